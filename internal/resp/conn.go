@@ -1,0 +1,74 @@
+package resp
+
+import (
+	"net"
+	"time"
+)
+
+// Conn is a strict client: it sends only what it is told to, never retries,
+// and returns replies as they came. An error reply is a Value, not an error.
+type Conn struct {
+	// Timeout bounds each write and the wait for each reply. Zero means none.
+	Timeout time.Duration
+
+	conn    net.Conn
+	replies *Reader
+}
+
+// NewConn speaks RESP over conn.
+func NewConn(conn net.Conn, timeout time.Duration) *Conn {
+	return &Conn{Timeout: timeout, conn: conn, replies: NewReader(conn)}
+}
+
+// Do sends one command and returns the next reply.
+func (c *Conn) Do(args ...string) (Value, error) {
+	if err := c.Send(args...); err != nil {
+		return Value{}, err
+	}
+	return c.Receive()
+}
+
+// Must is Do for a command that has to succeed: an error reply comes back as a
+// ServerError.
+func (c *Conn) Must(args ...string) (Value, error) {
+	reply, err := c.Do(args...)
+	if err != nil {
+		return reply, err
+	}
+	return reply, reply.Err()
+}
+
+// Send writes one command without waiting for its reply.
+func (c *Conn) Send(args ...string) error {
+	_, err := c.Write(AppendCommand(nil, args...))
+	return err
+}
+
+// Write sends raw bytes, such as a pipeline or half a request.
+func (c *Conn) Write(raw []byte) (int, error) {
+	if err := c.conn.SetWriteDeadline(c.deadline()); err != nil {
+		return 0, err
+	}
+	return c.conn.Write(raw)
+}
+
+// Receive returns the next reply or push. If it times out before the first
+// byte, with os.ErrDeadlineExceeded, the connection is still usable.
+func (c *Conn) Receive() (Value, error) {
+	if err := c.conn.SetReadDeadline(c.deadline()); err != nil {
+		return Value{}, err
+	}
+	return c.replies.Read()
+}
+
+// Close may be called from any goroutine, and ends a waiting Receive.
+func (c *Conn) Close() error {
+	return c.conn.Close()
+}
+
+func (c *Conn) deadline() time.Time {
+	if c.Timeout == 0 {
+		return time.Time{}
+	}
+	return time.Now().Add(c.Timeout)
+}

@@ -1,0 +1,189 @@
+package resp
+
+import (
+	"bytes"
+	"cmp"
+	"io"
+	"math"
+	"slices"
+)
+
+// Redis's limits on a request.
+const (
+	maxRequestLine      = 64 << 10
+	defaultMaxBulk      = 512 << 20
+	maxUntrustedArgs    = 10
+	maxUntrustedBulkLen = 16 << 10
+)
+
+const (
+	readSize    = 16 << 10 // the least room offered to one read
+	idleBufSize = 1 << 20  // a larger buffer is dropped once it is empty
+)
+
+// Requests parses a client's byte stream into commands, sent as arrays or
+// inline. Input and parsing are separate steps, so that a server can read
+// outside its lock and then run every command that has arrived.
+//
+// Memory follows the bytes received, and each byte is parsed once however the
+// stream is split. The zero value is ready to use.
+type Requests struct {
+	// MaxBulk is the longest argument. Zero means 512 MiB.
+	MaxBulk int64
+	// Untrusted applies Redis's limits for a client that has yet to log in.
+	Untrusted bool
+
+	buf     []byte
+	start   int    // where the current request begins in buf
+	parsed  int    // how much of it is parsed
+	missing int    // how many arguments it still lacks
+	spans   []span // the arguments so far, relative to start
+	args    [][]byte
+}
+
+type span struct{ from, to int }
+
+// Fill reads from r once. It ends the life of the arguments that Next returned.
+func (q *Requests) Fill(r io.Reader) (int, error) {
+	q.makeRoom(readSize)
+	n, err := r.Read(q.buf[len(q.buf):cap(q.buf)])
+	q.buf = q.buf[:len(q.buf)+n]
+	return n, err
+}
+
+// Feed adds input. It ends the life of the arguments that Next returned.
+func (q *Requests) Feed(input []byte) {
+	q.makeRoom(len(input))
+	q.buf = append(q.buf, input...)
+}
+
+func (q *Requests) makeRoom(n int) {
+	switch {
+	case q.Buffered() == 0 && cap(q.buf) > idleBufSize:
+		q.buf, q.spans, q.args, q.start = nil, nil, nil, 0
+	case q.start >= q.Buffered():
+		q.buf = q.buf[:copy(q.buf, q.buf[q.start:])]
+		q.start = 0
+	}
+	if cap(q.buf)-len(q.buf) < n {
+		q.buf = slices.Grow(q.buf, max(n, len(q.buf)))
+	}
+}
+
+// Buffered returns the number of bytes that Next has not yet handed over.
+func (q *Requests) Buffered() int {
+	return len(q.buf) - q.start
+}
+
+// Next returns the next command, or nil if none has fully arrived. The result
+// is valid until the next call of any method: copy what must be kept. After a
+// ProtocolError the stream cannot be read further.
+func (q *Requests) Next() ([][]byte, error) {
+	for q.Buffered() > 0 {
+		parse := q.inline
+		if Kind(q.buf[q.start]) == Array {
+			parse = q.array
+		}
+		complete, err := parse(q.buf[q.start:])
+		if !complete {
+			return nil, err
+		}
+		q.start += q.parsed
+		q.parsed = 0
+		if len(q.args) > 0 {
+			return q.args, nil
+		}
+	}
+	return nil, nil
+}
+
+func (q *Requests) inline(input []byte) (complete bool, err error) {
+	end := bytes.IndexByte(input[q.parsed:], '\n')
+	if end < 0 {
+		q.parsed = len(input)
+		if len(input) > maxRequestLine {
+			return false, ProtocolError("too big inline request")
+		}
+		return false, nil
+	}
+	q.parsed += end + 1
+	words, err := Split(string(bytes.TrimSuffix(input[:q.parsed-1], []byte("\r"))))
+	if err != nil {
+		return false, ProtocolError("unbalanced quotes in request")
+	}
+	q.args = q.args[:0]
+	for _, word := range words {
+		q.args = append(q.args, []byte(word))
+	}
+	return true, nil
+}
+
+func (q *Requests) array(input []byte) (complete bool, err error) {
+	if q.parsed == 0 {
+		line, size := headerLine(input)
+		if size == 0 {
+			return false, unfinished(input, "too big mbulk count string")
+		}
+		n, valid := ParseInt(line[1:])
+		if !valid || n > math.MaxInt32 {
+			return false, ProtocolError("invalid multibulk length")
+		}
+		if q.Untrusted && n > maxUntrustedArgs {
+			return false, ProtocolError("unauthenticated multibulk length")
+		}
+		q.parsed, q.missing, q.spans = size, int(n), q.spans[:0]
+	}
+	for ; q.missing > 0; q.missing-- {
+		if complete, err := q.argument(input[q.parsed:]); !complete {
+			return false, err
+		}
+	}
+	q.args = q.args[:0]
+	for _, s := range q.spans {
+		q.args = append(q.args, input[s.from:s.to:s.to])
+	}
+	return true, nil
+}
+
+func (q *Requests) argument(input []byte) (complete bool, err error) {
+	line, size := headerLine(input)
+	if size == 0 {
+		return false, unfinished(input, "too big bulk count string")
+	}
+	if Kind(input[0]) != Bulk {
+		return false, ProtocolError("expected '$', got '" + string(input[:1]) + "'")
+	}
+	n, valid := ParseInt(line[1:])
+	if !valid || n < 0 || n > cmp.Or(q.MaxBulk, defaultMaxBulk) {
+		return false, ProtocolError("invalid bulk length")
+	}
+	if q.Untrusted && n > maxUntrustedBulkLen {
+		return false, ProtocolError("unauthenticated bulk length")
+	}
+	if int64(len(input)-size-2) < n {
+		return false, nil
+	}
+	// Like Redis, skip the two bytes after the argument without a look.
+	from := q.parsed + size
+	q.spans = append(q.spans, span{from, from + int(n)})
+	q.parsed = from + int(n) + 2
+	return true, nil
+}
+
+// headerLine returns the first line and its size with the line end, which is 0
+// while the line is incomplete.
+func headerLine(input []byte) (line []byte, size int) {
+	end := bytes.IndexByte(input, '\r')
+	if end < 0 || end+2 > len(input) {
+		return nil, 0
+	}
+	return input[:end], end + 2
+}
+
+// unfinished refuses a header that has gone on too long to be one.
+func unfinished(input []byte, tooLong ProtocolError) error {
+	if len(input) > maxRequestLine {
+		return tooLong
+	}
+	return nil
+}
