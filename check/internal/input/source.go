@@ -1,0 +1,227 @@
+package input
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Kind says which reader a source needs.
+type Kind int
+
+// The kinds of source.
+const (
+	// Unknown is neither format, as far as both ends of the file and its name tell.
+	Unknown Kind = iota
+	RDB
+	// AOF is a single file of commands, with or without an RDB preamble.
+	AOF
+	// MultiPart is a directory of AOF files, with or without their manifest.
+	MultiPart
+)
+
+// Source is one data set.
+type Source struct {
+	Kind Kind
+	// Path is the file or directory to name in reports and commands.
+	Path string
+	// File is the content, unless Kind is MultiPart.
+	File *File
+	// Dir holds the parts of a MultiPart source.
+	Dir string
+	// Manifest is the path of a MultiPart source's manifest. It is empty if Dir has none.
+	Manifest string
+}
+
+// Close releases the source.
+func (s Source) Close() error {
+	if s.File == nil {
+		return nil
+	}
+	return s.File.Close()
+}
+
+const sniffBytes = 4096
+
+var (
+	manifestLine = regexp.MustCompile(`\A(\s*#[^\n]*\n)*\s*(file|seq|type) [^\n]*\b(file|seq|type) `)
+	partName     = regexp.MustCompile(`\.\d+\.(base\.(rdb|aof)|incr\.aof)$`)
+	// An aux field whose value is the integer 1.
+	preambleMark = regexp.MustCompile(`(aof-preamble|aof-base)\x{fffd}\x01`)
+	commandStart = regexp.MustCompile(`\*\d+\r?\n\$\d+\r?\n[A-Za-z]|\A#TS:\d`)
+)
+
+// HasRDBMagic reports whether the file begins as an RDB does.
+func (f *File) HasRDBMagic() bool {
+	head := f.Head(len("VALKEY"))
+	return bytes.HasPrefix(head, []byte("REDIS")) || string(head) == "VALKEY"
+}
+
+// Identify tells the kind of a file. The content decides; the name counts only where damage hides both ends.
+func Identify(file *File) Source {
+	return Source{Kind: sniff(file), Path: file.Path, File: file}
+}
+
+func sniff(file *File) Kind {
+	head := file.Head(sniffBytes)
+	tail := file.Tail(sniffBytes)
+	endsInCommand := bytes.HasSuffix(tail, []byte("\n")) && commandStart.Match(tail)
+	endsAsRDB := len(tail) > 9 && tail[len(tail)-9] == 0xff
+	name := strings.ToLower(file.Name)
+	isRDB := file.HasRDBMagic()
+	switch {
+	case isRDB && endsAsRDB && !(endsInCommand && bytes.HasSuffix(tail, []byte("\r\n"))):
+		return RDB
+	case isRDB && endsInCommand:
+		return AOF
+	case isRDB && !strings.HasSuffix(name, ".rdb") && (preambleMark.Match(head) || strings.HasSuffix(name, ".aof")):
+		return AOF
+	case isRDB, bytes.Contains(head[:min(len(head), 24)], []byte("-ver")) && endsAsRDB:
+		return RDB
+	case manifestLine.Match(head), strings.HasSuffix(name, ".manifest"):
+		return MultiPart
+	case endsInCommand, strings.HasSuffix(name, ".aof"):
+		return AOF
+	case strings.HasSuffix(name, ".rdb"):
+		return RDB
+	case commandStart.Match(head), commandStart.Match(tail):
+		return AOF
+	case endsAsRDB && bytes.HasPrefix(head, make([]byte, 9)):
+		return RDB
+	}
+	return Unknown
+}
+
+// Resolve returns the sources at path: one for a file or an appendonlydir, and all that a data directory holds.
+// The caller closes them.
+func Resolve(ctx context.Context, path string) ([]Source, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if !info.IsDir() {
+		source, err := openSource(ctx, path)
+		if err != nil {
+			return nil, err
+		}
+		return []Source{source}, nil
+	}
+	sources, err := resolveDirectory(ctx, path)
+	if err != nil {
+		CloseAll(sources)
+		return nil, err
+	}
+	if len(sources) == 0 {
+		return nil, fmt.Errorf("%s holds no RDB file, AOF or appendonlydir", path)
+	}
+	return sources, nil
+}
+
+// CloseAll releases sources. They were only read, so a failure to close loses nothing.
+func CloseAll(sources []Source) {
+	for _, source := range sources {
+		_ = source.Close()
+	}
+}
+
+func openSource(ctx context.Context, path string) (Source, error) {
+	file, err := Open(ctx, path)
+	if err != nil {
+		return Source{}, err
+	}
+	source := Identify(file)
+	if source.Kind == MultiPart {
+		return Source{Kind: MultiPart, Path: path, Dir: filepath.Dir(path), Manifest: path}, source.Close()
+	}
+	return source, nil
+}
+
+func resolveDirectory(ctx context.Context, dir string) ([]Source, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	if sources := multiParts(dir, entries); len(sources) > 0 {
+		return sources, nil
+	}
+	var sources []Source
+	for _, entry := range entries {
+		if isLeftover(entry.Name()) {
+			continue
+		}
+		found, err := resolveEntry(ctx, filepath.Join(dir, entry.Name()))
+		if err != nil {
+			return sources, err
+		}
+		sources = append(sources, found...)
+	}
+	return sources, nil
+}
+
+// resolveEntry returns the data at one entry of a data directory. Logs, configuration and sockets yield nothing.
+func resolveEntry(ctx context.Context, path string) ([]Source, error) {
+	name := WithoutCompressionSuffix(filepath.Base(path))
+	namedAsData := slices.Contains([]string{".rdb", ".aof"}, filepath.Ext(name)) || name == "appendonlydir"
+	sources, err := sourcesAt(ctx, path, namedAsData)
+	if err != nil && (namedAsData || ctx.Err() != nil) {
+		return nil, err
+	}
+	return sources, nil // Others may be unreadable, as lost+found is.
+}
+
+func sourcesAt(ctx context.Context, path string, namedAsData bool) ([]Source, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if info.IsDir() {
+		entries, err := os.ReadDir(path)
+		return multiParts(path, entries), err
+	}
+	isCompressed := WithoutCompressionSuffix(path) != path
+	if !info.Mode().IsRegular() || isCompressed && !namedAsData {
+		return nil, nil
+	}
+	source, err := openSource(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	if source.File == nil || !namedAsData && !source.File.HasRDBMagic() && !bytes.HasPrefix(source.File.Head(8), []byte("*2\r\n$6\r\n")) {
+		return nil, source.Close()
+	}
+	return []Source{source}, nil
+}
+
+// isLeftover reports whether name is a server's unfinished file, a hidden one, or the backup of a repair in place.
+func isLeftover(name string) bool {
+	return strings.HasPrefix(name, "temp-") || strings.HasPrefix(name, ".") || strings.HasSuffix(name, ".bak")
+}
+
+// multiParts returns a source for each manifest in dir, or one without a manifest if only parts are left.
+func multiParts(dir string, entries []os.DirEntry) []Source {
+	var sources []Source
+	hasParts := false
+	for _, entry := range entries {
+		name := entry.Name()
+		if isLeftover(name) {
+			continue
+		}
+		hasParts = hasParts || partName.MatchString(name)
+		if strings.HasSuffix(name, ".manifest") {
+			manifest := filepath.Join(dir, name)
+			sources = append(sources, Source{Kind: MultiPart, Path: manifest, Dir: dir, Manifest: manifest})
+		}
+	}
+	if len(sources) == 1 {
+		sources[0].Path = dir
+	}
+	if len(sources) == 0 && hasParts {
+		return []Source{{Kind: MultiPart, Path: dir, Dir: dir}}
+	}
+	return sources
+}

@@ -1,0 +1,96 @@
+// Package outdir writes a directory that appears whole or not at all.
+package outdir
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Dir is a hidden staging directory that becomes the destination on Commit.
+type Dir struct {
+	staging     string
+	destination string
+}
+
+// New stages a directory for destination, which must be missing or empty.
+func New(destination string) (*Dir, error) {
+	destination, err := filepath.Abs(destination)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := os.ReadDir(destination)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	if len(entries) > 0 {
+		return nil, fmt.Errorf("%s is not empty: name a new directory", destination)
+	}
+	parent := filepath.Dir(destination)
+	if err := os.MkdirAll(parent, 0o750); err != nil {
+		return nil, err
+	}
+	staging, err := os.MkdirTemp(parent, ".respgauge-unfinished-*")
+	if err != nil {
+		return nil, err
+	}
+	return &Dir{staging: staging, destination: destination}, nil
+}
+
+// Path returns where the file of that name is until Commit.
+func (d *Dir) Path(name string) string {
+	return filepath.Join(d.staging, name)
+}
+
+// WriteFile creates the file name, which may lie in a subdirectory, fills it through a buffer and syncs it.
+func (d *Dir) WriteFile(name string, mode fs.FileMode, fill func(io.Writer) error) error {
+	if !filepath.IsLocal(name) {
+		return fmt.Errorf("%q lies outside the output directory", name)
+	}
+	path := d.Path(name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	// The server must be able to append to a copy of a read-only backup.
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode|0o600)
+	if err != nil {
+		return err
+	}
+	buffered := bufio.NewWriterSize(file, 256<<10)
+	if err = fill(buffered); err == nil {
+		err = errors.Join(buffered.Flush(), file.Sync())
+	}
+	return errors.Join(err, file.Close(), syncDirectory(filepath.Dir(path)))
+}
+
+// Commit moves the staged directory to its destination.
+func (d *Dir) Commit() error {
+	if err := syncDirectory(d.staging); err != nil {
+		return err
+	}
+	// Remove fails on a directory that has gained a file meanwhile.
+	if err := os.Remove(d.destination); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := os.Rename(d.staging, d.destination); err != nil {
+		return err
+	}
+	return syncDirectory(filepath.Dir(d.destination))
+}
+
+// Discard removes whatever is still staged. It does nothing after Commit.
+func (d *Dir) Discard() {
+	_ = os.RemoveAll(d.staging) // What stays is hidden, and its name says that it is unfinished.
+}
+
+func syncDirectory(path string) error {
+	dir, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
+}

@@ -1,0 +1,142 @@
+package reports
+
+// CheckStatus is the verdict on one source of persisted data.
+type CheckStatus string
+
+// The verdicts, from best to worst.
+const (
+	CheckOK CheckStatus = "ok"
+	// CheckUnsupported means that the source uses a format we cannot read. It says nothing about damage.
+	CheckUnsupported CheckStatus = "unsupported"
+	CheckDamaged     CheckStatus = "damaged"
+)
+
+// Check is what was found in one RDB file, one AOF with all its parts, or one live snapshot.
+type Check struct {
+	Source string      `json:"source"`
+	Status CheckStatus `json:"status"`
+	// Format is a phrase such as "RDB 11" or "multi-part AOF".
+	Format string `json:"format,omitempty"`
+	// Writer names the server that wrote the source, if the source says so.
+	Writer string `json:"writer,omitempty"`
+	// Bytes is the size after decompression.
+	Bytes int64 `json:"bytes"`
+	// Keys counts the sound keys stored in an RDB or an AOF's RDB base: all databases, expired or not.
+	Keys int64 `json:"keys"`
+	// Commands counts the sound commands of an AOF.
+	Commands int64 `json:"commands,omitempty"`
+	// LoadsIn names the profiles, such as "redis-7.2", whose servers can read the source's format and content.
+	LoadsIn  []string  `json:"loads_in,omitempty"`
+	Findings []Finding `json:"findings"`
+	// Remedies are the commands to run next.
+	Remedies []Remedy  `json:"remedies,omitempty"`
+	Stats    *KeyStats `json:"stats,omitempty"`
+	// Repair is set once a repaired copy has been written. The other fields still describe the input.
+	Repair *Repair `json:"repair,omitempty"`
+}
+
+// Severity says what a finding does to the status of its check.
+type Severity string
+
+// The severities. A note leaves the status at ok.
+const (
+	SeverityNote        Severity = "note"
+	SeverityUnsupported Severity = "unsupported"
+	SeverityDamage      Severity = "damage"
+)
+
+// Cause is the likely origin of damage.
+type Cause string
+
+// The causes that the bytes can give away.
+const (
+	CauseTornTail    Cause = "torn tail"
+	CauseZeroed      Cause = "zeroed page"
+	CauseFlippedByte Cause = "flipped byte"
+	CauseLineEnds    Cause = "line ends converted"
+	CauseOverwritten Cause = "overwritten or missing bytes"
+)
+
+// Finding is one fault or remark at one place. Bytes taken from the file are already escaped to printable text.
+type Finding struct {
+	Severity Severity `json:"severity"`
+	// Code names the kind of finding for scripts, such as "checksum" or "duplicate-key".
+	Code   string `json:"code"`
+	File   string `json:"file"`
+	Offset int64  `json:"offset"`
+	// Length is the number of bytes affected, if known.
+	Length  int64  `json:"length,omitempty"`
+	Key     string `json:"key,omitempty"`
+	Command string `json:"command,omitempty"`
+	Message string `json:"message"`
+	Cause   Cause  `json:"cause,omitempty"`
+	// Excerpt shows the bytes at Offset in hex.
+	Excerpt string `json:"excerpt,omitempty"`
+}
+
+// Remedy is one way to repair a source.
+type Remedy struct {
+	// Keep is the value of --keep that selects this remedy. It is empty where there is one right answer.
+	Keep    string `json:"keep,omitempty"`
+	Command string `json:"command"`
+	// Outcome says what the command would keep, with counts.
+	Outcome string `json:"outcome"`
+}
+
+// Repair is the account of a repaired copy.
+type Repair struct {
+	Out string `json:"out"`
+	// Backups are the originals that a repair in place set aside.
+	Backups []string `json:"backups,omitempty"`
+	// Keys and Commands are counted by checking the output again.
+	Keys     int64 `json:"keys"`
+	Commands int64 `json:"commands,omitempty"`
+	// Actions say what was changed, a sentence each.
+	Actions []string `json:"actions,omitempty"`
+	// Dropped names the keys that were left out, as far as their names can be read.
+	Dropped []string `json:"dropped,omitempty"`
+	// Doubts say what the output may still have wrong, a sentence each.
+	Doubts []string `json:"doubts,omitempty"`
+	// DoubtfulKeys are in the output, or missing from it, but may not be as they were.
+	DoubtfulKeys []string `json:"doubtful_keys,omitempty"`
+}
+
+// KeyStats breaks down the keys of an RDB. Bytes are bytes in the file, not in a server's memory.
+type KeyStats struct {
+	Databases []KeyGroup `json:"databases"`
+	Types     []KeyGroup `json:"types"`
+	Prefixes  []KeyGroup `json:"prefixes"`
+	// Expiries groups keys by the time they had left when the file was written.
+	Expiries []KeyGroup `json:"expiries"`
+	Largest  []LargeKey `json:"largest"`
+}
+
+// KeyGroup counts the keys that have something in common.
+type KeyGroup struct {
+	Name  string `json:"name"`
+	Keys  int64  `json:"keys"`
+	Bytes int64  `json:"bytes"`
+}
+
+// LargeKey is one of the keys that take the most room.
+type LargeKey struct {
+	DB       int    `json:"db"`
+	Key      string `json:"key"`
+	Type     string `json:"type"`
+	Elements int64  `json:"elements"`
+	Bytes    int64  `json:"bytes"`
+}
+
+// StatusOf returns the status that findings add up to.
+func StatusOf(findings []Finding) CheckStatus {
+	status := CheckOK
+	for _, finding := range findings {
+		if finding.Severity == SeverityDamage {
+			return CheckDamaged
+		}
+		if finding.Severity == SeverityUnsupported {
+			status = CheckUnsupported
+		}
+	}
+	return status
+}
