@@ -1,0 +1,115 @@
+// Package keyspace owns the databases: keys and their values, expiry, memory
+// accounting, eviction and snapshots.
+//
+// Nothing here locks. The engine makes every call under its execution lock,
+// and only a Snapshot may be read from another goroutine.
+package keyspace
+
+import (
+	"math/rand/v2"
+	"sync/atomic"
+
+	"github.com/respgauge/respgauge/refserver/internal/value"
+)
+
+// Keyspace is a server's numbered databases and what they share.
+type Keyspace struct {
+	// Now is the Unix time in milliseconds. The engine moves it between
+	// commands, so that no key expires in the middle of one.
+	Now int64
+	// Expiry says what becomes of a key whose time has come.
+	Expiry ExpiryMode
+	// NoTouch keeps lookups from counting as a use of the key.
+	NoTouch bool
+	// Eviction chooses the keys that Evict removes.
+	Eviction Eviction
+	// Stats counts since the start or the last reset.
+	Stats Stats
+	// Rand is the source of every random choice that a command makes.
+	Rand *rand.Rand
+	// Limits are given to every new value.
+	Limits *value.Limits
+
+	dbs        []*DB
+	observe    func(Event)
+	candidates []candidate
+	epoch      uint64       // how many snapshots were ever taken
+	snapshots  atomic.Int32 // how many are still being read
+}
+
+// Stats are the keyspace's counters in INFO.
+type Stats struct {
+	Hits, Misses, Expired, Evicted int64
+}
+
+// Event is something that happened to a key, or to a whole database.
+type Event struct {
+	DB *DB
+	// Key is valid only while the event is being handled.
+	Key []byte
+	// Name is the name in keyspace notifications, or empty if there is none.
+	Name string
+	Kind EventKind
+}
+
+// EventKind says who has to act on an Event.
+type EventKind uint8
+
+// The kinds of Event.
+const (
+	// Announced concerns only keyspace notifications.
+	Announced EventKind = iota
+	// Updated is a write that must be saved, but that watchers do not see.
+	Updated
+	// Changed is a command's write to the key.
+	Changed
+	// Dropped is a removal by the server itself: expiry or eviction.
+	Dropped
+	// Replacing comes before and after all of a database's keys are replaced
+	// at once, by a flush or a swap. It has no key.
+	Replacing
+)
+
+// New returns empty databases that report every Event to observe.
+func New(databases int, random *rand.Rand, observe func(Event)) *Keyspace {
+	k := &Keyspace{Rand: random, Limits: value.DefaultLimits(), observe: observe, dbs: make([]*DB, databases)}
+	for id := range k.dbs {
+		k.dbs[id] = &DB{ID: id, space: k}
+	}
+	return k
+}
+
+// DBs returns the databases by number. Each keeps its identity for good.
+func (k *Keyspace) DBs() []*DB {
+	return k.dbs
+}
+
+// Size estimates the bytes that all keys and values take.
+func (k *Keyspace) Size() int64 {
+	var size int64
+	for _, db := range k.dbs {
+		size += db.size
+	}
+	return size
+}
+
+// Flush empties every database.
+func (k *Keyspace) Flush() {
+	for _, db := range k.dbs {
+		db.Flush()
+	}
+}
+
+// Swap exchanges the keys of two databases.
+func (k *Keyspace) Swap(a, b *DB) {
+	k.observe(Event{DB: a, Kind: Replacing})
+	k.observe(Event{DB: b, Kind: Replacing})
+	a.contents, b.contents = b.contents, a.contents
+	k.observe(Event{DB: a, Kind: Replacing})
+	k.observe(Event{DB: b, Kind: Replacing})
+}
+
+// shared reports whether a snapshot may be reading what the keyspace holds.
+func (k *Keyspace) shared() bool {
+	return k.snapshots.Load() > 0
+}
