@@ -1,0 +1,155 @@
+package target
+
+import (
+	"net"
+	"strconv"
+	"strings"
+
+	"github.com/respgauge/respgauge/internal/catalog"
+	"github.com/respgauge/respgauge/internal/resp"
+)
+
+// RefusedError says that the guard kept a command from a server that is not
+// disposable. Nothing of the write that held it was sent.
+type RefusedError struct {
+	// Command is the name alone, because arguments can be passwords.
+	Command string
+	Reason  string
+}
+
+func (e *RefusedError) Error() string {
+	return "needs a disposable target: " + e.Command + " " + e.Reason
+}
+
+// guard applies the allowlist and notes the keys to remove afterwards.
+type guard struct {
+	rules    *rules // nil for a disposable target
+	prefix   string
+	homeDB   int
+	profiles []catalog.Profile
+	ledger   ledger
+}
+
+func newGuard(t *Target) *guard {
+	// A server may have commands that its profile lacks.
+	g := &guard{prefix: t.Prefix, homeDB: t.DB(), profiles: []catalog.Profile{t.Profile(), catalog.Redis88, catalog.Valkey91}}
+	if !t.Disposable {
+		g.rules = &rules{prefix: t.Prefix, db: strconv.Itoa(t.DB()), keys: t.Keys}
+	}
+	return g
+}
+
+// Check returns the *RefusedError that sending a command would give, or nil.
+func (t *Target) Check(request ...string) error {
+	return t.guard.check(t.guard.resolve(request), request)
+}
+
+func (g *guard) resolve(request []string) *catalog.Command {
+	for _, profile := range g.profiles {
+		if command := catalog.Resolve(catalog.For(profile), request); command != nil {
+			return command
+		}
+	}
+	return nil
+}
+
+func (g *guard) check(command *catalog.Command, request []string) error {
+	switch {
+	case g.rules == nil:
+		return nil
+	case command == nil:
+		return &RefusedError{"an unknown command", "could do anything"}
+	}
+	if reason := g.rules.objection(command, request); reason != "" {
+		return &RefusedError{strings.ToUpper(strings.ReplaceAll(command.Name, "|", " ")), reason}
+	}
+	return nil
+}
+
+// guardedConn judges the bytes that are about to be sent, so that no client
+// library and no raw write can get around the guard.
+type guardedConn struct {
+	net.Conn
+	guard    *guard
+	db       int
+	requests resp.Requests
+	held     []byte // the start of a request that cannot be judged yet
+}
+
+func (c *guardedConn) Write(p []byte) (int, error) {
+	c.requests.Feed(p)
+	err := c.inspect()
+	if err != nil {
+		c.requests, c.held = resp.Requests{}, nil
+	}
+	if c.guard.rules == nil {
+		return c.Conn.Write(p)
+	}
+	if err != nil {
+		return 0, err
+	}
+	c.held = append(c.held, p...)
+	judged := len(c.held) - c.requests.Buffered()
+	if _, err := c.Conn.Write(c.held[:judged]); err != nil {
+		return 0, err
+	}
+	c.held = c.held[judged:]
+	return len(p), nil
+}
+
+func (c *guardedConn) inspect() error {
+	for {
+		words, err := c.requests.Next()
+		if err != nil {
+			return &RefusedError{"a malformed request", "cannot be judged"}
+		}
+		if words == nil {
+			return nil
+		}
+		request := make([]string, len(words))
+		for i, word := range words {
+			request[i] = string(word)
+		}
+		command := c.guard.resolve(request)
+		if err := c.guard.check(command, request); err != nil {
+			return err
+		}
+		if command != nil {
+			c.note(command, request)
+		}
+	}
+}
+
+// note records the run's keys in every database where the request may leave them.
+func (c *guardedConn) note(command *catalog.Command, request []string) {
+	other, err := strconv.Atoi(otherDB(command, request))
+	if err != nil {
+		other = c.db
+	}
+	if command.Name == "select" {
+		c.db = other
+	}
+	if command.Has("readonly") {
+		return
+	}
+	for _, key := range catalog.Keys(command, request) {
+		if name := request[key.Position]; strings.HasPrefix(name, c.guard.prefix) && !key.Spec.Has("not_key") {
+			c.guard.ledger.add(name, c.guard.homeDB, c.db, other)
+		}
+	}
+}
+
+// otherDB returns the database that a request names, if any.
+func otherDB(command *catalog.Command, request []string) string {
+	var named []string
+	switch command.Name {
+	case "select", "move":
+		named = request[1:]
+	case "copy":
+		named = after(request[min(3, len(request)):], "DB", 1)
+	}
+	if len(named) == 0 || !command.Accepts(len(request)) {
+		return ""
+	}
+	return named[len(named)-1]
+}

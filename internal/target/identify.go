@@ -1,0 +1,193 @@
+package target
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/respgauge/respgauge/internal/catalog"
+	"github.com/respgauge/respgauge/internal/resp"
+)
+
+// Identity is what a server said of itself when it was opened.
+type Identity struct {
+	// Server is "redis", "valkey", "kvrocks" and so on, and Version its own
+	// version. Both are empty if INFO does not tell.
+	Server, Version string
+	// Profiles is the standard to judge by. A Redis version between two
+	// profiles has both, the older first, and may give either one's answer.
+	Profiles []catalog.Profile
+	Cluster  bool
+	Replica  bool
+	// Keys counts the keys in all databases.
+	Keys int64
+}
+
+// Profile returns the first of Profiles.
+func (id Identity) Profile() catalog.Profile {
+	return id.Profiles[0]
+}
+
+// Product returns the server's name and version for people, such as "redis 7.2.11".
+func (id Identity) Product() string {
+	if id.Server == "" {
+		return "unidentified server"
+	}
+	return id.Server + " " + id.Version
+}
+
+// Info holds the fields of an INFO reply.
+type Info map[string]string
+
+// ParseInfo reads an INFO reply. An error reply has no fields.
+func ParseInfo(reply resp.Value) Info {
+	info := Info{}
+	if reply.IsError() {
+		return info
+	}
+	for line := range strings.Lines(strings.TrimPrefix(reply.Text, "txt:")) {
+		if name, value, found := strings.Cut(strings.TrimSpace(line), ":"); found {
+			info[name] = value
+		}
+	}
+	return info
+}
+
+// Int returns a field as a number, or 0.
+func (info Info) Int(name string) int64 {
+	n, _ := strconv.ParseInt(info[name], 10, 64)
+	return n
+}
+
+// Info asks the target, or another node if one is named, for its INFO.
+func (t *Target) Info(ctx context.Context, node string, sections ...string) (Info, error) {
+	conn, done, err := t.control(ctx, node)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+	reply, err := conn.Do(append([]string{"INFO"}, sections...)...)
+	return ParseInfo(reply), err
+}
+
+func (t *Target) identify(ctx context.Context) error {
+	if t.endpoint.passwordIsOptional && t.endpoint.password != "" && t.endpoint.user == "" {
+		if err := t.dropUnneededPassword(ctx); err != nil {
+			return err
+		}
+	}
+	conn, done, err := t.control(ctx, "")
+	if err != nil {
+		return err
+	}
+	defer done()
+	if err := ping(conn); err != nil {
+		return err
+	}
+	reply, err := conn.Do("INFO")
+	if err != nil {
+		return fmt.Errorf("INFO: %w", err)
+	}
+	t.Identity = identityOf(ParseInfo(reply))
+	t.infoIsForbidden = reply.IsError() && strings.HasPrefix(reply.Text, "NOPERM")
+	if t.Keys == 0 && t.Launched != nil {
+		// Not every server lists its keys in INFO, and an empty one is taken for disposable.
+		if reply, err = conn.Do("DBSIZE"); err != nil {
+			return fmt.Errorf("DBSIZE: %w", err)
+		}
+		t.Keys = reply.Int
+	}
+	t.LocalPrefix = t.Prefix
+	if t.Cluster {
+		t.LocalPrefix += localTag(conn)
+	}
+	return nil
+}
+
+func (t *Target) dropUnneededPassword(ctx context.Context) error {
+	socket, err := t.socket(ctx, "")
+	if err != nil {
+		return err
+	}
+	defer closeWith(ctx, socket)()
+	reply, err := resp.NewConn(socket, t.options.Timeout).Do("PING")
+	if !reply.IsError() {
+		t.endpoint.password = ""
+	}
+	return err
+}
+
+// ping fails unless the server is ready for commands. One that lacks PING, or
+// forbids it to this user, may still be tested.
+func ping(conn *resp.Conn) error {
+	reply, err := conn.Do("PING")
+	var refusal resp.ServerError
+	if errors.As(reply.Err(), &refusal) && refusal.Code() != "NOPERM" && !strings.Contains(reply.Text, "unknown command") {
+		return refusal
+	}
+	if reply.Kind == resp.Array && len(reply.Items) == 1 && reply.Items[0].Text == "PING" {
+		return resp.ProtocolError("it echoes what it is sent")
+	}
+	return err
+}
+
+func identityOf(info Info) Identity {
+	id := Identity{
+		Cluster:  info["cluster_enabled"] == "1",
+		Replica:  info["role"] == "slave",
+		Profiles: redisProfiles(info["redis_version"]),
+	}
+	// Other servers give a redis_version too, beside their own.
+	for _, server := range []string{"redis", "valkey", "kvrocks", "dragonfly", "garnet", "respgauge"} {
+		if version, found := info[server+"_version"]; found {
+			id.Server, id.Version = server, version
+		}
+	}
+	if _, found := info["valkey_version"]; found {
+		id.Profiles = []catalog.Profile{catalog.Valkey91}
+	}
+	for name, value := range info {
+		var db, keys int64
+		if _, err := fmt.Sscanf(name+":"+value, "db%d:keys=%d", &db, &keys); err == nil {
+			id.Keys += keys
+		}
+	}
+	return id
+}
+
+func redisProfiles(version string) []catalog.Profile {
+	releases := []catalog.Profile{catalog.Redis62, catalog.Redis72, catalog.Redis74, catalog.Redis88}
+	for i, release := range releases {
+		switch order := catalog.CompareVersions(version, release.Version()); {
+		case order == 0:
+			return releases[i : i+1]
+		case order < 0 && i == 0:
+			return []catalog.Profile{catalog.Redis72}
+		case order < 0:
+			return releases[i-1 : i+1]
+		}
+	}
+	return releases[len(releases)-1:]
+}
+
+// localTag returns a hash tag for a slot that the node owns, if it owns any.
+func localTag(conn *resp.Conn) string {
+	nodes, _ := conn.Do("CLUSTER", "NODES")
+	for line := range strings.Lines(nodes.Text) {
+		const flags, firstSlots = 2, 8
+		fields := strings.Fields(line)
+		if len(fields) <= firstSlots || !strings.Contains(fields[flags], "myself") {
+			continue
+		}
+		first, _, _ := strings.Cut(fields[firstSlots], "-")
+		slot, err := strconv.Atoi(first)
+		for n := 0; err == nil && slot < catalog.Slots; n++ {
+			if tag := "{" + strconv.Itoa(n) + "}"; catalog.Slot(tag) == slot {
+				return tag
+			}
+		}
+	}
+	return "{0}"
+}

@@ -1,0 +1,200 @@
+package target
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/respgauge/respgauge/internal/resp"
+)
+
+// Launcher starts servers. Command runs a program; a Go test can supply its own.
+type Launcher interface {
+	// Launch starts a server on 127.0.0.1:port with its files in dir. The
+	// directives are redis-server's, such as "--appendonly", "yes". It need not
+	// wait until the server listens.
+	Launch(port int, dir string, directives []string) (Process, error)
+}
+
+// Process is a launched server.
+type Process interface {
+	// Stop asks the server to end as SIGTERM does. Kill gives it no chance to
+	// save. Neither need wait.
+	Stop()
+	Kill()
+	// Wait returns once the server has ended, with its last words if it failed.
+	Wait() error
+}
+
+const (
+	startTimeout = 30 * time.Second
+	stopTimeout  = 10 * time.Second
+	startTries   = 3
+)
+
+// Server is a launched server with its own port and temporary directory, both
+// of which it keeps across restarts.
+type Server struct {
+	Port int
+	Dir  string
+
+	launcher Launcher
+
+	mu      sync.Mutex
+	current *life
+}
+
+// life is one run of a server's process.
+type life struct {
+	process Process
+	ended   chan struct{}
+	err     error // set before ended is closed
+}
+
+// Start launches a server and waits until it answers.
+func Start(ctx context.Context, launcher Launcher, directives ...string) (*Server, error) {
+	dir, err := os.MkdirTemp("", "respgauge-")
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{Dir: dir, launcher: launcher}
+	// Another program can take a free port before the server binds it.
+	for range startTries {
+		if s.Port, err = portFor(launcher); err == nil {
+			err = s.Start(ctx, directives...)
+		}
+		if err == nil {
+			return s, nil
+		}
+		if !strings.Contains(strings.ToLower(err.Error()), "address already in use") {
+			break
+		}
+	}
+	return nil, errors.Join(err, os.RemoveAll(dir))
+}
+
+// Addr returns the server's host and port.
+func (s *Server) Addr() string {
+	return net.JoinHostPort(loopback, strconv.Itoa(s.Port))
+}
+
+// Process returns the process that was started last.
+func (s *Server) Process() Process {
+	return s.life().process
+}
+
+func (s *Server) life() *life {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.current
+}
+
+// Start starts a stopped server again on the files that it left, with these
+// directives in place of the earlier ones.
+func (s *Server) Start(ctx context.Context, directives ...string) error {
+	process, err := s.launcher.Launch(s.Port, s.Dir, directives)
+	if err != nil {
+		return fmt.Errorf("cannot start the server: %w", err)
+	}
+	l := &life{process: process, ended: make(chan struct{})}
+	go func() {
+		l.err = process.Wait()
+		close(l.ended)
+	}()
+	s.mu.Lock()
+	s.current = l
+	s.mu.Unlock()
+	if err := s.awaitReady(ctx, l); err != nil {
+		s.Kill()
+		return err
+	}
+	return nil
+}
+
+func (s *Server) awaitReady(ctx context.Context, l *life) error {
+	deadline := time.After(startTimeout)
+	for pause := time.Millisecond; !s.ready(); pause = min(2*pause, 20*time.Millisecond) {
+		select {
+		case <-l.ended:
+			if l.err == nil {
+				return errors.New("the server ended before it listened: it must stay in the foreground")
+			}
+			return fmt.Errorf("the server did not start: %w", l.err)
+		case <-deadline:
+			return fmt.Errorf("the server did not answer on %s within %v", s.Addr(), startTimeout)
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(pause):
+		}
+	}
+	return nil
+}
+
+// ready reports whether the server listens and has loaded its data. Whatever
+// else is wrong with it is for the first real connection to explain.
+func (s *Server) ready() bool {
+	socket, err := net.DialTimeout("tcp", s.Addr(), time.Second)
+	if err != nil {
+		return false
+	}
+	conn := resp.NewConn(socket, time.Second)
+	defer conn.Close()
+	reply, _ := conn.Do("PING")
+	return !strings.HasPrefix(reply.Text, "LOADING")
+}
+
+// Ended is closed once the current process has ended.
+func (s *Server) Ended() <-chan struct{} {
+	return s.life().ended
+}
+
+// Exited reports whether the server has ended, and how if it failed.
+func (s *Server) Exited() (bool, error) {
+	l := s.life()
+	select {
+	case <-l.ended:
+		return true, l.err
+	default:
+		return false, nil
+	}
+}
+
+// Stop ends the server in good order, and kills it if that takes too long.
+func (s *Server) Stop() {
+	l := s.life()
+	l.process.Stop()
+	select {
+	case <-l.ended:
+	case <-time.After(stopTimeout):
+		s.Kill()
+	}
+}
+
+// Kill ends the server at once.
+func (s *Server) Kill() {
+	l := s.life()
+	l.process.Kill()
+	<-l.ended
+}
+
+// Wipe empties the directory of a stopped server.
+func (s *Server) Wipe() error {
+	entries, err := os.ReadDir(s.Dir)
+	for _, entry := range entries {
+		err = errors.Join(err, os.RemoveAll(filepath.Join(s.Dir, entry.Name())))
+	}
+	return err
+}
+
+// Close kills the server and removes its directory.
+func (s *Server) Close() error {
+	s.Kill()
+	return os.RemoveAll(s.Dir)
+}

@@ -1,0 +1,31 @@
+package target
+
+import (
+	"context"
+	"errors"
+	"fmt"
+)
+
+// CheckRoom refuses to write about this many bytes to a server that is not
+// disposable if they could bring it to its maxmemory, where the user's keys
+// would be evicted or their writes refused. node is "" for the target itself.
+func (t *Target) CheckRoom(ctx context.Context, node string, bytes int64) error {
+	if t.Disposable {
+		return nil
+	}
+	info, err := t.Info(ctx, node, "memory")
+	if err != nil {
+		return t.describe(err)
+	}
+	if t.infoIsForbidden {
+		return t.describe(errors.New("INFO is refused, so there is no telling whether the run fits under maxmemory: allow INFO, or pass --disposable"))
+	}
+	// The margin is for buffers, table growth and the user's own traffic.
+	limit := info.Int("maxmemory")
+	free := limit - limit/10 - info.Int("used_memory")
+	if limit > 0 && bytes > free {
+		return t.describe(fmt.Errorf("the run needs about %d KiB, and only %d KiB are free below 90%% of maxmemory: use a smaller load, or --disposable",
+			bytes>>10, max(free, 0)>>10))
+	}
+	return nil
+}

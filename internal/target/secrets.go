@@ -1,0 +1,54 @@
+package target
+
+import (
+	"slices"
+	"strings"
+)
+
+const hidden = "***"
+
+// secrets returns the passwords among the words.
+func (c Command) secrets() []string {
+	var secrets []string
+	for i, word := range c {
+		option, value, joined := strings.Cut(word, "=")
+		switch {
+		case i > 0 && isSecretOption(c[i-1]):
+			secrets = append(secrets, word)
+		case joined && isSecretOption(option+"="):
+			secrets = append(secrets, value)
+		}
+		// An ACL rule adds a password with ">".
+		for rule := range strings.FieldsSeq(word) {
+			if password, found := strings.CutPrefix(rule, ">"); found {
+				secrets = append(secrets, password)
+			}
+		}
+	}
+	return slices.DeleteFunc(secrets, func(s string) bool { return s == "" })
+}
+
+func isSecretOption(word string) bool {
+	word = strings.ToLower(word)
+	name, isAssignment := strings.CutSuffix(word, "=")
+	if strings.Contains(name, "=") || !isAssignment && !strings.HasPrefix(name, "-") {
+		return false
+	}
+	return name == "-a" || strings.Contains(name, "pass") || strings.HasSuffix(name, "auth")
+}
+
+// name is String without the passwords.
+func (c Command) name() string {
+	words, secrets := slices.Clone(c), c.secrets()
+	for i := 1; i < len(words); i++ {
+		words[i] = redact(words[i], secrets)
+	}
+	return words.String()
+}
+
+func redact(text string, secrets []string) string {
+	for _, secret := range secrets {
+		text = strings.ReplaceAll(text, secret, hidden)
+	}
+	return text
+}

@@ -1,0 +1,183 @@
+// Package target owns the server that a tool is pointed at: parsing the
+// argument, launching, dialling, identifying, and the guard that keeps a run
+// away from the data of a server that is not disposable.
+package target
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/respgauge/respgauge/internal/catalog"
+)
+
+// Ref is the argument that names the reference server.
+const Ref = "ref"
+
+const defaultTimeout = 5 * time.Second
+
+// Options are the settings that every tool shares.
+type Options struct {
+	// Disposable is the user's word that the server's data and settings may be destroyed.
+	Disposable bool
+	// Profile, if set, is used in place of the detected one.
+	Profile string
+	// User and Password apply where the argument has none.
+	User, Password string
+	TLS            TLS
+	// Timeout bounds a connection attempt and each reply. Zero means 5 s.
+	Timeout time.Duration
+	// Ref starts the server that "ref" names.
+	Ref Launcher
+}
+
+// Target is an identified server. Its methods may be called concurrently.
+type Target struct {
+	// Name is the argument without its password.
+	Name string
+	Identity
+	Disposable bool
+	// Prefix starts every key and channel of this run. It has no glob character.
+	Prefix string
+	// LocalPrefix is Prefix and, in a cluster, a hash tag that this node owns.
+	LocalPrefix string
+	// Launched is nil unless respgauge started the server.
+	Launched *Server
+
+	endpoint endpoint
+	options  Options
+	secrets  []string
+	guard    *guard
+	closing  func() error
+
+	infoIsForbidden bool
+}
+
+// Open resolves a target argument, launches the server if it says so, logs in
+// and identifies it. Its error is one line that names the target and the cause.
+func Open(ctx context.Context, arg string, options Options) (*Target, error) {
+	spec, err := parse(arg, options)
+	if err != nil {
+		return nil, err
+	}
+	return open(ctx, spec, options, nil)
+}
+
+func open(ctx context.Context, spec spec, options Options, directives []string) (*Target, error) {
+	options.Timeout = cmp.Or(options.Timeout, defaultTimeout)
+	t := &Target{
+		Name:     spec.name,
+		Prefix:   "respgauge:" + strings.ToLower(rand.Text()[:8]) + ":",
+		endpoint: spec.endpoint,
+		options:  options,
+		secrets:  spec.secrets,
+	}
+	t.closing = sync.OnceValue(t.close)
+	if err := t.connect(ctx, spec, directives); err != nil {
+		_ = t.Close()
+		return nil, t.describe(err)
+	}
+	return t, nil
+}
+
+func (t *Target) connect(ctx context.Context, spec spec, directives []string) (err error) {
+	var forced catalog.Profile
+	if t.options.Profile != "" {
+		if forced, err = catalog.ParseProfile(t.options.Profile); err != nil {
+			return err
+		}
+	}
+	if spec.launcher != nil {
+		if t.Launched, err = Start(ctx, spec.launcher, directives...); err != nil {
+			return err
+		}
+		t.endpoint.addr = t.Launched.Addr()
+		t.endpoint.password = cmp.Or(Command(directives).option("--requirepass"), t.endpoint.password)
+	}
+	if t.endpoint.password == "" {
+		t.endpoint.password = os.Getenv("REDISCLI_AUTH")
+		t.endpoint.passwordIsOptional = true
+	}
+	if t.endpoint.password != "" {
+		t.secrets = append(t.secrets, t.endpoint.password)
+	}
+	if err := t.identify(ctx); err != nil {
+		return err
+	}
+	if forced != "" {
+		t.Profiles = []catalog.Profile{forced}
+	}
+	t.Disposable = t.options.Disposable || spec.isolated && t.Keys == 0
+	t.guard = newGuard(t)
+	return nil
+}
+
+// Addr returns the network ("tcp" or "unix") and address that Dial connects to.
+func (t *Target) Addr() (network, addr string) {
+	return t.endpoint.network, t.endpoint.addr
+}
+
+// DB returns the database that connections select.
+func (t *Target) DB() int {
+	return t.endpoint.db
+}
+
+// Redact hides the target's passwords in text that came from the server.
+func (t *Target) Redact(text string) string {
+	return redact(text, t.secrets)
+}
+
+// ErrNotLaunched refuses to start or stop a server that is not respgauge's own.
+var ErrNotLaunched = errors.New("needs a disposable server that respgauge launches")
+
+// Sibling launches another server of the same kind, empty and with its own
+// directives. The caller closes it.
+func (t *Target) Sibling(ctx context.Context, directives ...string) (*Target, error) {
+	if t.Launched == nil || !t.Disposable {
+		return nil, ErrNotLaunched
+	}
+	sibling := spec{name: t.Name, launcher: t.Launched.launcher, isolated: true, endpoint: t.endpoint, secrets: t.secrets}
+	return open(ctx, sibling, t.options, directives)
+}
+
+// Restart kills a launched server if it still runs, and starts it again on its
+// files with these directives. For a clean shutdown, call Launched.Stop first.
+func (t *Target) Restart(ctx context.Context, directives ...string) error {
+	if t.Launched == nil {
+		return ErrNotLaunched
+	}
+	t.Launched.Kill()
+	return t.describe(t.Launched.Start(ctx, directives...))
+}
+
+// Close removes the run's keys and stops a launched server. It takes no
+// context because it has to finish after Ctrl-C too.
+func (t *Target) Close() error {
+	return t.closing()
+}
+
+func (t *Target) close() error {
+	ownFiles := t.Launched != nil && t.Disposable && !t.options.Disposable
+	var err error
+	if t.guard != nil && !ownFiles {
+		if err = t.Clean(context.Background()); err != nil {
+			err = t.describe(fmt.Errorf("keys under %s may remain: %w", t.Prefix, err))
+		}
+	}
+	if t.Launched == nil {
+		return err
+	}
+	if t.guard != nil && !t.Disposable {
+		t.Launched.Stop()
+	}
+	if t.Disposable {
+		err = nil
+	}
+	return errors.Join(err, t.Launched.Close())
+}
