@@ -1,4 +1,4 @@
-// Package value owns the data types that a key can hold. It knows nothing of
+// Package value owns the collections that a key can hold. It knows nothing of
 // keys, commands or the wire.
 //
 // Methods copy the bytes that they keep. What they return or yield is for
