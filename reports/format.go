@@ -1,0 +1,75 @@
+package reports
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/google/renameio/v2"
+)
+
+// Format is a way to render a document. It can be the value of a flag.
+type Format string
+
+// The formats.
+const (
+	Table    Format = "table"
+	JSON     Format = "json"
+	Markdown Format = "markdown"
+	HTML     Format = "html"
+	JUnit    Format = "junit"
+	CSV      Format = "csv"
+)
+
+var writers = map[Format]func(io.Writer, *Document) error{
+	Table:    writeTerminal,
+	JSON:     writeJSON,
+	Markdown: writeMarkdown,
+	HTML:     writeHTML,
+	JUnit:    writeJUnit,
+	CSV:      writeCSV,
+}
+
+func (f Format) String() string { return string(f) }
+
+// Type names the flag's value in help.
+func (Format) Type() string { return "format" }
+
+// Set checks a name that a user gave.
+func (f *Format) Set(name string) error {
+	format := Format(strings.ToLower(name))
+	if writers[format] == nil {
+		return fmt.Errorf("the formats are %s, %s, %s, %s, %s and %s", Table, JSON, Markdown, HTML, JUnit, CSV)
+	}
+	*f = format
+	return nil
+}
+
+// Write renders the document.
+func (d *Document) Write(w io.Writer, format Format) error {
+	if err := format.Set(string(format)); err != nil {
+		return err
+	}
+	return writers[format](w, d)
+}
+
+// Save writes report.html, report.md, results.json and junit.xml to dir. Each
+// replaces an earlier one whole or not at all.
+func (d *Document) Save(dir string) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	for name, format := range map[string]Format{"results.json": JSON, "report.html": HTML, "report.md": Markdown, "junit.xml": JUnit} {
+		var rendered bytes.Buffer
+		if err := d.Write(&rendered, format); err != nil {
+			return err
+		}
+		if err := renameio.WriteFile(filepath.Join(dir, name), rendered.Bytes(), 0o666); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,48 @@
+package reports
+
+import "time"
+
+var outcomeWords = map[Outcome]struct{ mark, headline string }{
+	Clean:       {"ok", "Nothing wrong was found."},
+	Findings:    {"FAIL", "Problems were found."},
+	CouldNotRun: {"ERROR", "Part of the run could not be done."},
+	Interrupted: {"", "The run was interrupted: these results are partial."},
+}
+
+func (d *Document) headline() string {
+	return outcomeWords[d.Outcome()].headline
+}
+
+// mark is a verdict in one word. A step that was left out on purpose has none.
+func mark(p part, v verdict) string {
+	if _, omitted := p.(omissionsView); omitted && v.outcome == Clean {
+		return "-"
+	}
+	return outcomeWords[v.outcome].mark
+}
+
+// drawPage lays out a report that is read from the top, so the verdict is first.
+func (d *Document) drawPage(on canvas) {
+	summary := table{header: []string{"Result", "Part", "Subject", "Summary"}}
+	for _, p := range d.parts() {
+		for _, v := range p.summary() {
+			summary.add(mark(p, v), p.title(), v.subject, v.text)
+		}
+	}
+	on.table(summary)
+	d.drawParts(on)
+	if d.Command != "" {
+		on.heading(2, "To repeat this run")
+		on.preformatted(d.Command)
+		on.paragraph("respgauge " + d.Version + ", started " + d.Started.UTC().Format(time.DateTime) + " UTC")
+	}
+}
+
+func (d *Document) drawParts(on canvas) {
+	for _, p := range d.parts() {
+		if blocks := p.blocks(); len(blocks) > 0 {
+			on.heading(2, p.title())
+			drawAll(on, blocks)
+		}
+	}
+}
