@@ -1,11 +1,15 @@
 package target
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/respgauge/respgauge/internal/resp"
 )
 
-const hidden = "***"
+// Hidden stands for a password in output.
+const Hidden = "***"
 
 // secrets returns the passwords among the words.
 func (c Command) secrets() []string {
@@ -48,7 +52,32 @@ func (c Command) name() string {
 
 func redact(text string, secrets []string) string {
 	for _, secret := range secrets {
-		text = strings.ReplaceAll(text, secret, hidden)
+		text = strings.ReplaceAll(text, secret, Hidden)
 	}
 	return text
+}
+
+var credentials = regexp.MustCompile(`(?s)^((?:[a-zA-Z]+://)?(?:[^:@]*:)?).*@`)
+
+// WithoutPassword returns a command-line argument with any password of a target
+// hidden, also if the target is malformed.
+func WithoutPassword(arg string) string {
+	if line, isLaunch := strings.CutPrefix(arg, launchScheme); isLaunch {
+		words, err := resp.Split(line)
+		if err != nil {
+			return launchScheme + Hidden
+		}
+		if len(Command(words).secrets()) == 0 {
+			return arg
+		}
+		return Command(words).name()
+	}
+	if !strings.Contains(arg, ":") {
+		return arg
+	}
+	arg = credentials.ReplaceAllString(arg, "${1}"+Hidden+"@")
+	if place, query, found := strings.Cut(arg, "?"); found && strings.Contains(strings.ToLower(query), "pass") {
+		return place + "?" + Hidden
+	}
+	return arg
 }

@@ -1,0 +1,79 @@
+version: "2"
+
+run:
+  build-tags: [peers, pace]
+  allow-parallel-runners: true
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+formatters:
+  enable: [gofmt]
+
+linters:
+  default: standard
+  enable:
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errorlint
+    - ginkgolinter
+    - misspell
+    - nolintlint
+    - revive
+    - unconvert
+    - usestdlibvars
+    - wastedassign
+  exclusions:
+    presets: [std-error-handling]
+  settings:
+    staticcheck:
+      dot-import-whitelist:
+        - github.com/onsi/ginkgo/v2
+        - github.com/onsi/gomega
+    revive:
+      rules:
+        - name: context-keys-type
+        - name: error-naming
+        - name: errorf
+        - name: exported
+          arguments: [disable-stuttering-check, disable-checks-on-methods]
+        - name: indent-error-flow
+        - name: package-comments
+        - name: receiver-naming
+        - name: superfluous-else
+        - name: unreachable-code
+        - name: var-declaration
+    # A spec must share nothing with the server that it judges, and the tools
+    # meet only in cmd. Tests may start the reference server.
+    depguard:
+      rules:
+        suites:
+          files: ["${base-path}/suites/**", "!$test"]
+          deny:
+            - {pkg: github.com/respgauge/respgauge/bench, desc: the tools do not import each other}
+            - {pkg: github.com/respgauge/respgauge/check, desc: the tools do not import each other}
+            - {pkg: github.com/respgauge/respgauge/refserver, desc: no tool imports the server}
+        bench:
+          files: ["${base-path}/bench/**", "!$test"]
+          deny:
+            - {pkg: github.com/respgauge/respgauge/suites, desc: the tools do not import each other}
+            - {pkg: github.com/respgauge/respgauge/check, desc: the tools do not import each other}
+            - {pkg: github.com/respgauge/respgauge/refserver, desc: no tool imports the server}
+        check:
+          files: ["${base-path}/check/**", "!$test"]
+          deny:
+            - {pkg: github.com/respgauge/respgauge/suites, desc: the tools do not import each other}
+            - {pkg: github.com/respgauge/respgauge/bench, desc: the tools do not import each other}
+            - {pkg: github.com/respgauge/respgauge/refserver, desc: no tool imports the server}
+        below-the-tools:
+          files: ["${base-path}/refserver/**", "${base-path}/reports/**", "${base-path}/internal/**", "!$test"]
+          deny:
+            - {pkg: github.com/respgauge/respgauge/suites, desc: only cmd imports a tool}
+            - {pkg: github.com/respgauge/respgauge/bench, desc: only cmd imports a tool}
+            - {pkg: github.com/respgauge/respgauge/check, desc: only cmd imports a tool}
+        shared:
+          files: ["${base-path}/reports/**", "${base-path}/internal/**", "!$test"]
+          deny:
+            - {pkg: github.com/respgauge/respgauge/refserver, desc: what the tools share does not import the server}

@@ -1,0 +1,28 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/respgauge/respgauge/reports"
+)
+
+// outputFlags is how a command's result is printed.
+type outputFlags struct {
+	format reports.Format
+}
+
+func (f *outputFlags) addTo(cmd *cobra.Command) {
+	f.format = reports.Table
+	cmd.Flags().Var(&f.format, "format", "table, json, markdown, html, junit or csv")
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(
+		[]string{"table", "json", "markdown", "html", "junit", "csv"}, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// finish prints the document and returns its outcome as the command's error.
+func (f *outputFlags) finish(cmd *cobra.Command, document *reports.Document) error {
+	document.Interrupted = document.Interrupted || cmd.Context().Err() != nil
+	if err := document.Write(cmd.OutOrStdout(), f.format); err != nil {
+		return err
+	}
+	return exitStatus(document.Outcome())
+}

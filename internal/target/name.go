@@ -1,0 +1,39 @@
+package target
+
+import (
+	"fmt"
+	"strings"
+)
+
+// String says what the target is and how it will be treated.
+func (t *Target) String() string {
+	profiles := make([]string, len(t.Profiles))
+	for i, profile := range t.Profiles {
+		profiles[i] = string(profile)
+	}
+	facts := []string{t.Product(), "profile " + strings.Join(profiles, " or ")}
+	if t.Cluster {
+		facts = append(facts, "cluster")
+	}
+	if t.Replica {
+		facts = append(facts, "replica")
+	}
+	if t.Disposable {
+		facts = append(facts, "disposable")
+	} else {
+		facts = append(facts, "not disposable (only keys under "+t.Prefix+")")
+	}
+	return t.Name + ": " + strings.Join(facts, ", ")
+}
+
+// NameApart numbers targets that have the same name, so that results can tell
+// them apart.
+func NameApart(targets []*Target) {
+	seen := map[string]int{}
+	for _, t := range targets {
+		seen[t.Name]++
+		if n := seen[t.Name]; n > 1 {
+			t.Name = fmt.Sprintf("%s #%d", t.Name, n)
+		}
+	}
+}
