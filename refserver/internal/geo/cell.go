@@ -1,0 +1,98 @@
+// Package geo owns the geometry behind the GEO commands. A point is stored as
+// the score of a sorted-set member: the bits of its longitude and latitude,
+// interleaved, so that every cell of a grid is one range of scores.
+package geo
+
+// The part of the world that can be stored, which is that of Web Mercator.
+const (
+	maxLongitude = 180
+	maxLatitude  = 85.05112878
+)
+
+// scoreLevel is the number of bits that a score has for each coordinate.
+const scoreLevel = 26
+
+// Point is a place on Earth, in degrees.
+type Point struct{ Longitude, Latitude float64 }
+
+// Valid reports whether the point can be stored.
+func (p Point) Valid() bool {
+	return -maxLongitude <= p.Longitude && p.Longitude <= maxLongitude && -maxLatitude <= p.Latitude && p.Latitude <= maxLatitude
+}
+
+// Score returns the score that stores a valid point.
+func (p Point) Score() float64 { return float64(cellOf(p, scoreLevel, maxLatitude).bits()) }
+
+// FromScore returns the middle of the cell that a score stands for.
+func FromScore(score float64) Point {
+	bits := uint64(score)
+	southWest, northEast := cell{column: gather(bits >> 1), row: gather(bits), level: scoreLevel}.corners()
+	return Point{
+		Longitude: min((southWest.Longitude+northEast.Longitude)/2, maxLongitude),
+		Latitude:  min((southWest.Latitude+northEast.Latitude)/2, maxLatitude),
+	}
+}
+
+// Geohash returns the point's standard geohash. As in Redis it has eleven
+// characters, of which the last is always zero.
+func (p Point) Geohash() string {
+	const alphabet = "0123456789bcdefghjkmnpqrstuvwxyz"
+	bits := cellOf(p, scoreLevel, 90).bits()
+	hash := make([]byte, 0, 11)
+	for shift := 2*scoreLevel - 5; shift >= 0; shift -= 5 {
+		hash = append(hash, alphabet[bits>>shift%32])
+	}
+	return string(append(hash, '0'))
+}
+
+// cell is a square of the grid that has 2^level columns and rows.
+type cell struct {
+	column, row uint32
+	level       int
+}
+
+func cellOf(p Point, level int, latitudeLimit float64) cell {
+	index := func(degrees, limit float64) uint32 {
+		return uint32((degrees + limit) / (2 * limit) * float64(int(1)<<level))
+	}
+	return cell{index(p.Longitude, maxLongitude), index(p.Latitude, latitudeLimit), level}
+}
+
+func (c cell) corners() (southWest, northEast Point) {
+	edge := func(index float64, limit float64) float64 {
+		// The conversion forbids a fused multiply-add, which would round otherwise.
+		return float64(index/float64(int(1)<<c.level)*(2*limit)) - limit
+	}
+	column, row := float64(c.column), float64(c.row)
+	return Point{edge(column, maxLongitude), edge(row, maxLatitude)}, Point{edge(column+1, maxLongitude), edge(row+1, maxLatitude)}
+}
+
+// moved returns a neighbour. The grid wraps round at its edges.
+func (c cell) moved(east, north int) cell {
+	mask := uint32(1)<<c.level - 1
+	if east != 0 {
+		c.column = (c.column + uint32(east)) & mask
+	}
+	if north != 0 {
+		c.row = (c.row + uint32(north)) & mask
+	}
+	return c
+}
+
+func (c cell) bits() uint64 { return spread(c.column)<<1 | spread(c.row) }
+
+// spread moves bit i to bit 2i.
+func spread(n uint32) (bits uint64) {
+	for i := range 32 {
+		bits |= uint64(n>>i&1) << (2 * i)
+	}
+	return bits
+}
+
+// gather moves bit 2i to bit i.
+func gather(bits uint64) (n uint32) {
+	for i := range 32 {
+		n |= uint32(bits>>(2*i)&1) << i
+	}
+	return n
+}

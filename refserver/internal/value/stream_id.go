@@ -1,0 +1,67 @@
+package value
+
+import (
+	"bytes"
+	"math"
+	"strconv"
+)
+
+// StreamID identifies and orders the entries of a stream.
+type StreamID struct{ Time, Seq uint64 }
+
+// MaxStreamID is the greatest ID. The zero value is the least.
+var MaxStreamID = StreamID{math.MaxUint64, math.MaxUint64}
+
+// ParseStreamID reads "time-seq", or a time alone, which gets defaultSeq.
+func ParseStreamID(text []byte, defaultSeq uint64) (id StreamID, ok bool) {
+	const maxLength = 127
+	if len(text) > maxLength {
+		return id, false
+	}
+	time, seq, hasSeq := bytes.Cut(text, []byte("-"))
+	id.Seq = defaultSeq
+	id.Time, ok = parseIDPart(time)
+	if ok && hasSeq {
+		id.Seq, ok = parseIDPart(seq)
+	}
+	return id, ok
+}
+
+// parseIDPart takes leading space, a plus sign and leading zeros, as Redis does here.
+func parseIDPart(text []byte) (uint64, bool) {
+	digits := bytes.TrimPrefix(bytes.TrimLeft(text, " \t\n\v\f\r"), []byte("+"))
+	n, err := strconv.ParseUint(string(digits), 10, 64)
+	return n, err == nil
+}
+
+// Append appends the ID as "time-seq".
+func (id StreamID) Append(dst []byte) []byte {
+	dst = strconv.AppendUint(dst, id.Time, 10)
+	return strconv.AppendUint(append(dst, '-'), id.Seq, 10)
+}
+
+func (id StreamID) String() string { return string(id.Append(nil)) }
+
+// IsZero reports whether id is 0-0, which no entry can have.
+func (id StreamID) IsZero() bool { return id == StreamID{} }
+
+// Before reports whether id is less than other.
+func (id StreamID) Before(other StreamID) bool {
+	return id.Time < other.Time || id.Time == other.Time && id.Seq < other.Seq
+}
+
+// Next returns the least ID above id, if there is one.
+func (id StreamID) Next() (StreamID, bool) {
+	if id.Seq == math.MaxUint64 {
+		return StreamID{id.Time + 1, 0}, id != MaxStreamID
+	}
+	return StreamID{id.Time, id.Seq + 1}, true
+}
+
+// Previous returns the greatest ID below id, if there is one.
+func (id StreamID) Previous() (StreamID, bool) {
+	if id.Seq == 0 {
+		return StreamID{id.Time - 1, math.MaxUint64}, !id.IsZero()
+	}
+	return StreamID{id.Time, id.Seq - 1}, true
+}
