@@ -1,0 +1,64 @@
+package rdb
+
+import (
+	"encoding/binary"
+	"math"
+	"strconv"
+)
+
+// How an element of an array is stored.
+const (
+	arrayString = iota
+	arrayInteger
+	arrayFloat
+	arrayShortString
+)
+
+func (p *parser) array() Value {
+	var array Array
+	count := p.count()
+	switch p.length() {
+	case 0:
+	case 1:
+		array.LastInsert, array.HasInserted = p.length(), true
+	default:
+		p.fail(Malformed, "an array has an unknown flag")
+	}
+	for ; count > 0 && p.ok(); count-- {
+		element := ArrayElement{Index: p.length()}
+		p.addMember(binary.BigEndian.AppendUint64(p.digits[:0], element.Index))
+		if element.Value = p.arrayValue(); p.building {
+			array.Elements = append(array.Elements, element)
+		}
+	}
+	p.checkDistinct()
+	p.collection = collection{}
+	if !p.building {
+		return nil
+	}
+	return new(array)
+}
+
+func (p *parser) arrayValue() string {
+	switch tag := p.length(); {
+	case tag == arrayString, tag == arrayShortString:
+		return p.text()
+	case tag > arrayShortString:
+		p.fail(Malformed, "an array element has an unknown tag")
+	case !p.building:
+		p.skip(8)
+	case tag == arrayInteger:
+		return strconv.FormatInt(int64(p.uint64()), 10)
+	case tag == arrayFloat:
+		return arrayFloatText(math.Float64frombits(p.uint64()))
+	}
+	return ""
+}
+
+// arrayFloatText returns the text that was stored as f.
+func arrayFloatText(f float64) string {
+	if f == math.Trunc(f) {
+		return strconv.FormatFloat(f, 'f', 1, 64)
+	}
+	return strconv.FormatFloat(f, 'f', -1, 64)
+}

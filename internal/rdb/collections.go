@@ -1,0 +1,342 @@
+package rdb
+
+import (
+	"errors"
+	"hash/maphash"
+	"math"
+	"slices"
+	"strconv"
+)
+
+// shape is what each item of a collection consists of.
+type shape int
+
+const (
+	listItem shape = iota
+	setItem
+	scoredItem
+	hashItem
+	expiringHashItem
+)
+
+// collection gathers the columns of the value being built.
+type collection struct {
+	names    []string
+	values   []string
+	scores   []float64
+	expiries []int64
+}
+
+// repeatedMember is the fault that rests on hashes alone when no value is built.
+const repeatedMember = "a member or field occurs twice"
+
+// value reads a value of a known type. It returns nil if p is not building.
+func (p *parser) value(t Type) Value {
+	switch t {
+	case typeString:
+		p.record.Elements = 1
+		if !p.building {
+			p.skipString()
+			return nil
+		}
+		return append(String{}, p.string()...)
+	case typeStream, typeStreamCounters, typeStreamActivity, typeStreamProducers, typeStreamNacks:
+		return p.streamValue(t)
+	case typeModule:
+		return p.module()
+	case typeArray:
+		return p.array()
+	}
+	item := p.items(t)
+	p.checkDistinct()
+	if !p.building {
+		return nil
+	}
+	built := p.collection
+	p.collection = collection{}
+	if !p.ok() || p.fault != "" {
+		return nil
+	}
+	return built.value(item)
+}
+
+func (p *parser) items(t Type) shape {
+	switch t {
+	case typeList, typeListZiplists, typeListListpacks:
+		return p.list(t)
+	case typeSet:
+		return p.set()
+	case typeZSet, typeZSetText:
+		return p.sortedSet(t)
+	case typeHash:
+		return p.hash()
+	case typeHashTTLEarly, typeHashTTL:
+		return p.expiringHash(t)
+	case typeHashZipmap:
+		return p.zipmapHash()
+	case typeListZiplist:
+		return p.packed(ziplist, listItem)
+	case typeZSetZiplist:
+		return p.packed(ziplist, scoredItem)
+	case typeHashZiplist:
+		return p.packed(ziplist, hashItem)
+	case typeSetIntset:
+		return p.packed(intset, setItem)
+	case typeSetListpack:
+		return p.packed(listpack, setItem)
+	case typeZSetListpack:
+		return p.packed(listpack, scoredItem)
+	case typeHashListpack:
+		return p.packed(listpack, hashItem)
+	case typeHashPackTTL:
+		p.time() // The earliest expiry.
+	}
+	return p.packed(listpack, expiringHashItem)
+}
+
+func (c collection) value(item shape) Value {
+	switch item {
+	case listItem:
+		return List(c.names)
+	case setItem:
+		return Set(c.names)
+	case scoredItem:
+		members := make(SortedSet, len(c.names))
+		for i, name := range c.names {
+			members[i] = Member{Name: name, Score: c.scores[i]}
+		}
+		return members
+	}
+	fields := make(Hash, len(c.names))
+	for i, name := range c.names {
+		fields[i] = Field{Name: name, Value: c.values[i]}
+		if item == expiringHashItem {
+			fields[i].ExpireAt = c.expiries[i]
+		}
+	}
+	return fields
+}
+
+func (p *parser) addMember(name []byte) {
+	p.record.Elements++
+	p.members.Add(maphash.Bytes(p.seed, name))
+	if p.building {
+		p.collection.names = append(p.collection.names, string(name))
+	}
+}
+
+func (p *parser) addValue() {
+	if value := p.text(); p.building {
+		p.collection.values = append(p.collection.values, value)
+	}
+}
+
+func (p *parser) addScore(score float64) {
+	if math.IsNaN(score) {
+		p.invalid("a score is not a number")
+	}
+	if p.building {
+		p.collection.scores = append(p.collection.scores, score)
+	}
+}
+
+func (p *parser) addExpiry(at int64) {
+	if at < 0 {
+		p.invalid("a field's expiry is negative")
+	}
+	if p.building {
+		p.collection.expiries = append(p.collection.expiries, at)
+	}
+}
+
+func (p *parser) checkDistinct() {
+	if p.members.Drain() == nil {
+		return
+	}
+	names := slices.Sorted(slices.Values(p.collection.names))
+	if !p.building || len(slices.Compact(names)) < len(p.collection.names) {
+		p.invalid(repeatedMember)
+	}
+}
+
+func (p *parser) list(t Type) shape {
+	for n := p.count(); n > 0 && p.ok(); n-- {
+		container := uint64(nodePlain)
+		if t == typeListListpacks {
+			container = p.length()
+		}
+		switch {
+		case t == typeListZiplists:
+			p.packed(ziplist, listItem)
+		case container == nodePacked:
+			p.packed(listpack, listItem)
+		case container == nodePlain:
+			p.record.Elements++
+			if element := p.text(); p.building {
+				p.collection.names = append(p.collection.names, element)
+			}
+		default:
+			p.fail(Malformed, "a list node has an unknown container")
+		}
+	}
+	return listItem
+}
+
+func (p *parser) set() shape {
+	for n := p.count(); n > 0 && p.ok(); n-- {
+		p.addMember(p.name())
+	}
+	return setItem
+}
+
+func (p *parser) sortedSet(t Type) shape {
+	for n := p.count(); n > 0 && p.ok(); n-- {
+		p.addMember(p.name())
+		if t == typeZSet {
+			p.addScore(math.Float64frombits(p.uint64()))
+		} else {
+			p.addScore(p.textScore())
+		}
+	}
+	return scoredItem
+}
+
+// textScore reads a score of before RDB 8: a length and digits, or a length that stands for a special value.
+func (p *parser) textScore() float64 {
+	switch size := p.byte(); size {
+	case 253:
+		return math.NaN()
+	case 254:
+		return math.Inf(1)
+	case 255:
+		return math.Inf(-1)
+	default:
+		return parseScore(p.take(uint64(size)))
+	}
+}
+
+// parseScore returns NaN for what is no number.
+func parseScore(text []byte) float64 {
+	score, err := strconv.ParseFloat(string(text), 64)
+	if err != nil && !errors.Is(err, strconv.ErrRange) {
+		return math.NaN()
+	}
+	return score
+}
+
+// isPlainDecimal reports whether text is digits with at most a sign and a point: a score, without the cost of parsing it.
+func isPlainDecimal(text []byte) bool {
+	digits, points := 0, 0
+	for i, c := range text {
+		switch {
+		case c-'0' <= 9:
+			digits++
+		case c == '.':
+			points++
+		case c != '-' || i > 0:
+			return false
+		}
+	}
+	return digits > 0 && points <= 1
+}
+
+func (p *parser) hash() shape {
+	for n := p.count(); n > 0 && p.ok(); n-- {
+		p.addMember(p.name())
+		p.addValue()
+	}
+	return hashItem
+}
+
+// expiringHash reads the three unpacked layouts of a hash whose fields can expire:
+//
+//	Valkey's 22:  count, (field, value, time or -1)...
+//	Redis's 22:   count, (time or 0, field, value)...
+//	24:           earliest, count, (time - earliest + 1 or 0, field, value)...
+func (p *parser) expiringHash(t Type) shape {
+	timeIsLast := t == typeHashTTLEarly && (p.header.Valkey || p.header == Header{})
+	origin := int64(0)
+	if t == typeHashTTL {
+		origin = p.time() - 1
+	}
+	for n := p.count(); n > 0 && p.ok(); n-- {
+		at := int64(0)
+		if !timeIsLast {
+			if at = int64(p.length()); at != 0 {
+				at += origin
+			}
+		}
+		p.addMember(p.name())
+		p.addValue()
+		if timeIsLast {
+			if at = p.time(); at == -1 {
+				at = 0
+			}
+		}
+		p.addExpiry(at)
+	}
+	return expiringHashItem
+}
+
+func (p *parser) packed(format packing, item shape) shape {
+	return p.unpack(format, item, p.blob(format))
+}
+
+func (p *parser) unpack(format packing, item shape, data []byte) shape {
+	c := &p.cursor
+	c.open(format, data)
+	// The order of an intset already rules out repeats.
+	mayRepeat := item != listItem && format != intset
+	for c.next() {
+		if mayRepeat {
+			p.addMember(c.bytes())
+		} else {
+			p.record.Elements++
+			if p.building {
+				p.collection.names = append(p.collection.names, string(c.bytes()))
+			}
+		}
+		if item >= scoredItem {
+			p.restOfItem(item)
+		}
+	}
+	p.invalid(c.fault)
+	if c.seen == 0 && (format == intset || format == zipmap) {
+		p.invalid("a " + format.String() + " is empty")
+	}
+	return item
+}
+
+func (p *parser) restOfItem(item shape) {
+	c := &p.cursor
+	c.need()
+	switch {
+	case item != scoredItem:
+		if p.building {
+			p.collection.values = append(p.collection.values, string(c.bytes()))
+		}
+		if item == expiringHashItem {
+			p.addExpiry(c.needNumber())
+		}
+	case c.isNumber:
+		p.addScore(float64(c.number))
+	case p.building || !isPlainDecimal(c.bytes()):
+		p.addScore(parseScore(c.bytes()))
+	}
+}
+
+// zipmapHash reads a zipmap. Some have 255 for a count, which current servers refuse.
+func (p *parser) zipmapHash() shape {
+	start := p.offset()
+	data := p.blob(zipmap)
+	if len(data) > 0 && data[0] > zipmapUncounted {
+		correct := append(AppendLength(nil, uint64(len(data))), zipmapUncounted)
+		p.record.Flaw = &Flaw{
+			Reason:  "a zipmap's count is out of range",
+			Offset:  start,
+			End:     p.offset(),
+			Correct: append(correct, data[1:]...),
+		}
+	}
+	return p.unpack(zipmap, hashItem, data)
+}

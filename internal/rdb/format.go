@@ -1,0 +1,177 @@
+// Package rdb reads every version of the RDB format, validating it in depth, and writes version 11.
+//
+// A file is a nine-byte header, records, an end marker and a checksum:
+//
+//	"REDIS0011" | aux... | function... | (select, size hint, key...)... | 0xFF | CRC-64
+//	key:  [expiry] [idle time | frequency] [metadata] type name value
+//
+// A [Decoder] reads a stream and builds values. A [Scanner] validates a file at any offset and builds none.
+package rdb
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+const (
+	// Version is the version that an [Encoder] writes.
+	Version = 11
+	// HeaderSize is the offset of the first record.
+	HeaderSize = 9
+	// EndMarker is the byte between the last record and the checksum.
+	EndMarker = 0xff
+
+	newestRedis   = 14
+	valkeyVersion = 80
+)
+
+// Header is the first nine bytes of a file. The zero Header stands for one that was lost: it reads every
+// type that a released server has written.
+type Header struct {
+	Valkey  bool
+	Version int
+}
+
+// ParseHeader reads the header at the start of data. A version that is too new comes back with an error.
+func ParseHeader(data []byte) (Header, error) {
+	if len(data) < HeaderSize {
+		return Header{}, &Error{Problem: Truncated, Offset: int64(len(data)), Reason: "the file ends inside the header"}
+	}
+	digits, isRedis := strings.CutPrefix(string(data[:HeaderSize]), "REDIS")
+	digits, isValkey := strings.CutPrefix(digits, "VALKEY")
+	version, err := strconv.ParseUint(digits, 10, 16)
+	if !isRedis && !isValkey || err != nil || version == 0 {
+		return Header{}, &Error{Problem: Malformed, Reason: "no RDB header"}
+	}
+	header := Header{Valkey: isValkey, Version: int(version)}
+	if isValkey && version != valkeyVersion || isRedis && version > newestRedis {
+		return header, &Error{Problem: Unsupported, Reason: header.String() + " is not a version that respgauge reads"}
+	}
+	return header, nil
+}
+
+// Append appends the header's nine bytes to dst.
+func (h Header) Append(dst []byte) []byte {
+	if h.Valkey {
+		return fmt.Appendf(dst, "VALKEY%03d", h.Version)
+	}
+	return fmt.Appendf(dst, "REDIS%04d", h.Version)
+}
+
+// HasChecksum reports whether eight bytes follow the end marker.
+func (h Header) HasChecksum() bool {
+	return h.Version >= 5 || h.Version == 0
+}
+
+func (h Header) String() string {
+	if h.Valkey {
+		return fmt.Sprintf("Valkey RDB %d", h.Version)
+	}
+	return fmt.Sprintf("RDB %d", h.Version)
+}
+
+// Type is the byte that says how a value is stored.
+type Type byte
+
+const (
+	typeString           Type = 0
+	typeList             Type = 1
+	typeSet              Type = 2
+	typeZSetText         Type = 3
+	typeHash             Type = 4
+	typeZSet             Type = 5
+	typeModuleOpaque     Type = 6
+	typeModule           Type = 7
+	typeHashZipmap       Type = 9
+	typeListZiplist      Type = 10
+	typeSetIntset        Type = 11
+	typeZSetZiplist      Type = 12
+	typeHashZiplist      Type = 13
+	typeListZiplists     Type = 14
+	typeStream           Type = 15
+	typeHashListpack     Type = 16
+	typeZSetListpack     Type = 17
+	typeListListpacks    Type = 18
+	typeStreamCounters   Type = 19
+	typeSetListpack      Type = 20
+	typeStreamActivity   Type = 21
+	typeHashTTLEarly     Type = 22 // Valkey gives this number to a layout of its own.
+	typeHashPackTTLEarly Type = 23
+	typeHashTTL          Type = 24
+	typeHashPackTTL      Type = 25
+	typeStreamProducers  Type = 26
+	typeStreamNacks      Type = 27
+	typeArray            Type = 28
+)
+
+var types = [...]struct {
+	name  string
+	since int
+}{
+	typeString: {"string", 1}, typeModule: {"module", 8}, typeArray: {"array", 14},
+
+	typeList: {"list", 1}, typeListZiplist: {"list", 2}, typeListZiplists: {"list", 7}, typeListListpacks: {"list", 10},
+
+	typeSet: {"set", 1}, typeSetIntset: {"set", 2}, typeSetListpack: {"set", 11},
+
+	typeZSetText: {"zset", 1}, typeZSetZiplist: {"zset", 2}, typeZSet: {"zset", 8}, typeZSetListpack: {"zset", 10},
+
+	typeHash: {"hash", 1}, typeHashZipmap: {"hash", 2}, typeHashZiplist: {"hash", 4}, typeHashListpack: {"hash", 10},
+	typeHashTTLEarly: {"hash", valkeyVersion}, typeHashPackTTLEarly: {"hash", 12},
+	typeHashTTL: {"hash", 12}, typeHashPackTTL: {"hash", 12},
+
+	typeStream: {"stream", 9}, typeStreamCounters: {"stream", 10}, typeStreamActivity: {"stream", 11},
+	typeStreamProducers: {"stream", 13}, typeStreamNacks: {"stream", 14},
+}
+
+// Name returns what the TYPE command calls the type, or "module". It is empty for an unknown type.
+func (t Type) Name() string {
+	if int(t) >= len(types) {
+		return ""
+	}
+	return types[t].name
+}
+
+// Since returns the oldest released header whose files hold the type, which must be a known one.
+func (t Type) Since() Header {
+	return Header{Valkey: types[t].since == valkeyVersion, Version: types[t].since}
+}
+
+// Opcodes stand where a type byte can.
+const (
+	opMetadata      = 243 // In Valkey, a slot import.
+	opSlotInfo      = 244
+	opFunction      = 245
+	opFunctionEarly = 246
+	opModuleAux     = 247
+	opIdle          = 248
+	opFrequency     = 249
+	opAux           = 250
+	opSizeHint      = 251
+	opExpiry        = 252
+	opExpirySeconds = 253
+	opSelect        = 254
+)
+
+// CanStartRecord reports whether b is a known type or opcode.
+func CanStartRecord(b byte) bool {
+	return b >= opMetadata || Type(b).Name() != ""
+}
+
+// The first byte of a length or string: two bits of form, then a small length or one of these.
+const (
+	length14    = 0x40
+	length32    = 0x80
+	length64    = 0x81
+	stringInt8  = 0xc0
+	stringInt16 = 0xc1
+	stringInt32 = 0xc2
+	stringLZF   = 0xc3
+)
+
+// What a node of a list holds.
+const (
+	nodePlain  = 1
+	nodePacked = 2
+)

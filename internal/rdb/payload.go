@@ -1,0 +1,96 @@
+package rdb
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"hash/maphash"
+)
+
+// A payload is a type and a value, or function records, then a 16-bit version and a checksum.
+const payloadFooter = 2 + ChecksumSize
+
+// ErrPayloadFooter says that a payload's checksum is wrong, or its version newer than the caller accepts.
+// Any other fault in a payload is an *[Error].
+var ErrPayloadFooter = errors.New("the payload's version or checksum is wrong")
+
+// Dump returns value as the DUMP command does.
+func Dump(value Value) ([]byte, error) {
+	t, err := typeOf(value)
+	if err != nil {
+		return nil, err
+	}
+	return payload(func(e *Encoder) {
+		e.buf = append(e.buf, byte(t))
+		e.value(t, value)
+	}), nil
+}
+
+// DumpFunctions returns the sources of libraries as FUNCTION DUMP does.
+func DumpFunctions(sources []string) []byte {
+	return payload(func(e *Encoder) {
+		for _, source := range sources {
+			e.Function(source)
+		}
+	})
+}
+
+func payload(write func(*Encoder)) []byte {
+	var out bytes.Buffer
+	e := Encoder{out: &out}
+	write(&e)
+	e.buf = binary.LittleEndian.AppendUint16(e.buf, Version)
+	e.flush()
+	return binary.LittleEndian.AppendUint64(out.Bytes(), e.sum)
+}
+
+func openPayload(payload []byte, maxVersion int) (*parser, error) {
+	body := len(payload) - payloadFooter
+	if body < 0 {
+		return nil, ErrPayloadFooter
+	}
+	version := int(binary.LittleEndian.Uint16(payload[body:]))
+	if version > maxVersion || binary.LittleEndian.Uint64(payload[body+2:]) != Checksum(0, payload[:body+2]) {
+		return nil, ErrPayloadFooter
+	}
+	header := Header{Valkey: version >= valkeyVersion, Version: version}
+	return &parser{window: bytesWindow(payload[:body]), header: header, building: true, seed: maphash.MakeSeed()}, nil
+}
+
+// Restore returns the value in a DUMP payload whose version is at most maxVersion.
+func Restore(payload []byte, maxVersion int) (Value, error) {
+	p, err := openPayload(payload, maxVersion)
+	if err != nil {
+		return nil, err
+	}
+	var value Value
+	if t := Type(p.byte()); p.knows(t) {
+		value = p.value(t)
+		if p.isEmpty(t) {
+			p.invalid("the value is empty")
+		}
+	}
+	if !p.ok() || p.fault != "" {
+		return nil, p.failure()
+	}
+	return value, nil
+}
+
+// RestoreFunctions returns the sources in a FUNCTION DUMP payload whose version is at most maxVersion.
+func RestoreFunctions(payload []byte, maxVersion int) ([]string, error) {
+	p, err := openPayload(payload, maxVersion)
+	if err != nil {
+		return nil, err
+	}
+	var sources []string
+	for p.offset() < p.limit && p.ok() {
+		if p.byte() != opFunction {
+			p.fail(Unsupported, "the payload holds something other than functions")
+		}
+		sources = append(sources, string(p.string()))
+	}
+	if !p.ok() || p.fault != "" {
+		return nil, p.failure()
+	}
+	return sources, nil
+}

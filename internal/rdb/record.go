@@ -1,0 +1,275 @@
+package rdb
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"hash/maphash"
+	"math"
+	"strconv"
+
+	"github.com/respgauge/respgauge/internal/repeats"
+)
+
+// Kind says what a [Record] is, and so which of its fields are set.
+type Kind int
+
+// The kinds of record.
+const (
+	// KindKey sets Entry, Type, Elements and, for a module's value, Module.
+	KindKey Kind = iota + 1
+	// KindEmptyKey is a collection without elements, which servers pass over. It sets Key.
+	KindEmptyKey
+	// KindAux is a fact about the file, such as "redis-ver". It sets Key and Text.
+	KindAux
+	// KindFunction sets Text to a library's source.
+	KindFunction
+	// KindEarlyFunction is KindFunction as release candidates of Redis 7.0 wrote it. No release loads it.
+	KindEarlyFunction
+	// KindModuleAux is a module's data outside any key. It sets Module, and Value to a *Module whose
+	// first field says when it was saved: 1 before the keys, 2 after.
+	KindModuleAux
+	// KindSelect sets DB.
+	KindSelect
+	// KindSizeHint sets Elements to the number of keys in the database, and Expiring. Both are only claims.
+	KindSizeHint
+	// KindSlot is a cluster's note on a slot.
+	KindSlot
+	// KindEnd sets Checksum.
+	KindEnd
+)
+
+// Record is one item of a file. It and its Key are valid until the next is read; its Value stays valid.
+type Record struct {
+	Kind Kind
+	// Offset and End bound the record's bytes, a key's expiry included.
+	Offset, End int64
+	Entry
+	// HasName says that Key was read whole, even if the rest could not be.
+	HasName bool
+	Type    Type
+	// Elements counts a value's members, fields or entries. A string has one.
+	Elements int64
+	Expiring int64
+	Text     string
+	Module   ModuleID
+	// HasMetadata says that a module attached data to the key. That data is validated and not kept.
+	HasMetadata bool
+	// Compressed says that the record holds an LZF string.
+	Compressed bool
+	// Checksum is the stored one. Zero means none.
+	Checksum uint64
+	// Flaw is set if the value is whole but some servers refuse how it is stored.
+	Flaw *Flaw
+}
+
+// Flaw is a redundant field that disagrees with the data it describes.
+type Flaw struct {
+	Reason string
+	// Tolerated says that servers other than Redis 8.8 load the value anyway.
+	Tolerated bool
+	// Replacing the bytes from Offset to End with Correct mends the flaw.
+	Offset, End int64
+	Correct     []byte
+}
+
+// parser reads records for both [Decoder] and [Scanner].
+type parser struct {
+	window
+	header Header
+	// building says whether values are built or only validated.
+	building bool
+	db       int
+	record   Record
+	// fault is the first broken rule in a record whose end can still be found.
+	fault string
+
+	collection collection
+	cursor     cursor
+	members    repeats.Finder
+	seed       maphash.Seed
+	key        []byte
+	expanded   []byte
+	digits     [20]byte
+}
+
+func (p *parser) invalid(reason string) {
+	if p.fault == "" && p.ok() {
+		p.fault = reason
+	}
+}
+
+// next reads a record. With an error, the record has what was read of it.
+func (p *parser) next() (*Record, error) {
+	record := &p.record
+	*record = Record{}
+	record.Offset, record.DB = p.offset(), p.db
+	p.fault = ""
+	if op := p.keyPrefix(); op < opMetadata {
+		p.keyAndValue(Type(op))
+	} else if p.offset() > record.Offset+1 {
+		p.fail(Malformed, "no key follows an expiry or access time")
+	} else {
+		p.opcode(op)
+	}
+	record.End = p.offset()
+	if p.ok() && p.fault == "" {
+		return record, nil
+	}
+	return record, p.failure()
+}
+
+func (p *parser) failure() error {
+	fault := &Error{Problem: Invalid, Offset: p.record.Offset, Reason: p.fault}
+	if !p.ok() && !errors.As(p.err, &fault) {
+		return p.err
+	}
+	if p.record.Kind == KindKey && p.record.HasName {
+		fault.Key = append([]byte{}, p.record.Key...)
+	}
+	return fault
+}
+
+// keyPrefix reads the opcodes that belong to the next key, and returns the byte after them.
+func (p *parser) keyPrefix() byte {
+	record := &p.record
+	for {
+		switch op := p.byte(); {
+		case op < opMetadata:
+			return op
+		case op == opExpiry && !record.HasExpiry:
+			record.ExpireAt, record.HasExpiry = p.time(), true
+		case op == opExpirySeconds && !record.HasExpiry:
+			record.ExpireAt, record.HasExpiry = 1000*int64(int32(binary.LittleEndian.Uint32(p.fixed(4)))), true
+		case op == opIdle && !record.HasIdle:
+			record.IdleSeconds, record.HasIdle = p.length(), true
+		case op == opFrequency && !record.HasFrequency:
+			record.Frequency, record.HasFrequency = p.byte(), true
+		case op == opMetadata && !p.header.Valkey && !record.HasMetadata:
+			p.metadata()
+		default:
+			return op
+		}
+	}
+}
+
+func (p *parser) metadata() {
+	p.record.HasMetadata = true
+	for n := p.count(); n > 0 && p.ok(); n-- {
+		p.skip(4) // The class.
+		p.moduleFields()
+	}
+}
+
+func (p *parser) keyAndValue(t Type) {
+	record := &p.record
+	record.Kind, record.Type = KindKey, t
+	if !p.knows(t) {
+		return
+	}
+	p.readKey()
+	record.Value = p.value(t)
+	if p.isEmpty(t) {
+		record.Kind = KindEmptyKey
+	}
+}
+
+// isEmpty reports whether the value just read is sound, but a collection that cannot exist without elements.
+func (p *parser) isEmpty(t Type) bool {
+	return p.record.Elements == 0 && p.ok() && p.fault == "" && t.Name() != "stream" && t != typeModule
+}
+
+func (p *parser) knows(t Type) bool {
+	switch {
+	case t == typeModuleOpaque:
+		p.fail(Unsupported, "a module value of Redis 4.0's release candidates, which only its module can read")
+	case t.Name() == "", p.header.Valkey && t > typeHashTTLEarly:
+		p.fail(Unsupported, "unknown type or opcode "+strconv.Itoa(int(t)))
+	}
+	return p.ok()
+}
+
+func (p *parser) readKey() {
+	p.key = append(p.key[:0], p.name()...)
+	p.record.Key, p.record.HasName = p.key, p.ok() && p.fault == ""
+}
+
+func (p *parser) opcode(op byte) {
+	record := &p.record
+	switch op {
+	case EndMarker:
+		record.Kind = KindEnd
+		if p.header.HasChecksum() {
+			record.Checksum = p.uint64()
+		}
+	case opSelect:
+		record.Kind = KindSelect
+		p.selectDatabase()
+	case opSizeHint:
+		record.Kind = KindSizeHint
+		record.Elements, record.Expiring = int64(p.length()), int64(p.length())
+	case opAux:
+		record.Kind = KindAux
+		p.readKey()
+		record.Text = string(p.name())
+	case opModuleAux:
+		record.Kind = KindModuleAux
+		record.Value = p.module()
+	case opFunction:
+		record.Kind = KindFunction
+		p.function()
+	case opFunctionEarly:
+		record.Kind = KindEarlyFunction
+		p.earlyFunction()
+	case opSlotInfo:
+		record.Kind = KindSlot
+		p.slot()
+		p.length() // Keys.
+		p.length() // Keys with an expiry.
+	case opMetadata:
+		record.Kind = KindSlot
+		p.slotImport()
+	}
+}
+
+func (p *parser) selectDatabase() {
+	db := p.length()
+	if db > math.MaxInt32 {
+		p.fail(Malformed, "a database number is out of range")
+	}
+	if p.ok() {
+		p.db, p.record.DB = int(db), int(db)
+	}
+}
+
+func (p *parser) function() {
+	source := p.name()
+	if !bytes.HasPrefix(source, []byte("#!")) {
+		p.invalid("a function library does not begin with #!")
+	}
+	p.record.Text = string(source)
+}
+
+func (p *parser) earlyFunction() {
+	p.readKey()
+	p.skipString() // The engine.
+	if hasDescription := p.length() != 0; hasDescription {
+		p.skipString()
+	}
+	p.record.Text = string(p.name())
+}
+
+func (p *parser) slot() {
+	const slots = 16384
+	if p.length() >= slots {
+		p.fail(Malformed, "a slot number is out of range")
+	}
+}
+
+func (p *parser) slotImport() {
+	p.skipString() // The job.
+	for n := p.count(); n > 0 && p.ok(); n-- {
+		p.slot()
+		p.slot()
+	}
+}

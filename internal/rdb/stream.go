@@ -1,0 +1,268 @@
+package rdb
+
+import (
+	"encoding/binary"
+	"fmt"
+	"hash/maphash"
+	"slices"
+)
+
+// A stream's entries lie in nodes: a 16-byte ID, and a listpack of
+//
+//	live, deleted, n, n field names, 0                       the master entry
+//	flags, ms - node's, seq - node's, values, size           an entry with the master's fields
+//	flags, ms - node's, seq - node's, n, n pairs, size       any other entry
+//
+// where size counts the entry's elements before it.
+const (
+	entryDeleted    = 1
+	entrySameFields = 2
+	streamIDSize    = 16
+)
+
+// streamReader is the state of reading one stream.
+type streamReader struct {
+	*parser
+	layout Type
+	built  Stream
+	// newest is the ID of the last live entry so far.
+	newest StreamID
+}
+
+func (p *parser) streamValue(layout Type) Value {
+	s := streamReader{parser: p, layout: layout}
+	for n := p.count(); n > 0 && p.ok(); n-- {
+		s.node()
+	}
+	if p.members.Drain() != nil {
+		p.invalid("two nodes of a stream have the same ID")
+	}
+	s.counters()
+	s.groups()
+	if layout >= typeStreamProducers {
+		s.idempotence()
+	}
+	if !p.building {
+		return nil
+	}
+	return new(s.built)
+}
+
+func rawID(data []byte) StreamID {
+	return StreamID{Ms: binary.BigEndian.Uint64(data), Seq: binary.BigEndian.Uint64(data[8:])}
+}
+
+func (s *streamReader) id() StreamID {
+	return StreamID{Ms: s.length(), Seq: s.length()}
+}
+
+func (s *streamReader) node() {
+	name := s.name()
+	if len(name) != streamIDSize {
+		s.fail(Malformed, "a stream node's ID is not 16 bytes long")
+		return
+	}
+	origin := rawID(name)
+	s.members.Add(maphash.Bytes(s.seed, name))
+
+	c := &s.cursor
+	c.open(listpack, s.blob(listpack))
+	live, deleted, fieldCount := c.needNumber(), c.needNumber(), c.needNumber()
+	fields := s.elements(fieldCount)
+	if c.needNumber() != 0 {
+		c.stop("lacks the end of a stream's master entry")
+	}
+	for c.next() {
+		if s.entry(origin, fieldCount, fields) {
+			live--
+		} else {
+			deleted--
+		}
+	}
+	s.invalid(c.fault)
+	if live != 0 || deleted != 0 {
+		s.invalid("a stream node's counts disagree with its entries")
+	}
+}
+
+// elements reads n elements of the node. It returns them only when building.
+func (s *streamReader) elements(n int64) []string {
+	c := &s.cursor
+	if n < 0 {
+		c.stop("has a negative number of stream fields")
+	}
+	var elements []string
+	for ; n > 0 && c.fault == ""; n-- {
+		c.need()
+		if s.building {
+			elements = append(elements, string(c.bytes()))
+		}
+	}
+	return elements
+}
+
+// entry reads the entry whose flags are under the cursor, and reports whether it is live.
+func (s *streamReader) entry(origin StreamID, masterCount int64, masterFields []string) bool {
+	c := &s.cursor
+	first, flags := c.seen, c.number
+	if !c.isNumber {
+		c.stop("has text where a number belongs")
+	}
+	id := StreamID{Ms: origin.Ms + uint64(c.needNumber()), Seq: origin.Seq + uint64(c.needNumber())}
+	var fields []string
+	if flags&entrySameFields == 0 {
+		fields = s.elements(2 * c.needNumber())
+	} else {
+		for i, value := range s.elements(masterCount) {
+			fields = append(fields, masterFields[i], value)
+		}
+	}
+	if size := c.needNumber(); size != int64(c.seen-first) {
+		c.stop("has a stream entry of the wrong size")
+	}
+	if flags&entryDeleted != 0 {
+		return false
+	}
+	if s.record.Elements > 0 && id.Compare(s.newest) <= 0 {
+		s.invalid("a stream's entries are not in rising order")
+	}
+	s.newest = id
+	s.record.Elements++
+	if s.building {
+		s.built.Entries = append(s.built.Entries, StreamEntry{ID: id, Fields: fields})
+	}
+	return true
+}
+
+func (s *streamReader) counters() {
+	start, live := s.offset(), uint64(s.record.Elements)
+	stored := s.length()
+	if stored != live {
+		s.record.Flaw = &Flaw{
+			Reason:    fmt.Sprintf("the stream's stored length is %d, but it has %d entries", stored, live),
+			Tolerated: true,
+			Offset:    start,
+			End:       s.offset(),
+			Correct:   AppendLength(nil, live),
+		}
+	}
+	s.built.LastID = s.id()
+	if s.built.LastID.Compare(s.newest) < 0 {
+		s.invalid("a stream's last ID is below its last entry")
+	}
+	s.built.EntriesAdded = live
+	if s.layout >= typeStreamCounters {
+		s.id() // The first ID follows from the entries.
+		s.built.MaxDeletedID = s.id()
+		s.built.EntriesAdded = s.length()
+	}
+}
+
+func (s *streamReader) groups() {
+	names := map[string]bool{}
+	for n := s.count(); n > 0 && s.ok(); n-- {
+		group := Group{Name: s.uniqueName(names, "two consumer groups have the same name")}
+		group.LastID = s.id()
+		if s.layout >= typeStreamCounters {
+			group.EntriesRead = int64(s.length())
+		} else {
+			group.EntriesRead = s.entriesUpTo(group.LastID)
+		}
+		s.pending(&group)
+		s.owners(&group)
+		if s.building {
+			s.built.Groups = append(s.built.Groups, group)
+		}
+	}
+}
+
+func (s *streamReader) uniqueName(taken map[string]bool, fault string) string {
+	name := string(s.name())
+	if taken[name] {
+		s.invalid(fault)
+	}
+	taken[name] = true
+	return name
+}
+
+// entriesUpTo works out a group's read counter for a file that has none, where the ends of the stream give it away.
+func (s *streamReader) entriesUpTo(id StreamID) int64 {
+	entries := s.built.Entries
+	switch {
+	case len(entries) == 0, id.Compare(entries[0].ID) < 0:
+		return 0
+	case id == s.built.LastID:
+		return int64(len(entries))
+	case id == entries[0].ID:
+		return 1
+	}
+	return -1
+}
+
+func (s *streamReader) pending(group *Group) {
+	for n := s.count(); n > 0 && s.ok(); n-- {
+		entry := Pending{ID: rawID(s.fixed(streamIDSize)), DeliveredAt: s.time(), Deliveries: s.length()}
+		// A list out of order is still read to its end, but not kept: a zeroed region is endless repeats.
+		if last := len(group.Pending) - 1; last >= 0 && entry.ID.Compare(group.Pending[last].ID) <= 0 {
+			s.invalid("a group's pending entries are not in rising order")
+			continue
+		}
+		group.Pending = append(group.Pending, entry)
+	}
+}
+
+// owners reads the consumers and the released entries. Between them they must list each pending entry once.
+func (s *streamReader) owners(group *Group) {
+	owned := make([]bool, len(group.Pending))
+	claim := func(consumer string, released bool) {
+		for n := s.count(); n > 0 && s.ok(); n-- {
+			at, found := slices.BinarySearchFunc(group.Pending, rawID(s.fixed(streamIDSize)), comparePending)
+			if !found || owned[at] {
+				s.invalid("a consumer's pending entry is missing from its group, or has two owners")
+				continue
+			}
+			owned[at] = true
+			group.Pending[at].Consumer, group.Pending[at].Released = consumer, released
+		}
+	}
+
+	names := map[string]bool{}
+	for n := s.count(); n > 0 && s.ok(); n-- {
+		consumer := Consumer{Name: s.uniqueName(names, "two consumers of a group have the same name")}
+		consumer.SeenAt = s.time()
+		consumer.ActiveAt = consumer.SeenAt
+		if s.layout >= typeStreamActivity {
+			consumer.ActiveAt = s.time()
+		}
+		claim(consumer.Name, false)
+		if s.building {
+			group.Consumers = append(group.Consumers, consumer)
+		}
+	}
+	if s.layout >= typeStreamNacks {
+		claim("", true)
+	}
+	if slices.Contains(owned, false) {
+		s.invalid("a pending entry belongs to no consumer")
+	}
+}
+
+func comparePending(entry Pending, id StreamID) int {
+	return entry.ID.Compare(id)
+}
+
+func (s *streamReader) idempotence() {
+	memory := Idempotence{Seconds: s.length(), MaxSize: s.length()}
+	for producers := s.count(); producers > 0 && s.ok(); producers-- {
+		producer := s.text()
+		for n := s.count(); n > 0 && s.ok(); n-- {
+			if sent := (Sent{Producer: producer, Identifier: s.text(), ID: s.id()}); s.building {
+				memory.Sent = append(memory.Sent, sent)
+			}
+		}
+	}
+	memory.Added, memory.Duplicates = s.length(), s.length()
+	if s.building {
+		s.built.Idempotence = new(memory)
+	}
+}
