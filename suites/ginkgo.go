@@ -1,0 +1,146 @@
+package suites
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"flag"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/onsi/ginkgo/v2"
+	"github.com/onsi/ginkgo/v2/extensions/globals"
+	"github.com/onsi/ginkgo/v2/formatter"
+	"github.com/onsi/ginkgo/v2/types"
+
+	"github.com/respgauge/respgauge/internal/target"
+	"github.com/respgauge/respgauge/reports"
+	"github.com/respgauge/respgauge/suites/internal/spec"
+)
+
+// Register adds the suite to the caller's Ginkgo suite, labelled by area. The
+// Options are read at once and the rest when the first spec runs, so a
+// BeforeSuite may still set the Target.
+//
+//	var _ = suites.Register(&config)
+func Register(config *Config) bool {
+	return ginkgo.Describe("conformance", ginkgo.Ordered, ginkgo.ContinueOnFailure, func() {
+		planned, err := newRun(config.Options)
+		if err != nil {
+			ginkgo.It("is configured", func() { ginkgo.Fail(err.Error()) })
+			return
+		}
+		ginkgo.BeforeAll(func(ctx context.Context) {
+			server, err := config.open(ctx)
+			failOn(err)
+			ginkgo.DeferCleanup(server.Close)
+			failOn(planned.start(ctx, server))
+			ginkgo.DeferCleanup(planned.conclude)
+		})
+		planned.declare(context.Background())
+	})
+}
+
+func failOn(err error) {
+	if err != nil {
+		ginkgo.Fail(err.Error())
+	}
+}
+
+// conclude reports to a Ginkgo suite what no single spec can.
+func (r *run) conclude() error {
+	result, err := r.finish()
+	if err == nil && len(result.Stale) > 0 {
+		err = errors.New("stale known failures: " + strings.Join(result.Stale, ", "))
+	}
+	return err
+}
+
+// declare makes a Ginkgo container of each subject, and a Ginkgo spec of each spec.
+func (r *run) declare(ctx context.Context) {
+	for rest := r.chosen; len(rest) > 0; {
+		first := rest[0]
+		end := slices.IndexFunc(rest, func(one spec.Spec) bool {
+			return one.Area != first.Area || one.Subject != first.Subject
+		})
+		if end < 0 {
+			end = len(rest)
+		}
+		specs := rest[:end]
+		rest = rest[end:]
+		ginkgo.Describe(first.Subject, ginkgo.Label(first.Area), func() {
+			for _, one := range specs {
+				text := one.Rule
+				if one.Protocol == 3 {
+					text += " (RESP3)"
+				}
+				ginkgo.It(text, ginkgo.Label(one.Labels...), func() { r.tell(r.next(ctx, one)) })
+			}
+		})
+	}
+}
+
+// tell gives Ginkgo a spec's verdict.
+func (r *run) tell(result reports.Spec, ran bool) {
+	switch {
+	case !ran:
+		ginkgo.Skip("the run has ended early")
+	case result.Known:
+		ginkgo.Skip("known failure: " + result.Reason)
+	case r.result.Objects(result.Verdict):
+		ginkgo.Fail(result.Explain())
+	case result.Verdict == reports.Skipped || result.Verdict == reports.Unsupported:
+		ginkgo.Skip(result.Reason)
+	}
+}
+
+// ginkgoInUse makes concurrent runs take turns at Ginkgo's global state.
+var ginkgoInUse sync.Mutex
+
+var errInGinkgo = errors.New("suites.Run would erase this program's own Ginkgo specs: call suites.Register instead")
+
+func (r *run) underGinkgo(ctx context.Context, server *target.Target) (reports.Conformance, error) {
+	ginkgoInUse.Lock()
+	defer ginkgoInUse.Unlock()
+	defer isolateGinkgo()()
+	if ginkgo.CurrentSpecReport().LeafNodeType != types.NodeTypeInvalid || len(ginkgo.PreviewSpecs("").SpecReports) > 0 {
+		return reports.Conformance{}, errInGinkgo
+	}
+	if err := r.start(ctx, server); err != nil {
+		return reports.Conformance{}, err
+	}
+
+	globals.Reset()
+	defer globals.Reset()
+	ginkgo.Describe("conformance", func() { r.declare(ctx) })
+	settings := types.NewDefaultSuiteConfig()
+	settings.Timeout = 0
+	ginkgo.RunSpecs(bystander{}, "respgauge", settings, types.NewDefaultReporterConfig())
+
+	result, err := r.finish()
+	if len(result.Specs) < len(r.chosen) && result.Stopped == "" {
+		// Ginkgo catches SIGINT and SIGTERM itself, so ctx may not have ended.
+		result.Stopped = "interrupted"
+		err = errors.Join(err, cmp.Or(ctx.Err(), context.Canceled))
+	}
+	return result, err
+}
+
+// isolateGinkgo silences Ginkgo, and hides the flags of `go test` from it: it
+// would exit on -count and -parallel, which do no harm after a reset.
+func isolateGinkgo() (restore func()) {
+	output, flags := formatter.ColorableStdOut, *flag.CommandLine
+	formatter.ColorableStdOut = io.Discard
+	*flag.CommandLine = flag.FlagSet{}
+	return func() {
+		formatter.ColorableStdOut = output
+		*flag.CommandLine = flags
+	}
+}
+
+// bystander stands in for testing.T, since the verdicts are in the result.
+type bystander struct{}
+
+func (bystander) Fail() {}

@@ -1,0 +1,48 @@
+package spec
+
+import (
+	"slices"
+	"strings"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/respgauge/respgauge/internal/catalog"
+)
+
+// declareArity declares the specs that follow from a command's arity. They
+// send no request that the profile would accept.
+func declareArity(subject string) {
+	words := strings.Fields(subject)
+	name := commandName(words)
+	var tooFew, tooMany Profiles
+	for i, profile := range catalog.Profiles {
+		command := catalog.For(profile).Lookup(name)
+		// Redis 6.2 leaves a subcommand's arity to its parent's handler.
+		if command == nil || profile == catalog.Redis62 && len(words) > 1 {
+			continue
+		}
+		if fewestWords(command) > len(words) {
+			tooFew |= 1 << i
+		}
+		if command.Arity > 0 {
+			tooMany |= 1 << i
+		}
+	}
+
+	refuses := func(rule string, profiles Profiles, surplus int) {
+		if profiles == 0 {
+			return
+		}
+		It(rule, func(c *Client, key string) {
+			command := catalog.For(c.dialect.profile).Lookup(name)
+			filler := slices.Repeat([]string{key}, fewestWords(command)+surplus-len(words))
+			Expect(c.Do(Spread(filler, words...)...)).To(BeArityError(name))
+		}, Only(profiles), Label("arity"), RESP2Only)
+	}
+	refuses("refuses too few arguments", tooFew, -1)
+	refuses("refuses too many arguments", tooMany, +1)
+}
+
+func fewestWords(command *catalog.Command) int {
+	return max(command.Arity, -command.Arity)
+}

@@ -1,0 +1,304 @@
+package spec
+
+import (
+	"errors"
+	"os"
+	"regexp"
+	"strings"
+	"time"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/respgauge/respgauge/internal/resp"
+)
+
+const (
+	// pollTime is how long Poll listens. A slow link can only make a spec that
+	// expects silence more lenient.
+	pollTime  = 15 * time.Millisecond
+	awaitStep = 2 * time.Millisecond
+)
+
+// Client is one connection of a spec. Its methods return no errors: a lost
+// connection, a missing command or a refusal by the safety guard ends the spec
+// with the fitting verdict.
+type Client struct {
+	trial   *trial
+	server  *Server
+	conn    *resp.Conn
+	dialect dialect
+	number  int
+	// unanswered are the requests whose replies have not been read.
+	unanswered [][]string
+	latest     []string
+}
+
+// Key returns the spec's own key or channel of this name. Longer names made
+// from it, such as key+":1", are the spec's own too, and are removed with it.
+func (c *Client) Key(name string) string {
+	return c.trial.prefix + name
+}
+
+// Is reports whether the target is judged as one of these profiles.
+func (c *Client) Is(profiles Profiles) bool {
+	return profiles.has(c.dialect.profile)
+}
+
+// Protocol returns 2 or 3.
+func (c *Client) Protocol() int {
+	return c.dialect.protocol
+}
+
+// Another opens one more connection to the same server, in the spec's protocol.
+func (c *Client) Another() *Client {
+	return c.server.Connect()
+}
+
+// Do sends a command and returns its reply.
+func (c *Client) Do(request ...string) Reply {
+	c.Send(request...)
+	return c.await(true)
+}
+
+// Given is Do for set-up, which must not get an error.
+func (c *Client) Given(request ...string) Reply {
+	reply := c.Do(request...)
+	Expect(reply).To(BeAnything())
+	return reply
+}
+
+// Line is Do for a command as typed into redis-cli, where $name is Key("name").
+func (c *Client) Line(line string) Reply {
+	return c.Do(c.Words(line)...)
+}
+
+// GivenLines is Given for each line, read as by Line.
+func (c *Client) GivenLines(lines ...string) {
+	for _, line := range lines {
+		c.Given(c.Words(line)...)
+	}
+}
+
+// Words returns the request that Line would send.
+func (c *Client) Words(line string) []string {
+	return expand(line, c.Key)
+}
+
+var placeholder = regexp.MustCompile(`\$[a-z]+`)
+
+func expand(line string, key func(name string) string) []string {
+	words, err := resp.Split(line)
+	Expect(err).NotTo(HaveOccurred(), line)
+	for i, word := range words {
+		words[i] = placeholder.ReplaceAllStringFunc(word, func(name string) string { return key(name[1:]) })
+	}
+	return words
+}
+
+// Send writes a command without reading its reply.
+func (c *Client) Send(request ...string) {
+	c.admit(request)
+	c.write(resp.AppendCommand(nil, request...))
+}
+
+// Pipeline sends commands in one write and returns their replies as one array.
+func (c *Client) Pipeline(requests ...[]string) Reply {
+	var raw []byte
+	for _, request := range requests {
+		c.admit(request)
+		raw = resp.AppendCommand(raw, request...)
+	}
+	c.write(raw)
+	replies := resp.Value{Kind: resp.Array}
+	for range requests {
+		replies.Items = append(replies.Items, c.await(true).Value)
+	}
+	return c.reply(replies)
+}
+
+// Write sends raw bytes.
+func (c *Client) Write(raw string) {
+	c.trial.record(step{client: c, raw: raw})
+	c.latest = nil
+	c.write([]byte(raw))
+}
+
+// Block sends a command that blocks, and returns once the server has read it.
+// Receive gets its reply.
+//
+//	waiter := c.Another().Block("BLPOP", key, "0")
+func (c *Client) Block(request ...string) *Client {
+	// The two arrive together, so the PONG shows that both were read. The
+	// round trip on another connection lets the server finish with them.
+	ping := []string{"PING"}
+	c.unanswered = append(c.unanswered, ping)
+	c.admit(request)
+	c.write(resp.AppendCommand(resp.AppendCommand(nil, ping...), request...))
+	c.await(true)
+	c.server.settle()
+	return c
+}
+
+// Receive returns the next reply or push. The spec fails if none comes.
+func (c *Client) Receive() Reply {
+	return c.await(false)
+}
+
+// Poll is Receive with a short wait, after which the reply is BeSilent.
+func (c *Client) Poll() Reply {
+	patience := c.conn.Timeout
+	c.conn.Timeout = pollTime
+	value, err := c.conn.Receive()
+	c.conn.Timeout = patience
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return c.reply(resp.Value{})
+	}
+	return c.received(value, err)
+}
+
+// Await repeats a command until its reply has a shape, and fails if it never does.
+func (c *Client) Await(shape Shape, request ...string) Reply {
+	return c.AwaitThat(shape, func() Reply { return c.Do(request...) })
+}
+
+// AwaitThat is Await for a reply that takes more than one command to get.
+func (c *Client) AwaitThat(shape Shape, ask func() Reply) Reply {
+	deadline := time.Now().Add(c.trial.session.timeout)
+	recorded := len(c.trial.steps)
+	reply := ask()
+	for pause := awaitStep; !reply.Is(shape) && time.Now().Before(deadline); pause += awaitStep {
+		time.Sleep(pause)
+		c.trial.steps = append(c.trial.steps[:recorded], step{remark: "wait a moment"})
+		reply = ask()
+	}
+	if !reply.Is(shape) {
+		c.trial.stalled = c.trial.spec.Subject
+	}
+	Expect(reply).To(shape)
+	return reply
+}
+
+// Sleep lets time pass. Keep it to tens of milliseconds, and never assert that
+// something has not happened yet because little time has passed.
+func (c *Client) Sleep(duration time.Duration) {
+	c.trial.record(step{remark: "wait " + duration.String()})
+	time.Sleep(duration)
+}
+
+// Now returns the server's clock, from which to compute absolute expiry times.
+func (c *Client) Now() time.Time {
+	return time.Now().Add(c.trial.session.clockSkew())
+}
+
+// ExpectClosed fails unless the server closes the connection without another reply.
+func (c *Client) ExpectClosed() {
+	value, err := c.conn.Receive()
+	if err == nil || errors.Is(err, os.ErrDeadlineExceeded) {
+		c.trial.fail(c.reply(value), pattern{text: "a closed connection"})
+	}
+}
+
+// Close ends the connection. Those left open are closed after the spec.
+func (c *Client) Close() {
+	c.trial.record(step{client: c, remark: "disconnect"})
+	_ = c.conn.Close() // closing twice does no harm
+}
+
+// Skip ends the spec as skipped.
+func (c *Client) Skip(reason string) {
+	c.trial.skip(reason)
+}
+
+// Info returns a field of INFO as a bulk string, or as an integer if it is one.
+// It is no reply if the section lacks the field.
+func (c *Client) Info(section, field string) Reply {
+	reply := c.Given("INFO", section)
+	for line := range strings.Lines(reply.Text) {
+		if text, found := strings.CutPrefix(strings.TrimSpace(line), field+":"); found {
+			if n, isInt := resp.ParseInt(text); isInt {
+				return reply.part(resp.Value{Kind: resp.Int, Int: n})
+			}
+			return reply.part(resp.Value{Kind: resp.Bulk, Text: text})
+		}
+	}
+	return reply.part(resp.Value{})
+}
+
+// Configure sets a parameter for the rest of the spec, which is skipped if the
+// server will not have it.
+func (c *Client) Configure(parameter, value string) {
+	current := c.Do("CONFIG", "GET", parameter)
+	if len(current.Items) != 2 {
+		c.Skip("needs the parameter " + parameter)
+	}
+	if c.Do("CONFIG", "SET", parameter, value).IsError() {
+		c.Skip("needs CONFIG SET " + parameter)
+	}
+	c.Cleanup("CONFIG", "SET", parameter, current.Items[1].Text)
+}
+
+// Cleanup has a command sent after the spec, however it ends: the last first,
+// on a connection that was opened before it.
+func (c *Client) Cleanup(request ...string) {
+	c.server.cleanups = append(c.server.cleanups, request)
+}
+
+func (c *Client) admit(request []string) {
+	c.trial.admit(c, request)
+	c.unanswered = append(c.unanswered, request)
+}
+
+func (c *Client) write(raw []byte) {
+	if _, err := c.conn.Write(raw); err != nil {
+		c.trial.lose(c.reply(resp.Value{}), err)
+	}
+}
+
+// await reads a reply. One that is due at once and does not come is a hang,
+// while one that waits on an event is just missing.
+func (c *Client) await(dueAtOnce bool) Reply {
+	value, err := c.conn.Receive()
+	if !dueAtOnce && errors.Is(err, os.ErrDeadlineExceeded) {
+		c.trial.stalled = c.trial.spec.Subject
+		c.trial.fail(c.reply(resp.Value{}), pattern{text: "a reply"})
+	}
+	return c.received(value, err)
+}
+
+func (c *Client) received(value resp.Value, err error) Reply {
+	if err != nil {
+		c.trial.lose(c.reply(resp.Value{}), err)
+	}
+	if len(c.unanswered) > 0 && answers(value, c.unanswered[0]) {
+		c.latest, c.unanswered = c.unanswered[0], c.unanswered[1:]
+	}
+	reply := c.reply(value)
+	c.trial.observe(reply)
+	c.followProtocol(reply)
+	return c.reply(value)
+}
+
+// answers tells a request's reply from a push that came before it.
+func answers(value resp.Value, request []string) bool {
+	return value.Kind != resp.Push || strings.HasSuffix(strings.ToUpper(request[0]), "SUBSCRIBE")
+}
+
+// followProtocol keeps Shapes in step with HELLO and RESET.
+func (c *Client) followProtocol(reply Reply) {
+	switch request := reply.request; {
+	case len(request) == 0 || reply.IsError() || reply.Text == "QUEUED":
+	case strings.EqualFold(request[0], "RESET"):
+		c.dialect.protocol = 2
+	case strings.EqualFold(request[0], "HELLO") && len(request) > 1:
+		version, _ := resp.ParseInt(request[1])
+		c.dialect.protocol = int(version)
+	}
+}
+
+func (c *Client) reply(value resp.Value) Reply {
+	reply := Reply{Value: value, request: c.latest, dialect: c.dialect, trial: c.trial}
+	if len(c.unanswered) > 0 && value.Kind == 0 {
+		reply.request = c.unanswered[0]
+	}
+	return reply
+}

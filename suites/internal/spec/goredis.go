@@ -1,0 +1,94 @@
+package spec
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/respgauge/respgauge/internal/resp"
+	"github.com/respgauge/respgauge/internal/target"
+)
+
+// GoRedis returns a go-redis client in the spec's protocol, and the context to
+// call it with. Its commands are recorded and judged like a Client's, so use it
+// on the spec's goroutine only.
+func (c *Client) GoRedis() (context.Context, *redis.Client) {
+	options := c.server.target.GoRedis(c.dialect.protocol)
+	options.DisableIdentity = true
+	client := redis.NewClient(options)
+	client.AddHook(recorder{c})
+	c.trial.closers = append(c.trial.closers, func() { _ = client.Close() })
+	return c.trial.ctx, client
+}
+
+// recorder is the go-redis hook that reports to the trial.
+type recorder struct {
+	client *Client
+}
+
+func (recorder) DialHook(next redis.DialHook) redis.DialHook { return next }
+
+func (r recorder) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
+	return func(ctx context.Context, command redis.Cmder) error {
+		r.before(command)
+		err := next(ctx, command)
+		r.after(command, err)
+		return err
+	}
+}
+
+func (r recorder) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessPipelineHook {
+	return func(ctx context.Context, commands []redis.Cmder) error {
+		for _, command := range commands {
+			r.before(command)
+		}
+		err := next(ctx, commands)
+		for _, command := range commands {
+			r.after(command, command.Err())
+		}
+		return err
+	}
+}
+
+// isGreeting picks out what go-redis sends on connecting, which holds the password.
+func isGreeting(command redis.Cmder) bool {
+	return command.Name() == "hello" || command.Name() == "auth"
+}
+
+func (r recorder) before(command redis.Cmder) {
+	if !isGreeting(command) {
+		r.client.trial.admit(r.client, requestOf(command))
+	}
+}
+
+func (r recorder) after(command redis.Cmder, err error) {
+	if isGreeting(command) {
+		return
+	}
+	reply := r.client.reply(resp.Value{Kind: resp.Status, Text: command.String()})
+	reply.request = requestOf(command)
+	var (
+		answer  redis.Error
+		refused *target.RefusedError
+	)
+	switch {
+	case errors.As(err, &refused):
+		r.client.trial.lose(reply, err)
+	case errors.As(err, &answer) && !errors.Is(err, redis.Nil):
+		reply.Value = resp.Value{Kind: resp.Error, Text: err.Error()}
+	}
+	r.client.trial.observe(reply)
+}
+
+func requestOf(command redis.Cmder) []string {
+	request := make([]string, len(command.Args()))
+	for i, arg := range command.Args() {
+		request[i] = fmt.Sprint(arg)
+		if raw, isRaw := arg.([]byte); isRaw {
+			request[i] = string(raw)
+		}
+	}
+	return request
+}

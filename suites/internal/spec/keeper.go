@@ -1,0 +1,82 @@
+package spec
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/respgauge/respgauge/internal/resp"
+	"github.com/respgauge/respgauge/internal/target"
+)
+
+// keeper is the connection that tidies up after specs. It outlives them, and
+// takes no context because it has to finish after Ctrl-C too.
+type keeper struct {
+	target *target.Target
+	conn   *resp.Conn
+}
+
+// paralysed are the codes of a server that answers but will serve nobody.
+var paralysed = []string{"BUSY", "LOADING"}
+
+func (k *keeper) open() (err error) {
+	if k.conn == nil {
+		k.conn, err = k.target.Dial(context.Background(), target.Link{})
+	}
+	return err
+}
+
+func (k *keeper) close() {
+	if k.conn != nil {
+		_ = k.conn.Close()
+		k.conn = nil
+	}
+}
+
+// do dials again if need be, since a spec may have killed the connection.
+func (k *keeper) do(request ...string) (reply resp.Value, err error) {
+	for range 2 {
+		if err = k.open(); err != nil {
+			break
+		}
+		if reply, err = k.conn.Do(request...); err == nil {
+			break
+		}
+		k.close()
+		if errors.Is(err, os.ErrDeadlineExceeded) {
+			break
+		}
+	}
+	return reply, err
+}
+
+// sendAll fails only if the server is out of service in the end.
+func (k *keeper) sendAll(requests [][]string) error {
+	var last resp.Value
+	for _, request := range requests {
+		if k.target.Check(request...) != nil {
+			continue
+		}
+		var err error
+		if last, err = k.do(request...); err != nil {
+			return err
+		}
+	}
+	if last.IsError() && slices.Contains(paralysed, resp.ServerError(last.Text).Code()) {
+		return last.Err()
+	}
+	return nil
+}
+
+// clockSkew returns how far the server's clock is ahead, or 0 if it has no TIME.
+func (k *keeper) clockSkew() time.Duration {
+	reply, err := k.do("TIME")
+	if err != nil || len(reply.Items) != 2 {
+		return 0
+	}
+	seconds, _ := resp.ParseInt(reply.Items[0].Text)
+	micros, _ := resp.ParseInt(reply.Items[1].Text)
+	return time.Until(time.Unix(seconds, micros*int64(time.Microsecond)))
+}

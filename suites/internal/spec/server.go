@@ -1,0 +1,170 @@
+package spec
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/respgauge/respgauge/internal/resp"
+	"github.com/respgauge/respgauge/internal/target"
+)
+
+// Server is the target, or a server of its kind that one spec has launched.
+// Only the latter may be stopped and started.
+type Server struct {
+	trial    *trial
+	target   *target.Target
+	keeper   *keeper
+	cleanups [][]string
+}
+
+// Server returns the server that the connection leads to.
+func (c *Client) Server() *Server {
+	return c.server
+}
+
+// Launch starts an empty server with redis-server's directives, such as
+// "--appendonly", "yes", for the rest of the spec. The spec is skipped if the
+// target was not launched or refuses them. A start takes tens of milliseconds,
+// so such a spec is usually RESP2Only.
+func (c *Client) Launch(directives ...string) *Server {
+	t := c.trial
+	t.record(step{remark: strings.TrimSpace("start another server " + resp.Join(directives...))})
+	sibling, err := c.server.target.Sibling(t.ctx, directives...)
+	if errors.Is(err, target.ErrNotLaunched) {
+		t.skip(err.Error())
+	}
+	if err != nil {
+		t.skip("needs a server that starts with " + resp.Join(directives...))
+	}
+	server := &Server{trial: t, target: sibling, keeper: &keeper{target: sibling}}
+	t.closers = append(t.closers, func() {
+		server.keeper.close()
+		_ = sibling.Launched.Close() // at worst a temporary directory remains
+	})
+	return server
+}
+
+// Connect opens a connection in the spec's protocol.
+func (s *Server) Connect() *Client {
+	c := s.dial(target.Link{Protocol: s.trial.spec.Protocol})
+	if c.dialect.protocol == 3 {
+		s.trial.record(step{client: c, request: []string{"HELLO", "3"}})
+	}
+	return c
+}
+
+// ConnectBare opens a RESP2 connection that has sent nothing, not even the password.
+func (s *Server) ConnectBare() *Client {
+	return s.dial(target.Link{Protocol: 2, Bare: true})
+}
+
+func (s *Server) dial(link target.Link) *Client {
+	t := s.trial
+	t.clients++
+	c := &Client{trial: t, server: s, dialect: dialect{t.profile, link.Protocol}, number: t.clients}
+	// The keeper connects first, while the server is still as it was found.
+	err := t.session.keeper.open()
+	if err == nil {
+		c.conn, err = s.target.Dial(t.ctx, link)
+	}
+	if refusal := resp.ServerError(""); errors.As(err, &refusal) && strings.HasPrefix(err.Error(), "HELLO 3") {
+		t.skip("needs RESP3, which the server refuses")
+	}
+	if err != nil {
+		t.lose(c.reply(resp.Value{}), err)
+	}
+	hangUp := func() { _ = c.conn.Close() }
+	context.AfterFunc(t.ctx, hangUp)
+	t.closers = append(t.closers, hangUp)
+	return c
+}
+
+// settle gives the server a round trip in which to finish what it has read.
+func (s *Server) settle() {
+	_, _ = s.keeper.do("PING") // a server in trouble shows at the spec's next step
+}
+
+// LogIn repeats what the connection did on opening, for use after RESET.
+func (c *Client) LogIn() {
+	var requests [][]string
+	if auth := c.server.target.Auth(); auth != nil {
+		requests = append(requests, auth)
+	}
+	if db := c.server.DB(); db != "0" {
+		requests = append(requests, []string{"SELECT", db})
+	}
+	for _, request := range requests {
+		if _, err := c.conn.Must(request...); err != nil {
+			c.trial.lose(c.reply(resp.Value{}), err)
+		}
+	}
+}
+
+// DB returns the number of the database that connections start on.
+func (s *Server) DB() string { return strconv.Itoa(s.target.DB()) }
+
+// HasPassword reports whether connections log in.
+func (s *Server) HasPassword() bool { return s.target.Auth() != nil }
+
+// Port returns a launched server's port on 127.0.0.1.
+func (s *Server) Port() string { return strconv.Itoa(s.launched().Port) }
+
+// Dir returns a launched server's directory.
+func (s *Server) Dir() string { return s.launched().Dir }
+
+// Stop ends the server as SIGTERM does, and waits for it.
+func (s *Server) Stop() {
+	s.trial.record(step{remark: "stop the server with SIGTERM"})
+	s.owned().Stop()
+}
+
+// Kill ends the server without a chance to save.
+func (s *Server) Kill() {
+	s.trial.record(step{remark: "stop the server with SIGKILL"})
+	s.owned().Kill()
+}
+
+// ExpectExit fails unless the server ends by itself.
+func (s *Server) ExpectExit() {
+	select {
+	case <-s.owned().Ended():
+	case <-time.After(s.trial.session.timeout):
+		s.trial.fail(s.trial.latest, pattern{text: "a server that has ended"})
+	}
+}
+
+// TryRestart kills the server if it still runs, and starts it on its files
+// with these directives alone.
+func (s *Server) TryRestart(directives ...string) error {
+	s.owned()
+	s.trial.record(step{remark: strings.TrimSpace("start the server again " + resp.Join(directives...))})
+	return s.target.Restart(s.trial.ctx, directives...)
+}
+
+// Restart is TryRestart for a start that must succeed. It returns a new connection.
+func (s *Server) Restart(directives ...string) *Client {
+	if err := s.TryRestart(directives...); err != nil {
+		failure := s.trial.judge(Reply{}, pattern{text: "a server that starts again"})
+		failure.reason = "the server does not start on its own files"
+		failure.actual = err.Error()
+		s.trial.conclude(failure)
+	}
+	return s.Connect()
+}
+
+func (s *Server) launched() *target.Server {
+	if s.target.Launched == nil {
+		s.trial.skip(target.ErrNotLaunched.Error())
+	}
+	return s.target.Launched
+}
+
+func (s *Server) owned() *target.Server {
+	if s.target == s.trial.session.target {
+		panic("a spec may stop only a server that it has launched")
+	}
+	return s.target.Launched
+}

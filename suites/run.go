@@ -1,0 +1,102 @@
+package suites
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/respgauge/respgauge/internal/target"
+	"github.com/respgauge/respgauge/reports"
+	"github.com/respgauge/respgauge/suites/internal/spec"
+)
+
+// roomNeeded is more than any spec stores on a server that is not disposable.
+const roomNeeded = 32 << 20
+
+// run gathers the results of the chosen specs on one target.
+type run struct {
+	options Options
+	chosen  []spec.Spec
+	known   *knownFailures
+
+	// mu is held while a spec runs, because Ginkgo abandons one on Ctrl-C.
+	mu      sync.Mutex
+	session *spec.Session
+	started time.Time
+	result  reports.Conformance
+}
+
+func newRun(options Options) (*run, error) {
+	if options.Update && options.KnownFailures == "" {
+		return nil, errors.New("--update needs --known-failures FILE")
+	}
+	chosen, err := options.Select.choose()
+	if err != nil {
+		return nil, err
+	}
+	known, err := readKnownFailures(options.KnownFailures, options.Update)
+	return &run{options: options, chosen: chosen, known: known}, err
+}
+
+func (r *run) start(ctx context.Context, server *target.Target) error {
+	if err := server.CheckRoom(ctx, "", roomNeeded); err != nil {
+		return err
+	}
+	profiles := make([]string, len(server.Profiles))
+	for i, profile := range server.Profiles {
+		profiles[i] = string(profile)
+	}
+	session, err := spec.NewSession(server)
+	if err != nil {
+		return err
+	}
+	r.session = session
+	r.started = time.Now()
+	r.result = reports.Conformance{
+		Target:  server.Name,
+		Server:  server.Product(),
+		Profile: strings.Join(profiles, " or "),
+		Strict:  r.options.Strict,
+		Specs:   make([]reports.Spec, 0, len(r.chosen)),
+	}
+	return nil
+}
+
+// next runs a spec, unless the run has been cut short.
+func (r *run) next(ctx context.Context, one spec.Spec) (result reports.Spec, ran bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if ctx.Err() != nil || r.session == nil || r.session.Lost() != "" {
+		return result, false
+	}
+	result = r.session.Run(ctx, one)
+	if ctx.Err() != nil {
+		return result, false
+	}
+	result.Known = r.known.excuses(result)
+	r.result.Specs = append(r.result.Specs, result)
+	if r.options.Progress != nil {
+		r.options.Progress(len(r.result.Specs), len(r.chosen))
+	}
+	return result, true
+}
+
+func (r *run) finish() (reports.Conformance, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.result.Seconds = time.Since(r.started).Round(time.Millisecond).Seconds()
+	r.result.Stopped = r.session.Lost()
+	if len(r.result.Specs) == len(spec.All()) {
+		r.result.Coverage = r.session.Coverage()
+	}
+	r.session.Close()
+	r.session = nil
+	if r.options.Update {
+		err := r.known.update(&r.result)
+		return r.result, err
+	}
+	r.result.Stale = r.known.stale(r.result)
+	return r.result, nil
+}

@@ -1,0 +1,111 @@
+package suites
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/respgauge/respgauge/reports"
+	"github.com/respgauge/respgauge/suites/internal/spec"
+)
+
+// Selection chooses specs. A spec is chosen if it matches one entry of every
+// list that is not empty, and nothing in Skip. Letter case does not matter.
+type Selection struct {
+	Areas []string
+	// Commands are names such as "GET", "CLIENT" or "CLIENT LIST".
+	Commands []string
+	Labels   []string
+	// IDs are globs, in which * stands for any text. One also chooses the ids
+	// below it, as "string/set" does.
+	IDs []string
+	// Skip are labels, or globs as in IDs.
+	Skip []string
+}
+
+// List returns the chosen specs, without verdicts.
+func List(selection Selection) ([]reports.Spec, error) {
+	chosen, err := selection.choose()
+	listed := make([]reports.Spec, len(chosen))
+	for i, one := range chosen {
+		listed[i] = one.Describe()
+	}
+	return listed, err
+}
+
+type filter func(spec.Spec) bool
+
+// choose refuses an entry that matches no spec at all, since a misspelling
+// would otherwise pass for a clean run.
+func (s Selection) choose() ([]spec.Spec, error) {
+	chosen := slices.Clone(spec.All())
+	for _, list := range []struct {
+		noun    string
+		entries []string
+		filter  func(entry string) filter
+		keeps   bool
+	}{
+		{"area", s.Areas, inArea, true},
+		{"command", s.Commands, ofCommand, true},
+		{"label", s.Labels, labelled, true},
+		{"id", s.IDs, withID, true},
+		{"label or id", s.Skip, labelledOrWithID, false},
+	} {
+		if len(list.entries) == 0 {
+			continue
+		}
+		var filters []filter
+		for _, entry := range list.entries {
+			matches := list.filter(strings.ToLower(strings.TrimSpace(entry)))
+			if !slices.ContainsFunc(spec.All(), matches) {
+				return nil, fmt.Errorf("no spec has the %s %q (`respgauge test --list` shows them)", list.noun, entry)
+			}
+			filters = append(filters, matches)
+		}
+		chosen = slices.DeleteFunc(chosen, func(one spec.Spec) bool {
+			return slices.ContainsFunc(filters, func(matches filter) bool { return matches(one) }) != list.keeps
+		})
+	}
+	if len(chosen) == 0 {
+		return nil, errors.New("no spec matches all parts of the selection")
+	}
+	return chosen, nil
+}
+
+func inArea(area string) filter {
+	return func(one spec.Spec) bool { return one.Area == area }
+}
+
+func ofCommand(command string) filter {
+	command = strings.ToUpper(strings.ReplaceAll(command, "|", " "))
+	return func(one spec.Spec) bool {
+		return one.Subject == command || strings.HasPrefix(one.Command(), command+" ")
+	}
+}
+
+func labelled(label string) filter {
+	return func(one spec.Spec) bool { return slices.Contains(one.Labels, label) }
+}
+
+func withID(pattern string) filter {
+	pattern = strings.TrimSuffix(pattern, "/")
+	itself, below := glob(pattern), glob(pattern+"/*")
+	return func(one spec.Spec) bool { return itself(one.ID) || below(one.ID) }
+}
+
+func labelledOrWithID(entry string) filter {
+	byLabel, byID := labelled(entry), withID(entry)
+	return func(one spec.Spec) bool { return byLabel(one) || byID(one) }
+}
+
+// glob returns a test for ids, in which * stands for any text and ? for one character.
+func glob(pattern string) func(id string) bool {
+	if !strings.ContainsAny(pattern, "*?") {
+		return func(id string) bool { return id == pattern }
+	}
+	quoted := regexp.QuoteMeta(strings.ToValidUTF8(pattern, "?"))
+	expression := strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(quoted)
+	return regexp.MustCompile("^" + expression + "$").MatchString
+}

@@ -1,0 +1,98 @@
+// Package suites owns the conformance suite: Ginkgo specs that judge a RESP
+// server by what real Redis and Valkey do. Run runs them from a program or a
+// plain test, and Register adds them to a Ginkgo suite.
+package suites
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/respgauge/respgauge/internal/target"
+	"github.com/respgauge/respgauge/reports"
+)
+
+type (
+	// Launcher starts a server on a given port and directory.
+	Launcher = target.Launcher
+	// Process is a server that a Launcher has started.
+	Process = target.Process
+	// TLS holds the certificates for a rediss:// target.
+	TLS = target.TLS
+)
+
+// Config names a server and says how to judge it.
+type Config struct {
+	// Target is host:port, a URL or a launch: command. Leave it empty to use Launcher.
+	Target string
+	// Launcher starts the server, again after a crash, and once more for each
+	// spec that needs one of its own.
+	Launcher Launcher
+	// Disposable allows specs to destroy the data and settings of a server that
+	// is already running. Without it, those specs are skipped.
+	Disposable bool
+	// Profile, such as "redis-7.2", replaces the detected one.
+	Profile string
+	TLS     TLS
+	// Timeout bounds each reply. Zero means 5 s.
+	Timeout time.Duration
+
+	Options
+}
+
+// Options are the part of a Config that does not depend on the server.
+type Options struct {
+	Select Selection
+	// Strict makes findings of the verdicts wording and unsupported too.
+	Strict bool
+	// KnownFailures names a file of spec ids or globs whose findings are excused.
+	KnownFailures string
+	// Update rewrites that file to agree with the run, and creates it if need be.
+	Update bool
+	// Progress, if set, is called after each spec.
+	Progress func(done, total int)
+}
+
+// Run runs the suite. A failed spec is no error: ask the result whether it
+// Failed. If ctx ends, the result so far is returned with the context's error.
+//
+// Run takes over Ginkgo's global state, so it refuses to work in a program that
+// has Ginkgo specs of its own. Such a program calls Register.
+func Run(ctx context.Context, config Config) (reports.Conformance, error) {
+	planned, err := newRun(config.Options)
+	if err != nil {
+		return reports.Conformance{}, err
+	}
+	server, err := config.open(ctx)
+	if err != nil {
+		return reports.Conformance{}, err
+	}
+	result, err := planned.underGinkgo(ctx, server)
+	return result, errors.Join(err, server.Close())
+}
+
+// RunOn is Run for a target that respgauge's tools share. It leaves it open.
+func RunOn(ctx context.Context, server *target.Target, options Options) (reports.Conformance, error) {
+	planned, err := newRun(options)
+	if err != nil {
+		return reports.Conformance{}, err
+	}
+	return planned.underGinkgo(ctx, server)
+}
+
+func (c Config) open(ctx context.Context) (*target.Target, error) {
+	arg := c.Target
+	if arg == "" {
+		if c.Launcher == nil {
+			return nil, errors.New("the configuration has neither a Target nor a Launcher")
+		}
+		arg = target.Ref
+	}
+	return target.Open(ctx, arg, target.Options{
+		Disposable: c.Disposable,
+		Profile:    c.Profile,
+		TLS:        c.TLS,
+		Timeout:    c.Timeout,
+		Ref:        c.Launcher,
+	})
+}
