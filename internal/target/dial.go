@@ -51,7 +51,11 @@ func (t *Target) dialGuarded(ctx context.Context, link Link) (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &guardedConn{Conn: socket, guard: t.guard, db: t.endpoint.db}, nil
+	guarded := &guardedConn{Conn: socket, guard: t.guard}
+	if !link.Bare {
+		guarded.db = t.endpoint.db
+	}
+	return guarded, nil
 }
 
 // DialLoad opens a bare socket, a *net.TCPConn, *net.UnixConn or *tls.Conn, for

@@ -126,8 +126,11 @@ func (c *guardedConn) note(command *catalog.Command, request []string) {
 	if err != nil {
 		other = c.db
 	}
-	if command.Name == "select" {
+	switch command.Name {
+	case "select":
 		c.db = other
+	case "reset":
+		c.db = 0
 	}
 	if command.Has("readonly") {
 		return

@@ -1,0 +1,163 @@
+//go:build peers
+
+package target_test
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/respgauge/respgauge/internal/catalog"
+	"github.com/respgauge/respgauge/internal/peers"
+	"github.com/respgauge/respgauge/internal/resp"
+	"github.com/respgauge/respgauge/internal/target"
+)
+
+func TestEachOracleIsIdentified(t *testing.T) {
+	for _, oracle := range peers.Oracles {
+		opened := open(t, peers.Arg(t, oracle, "--requirepass", "hunter2"), target.Options{})
+		if string(opened.Profile()) != oracle || len(opened.Profiles) != 1 || !opened.Disposable {
+			t.Errorf("%s is taken for %s", oracle, opened)
+		}
+	}
+}
+
+// Every command of the catalog is aimed at the user's key, and MONITOR shows what arrives.
+func TestMonitorSeesNothingThatTheGuardForbids(t *testing.T) {
+	addr := peers.Start(t, "redis-8.8", "--enable-debug-command", "yes").Addr()
+	owner := open(t, addr, target.Options{Disposable: true})
+	admin, monitor := dial(t, owner), dial(t, owner)
+	must(t, admin, "SET", "theirs", "precious")
+	digest := must(t, admin, "DEBUG", "DIGEST").Text
+	guarded := open(t, addr, target.Options{})
+	must(t, monitor, "MONITOR")
+
+	attempts := slices.Concat(harmless, harmful)
+	for _, command := range catalog.For(catalog.Redis88).All() {
+		name := strings.ReplaceAll(command.Name, "|", " ")
+		for count := range 6 {
+			attempts = append(attempts, name+strings.Repeat(" theirs", count), name+" 1"+strings.Repeat(" theirs", count))
+		}
+	}
+	for _, line := range attempts {
+		conn := dial(t, guarded)
+		if _, err := conn.Do(request(line, guarded)...); err != nil && !refused(err) {
+			t.Fatalf("%s: %v", line, err)
+		}
+		conn.Close()
+	}
+	if err := guarded.Close(); err != nil {
+		t.Fatal(err)
+	}
+
+	must(t, admin, "ECHO", "the end")
+	var seen [][]string
+	for {
+		line, err := monitor.Receive()
+		if err != nil {
+			t.Fatal(err)
+		}
+		if strings.Contains(line.Text, "the end") {
+			break
+		}
+		_, quoted, _ := strings.Cut(line.Text, "] ")
+		words, _ := resp.Split(quoted)
+		seen = append(seen, words)
+	}
+	if len(seen) < len(harmless) {
+		t.Fatalf("MONITOR saw only %d commands", len(seen))
+	}
+	// The server itself says which words are keys.
+	for _, words := range seen {
+		keys, err := admin.Do(append([]string{"COMMAND", "GETKEYS"}, words...)...)
+		if err != nil || slices.Contains(keys.Texts(), "theirs") {
+			t.Errorf("the server got %q (%v)", words, err)
+		}
+		if command := catalog.Resolve(catalog.For(catalog.Redis88), words); command.Has("write") && len(command.KeySpecs) == 0 {
+			t.Errorf("the server got %q", words)
+		}
+	}
+	if after := must(t, admin, "DEBUG", "DIGEST").Text; after != digest {
+		t.Error("the data changed")
+	}
+}
+
+func TestTLSAndUnixSockets(t *testing.T) {
+	cert, key := peers.Certificate(t)
+	port, err := target.FreePort()
+	if err != nil {
+		t.Fatal(err)
+	}
+	server := peers.Start(t, "redis-8.8", "--unixsocket", "{dir}/s", "--tls-port", strconv.Itoa(port),
+		"--tls-cert-file", cert, "--tls-key-file", key, "--tls-ca-cert-file", cert)
+	secure := "rediss://127.0.0.1:" + strconv.Itoa(port)
+	must(t, dial(t, open(t, secure, target.Options{TLS: target.TLS{CACert: cert, Cert: cert, Key: key}})), "PING")
+	must(t, dial(t, open(t, "unix://"+filepath.Join(server.Dir, "s"), target.Options{})), "PING")
+	if _, err := target.Open(t.Context(), secure, target.Options{}); err == nil || !strings.Contains(err.Error(), "not trusted") {
+		t.Errorf("an unknown authority: %v", err)
+	}
+}
+
+func TestASnapshotOverwritesNoDumpUnasked(t *testing.T) {
+	for diskless, want := range map[string]error{"yes": nil, "no": target.ErrWouldSave} {
+		server := peers.Start(t, "redis-6.2", "--repl-diskless-sync", diskless, "--repl-diskless-sync-delay", "0")
+		opened := open(t, server.Addr(), target.Options{})
+		fetch := func(allowSave bool) error {
+			snapshot, err := opened.Snapshot(t.Context(), allowSave)
+			if err != nil {
+				return err
+			}
+			defer snapshot.Close()
+			data, err := io.ReadAll(snapshot)
+			if !strings.HasPrefix(string(data), "REDIS0009") || data[len(data)-9] != 0xff {
+				t.Errorf("not a whole RDB: %q", data)
+			}
+			return err
+		}
+		if err := fetch(false); !errors.Is(err, want) {
+			t.Errorf("diskless %s: %v", diskless, err)
+		}
+		if files, _ := os.ReadDir(server.Dir); len(files) > 0 {
+			t.Errorf("diskless %s: the server wrote %v", diskless, files)
+		}
+		if err := fetch(true); err != nil {
+			t.Errorf("diskless %s, allowed to save: %v", diskless, err)
+		}
+	}
+}
+
+func TestALoadMustFitUnderMaxmemory(t *testing.T) {
+	opened := open(t, peers.Start(t, "redis-7.2", "--maxmemory", "10mb").Addr(), target.Options{})
+	if err := opened.CheckRoom(t.Context(), "", 1<<20); err != nil {
+		t.Error(err)
+	}
+	if err := opened.CheckRoom(t.Context(), "", 9<<20); err == nil {
+		t.Error("9 MiB more were let into 10")
+	}
+}
+
+func TestALaunchedServerWithKeysIsNotDisposable(t *testing.T) {
+	dir := t.TempDir()
+	first := open(t, peers.Arg(t, "redis-7.2", "--dir", dir), target.Options{Disposable: true})
+	must(t, dial(t, first), "SET", "theirs", "1")
+	must(t, dial(t, first), "SAVE")
+	t.Setenv("DUMP", filepath.Join(dir, "dump.rdb"))
+	script := `cp "$DUMP" {dir} && exec "$0" --bind 127.0.0.1 --port {port} --dir {dir}`
+	seeded := target.Command{"sh", "-c", script, peers.Bin(t, "redis-7.2", "redis-server")}
+	if opened := open(t, seeded.String(), target.Options{}); opened.Disposable || opened.Keys != 1 {
+		t.Errorf("got %s with %d keys", opened, opened.Keys)
+	}
+}
+
+func TestAClusterNodeGetsKeysOfItsOwn(t *testing.T) {
+	server := peers.Start(t, "redis-7.2", "--cluster-enabled", "yes")
+	must(t, dial(t, open(t, server.Addr(), target.Options{Disposable: true})), "CLUSTER", "ADDSLOTS", "777")
+	if opened := open(t, server.Addr(), target.Options{}); !opened.Cluster || catalog.Slot(opened.LocalPrefix+"k") != 777 {
+		t.Errorf("got %s with the prefix %s", opened, opened.LocalPrefix)
+	}
+}
