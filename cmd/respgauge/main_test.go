@@ -1,0 +1,37 @@
+package main
+
+import (
+	"os"
+	"strings"
+	"testing"
+)
+
+// TestMain lets the test binary stand in for respgauge, as `ref` needs it to.
+func TestMain(m *testing.M) {
+	if len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-test.") {
+		main()
+	}
+	m.Run()
+}
+
+// result is what a user sees of one command line.
+type result struct {
+	status         int
+	stdout, stderr string
+}
+
+// respgauge runs a command line in this process.
+func respgauge(t *testing.T, args ...string) result {
+	t.Helper()
+	var stdout, stderr strings.Builder
+	status := execute(t.Context(), args, strings.NewReader(""), &stdout, &stderr)
+	return result{status, stdout.String(), stderr.String()}
+}
+
+// wantRefusal checks for one line with the cause and exit status 2.
+func (r result) wantRefusal(t *testing.T, cause string) {
+	t.Helper()
+	if r.status != 2 || r.stdout != "" || strings.Count(r.stderr, "\n") != 1 || !strings.Contains(r.stderr, cause) {
+		t.Errorf("want one line with %q and status 2, got %+v", cause, r)
+	}
+}

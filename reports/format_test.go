@@ -1,0 +1,99 @@
+package reports
+
+import (
+	"encoding/csv"
+	"encoding/xml"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+const hostile = "=1+1 <script>x</script> a|b `c` ``` [d](http://e) \x1b[2J \xff\x00 \u202e\nnext"
+
+func rendered(t *testing.T, d *Document, format Format) string {
+	t.Helper()
+	var out strings.Builder
+	if err := d.Write(&out, format); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func hostileDocument() *Document {
+	return &Document{Command: hostile, Omissions: []Omission{{Target: hostile, Step: hostile, Reason: hostile, Failed: true}}}
+}
+
+func TestNoFormatPassesOnControlCharacters(t *testing.T) {
+	for _, format := range []Format{Table, Markdown, HTML, JUnit, CSV} {
+		out := rendered(t, hostileDocument(), format)
+		if !utf8.ValidString(out) || strings.ContainsAny(out, "\x1b\x00\u202e\ufffd") || !strings.Contains(out, "x1b") {
+			t.Errorf("%s:\n%q", format, out)
+		}
+	}
+}
+
+func TestHTMLShowsMarkupAsText(t *testing.T) {
+	if out := rendered(t, hostileDocument(), HTML); strings.Contains(out, "<script>x") || !strings.Contains(out, "&lt;script&gt;x") {
+		t.Error(out)
+	}
+}
+
+func TestMarkdownShowsMarkupAsText(t *testing.T) {
+	out := rendered(t, hostileDocument(), Markdown)
+	for _, want := range []string{`\<script\>`, `a\|b`, `\[d\](http\://e)`, "\n````\n=1+1"} {
+		if !strings.Contains(out, want) {
+			t.Errorf("no %q in\n%s", want, out)
+		}
+	}
+}
+
+func TestCSVHasNoFormula(t *testing.T) {
+	rows, err := csv.NewReader(strings.NewReader(rendered(t, hostileDocument(), CSV))).ReadAll()
+	if err != nil || len(rows) != 2 || !strings.HasPrefix(rows[1][0], "'=1+1") {
+		t.Errorf("got %q, %v", rows, err)
+	}
+	if got := csvText("-1.5"); got != "-1.5" {
+		t.Errorf("a number became %s", got)
+	}
+}
+
+func TestJUnitCountsAnInterruptAsAnError(t *testing.T) {
+	d := hostileDocument()
+	d.Interrupted = true
+	var got tally
+	if err := xml.Unmarshal([]byte(rendered(t, d, JUnit)), &got); err != nil || got != (tally{Tests: 2, Errors: 2}) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestASavedDocumentReadsBack(t *testing.T) {
+	d := &Document{Schema: Schema, Command: "respgauge run", Omissions: []Omission{{Target: "ref", Step: "check", Reason: "é"}}}
+	dir := filepath.Join(t.TempDir(), "new")
+	if err := d.Save(dir); err != nil {
+		t.Fatal(err)
+	}
+	file, err := os.Open(filepath.Join(dir, "results.json"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	if got, err := Read(file); err != nil || !reflect.DeepEqual(got, d) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+	for _, other := range []string{"", "{}", `{"schema": 2}`, "[1]"} {
+		if _, err := Read(strings.NewReader(other)); err == nil {
+			t.Errorf("%q was read", other)
+		}
+	}
+}
+
+func TestThousands(t *testing.T) {
+	for n, want := range map[int]string{0: "0", 999: "999", -999: "-999", 1000: "1,000", -1234567: "-1,234,567"} {
+		if got := thousands(n); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
