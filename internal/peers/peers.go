@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -17,11 +16,18 @@ import (
 // Oracles are the servers whose behaviour is the standard. Each name is a profile's.
 var Oracles = []string{"redis-6.2", "redis-7.2", "redis-7.4", "redis-8.8", "valkey-9.1"}
 
-// Root returns the top of the checkout.
-func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
-}
+// Root returns the top of the checkout, in which tests and generators start.
+func Root() string { return root }
+
+var root = func() string {
+	dir, _ := os.Getwd()
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+	}
+	return dir
+}()
 
 // Path returns the file of a peer's program, such as redis-7.2's redis-cli.
 func Path(peer, program string) (string, error) {
