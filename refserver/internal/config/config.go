@@ -1,0 +1,178 @@
+// Package config owns the server's directives: their names, forms and defaults,
+// redis.conf and redis-server's arguments, and the logic of CONFIG.
+//
+// Every directive of Redis 7.2 is known here, and the part of the server that
+// it concerns reads it by name. One that affects safety or durability can
+// leave its default only if some part has said that it honours it.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Config is the value of every directive, in the spelling of CONFIG GET. It is
+// not safe for concurrent use. Its readers panic on a name that is no directive.
+type Config struct {
+	// File is the absolute path of the redis.conf that was read, if any.
+	File string
+
+	values    map[*directive]string
+	lines     map[*directive][][]string // of the repeated directives
+	honoured  map[*directive]bool
+	followers []follower
+}
+
+type follower struct {
+	directives []*directive
+	apply      func() error
+}
+
+// New returns the defaults.
+func New() *Config {
+	return &Config{
+		values:   map[*directive]string{},
+		lines:    map[*directive][][]string{},
+		honoured: map[*directive]bool{},
+	}
+}
+
+// String returns a directive's value.
+func (c *Config) String(name string) string {
+	return c.value(named(name))
+}
+
+// Bool returns the value of a yes-or-no directive.
+func (c *Config) Bool(name string) bool {
+	return c.String(name) == "yes"
+}
+
+// Int returns the value of a number, or of a size in bytes.
+func (c *Config) Int(name string) int64 {
+	// The value was checked when it was set. One that is too large saturates.
+	n, _ := strconv.ParseInt(c.String(name), 10, 64)
+	return n
+}
+
+// Words returns the value of a directive that takes several arguments.
+func (c *Config) Words(name string) []string {
+	return strings.Fields(c.String(name))
+}
+
+// Lines returns the arguments of each line of a directive that can be given
+// many times, such as user or loadmodule, and honours it.
+func (c *Config) Lines(name string) [][]string {
+	c.Honour(name)
+	return c.lines[named(name)]
+}
+
+// SetLines replaces those lines, for the next Rewrite.
+func (c *Config) SetLines(name string, lines [][]string) {
+	c.lines[named(name)] = lines
+}
+
+// Honour promises that the caller acts on the directives.
+func (c *Config) Honour(names ...string) {
+	for _, name := range names {
+		c.honoured[named(name)] = true
+	}
+}
+
+// OnChange honours the directives, and calls apply after CONFIG SET has changed
+// any of them. If it fails, the old values return and it is called again.
+func (c *Config) OnChange(apply func() error, names ...string) {
+	c.Honour(names...)
+	f := follower{apply: apply}
+	for _, name := range names {
+		f.directives = append(f.directives, named(name))
+	}
+	c.followers = append(c.followers, f)
+}
+
+// Follow is OnChange for settings that cannot fail, and also calls apply now.
+func (c *Config) Follow(apply func(), names ...string) {
+	apply()
+	c.OnChange(func() error {
+		apply()
+		return nil
+	}, names...)
+}
+
+// FollowInt keeps a copy of a number up to date, for code that reads it often.
+func (c *Config) FollowInt(name string, into *int64) {
+	c.Follow(func() { *into = c.Int(name) }, name)
+}
+
+// Set gives a directive a value, as a line of redis.conf does. It tells nobody,
+// so it is for the start, and for a part that records its own change of state.
+func (c *Config) Set(name string, args ...string) error {
+	d := byName[strings.ToLower(name)]
+	switch {
+	case d == nil:
+		return errors.New("no such directive in Redis 7.2")
+	case d.is(repeated) && len(args) > 0:
+		c.lines[d] = append(c.lines[d], args)
+		return nil
+	case len(args) == 0 || len(args) > 1 && !d.is(multiword):
+		return errWordCount
+	}
+	return c.parse(d, strings.Join(args, " "))
+}
+
+// CheckHonoured names a directive that is set but would have no effect, where
+// that could cost safety or data. Call it once every part has been set up.
+func (c *Config) CheckHonoured() error {
+	for _, d := range directives {
+		if c.ignores(d) {
+			return fmt.Errorf("%s: %w; remove it from the configuration", d.name, errUnsupported)
+		}
+	}
+	return nil
+}
+
+// Names returns the names for CONFIG GET to match patterns against, aliases too.
+func (c *Config) Names() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(byName)), func(name string) bool {
+		return byName[name].is(hidden | repeated)
+	})
+}
+
+// Lookup returns the value of a directive that a client names.
+func (c *Config) Lookup(name string) (value string, found bool) {
+	d := byName[strings.ToLower(name)]
+	if d == nil || d.is(repeated) {
+		return "", false
+	}
+	return c.value(d), true
+}
+
+// Secret reports whether a name is that of a directive with a password.
+func Secret(name string) bool {
+	d := byName[strings.ToLower(name)]
+	return d != nil && d.is(secret)
+}
+
+var errUnsupported = errors.New("this server does not support the setting")
+
+func (c *Config) ignores(d *directive) bool {
+	return d.is(guarded) && !c.honoured[d] && (c.value(d) != d.initial || len(c.lines[d]) > 0)
+}
+
+func (c *Config) value(d *directive) string {
+	if value, found := c.values[d]; found {
+		return value
+	}
+	return d.initial
+}
+
+func (c *Config) parse(d *directive, text string) error {
+	value, err := d.form(text, c.value(d))
+	if err == nil {
+		c.values[d] = value
+	}
+	return err
+}

@@ -1,0 +1,57 @@
+package engine
+
+import (
+	"crypto/sha256"
+	"crypto/subtle"
+
+	"github.com/respgauge/respgauge/refserver/internal/config"
+)
+
+// ErrWrongPassword is the error for a failed login.
+const ErrWrongPassword = Error("WRONGPASS invalid username-password pair or user is disabled.")
+
+// Authenticator decides who may log in.
+type Authenticator interface {
+	// Required reports whether a new connection has to log in.
+	Required() bool
+	// Check returns an error unless the client of the call may become user.
+	Check(c *Call, user string, password []byte) error
+}
+
+// passwordAuth knows one user, whose password is requirepass.
+type passwordAuth struct {
+	config *config.Config
+}
+
+func (a passwordAuth) Required() bool {
+	return a.config.String("requirepass") != ""
+}
+
+func (a passwordAuth) Check(_ *Call, user string, password []byte) error {
+	// Comparing hashes keeps even the length of the password out of the timing.
+	got, want := sha256.Sum256(password), sha256.Sum256([]byte(a.config.String("requirepass")))
+	if user != DefaultUser || a.Required() && subtle.ConstantTimeCompare(got[:], want[:]) == 0 {
+		return ErrWrongPassword
+	}
+	return nil
+}
+
+// Login makes the client a user, if the password is right.
+func (c *Call) Login(user string, password []byte) error {
+	if err := c.Server.Auth.Check(c, user, password); err != nil {
+		return err
+	}
+	c.Client.User, c.Client.Authenticated = user, true
+	return nil
+}
+
+// NeedsAuth reports whether the client has yet to log in.
+func (c *Client) NeedsAuth() bool {
+	return !c.Authenticated && c.server.Auth.Required()
+}
+
+// Enabled reports whether one of the enable- directives applies to the client.
+func (c *Client) Enabled(directive string) bool {
+	who := c.server.Config.String(directive)
+	return who == "yes" || who == "local" && c.link != nil && c.link.loopback
+}

@@ -1,0 +1,253 @@
+package engine
+
+import (
+	"container/list"
+	"math"
+	"time"
+
+	"github.com/respgauge/respgauge/refserver/internal/keyspace"
+	"github.com/respgauge/respgauge/refserver/internal/number"
+)
+
+// Wait says what a blocked command waits for.
+type Wait struct {
+	// Keys, when one is written and then holds Type, make the handler run again
+	// with the same arguments. Without keys, only Client.Unblock or the timeout
+	// ends the wait.
+	Keys [][]byte
+	Type string
+	// OnDelete also runs the handler when a key is deleted or changes its type.
+	OnDelete bool
+	// Timeout is zero to wait for ever.
+	Timeout time.Duration
+	// OnTimeout writes the reply at the timeout. The default is a null array.
+	OnTimeout func(*Reply) error
+}
+
+// wait is a blocked client's place in the queues.
+type wait struct {
+	Wait
+	queued
+	places   map[dbKey]*list.Element
+	timer    *time.Timer
+	retrying bool // the handler is being run again, and has not blocked again
+}
+
+// waitQueue is the clients that wait on one key, first come first.
+type waitQueue struct {
+	clients  list.List
+	onDelete int  // how many of them have Wait.OnDelete
+	ready    bool // the key is in Server.ready
+}
+
+const (
+	errNegativeTimeout = Error("ERR timeout is negative")
+	errHugeTimeout     = Error("ERR timeout is out of range")
+)
+
+// Timeout reads a timeout in seconds, with a fraction, as for BLPOP.
+func (c *Call) Timeout(arg []byte) (time.Duration, error) {
+	seconds, valid := number.ParseFloat(arg)
+	if !valid {
+		return 0, Error("ERR timeout is not a float or out of range")
+	}
+	millis := math.Ceil(seconds * 1000)
+	if millis >= math.MaxInt64 {
+		return 0, errHugeTimeout
+	}
+	return c.timeout(int64(max(millis, -1)))
+}
+
+// TimeoutMillis reads a timeout in whole milliseconds, as for XREAD.
+func (c *Call) TimeoutMillis(arg []byte) (time.Duration, error) {
+	millis, err := Int(arg)
+	if err != nil {
+		return 0, Error("ERR timeout is not an integer or out of range")
+	}
+	return c.timeout(millis)
+}
+
+func (c *Call) timeout(millis int64) (time.Duration, error) {
+	const longest = int64(math.MaxInt64 / time.Millisecond)
+	if millis < 0 {
+		return 0, errNegativeTimeout
+	}
+	if millis > math.MaxInt64-c.Now() {
+		return 0, errHugeTimeout
+	}
+	return time.Duration(min(millis, longest)) * time.Millisecond, nil
+}
+
+// CanBlock is false in a transaction or a script.
+func (c *Call) CanBlock() bool {
+	return c.Client.link != nil && c.Client.running == 1
+}
+
+// Block ends the handler without a reply, and holds back the client's later
+// commands. Where it cannot block, it times out at once.
+//
+// The request is copied as it now stands, so a handler may first replace an
+// element of Args, as XREAD does with "$". A handler that blocks again when it
+// is run again keeps its place and its first timeout.
+func (c *Call) Block(w Wait) error {
+	if w.OnTimeout == nil {
+		w.OnTimeout = (*Reply).NullArray
+	}
+	if !c.CanBlock() {
+		return w.OnTimeout(c.Reply)
+	}
+	s, client := c.Server, c.Client
+	if c.Retry {
+		client.wait.retrying = false
+		return nil
+	}
+	blocked := &wait{Wait: w, queued: queued{c.Command, CloneArgs(c.Request)}, places: map[dbKey]*list.Element{}}
+	blocked.Keys = nil
+	client.wait = blocked
+	for _, key := range w.Keys {
+		s.joinQueue(client, dbKey{c.DB, string(key)})
+	}
+	if w.Timeout > 0 {
+		blocked.timer = time.AfterFunc(w.Timeout, func() {
+			s.Do(func() {
+				if client.wait == blocked {
+					client.Unblock(nil)
+				}
+			})
+		})
+	}
+	return nil
+}
+
+// Blocked reports whether the client waits in a blocking command.
+func (c *Client) Blocked() bool {
+	return c.wait != nil && !c.wait.retrying
+}
+
+// Unblock ends a blocked client's wait with the reply or the error of answer,
+// or as a timeout if answer is nil.
+func (c *Client) Unblock(answer func(*Reply) error) {
+	if answer == nil {
+		answer = c.wait.OnTimeout
+	}
+	mark, stats := c.reply.Mark(), &c.wait.command.Stats
+	stats.Calls++
+	c.server.Stats.Commands++
+	if err := answer(&c.reply); err != nil {
+		stats.Failed++
+		c.server.replyError(c, err)
+	}
+	c.resume(mark)
+}
+
+// resume sends the reply that ended a wait, and goes on with later commands.
+func (c *Client) resume(replyMark int) {
+	c.leaveQueues()
+	if c.Replies != RepliesOn {
+		c.reply.Rewind(replyMark)
+	}
+	c.LastActive = c.server.Now()
+	c.flushPushes()
+	c.sendSoon()
+	if c.link.backlog > 0 {
+		c.link.wake()
+	}
+}
+
+func (s *Server) joinQueue(c *Client, k dbKey) {
+	if c.wait.places[k] != nil {
+		return
+	}
+	queue := s.waiting[k.db][k.key]
+	if queue == nil {
+		queue = &waitQueue{}
+		s.waiting.set(k, queue)
+	}
+	c.wait.places[k] = queue.clients.PushBack(c)
+	if c.wait.OnDelete {
+		queue.onDelete++
+	}
+}
+
+func (c *Client) leaveQueues() {
+	if c.wait == nil {
+		return
+	}
+	for k, place := range c.wait.places {
+		queue := c.server.waiting[k.db][k.key]
+		queue.clients.Remove(place)
+		if c.wait.OnDelete {
+			queue.onDelete--
+		}
+		if queue.clients.Len() == 0 {
+			c.server.waiting.remove(k)
+		}
+	}
+	if c.wait.timer != nil {
+		c.wait.timer.Stop()
+	}
+	c.wait = nil
+}
+
+// MarkReady runs the handlers that wait on key once the current command has
+// ended, though the key was not Changed: XGROUP DESTROY needs it.
+func (c *Call) MarkReady(key []byte) {
+	c.Server.markReady(c.DB, key)
+}
+
+func (s *Server) markReady(db *keyspace.DB, key []byte) {
+	if len(s.waiting) == 0 {
+		return
+	}
+	if queue := s.waiting[db][string(key)]; queue != nil && !queue.ready {
+		queue.ready = true
+		s.ready = append(s.ready, dbKey{db, string(key)})
+	}
+}
+
+func (s *Server) markAllReady(db *keyspace.DB) {
+	for key := range s.waiting[db] {
+		s.markReady(db, []byte(key))
+	}
+}
+
+// serveReady serves the clients that wait on keys that were written. Serving
+// one may write another key, which then joins the end of the list.
+func (s *Server) serveReady() {
+	for len(s.ready) > 0 && !s.loading {
+		k := s.ready[0]
+		s.ready = s.ready[1:]
+		if queue := s.waiting[k.db][k.key]; queue != nil {
+			queue.ready = false
+			s.serveQueue(queue, k.db, []byte(k.key))
+		}
+	}
+}
+
+func (s *Server) serveQueue(queue *waitQueue, db *keyspace.DB, key []byte) {
+	for place := queue.clients.Front(); place != nil; {
+		c, _ := place.Value.(*Client)
+		place = place.Next()
+		holds := db.Type(key)
+		if holds == "none" && queue.onDelete == 0 {
+			return
+		}
+		if c.wait != nil && (holds == c.wait.Type || c.wait.OnDelete) {
+			s.retry(c)
+		}
+	}
+}
+
+func (s *Server) retry(c *Client) {
+	w, mark := c.wait, c.reply.Mark()
+	w.retrying = true
+	if err := c.Check(AccessStage, w.command, w.request); err != nil {
+		s.reject(c, w.command, err)
+	} else {
+		s.run(c, w.command, w.request)
+	}
+	s.finishUnit()
+	if w.retrying {
+		c.resume(mark)
+	}
+}

@@ -1,0 +1,79 @@
+package engine
+
+import (
+	"math/rand/v2"
+	"time"
+
+	"github.com/respgauge/respgauge/refserver/internal/keyspace"
+	"github.com/respgauge/respgauge/refserver/internal/value"
+)
+
+// Call is one run of a command. It and its arguments are reused once the
+// handler returns, so copy what must be kept.
+type Call struct {
+	// Args are the arguments after the name of the command or subcommand.
+	Args [][]byte
+	// Request is every word as it was sent, and ends with Args.
+	Request [][]byte
+	// DB is the client's selected database.
+	DB      *keyspace.DB
+	Reply   *Reply
+	Client  *Client
+	Server  *Server
+	Command *Command
+
+	// Retry says that the command had blocked and is being run again.
+	Retry bool
+	// Err and Duration are the outcome, for Hooks.After.
+	Err      error
+	Duration time.Duration
+
+	changed    bool // it wrote to a key
+	propagated bool // its handler chose what to log
+}
+
+// Now returns the Unix time in milliseconds. It stands still for the length of
+// a command, a transaction or a script.
+func (c *Call) Now() int64 {
+	return c.Server.Keys.Now
+}
+
+// Rand returns the source of random choices.
+func (c *Call) Rand() *rand.Rand {
+	return c.Server.Keys.Rand
+}
+
+// Limits returns what a new value is made with.
+func (c *Call) Limits() *value.Limits {
+	return c.Server.Keys.Limits
+}
+
+// CheckStringLength refuses to make a string longer than proto-max-bulk-len.
+func (c *Call) CheckStringLength(length int64) error {
+	if length < 0 || length > c.Server.settings.maxBulk {
+		return Error("ERR string exceeds maximum allowed size (proto-max-bulk-len)")
+	}
+	return nil
+}
+
+// MaxStringLength returns proto-max-bulk-len.
+func (c *Call) MaxStringLength() int64 {
+	return c.Server.settings.maxBulk
+}
+
+// ParseDB returns the database that an argument gives the number of.
+func (c *Call) ParseDB(arg []byte) (*keyspace.DB, error) {
+	id, err := Int32(arg)
+	if err != nil {
+		return nil, err
+	}
+	return c.Server.DB(id)
+}
+
+// DB returns a database by its number.
+func (s *Server) DB(id int) (*keyspace.DB, error) {
+	if id < 0 || id >= len(s.Keys.DBs()) {
+		return nil, Error("ERR DB index is out of range")
+	}
+	return s.Keys.DBs()[id], nil
+}

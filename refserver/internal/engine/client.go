@@ -1,0 +1,223 @@
+package engine
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/respgauge/respgauge/refserver/internal/keyspace"
+)
+
+// Client is the state of one connection, or of a local caller of commands.
+// A part that keeps more about clients holds a map, and clears it in Hooks.Reset.
+type Client struct {
+	ID int64
+	// Addr and LocalAddr are the two ends, as CLIENT LIST spells them.
+	Addr, LocalAddr string
+	DB              *keyspace.DB
+	Flags           ClientFlags
+	Replies         ReplyMode
+
+	Name, LibraryName, LibraryVersion string
+
+	User          string
+	Authenticated bool
+	// Caller is the client on whose behalf a local client acts, if any.
+	Caller *Client
+
+	// Channels, Patterns and ShardChannels count its subscriptions.
+	Channels, Patterns, ShardChannels int
+	// Redirect is the ID of the client that gets its invalidations, or zero.
+	Redirect int64
+
+	Created, LastActive time.Time
+	LastCommand         *Command
+
+	server  *Server
+	link    *link // nil for a local client
+	reply   Reply
+	pushes  Reply // held back while reply is incomplete
+	running int   // how many of its handlers are in progress
+	unsent  bool  // it is in Server.unsent
+	closing bool  // it runs no more commands
+	closed  bool
+
+	transaction  *transaction
+	watched      map[dbKey]bool // whether each key existed
+	watchTouched bool
+	wait         *wait
+	postponed    [][]byte // a request that waits for a pause to end
+}
+
+// ClientFlags are a client's roles and modes.
+type ClientFlags uint16
+
+// The flags of a client.
+const (
+	Replica ClientFlags = 1 << iota
+	Primary
+	Monitor
+	NoEvict
+	NoTouch
+	ReadOnly
+	Tracking
+	TrackingBroadcast
+	TrackingBroken
+	// Script marks the local client through which scripts call commands.
+	Script
+)
+
+// ReplyMode is the state of CLIENT REPLY.
+type ReplyMode uint8
+
+// The modes of reply.
+const (
+	RepliesOn ReplyMode = iota
+	RepliesOff
+	RepliesSkip
+)
+
+// DefaultUser is who a client is until it logs in as another.
+const DefaultUser = "default"
+
+func (s *Server) newClient() *Client {
+	return &Client{server: s, DB: s.Keys.DBs()[0], User: DefaultUser, Created: s.Now(), LastActive: s.Now()}
+}
+
+// Clients returns the connected clients, the oldest first.
+func (s *Server) Clients() []*Client {
+	return slices.SortedFunc(maps.Values(s.clients), func(a, b *Client) int { return cmp.Compare(a.ID, b.ID) })
+}
+
+// Client returns the connected client with an ID, or nil.
+func (s *Server) Client(id int64) *Client {
+	return s.clients[id]
+}
+
+// Is reports whether the client has any of the flags.
+func (c *Client) Is(flags ClientFlags) bool {
+	return c.Flags&flags != 0
+}
+
+// Set turns flags on or off.
+func (c *Client) Set(flags ClientFlags, on bool) {
+	c.Flags &^= flags
+	if on {
+		c.Flags |= flags
+	}
+}
+
+// Local reports whether the client has no connection.
+func (c *Client) Local() bool {
+	return c.link == nil
+}
+
+// Subscribed reports whether the client has a subscription of any kind.
+func (c *Client) Subscribed() bool {
+	return c.Channels+c.Patterns+c.ShardChannels > 0
+}
+
+// Type returns normal, master, slave or pubsub.
+func (c *Client) Type() string {
+	switch {
+	case c.Is(Primary):
+		return "master"
+	case c.Is(Replica):
+		return "slave"
+	case c.Subscribed():
+		return "pubsub"
+	default:
+		return "normal"
+	}
+}
+
+// Protocol returns 2 or 3.
+func (c *Client) Protocol() int {
+	if c.reply.resp3 {
+		return 3
+	}
+	return 2
+}
+
+// SetProtocol chooses RESP2 or RESP3.
+func (c *Client) SetProtocol(version int) {
+	c.reply.resp3 = version == 3
+}
+
+// Push returns where to write a message that answers none of the client's
+// commands, or answers one in spite of CLIENT REPLY OFF. Write it whole, at
+// once. If the client is running a command, the message follows the reply.
+func (c *Client) Push() *Reply {
+	c.sendSoon()
+	if c.running == 0 && !c.dispatching() {
+		return &c.reply
+	}
+	c.pushes.resp3 = c.reply.resp3
+	return &c.pushes
+}
+
+func (c *Client) dispatching() bool {
+	return c.link != nil && c.link.dispatching
+}
+
+func (c *Client) flushPushes() {
+	if len(c.pushes.buf) > 0 {
+		c.reply.buf = append(c.reply.buf, c.pushes.buf...)
+		c.pushes.buf = nil
+	}
+}
+
+func (c *Client) sendSoon() {
+	if !c.unsent && c.link != nil {
+		c.unsent = true
+		c.server.unsent = append(c.server.unsent, c)
+	}
+}
+
+// Reset returns the client to the state of a new connection.
+func (c *Client) Reset() {
+	c.Discard()
+	for _, hook := range c.server.Hooks.Reset {
+		hook(c)
+	}
+	c.Flags &= Replica | Primary | Script
+	c.Replies = RepliesOn
+	c.DB = c.server.Keys.DBs()[0]
+	c.SetProtocol(2)
+	c.Name, c.User = "", DefaultUser
+	c.Authenticated = c.link == nil || !c.server.Auth.Required()
+}
+
+// Quit closes the connection once the replies so far have been sent.
+func (c *Client) Quit() {
+	c.closing = true
+	if c.link != nil {
+		c.link.wake()
+	}
+}
+
+// Kill closes the connection now, unless the client is running a command, whose
+// reply it still gets.
+func (c *Client) Kill() {
+	if c.running > 0 || c.link == nil {
+		c.Quit()
+		return
+	}
+	c.detach()
+	c.link.out.abort()
+}
+
+// detach removes every trace of the client from the server.
+func (c *Client) detach() {
+	if c.closed {
+		return
+	}
+	c.closing, c.closed = true, true
+	delete(c.server.clients, c.ID)
+	c.leaveQueues()
+	c.Reset()
+	for _, hook := range c.server.Hooks.Disconnected {
+		hook(c)
+	}
+}

@@ -1,0 +1,206 @@
+package engine
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"net"
+	"os"
+	"time"
+
+	"github.com/respgauge/respgauge/internal/resp"
+)
+
+// A batch of pipelined commands ends at either bound, so that others get a turn.
+const (
+	maxBatchCommands = 1024
+	maxBatchReplies  = 64 << 10
+)
+
+const (
+	handshakeTimeout = 10 * time.Second
+	// lingerTimeout is how long a closing client has to read its last replies.
+	lingerTimeout = 30 * time.Second
+)
+
+// link is a client's connection. One goroutine reads it and runs its commands.
+type link struct {
+	conn     net.Conn
+	loopback bool
+	unix     bool
+	requests resp.Requests // only that goroutine touches it
+	out      outbox
+
+	// These need the execution lock.
+	backlog       int // bytes of input that have not been run
+	dispatching   bool
+	overSoftSince time.Time
+}
+
+// wake makes the connection's goroutine look for work that arrived by other
+// means than input. It needs no lock.
+func (l *link) wake() {
+	_ = l.conn.SetReadDeadline(time.Unix(1, 0)) // A closed connection wakes it too.
+}
+
+// serve is the life of one connection.
+func (s *Server) serve(socket net.Conn, secure *tls.Config) {
+	defer context.AfterFunc(s.ctx, func() { _ = socket.Close() })()
+	l, err := s.newLink(socket, secure)
+	if err != nil {
+		s.Log.Debug("the TLS handshake failed", "client", socket.RemoteAddr(), "cause", err)
+		_ = socket.Close()
+		return
+	}
+	s.lock()
+	c := s.attach(l)
+	s.unlock(nil)
+
+	s.converse(c)
+
+	s.lock()
+	c.detach()
+	s.unlock(nil)
+	_ = socket.SetWriteDeadline(time.Now().Add(lingerTimeout))
+	l.out.wait()
+	_ = l.conn.Close()
+}
+
+func (s *Server) newLink(socket net.Conn, secure *tls.Config) (*link, error) {
+	l := &link{conn: socket}
+	tcp, isTCP := socket.RemoteAddr().(*net.TCPAddr)
+	l.unix = !isTCP
+	l.loopback = l.unix || tcp.IP.IsLoopback()
+	if secure != nil {
+		ctx, cancel := context.WithTimeout(s.ctx, handshakeTimeout)
+		defer cancel()
+		conn := tls.Server(socket, secure)
+		if err := conn.HandshakeContext(ctx); err != nil {
+			return nil, err
+		}
+		l.conn = conn
+	}
+	l.out.open(l.conn, socket, &s.Stats.BytesOut, l.wake)
+	return l, nil
+}
+
+const errProtectedMode = Error("DENIED Redis is running in protected mode: the default user has no password, " +
+	"so only loopback and Unix socket connections are accepted. From one of those, set a password with " +
+	"CONFIG SET requirepass, or turn the mode off with CONFIG SET protected-mode no.")
+
+// attach makes a client of a connection. One that is refused is told why, and
+// is closing from the start.
+func (s *Server) attach(l *link) *Client {
+	c := s.newClient()
+	c.link = l
+	s.lastClientID++
+	c.ID = s.lastClientID
+	c.Addr, c.LocalAddr = l.conn.RemoteAddr().String(), l.conn.LocalAddr().String()
+	if l.unix {
+		c.LocalAddr += ":0"
+		c.Addr = c.LocalAddr
+	}
+	c.Authenticated = !s.Auth.Required()
+
+	var refusal error
+	switch {
+	case int64(len(s.clients)) >= s.Config.Int("maxclients"):
+		refusal = Error("ERR max number of clients reached")
+	case !l.loopback && c.Authenticated && s.Config.Bool("protected-mode"):
+		refusal = errProtectedMode
+	}
+	if refusal != nil {
+		s.Stats.RejectedConnections++
+		_ = c.Push().Error(refusal)
+		c.closing = true
+		return c
+	}
+	s.Stats.Connections++
+	s.clients[c.ID] = c
+	for _, hook := range s.Hooks.Connected {
+		hook(c)
+	}
+	return c
+}
+
+// converse reads and runs commands until either side is done. It goes on reading
+// while the client is blocked, so that it sees the client leave.
+func (s *Server) converse(c *Client) {
+	l := c.link
+	var scratch []delivery
+	for received := 0; ; {
+		s.lock()
+		s.Stats.BytesIn += int64(received)
+		if received > 0 {
+			c.LastActive = s.Now()
+		}
+		more := s.runBatch(c)
+		closing := c.closing
+		scratch = s.unlock(scratch)
+		if closing {
+			return
+		}
+		if received = 0; more {
+			continue
+		}
+		var err error
+		received, err = l.requests.Fill(l.conn)
+		if errors.Is(err, os.ErrDeadlineExceeded) {
+			err = l.conn.SetReadDeadline(time.Time{})
+		}
+		// TLS can return the last input together with the end of the stream.
+		if err != nil && received == 0 {
+			return
+		}
+	}
+}
+
+// runBatch runs the commands that have arrived, and reports whether it stopped
+// only to give others a turn.
+func (s *Server) runBatch(c *Client) (more bool) {
+	l := c.link
+	l.dispatching = true
+	for n := 0; !more && c.mayProceed(); n++ {
+		request := c.nextRequest()
+		if request == nil {
+			break
+		}
+		s.dispatch(c, request)
+		more = c.postponed == nil && (n == maxBatchCommands || len(c.reply.buf) >= maxBatchReplies)
+		if c.postponed != nil {
+			break
+		}
+	}
+	l.dispatching = false
+	c.flushPushes()
+	if len(c.reply.buf) > 0 {
+		c.sendSoon()
+	}
+	l.backlog = l.requests.Buffered()
+	if c.inputSize() > s.settings.maxQuery {
+		s.Log.Warn("closed a client that passed client-query-buffer-limit", "client", c.Addr)
+		s.Stats.QueryLimitDrops++
+		c.Kill()
+	}
+	return more
+}
+
+func (c *Client) mayProceed() bool {
+	return !c.closing && c.wait == nil && !c.throttled()
+}
+
+// nextRequest returns nil if no request is complete, or none ever will be.
+func (c *Client) nextRequest() [][]byte {
+	if request := c.postponed; request != nil {
+		c.postponed = nil
+		return request
+	}
+	requests := &c.link.requests
+	requests.MaxBulk, requests.Untrusted = c.server.settings.maxBulk, c.NeedsAuth()
+	request, err := requests.Next()
+	if err != nil {
+		c.server.replyError(c, err)
+		c.closing = true
+	}
+	return request
+}

@@ -1,0 +1,52 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/respgauge/respgauge/internal/resp"
+	"github.com/respgauge/respgauge/refserver/internal/keyspace"
+)
+
+// Error is an error reply, which starts with its code. Any other error that a
+// handler returns is sent with the code ERR.
+type Error = resp.ServerError
+
+// The errors that many commands share.
+const (
+	ErrSyntax      = Error("ERR syntax error")
+	ErrWrongType   = keyspace.ErrWrongType
+	ErrNotInteger  = Error("ERR value is not an integer or out of range")
+	ErrNotFloat    = Error("ERR value is not a valid float")
+	ErrNotPositive = Error("ERR value is out of range, must be positive")
+	ErrOverflow    = Error("ERR increment or decrement would overflow")
+	ErrNotFinite   = Error("ERR increment would produce NaN or Infinity")
+	ErrNoSuchKey   = Error("ERR no such key")
+	ErrOutOfMemory = Error("OOM command not allowed when used memory > 'maxmemory'.")
+)
+
+// Errorf returns an error with the code ERR.
+func Errorf(format string, args ...any) error {
+	return Error("ERR " + fmt.Sprintf(format, args...))
+}
+
+// ArityError is the error for a number of arguments that the catalog's arity
+// allows but the command does not, such as half a pair.
+func (c *Call) ArityError() error {
+	return c.Command.ArityError()
+}
+
+// SubcommandError is the error for a subcommand with arguments that fit none
+// of its forms.
+func (c *Call) SubcommandError() error {
+	return Errorf("unknown subcommand or wrong number of arguments for '%s'. Try %s HELP.",
+		excerpt(c.Request[1], maxExcerpt), strings.ToUpper(string(c.Request[0])))
+}
+
+func asReply(err error) Error {
+	if reply, ok := errors.AsType[Error](err); ok {
+		return reply
+	}
+	return Error("ERR " + err.Error())
+}

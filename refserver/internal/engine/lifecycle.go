@@ -1,0 +1,158 @@
+package engine
+
+import (
+	"fmt"
+	"time"
+)
+
+// Shutdown is the options of SHUTDOWN.
+type Shutdown struct {
+	// Save and NoSave overrule the save points.
+	Save, NoSave bool
+	// Now does not wait for replicas.
+	Now bool
+	// Force stops even if the data could not be saved.
+	Force bool
+}
+
+// Start listens, loads the data and starts to serve. After an error, the server
+// has stopped. It must be called without the lock.
+func (s *Server) Start() error {
+	var err error
+	s.Do(func() {
+		// Ending the context is what tells a load that a shutdown came first.
+		if err = s.start(); err != nil {
+			s.halt()
+		}
+	})
+	if err != nil {
+		s.Wait()
+		return err
+	}
+	s.Go(s.tickUntilStopped)
+	return nil
+}
+
+func (s *Server) start() error {
+	if err := s.ctx.Err(); err != nil {
+		return err
+	}
+	if err := s.listen(); err != nil {
+		return err
+	}
+	if err := s.WhileLoading(s.Load); err != nil {
+		return err
+	}
+	for _, hook := range s.Hooks.Started {
+		if err := hook(); err != nil {
+			return err
+		}
+	}
+	s.serving = true
+	return nil
+}
+
+// Shutdown saves what must be saved, and stops the server unless that failed.
+func (s *Server) Shutdown(how Shutdown) error {
+	if s.ctx.Err() != nil {
+		return nil
+	}
+	if s.interruption != nil {
+		how.Save, how.NoSave = false, true // A script is half done.
+	}
+	for _, hook := range s.Hooks.Stopping {
+		if !s.serving {
+			break // Half a keyspace must not replace the file that it came from.
+		}
+		if err := hook(how); err != nil && !how.Force {
+			s.Log.Error("cannot shut down without losing data", "cause", err)
+			return fmt.Errorf("cannot shut down without losing data: %w", err)
+		} else if err != nil {
+			s.Log.Error("shutting down in spite of an error", "cause", err)
+		}
+	}
+	s.halt()
+	return nil
+}
+
+// Stop is Shutdown for callers without the lock. It waits for a busy script to
+// end, unless told not to save.
+func (s *Server) Stop(how Shutdown) error {
+	s.lock()
+	defer s.unlock(nil)
+	for s.interruption != nil && s.serving && !how.NoSave {
+		s.resumed.Wait()
+	}
+	return s.Shutdown(how)
+}
+
+func (s *Server) halt() {
+	s.closeListeners()
+	s.Unpause()
+	for _, c := range s.clients {
+		c.closing = true
+	}
+	s.stop()
+}
+
+// Wait returns once the server has stopped and all its work has ended. It must
+// be called without the lock.
+func (s *Server) Wait() {
+	<-s.ctx.Done()
+	s.workers.Wait()
+	s.stopped.Do(func() {
+		for _, hook := range s.Hooks.Stopped {
+			s.Do(hook)
+		}
+	})
+}
+
+func (s *Server) tickUntilStopped() {
+	// Expiry works in slices, and yields between them, up to this share of a tick.
+	const expiryShare = 4
+	for period := time.Millisecond; ; {
+		select {
+		case <-s.ctx.Done():
+			return
+		case <-time.After(period):
+		}
+		s.Do(func() {
+			period = time.Second / time.Duration(s.Config.Int("hz"))
+			s.tick()
+		})
+		for more, start := true, time.Now(); more && time.Since(start) < period/expiryShare; {
+			s.Do(func() { more = s.sweep() })
+		}
+	}
+}
+
+func (s *Server) tick() {
+	if s.ctx.Err() != nil {
+		return
+	}
+	s.policeClients()
+	s.MakeRoom()
+	s.sampleStats()
+	for _, hook := range s.Hooks.Tick {
+		hook()
+	}
+}
+
+// sweep drops expired keys for a millisecond at most, and reports whether it
+// stopped only for that reason. The databases take turns.
+func (s *Server) sweep() (more bool) {
+	if s.NoActiveExpiry || s.ctx.Err() != nil {
+		return false
+	}
+	defer func() { s.RecordLatency("expire-cycle", s.readClock()) }()
+	dbs := s.Keys.DBs()
+	for range dbs {
+		s.nextSweep = (s.nextSweep + 1) % len(dbs)
+		for dbs[s.nextSweep].Sweep() {
+			if s.readClock() > time.Millisecond {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,174 @@
+package engine
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"time"
+)
+
+// listeners are the sockets that accept clients.
+type listeners struct {
+	tcp      []net.Listener // the plain ones first
+	unix     net.Listener
+	freePort bool
+
+	// The accepting goroutines read these without the lock.
+	tls       atomic.Pointer[tls.Config]
+	keepAlive atomic.Int64
+}
+
+// UseFreePort makes Start let the system choose the port. Call it before.
+func (s *Server) UseFreePort() {
+	s.listeners.freePort = true
+}
+
+// Addrs returns the addresses that the server listens on: plain TCP, then TLS,
+// then the Unix socket.
+func (s *Server) Addrs() []string {
+	var addrs []string
+	for _, l := range s.listeners.tcp {
+		addrs = append(addrs, l.Addr().String())
+	}
+	if l := s.listeners.unix; l != nil {
+		addrs = append(addrs, l.Addr().String())
+	}
+	return addrs
+}
+
+// Path resolves a file's name against the dir directive.
+func (s *Server) Path(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(s.Config.String("dir"), name)
+}
+
+func (s *Server) listen() error {
+	if err := s.listenTCP(); err != nil {
+		return err
+	}
+	if name := s.Config.String("unixsocket"); name != "" {
+		if err := s.listenUnix(s.Path(name)); err != nil {
+			return fmt.Errorf("unixsocket: %w", err)
+		}
+	}
+	if len(s.Addrs()) == 0 {
+		return errors.New("nothing to listen on: set port, tls-port or unixsocket, and bind to an address of this machine")
+	}
+	return nil
+}
+
+func (s *Server) relisten() error {
+	s.closeTCP()
+	return s.listenTCP()
+}
+
+func (s *Server) listenTCP() error {
+	if err := s.loadTLS(); err != nil {
+		return err
+	}
+	for _, directive := range []string{"port", "tls-port"} {
+		if s.Config.Int(directive) == 0 && (directive != "port" || !s.listeners.freePort) {
+			continue
+		}
+		for _, host := range s.Config.Words("bind") {
+			if err := s.listenOn(host, directive); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// listenOn opens one address of bind, which a leading "-" makes optional.
+func (s *Server) listenOn(host, portDirective string) error {
+	host, optional := strings.CutPrefix(host, "-")
+	network := "tcp4"
+	if strings.Contains(host, ":") {
+		network = "tcp6"
+	}
+	address := net.JoinHostPort(strings.TrimSuffix(host, "*"), s.Config.String(portDirective))
+	l, err := (&net.ListenConfig{KeepAlive: -1}).Listen(s.ctx, network, address)
+	if err != nil {
+		if optional && !errors.Is(err, syscall.EADDRINUSE) {
+			return nil
+		}
+		return err
+	}
+	s.listeners.tcp = append(s.listeners.tcp, l)
+	s.Go(func() { s.accept(l, portDirective == "tls-port") })
+	s.listeners.freePort = false
+	_, port, _ := net.SplitHostPort(l.Addr().String())
+	return s.Config.Set(portDirective, port)
+}
+
+func (s *Server) listenUnix(path string) error {
+	// A socket that a crash left behind is in the way, but one in use is not ours to take.
+	if info, err := os.Lstat(path); err == nil && info.Mode().Type() == fs.ModeSocket {
+		if conn, err := (&net.Dialer{}).DialContext(s.ctx, "unix", path); err == nil {
+			_ = conn.Close()
+		} else {
+			_ = os.Remove(path)
+		}
+	}
+	l, err := (&net.ListenConfig{}).Listen(s.ctx, "unix", path)
+	if err != nil {
+		return err
+	}
+	s.listeners.unix = l
+	if mode, _ := strconv.ParseUint(s.Config.String("unixsocketperm"), 8, 32); mode != 0 {
+		if err := os.Chmod(path, fs.FileMode(mode)); err != nil {
+			return err
+		}
+	}
+	s.Go(func() { s.accept(l, false) })
+	return nil
+}
+
+func (s *Server) accept(l net.Listener, secure bool) {
+	const retryAfter = 100 * time.Millisecond
+	for {
+		conn, err := l.Accept()
+		if errors.Is(err, net.ErrClosed) {
+			return
+		}
+		if err != nil {
+			// Most likely there are no more file descriptors, until a client leaves.
+			s.Log.Warn("cannot accept a connection", "cause", err)
+			time.Sleep(retryAfter)
+			continue
+		}
+		idle := time.Duration(s.listeners.keepAlive.Load()) * time.Second
+		if tcp, ok := conn.(*net.TCPConn); ok && idle > 0 {
+			_ = tcp.SetKeepAliveConfig(net.KeepAliveConfig{Enable: true, Idle: idle, Interval: idle / 3, Count: 3})
+		}
+		var config *tls.Config
+		if secure {
+			config = s.listeners.tls.Load()
+		}
+		s.Go(func() { s.serve(conn, config) })
+	}
+}
+
+func (s *Server) closeTCP() {
+	for _, l := range s.listeners.tcp {
+		_ = l.Close()
+	}
+	s.listeners.tcp = nil
+}
+
+func (s *Server) closeListeners() {
+	s.closeTCP()
+	if s.listeners.unix != nil {
+		_ = s.listeners.unix.Close()
+	}
+}

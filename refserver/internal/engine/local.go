@@ -1,0 +1,36 @@
+package engine
+
+// NewLocalClient returns a client with no connection, through which a script, a
+// module, a log or a primary runs commands. It is logged in, and never blocks.
+func (s *Server) NewLocalClient() *Client {
+	c := s.newClient()
+	c.Authenticated = true
+	return c
+}
+
+// Check asks the gates of one stage about a command that Resolve returned.
+func (c *Client) Check(stage Stage, command *Command, request [][]byte) error {
+	return c.server.passGates(c.server.newCall(c, command, request), stage, stage)
+}
+
+// Run runs, for a local client, a command that Resolve returned. It makes no
+// checks, but honours MULTI. The reply is in the client's protocol, and valid
+// until its next command.
+//
+// Called from a handler, it is a part of that command: the clock stands still,
+// and the effects are logged as one transaction.
+func (c *Client) Run(command *Command, request [][]byte) (reply []byte) {
+	s := c.server
+	c.reply.Rewind(0)
+	c.LastCommand = command
+	if s.depth == 0 || s.loading {
+		s.setExpiryMode(c)
+	}
+	if c.transaction != nil && command.flags&neverQueued == 0 {
+		c.enqueue(command, request)
+	} else {
+		s.run(c, command, request)
+	}
+	s.settle()
+	return c.reply.buf
+}

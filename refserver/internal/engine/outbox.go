@@ -1,0 +1,175 @@
+package engine
+
+import (
+	"net"
+	"sync"
+	"sync/atomic"
+)
+
+const (
+	chunkSize     = 64 << 10  // smaller replies are gathered up to this
+	maxSpareChunk = 256 << 10 // a larger buffer is not kept for reuse
+)
+
+// outbox sends a client's replies, and never makes its callers wait for the
+// client to read. What the socket does not take at once is left to a goroutine
+// that lasts as long as the backlog.
+//
+// Replies are added under the execution lock, and released after it, once they
+// may be seen. Positions count bytes since the connection began.
+type outbox struct {
+	conn     net.Conn
+	socket   net.Conn         // under conn, if that is TLS
+	tryWrite func([]byte) int // nil if every write may block
+	total    *atomic.Int64    // the server's count of bytes sent
+	relieved func()           // called when a backlog has been cleared
+	pending  atomic.Int64     // added and not yet sent
+
+	mu       sync.Mutex
+	idle     sync.Cond
+	chunks   [][]byte
+	offset   int // how much of the first chunk was sent
+	spare    []byte
+	added    int64
+	released int64
+	sent     int64
+	writing  bool
+	failed   bool
+}
+
+func (o *outbox) open(conn, socket net.Conn, total *atomic.Int64, relieved func()) {
+	o.conn, o.socket, o.total, o.relieved = conn, socket, total, relieved
+	o.tryWrite = nonblockingWriter(conn)
+	o.idle.L = &o.mu
+}
+
+// add takes the bytes of buf, leaves it an empty buffer, and returns the
+// position to release.
+func (o *outbox) add(buf *[]byte) int64 {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	data, last := *buf, len(o.chunks)-1
+	*buf = data[:0]
+	switch {
+	case o.failed || len(data) == 0:
+		return o.added
+	case last >= 0 && len(o.chunks[last])+len(data) <= chunkSize:
+		o.chunks[last] = append(o.chunks[last], data...)
+	default:
+		o.chunks = append(o.chunks, data)
+		*buf, o.spare = o.spare, nil
+	}
+	o.added += int64(len(data))
+	o.pending.Store(o.added - o.sent)
+	return o.added
+}
+
+// release lets out everything up to a position.
+func (o *outbox) release(upTo int64) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.released = max(o.released, upTo)
+	for o.tryWrite != nil && !o.writing && o.sendable() {
+		next := o.next()
+		n := o.tryWrite(next)
+		o.advance(n)
+		if n < len(next) {
+			break
+		}
+	}
+	if !o.writing && o.sendable() {
+		o.writing = true
+		go o.drain()
+	}
+	o.idle.Broadcast()
+}
+
+func (o *outbox) drain() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for o.sendable() {
+		next := o.next()
+		o.mu.Unlock()
+		n, err := o.conn.Write(next)
+		o.mu.Lock()
+		if err != nil {
+			o.fail()
+		}
+		if !o.failed {
+			o.advance(n)
+		}
+	}
+	o.writing = false
+	o.idle.Broadcast()
+}
+
+func (o *outbox) sendable() bool {
+	return o.sent < o.released && !o.failed
+}
+
+func (o *outbox) next() []byte {
+	rest := o.chunks[0][o.offset:]
+	return rest[:min(int64(len(rest)), o.released-o.sent)]
+}
+
+func (o *outbox) advance(n int) {
+	o.total.Add(int64(n))
+	o.sent += int64(n)
+	o.offset += n
+	if before := o.pending.Swap(o.added - o.sent); before > throttleAt && o.added-o.sent <= throttleAt {
+		o.relieved()
+	}
+	first := o.chunks[0]
+	if o.offset < len(first) {
+		return
+	}
+	if cap(first) <= maxSpareChunk {
+		o.spare = first[:0]
+	}
+	o.chunks[0], o.offset = nil, 0
+	if len(o.chunks) == 1 {
+		o.chunks = o.chunks[:0] // keeps its room, so that add need not allocate
+	} else {
+		o.chunks = o.chunks[1:]
+	}
+}
+
+// abort drops what is unsent and closes the connection.
+func (o *outbox) abort() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.fail()
+}
+
+func (o *outbox) fail() {
+	o.failed, o.chunks = true, nil
+	o.pending.Store(0)
+	o.idle.Broadcast()
+	_ = o.socket.Close() // Closing TLS itself would wait to say goodbye.
+}
+
+// wait returns once all that was added has been sent, and reports whether it was.
+func (o *outbox) wait() bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for o.writing || o.sent < o.added && !o.failed {
+		o.idle.Wait()
+	}
+	return !o.failed
+}
+
+// Write sends bulk data, such as a snapshot, to a connected client, and waits
+// until the socket has taken it. It must be called without the lock, and while
+// nothing else is sent to the client.
+func (c *Client) Write(data []byte) (int, error) {
+	out := &c.link.out
+	chunk := append([]byte(nil), data...)
+	var upTo int64
+	// The lock puts the data after every reply that was made before.
+	c.server.Do(func() { upTo = out.add(&chunk) })
+	out.release(upTo)
+	if !out.wait() {
+		return 0, net.ErrClosed
+	}
+	return len(data), nil
+}

@@ -1,0 +1,66 @@
+package engine
+
+import (
+	"time"
+
+	"github.com/respgauge/respgauge/refserver/internal/keyspace"
+)
+
+// pause is the state of CLIENT PAUSE. The data stands still during either kind.
+type pause struct {
+	writes, all bool
+	until       time.Time
+	timer       *time.Timer
+}
+
+func (p *pause) holds(flags commandFlags) bool {
+	return p.all || p.writes && flags&(writes|mayReplicate) != 0
+}
+
+// Pause holds back all commands, or only those that may write. It never
+// shortens or loosens a pause that is in force.
+func (s *Server) Pause(d time.Duration, all bool) {
+	p := &s.pause
+	p.writes, p.all = true, p.all || all
+	until := time.Now().Add(d)
+	if until.Before(p.until) {
+		return
+	}
+	if p.timer != nil {
+		p.timer.Stop()
+	}
+	p.until = until
+	p.timer = time.AfterFunc(d, func() {
+		s.Do(func() {
+			if p.until.Equal(until) {
+				s.Unpause()
+			}
+		})
+	})
+}
+
+// Unpause ends a pause.
+func (s *Server) Unpause() {
+	if s.pause.timer != nil {
+		s.pause.timer.Stop()
+	}
+	s.pause = pause{}
+	for _, c := range s.clients {
+		if c.postponed != nil {
+			c.link.wake()
+		}
+	}
+}
+
+// setExpiryMode decides what an expired key looks like to a client, or to the
+// server itself if that is nil.
+func (s *Server) setExpiryMode(c *Client) {
+	switch {
+	case s.loading || c != nil && c.Is(Primary):
+		s.Keys.Expiry = keyspace.KeepExpired
+	case s.Replica || s.pause.writes:
+		s.Keys.Expiry = keyspace.HideExpired
+	default:
+		s.Keys.Expiry = keyspace.DropExpired
+	}
+}

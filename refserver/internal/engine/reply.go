@@ -1,0 +1,170 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/respgauge/respgauge/internal/resp"
+	"github.com/respgauge/respgauge/refserver/internal/number"
+)
+
+// Reply writes to a client in its protocol, RESP2 or RESP3.
+//
+// Writing cannot fail. The methods that write a whole value return nil, so that
+// a handler can end on one. Those that open an aggregate return nothing, and
+// the caller goes on to write its elements.
+type Reply struct {
+	buf   []byte
+	resp3 bool
+}
+
+// RESP3 reports whether the client speaks RESP3, for the few replies whose
+// shape differs by more than their types.
+func (r *Reply) RESP3() bool { return r.resp3 }
+
+// OK writes the status OK.
+func (r *Reply) OK() error { return r.literal("+OK\r\n") }
+
+// Status writes a simple string.
+func (r *Reply) Status(text string) error {
+	r.buf = resp.AppendLine(r.buf, resp.Status, text)
+	return nil
+}
+
+// Error writes an error as an element of an aggregate. For the whole reply,
+// return the error from the handler.
+func (r *Reply) Error(err error) error {
+	r.buf = resp.AppendLine(r.buf, resp.Error, asReply(err))
+	return nil
+}
+
+// Int writes an integer.
+func (r *Reply) Int(n int64) error {
+	r.buf = resp.AppendHeader(r.buf, resp.Int, n)
+	return nil
+}
+
+// Count writes an int.
+func (r *Reply) Count(n int) error { return r.Int(int64(n)) }
+
+// Flag writes the integer 1 or 0, in both protocols.
+func (r *Reply) Flag(set bool) error {
+	if set {
+		return r.Int(1)
+	}
+	return r.Int(0)
+}
+
+// Bulk writes a bulk string.
+func (r *Reply) Bulk(text []byte) error {
+	r.buf = resp.AppendBulk(r.buf, text)
+	return nil
+}
+
+// BulkOrNull writes a bulk string if it was found, and otherwise a null.
+func (r *Reply) BulkOrNull(text []byte, found bool) error {
+	if !found {
+		return r.Null()
+	}
+	return r.Bulk(text)
+}
+
+// Text is Bulk for a string.
+func (r *Reply) Text(text string) error {
+	r.buf = resp.AppendBulk(r.buf, text)
+	return nil
+}
+
+// Texts writes an array of bulk strings.
+func (r *Reply) Texts(texts ...string) error {
+	r.buf = resp.AppendCommand(r.buf, texts...)
+	return nil
+}
+
+// Verbatim writes text for people to read, which in RESP2 is a bulk string.
+func (r *Reply) Verbatim(text string) error {
+	if !r.resp3 {
+		return r.Text(text)
+	}
+	r.buf = resp.AppendValue(r.buf, resp.Value{Kind: resp.Verbatim, Text: "txt:" + text})
+	return nil
+}
+
+// Double writes a float, which in RESP2 is a bulk string.
+func (r *Reply) Double(f float64) error {
+	var room [32]byte
+	text := number.AppendFloat(room[:0], f)
+	if !r.resp3 {
+		return r.Bulk(text)
+	}
+	r.buf = resp.AppendLine(r.buf, resp.Double, text)
+	return nil
+}
+
+// Null writes the null that stands for a missing string.
+func (r *Reply) Null() error { return r.either("$-1\r\n", "_\r\n") }
+
+// NullArray writes the null that stands for a missing array.
+func (r *Reply) NullArray() error { return r.either("*-1\r\n", "_\r\n") }
+
+// EmptyArray writes an array of nothing.
+func (r *Reply) EmptyArray() error { return r.literal("*0\r\n") }
+
+// Raw writes bytes that are already in the client's protocol.
+func (r *Reply) Raw(wire []byte) error {
+	r.buf = append(r.buf, wire...)
+	return nil
+}
+
+// Array opens an array of n elements.
+func (r *Reply) Array(n int) { r.buf = r.appendHeader(r.buf, resp.Array, n) }
+
+// Set opens a set of n elements, which in RESP2 is an array.
+func (r *Reply) Set(n int) { r.buf = r.appendHeader(r.buf, resp.Set, n) }
+
+// Map opens a map of n pairs, which in RESP2 is a flat array.
+func (r *Reply) Map(n int) { r.buf = r.appendHeader(r.buf, resp.Map, n) }
+
+// Push opens a message of n elements, which in RESP2 is an array.
+func (r *Reply) Push(n int) { r.buf = r.appendHeader(r.buf, resp.Push, n) }
+
+// Field writes a map's key, and returns the Reply for its value.
+func (r *Reply) Field(name string) *Reply {
+	r.buf = resp.AppendBulk(r.buf, name)
+	return r
+}
+
+// Mark returns the place where an aggregate of a length yet unknown begins.
+func (r *Reply) Mark() int { return len(r.buf) }
+
+// Enclose makes all that was written since mark into an aggregate of a kind:
+// resp.Array, resp.Set, or resp.Map, for which n counts pairs.
+func (r *Reply) Enclose(mark int, kind resp.Kind, n int) error {
+	var room [24]byte
+	r.buf = slices.Insert(r.buf, mark, r.appendHeader(room[:0], kind, n)...)
+	return nil
+}
+
+// Rewind takes back all that was written since mark.
+func (r *Reply) Rewind(mark int) { r.buf = r.buf[:mark] }
+
+func (r *Reply) appendHeader(dst []byte, kind resp.Kind, n int) []byte {
+	if r.resp3 {
+		return resp.AppendHeader(dst, kind, int64(n))
+	}
+	if kind == resp.Map {
+		n *= 2
+	}
+	return resp.AppendHeader(dst, resp.Array, int64(n))
+}
+
+func (r *Reply) either(resp2, resp3 string) error {
+	if r.resp3 {
+		return r.literal(resp3)
+	}
+	return r.literal(resp2)
+}
+
+func (r *Reply) literal(wire string) error {
+	r.buf = append(r.buf, wire...)
+	return nil
+}

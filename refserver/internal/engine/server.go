@@ -1,0 +1,215 @@
+// Package engine owns everything between a socket and a command's handler:
+// connections, the execution lock, the dispatcher, transactions, blocking, and
+// the write path that feeds the log, replicas, watchers and notifications.
+//
+// A command is a Handler given to Register. A feature with state of its own is
+// a Part, which attaches itself through Hooks. Handlers and hooks run under the
+// execution lock, and unless its comment says otherwise, so must every call
+// into this package. Other goroutines take the lock with Server.Do.
+package engine
+
+import (
+	"context"
+	crand "crypto/rand"
+	"encoding/hex"
+	"log/slog"
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"github.com/respgauge/respgauge/refserver/internal/config"
+	"github.com/respgauge/respgauge/refserver/internal/keyspace"
+)
+
+// Version is the release of Redis that the server follows, and says that it is.
+const Version = "7.2.11"
+
+// Server is one Redis server.
+type Server struct {
+	Config *config.Config
+	Keys   *keyspace.Keyspace
+	// Log needs no lock.
+	Log   *slog.Logger
+	Hooks Hooks
+	Stats Stats
+	// Auth decides who may log in. It starts as requirepass.
+	Auth Authenticator
+	// Load fills the keyspace at the start. A part may replace or wrap it.
+	Load func() error
+	// Changes counts the writes since the start.
+	Changes int64
+	// Replica says that a primary decides on expiry and eviction.
+	Replica bool
+	// NoActiveExpiry leaves expired keys until a command meets them.
+	NoActiveExpiry bool
+	// Mode is standalone, cluster or sentinel.
+	Mode    string
+	RunID   string
+	Started time.Time
+
+	mu       sync.Mutex
+	resumed  sync.Cond // signals the end of an interruption
+	clock    clock
+	settings settings
+	commands map[string]*Command
+	parts    []any // the state of each Part, of that part's own type
+	info     []*infoSection
+
+	listeners    listeners
+	clients      map[int64]*Client
+	lastClientID int64
+	unsent       []*Client // those with replies for the next unlock to send
+
+	calls        []*Call // reused, by depth of nesting
+	depth        int
+	loading      bool
+	interruption *interruption
+	effects      Effects
+	followers    []*func(*Effects)
+	watches      keyIndex[map[*Client]bool]
+	waiting      keyIndex[*waitQueue]
+	ready        []dbKey
+	pause        pause
+	nextSweep    int
+	spikes       map[string]*Spikes
+
+	ctx     context.Context
+	stop    context.CancelFunc
+	workers sync.WaitGroup
+	serving bool
+	stopped sync.Once
+}
+
+// New sets up a server and its parts. It opens no file or socket.
+func New(cfg *config.Config, log *slog.Logger) (*Server, error) {
+	s := &Server{
+		Config:  cfg,
+		Log:     log,
+		Load:    func() error { return nil },
+		Mode:    "standalone",
+		RunID:   NewID(),
+		Started: time.Now(),
+		parts:   make([]any, len(partSetups)),
+		clients: map[int64]*Client{},
+		spikes:  map[string]*Spikes{},
+		watches: keyIndex[map[*Client]bool]{},
+		waiting: keyIndex[*waitQueue]{},
+	}
+	s.resumed.L = &s.mu
+	s.ctx, s.stop = context.WithCancel(context.Background())
+	random := rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64()))
+	s.Keys = keyspace.New(int(cfg.Int("databases")), random, s.observe)
+	s.Auth = passwordAuth{cfg}
+	s.setClock()
+	s.followSettings()
+	if err := s.buildCommands(); err != nil {
+		return nil, err
+	}
+	for _, setup := range partSetups {
+		setup(s)
+	}
+	return s, cfg.CheckHonoured()
+}
+
+// NewID returns 40 random hexadecimal digits, the form of run and node IDs.
+func NewID() string {
+	var id [20]byte
+	_, _ = crand.Read(id[:]) // It never fails.
+	return hex.EncodeToString(id[:])
+}
+
+// Context ends when the server stops. It needs no lock.
+func (s *Server) Context() context.Context {
+	return s.ctx
+}
+
+// Go runs work on a goroutine that Wait waits for. It needs no lock.
+func (s *Server) Go(work func()) {
+	s.workers.Go(work)
+}
+
+// Do runs work under the execution lock, between commands, and then sends what
+// it pushed to clients. It must be called without the lock.
+func (s *Server) Do(work func()) {
+	s.lock()
+	defer s.unlock(nil)
+	for s.interruption != nil {
+		s.resumed.Wait()
+	}
+	s.Keys.NoTouch = false
+	s.setExpiryMode(nil)
+	work()
+	s.settle()
+}
+
+func (s *Server) lock() {
+	s.mu.Lock()
+	if s.depth == 0 {
+		s.setClock()
+	}
+}
+
+// delivery is permission to send a client's output up to a position.
+type delivery struct {
+	client *Client
+	upTo   int64
+}
+
+// unlock releases the lock and then sends the replies made under it. It returns
+// scratch for the caller to pass again, which saves an allocation.
+func (s *Server) unlock(scratch []delivery) []delivery {
+	deliveries := s.collectReplies(scratch[:0])
+	s.mu.Unlock()
+
+	var refusal error
+	for _, wait := range s.Hooks.BeforeSend {
+		if refusal == nil {
+			refusal = wait()
+		}
+	}
+	for _, d := range deliveries {
+		if refusal != nil {
+			d.client.link.out.abort()
+		}
+		d.client.link.out.release(d.upTo)
+	}
+	clear(deliveries)
+	return deliveries
+}
+
+func (s *Server) collectReplies(deliveries []delivery) []delivery {
+	// Dropping a client may push to others, so the list can grow meanwhile.
+	for i := 0; i < len(s.unsent); i++ {
+		c := s.unsent[i]
+		c.unsent = false
+		if c.running > 0 || c.closed {
+			continue
+		}
+		upTo := c.link.out.add(&c.reply.buf)
+		if c.OverOutputLimit(0) {
+			c.DropForOutput()
+			continue
+		}
+		deliveries = append(deliveries, delivery{c, upTo})
+	}
+	clear(s.unsent)
+	s.unsent = s.unsent[:0]
+	return deliveries
+}
+
+// settle does what is left when a command, with all that it called, has ended.
+func (s *Server) settle() {
+	if s.depth > 0 {
+		return
+	}
+	s.finishUnit()
+	s.serveReady()
+}
+
+// finishUnit ends one atomic change.
+func (s *Server) finishUnit() {
+	s.CommitEffects()
+	for _, hook := range s.Hooks.Settled {
+		hook()
+	}
+}

@@ -1,0 +1,157 @@
+package engine
+
+import "github.com/respgauge/respgauge/refserver/internal/keyspace"
+
+// transaction is what a client has queued since MULTI.
+type transaction struct {
+	queue  []queued
+	bytes  int64
+	flags  commandFlags // those of any queued command
+	doomed bool         // a command was refused
+}
+
+type queued struct {
+	command *Command
+	request [][]byte
+}
+
+// inheritedFlags returns the flags that a command takes on by being in the
+// transaction: queueing takes memory, and EXEC does all that was queued.
+func (t *transaction) inheritedFlags(command *Command) commandFlags {
+	switch command.Name {
+	case "exec":
+		return t.flags & (writes | mayReplicate | growsMemory)
+	case "discard", "quit", "reset":
+		return 0
+	default:
+		return growsMemory
+	}
+}
+
+// Writes reports whether the call is a write command, or an EXEC of one.
+func (c *Call) Writes() bool {
+	tx := c.Client.transaction
+	return c.Command.Writes() || tx != nil && tx.flags&writes != 0 && c.Command.Name == "exec"
+}
+
+// InTransaction reports whether the client is queueing commands.
+func (c *Client) InTransaction() bool {
+	return c.transaction != nil
+}
+
+// Queued calls visit with each command of the open transaction.
+func (c *Client) Queued(visit func(command *Command, request [][]byte)) {
+	if c.transaction != nil {
+		for _, q := range c.transaction.queue {
+			visit(q.command, q.request)
+		}
+	}
+}
+
+// Begin opens a transaction.
+func (c *Client) Begin() {
+	c.transaction = &transaction{}
+}
+
+// Discard drops the transaction, if any, and the watches.
+func (c *Client) Discard() {
+	c.transaction = nil
+	c.Unwatch()
+}
+
+func (c *Client) enqueue(command *Command, request [][]byte) {
+	const wordOverhead = 32
+	if tx := c.transaction; !tx.doomed {
+		tx.queue = append(tx.queue, queued{command, CloneArgs(request)})
+		tx.flags |= command.flags
+		for _, word := range request {
+			tx.bytes += wordOverhead + int64(len(word))
+		}
+	}
+	_ = c.reply.Status("QUEUED")
+}
+
+// Commit runs the open transaction and writes EXEC's reply.
+func (c *Client) Commit() error {
+	tx, spoiled := c.transaction, c.watchSpoiled()
+	c.Discard()
+	if tx.doomed {
+		return Error("EXECABORT Transaction discarded because of previous errors.")
+	}
+	if spoiled {
+		return c.reply.NullArray()
+	}
+	c.reply.Array(len(tx.queue))
+	for _, q := range tx.queue {
+		// Permissions may have changed since the command was queued.
+		if err := c.Check(AccessStage, q.command, q.request); err != nil && c.link != nil {
+			c.server.replyError(c, err)
+			continue
+		}
+		c.server.run(c, q.command, q.request)
+	}
+	return nil
+}
+
+// InExec reports whether the call is one of a transaction that is being run.
+// It is for gates, and for Hooks.Before and Hooks.After.
+func (c *Call) InExec() bool {
+	return c.Client.running > 0
+}
+
+// Watch makes the next transaction depend on key staying as it is.
+func (c *Client) Watch(key []byte) {
+	k := dbKey{c.DB, string(key)}
+	if _, watched := c.watched[k]; watched {
+		return
+	}
+	if c.watched == nil {
+		c.watched = map[dbKey]bool{}
+	}
+	c.watched[k] = c.DB.Exists(key)
+	if c.server.watches[k.db][k.key] == nil {
+		c.server.watches.set(k, map[*Client]bool{})
+	}
+	c.server.watches[k.db][k.key][c] = true
+}
+
+// Unwatch forgets every watched key.
+func (c *Client) Unwatch() {
+	for k := range c.watched {
+		watchers := c.server.watches[k.db][k.key]
+		delete(watchers, c)
+		if len(watchers) == 0 {
+			c.server.watches.remove(k)
+		}
+	}
+	c.watched, c.watchTouched = nil, false
+}
+
+func (c *Client) watchSpoiled() bool {
+	for k, existed := range c.watched {
+		if existed && !k.db.Exists([]byte(k.key)) {
+			return true
+		}
+	}
+	return c.watchTouched
+}
+
+func (s *Server) touchWatched(e keyspace.Event) {
+	if len(s.watches) == 0 {
+		return
+	}
+	for c := range s.watches[e.DB][string(e.Key)] {
+		// Dropping a key that had expired before WATCH changes nothing.
+		if e.Kind != keyspace.Dropped || c.watched[dbKey{e.DB, string(e.Key)}] {
+			c.watchTouched = true
+		}
+	}
+}
+
+func (s *Server) touchWatchedIn(db *keyspace.DB) {
+	for key := range s.watches[db] {
+		if db.Exists([]byte(key)) {
+			s.touchWatched(keyspace.Event{DB: db, Key: []byte(key), Kind: keyspace.Changed})
+		}
+	}
+}
