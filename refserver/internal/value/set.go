@@ -25,6 +25,19 @@ type Set struct {
 // NewSet returns an empty set.
 func NewSet(limits *Limits) *Set { return &Set{limits: limits} }
 
+// SetOf returns a set of members, which keep their order unless all are integers.
+func SetOf(limits *Limits, members []string) *Set {
+	s := NewSet(limits)
+	s.mixed = slices.ContainsFunc(members, func(member string) bool {
+		_, isInt := resp.ParseInt(member)
+		return !isInt
+	})
+	for _, member := range members {
+		s.Add([]byte(member))
+	}
+	return s
+}
+
 // Type returns "set".
 func (s *Set) Type() string { return "set" }
 
@@ -118,6 +131,11 @@ func (s *Set) All() iter.Seq[string] {
 			}
 		}
 	}
+}
+
+// Members returns every member. The set may be nil.
+func (s *Set) Members() []string {
+	return slices.AppendSeq(make([]string, 0, s.Len()), s.All())
 }
 
 // Scan is one step of SSCAN.

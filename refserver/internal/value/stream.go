@@ -86,12 +86,16 @@ func (s *Stream) Last() Entry {
 
 // Add appends an entry, whose ID must be above LastID.
 func (s *Stream) Add(id StreamID, fields [][]byte) {
-	entry := Entry{ID: id, Fields: packStrings(fields)}
+	s.AddEntry(Entry{ID: id, Fields: packStrings(fields)})
+}
+
+// AddEntry is Add, but keeps the entry's fields instead of copying them.
+func (s *Stream) AddEntry(entry Entry) {
 	if len(s.blocks) == 0 || s.blocks[len(s.blocks)-1].isFull(entry, s.limits) {
 		s.blocks = append(s.blocks, newBlock(entry, s.owner))
 	}
 	s.own(len(s.blocks) - 1).add(entry)
-	s.LastID = id
+	s.LastID = entry.ID
 	s.EntriesAdded++
 	s.length++
 	s.bytes += entry.size()

@@ -3,6 +3,7 @@ package value
 import (
 	"iter"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/respgauge/respgauge/refserver/internal/table"
 )
@@ -30,6 +31,21 @@ type ZSet struct {
 
 // NewZSet returns an empty sorted set.
 func NewZSet(limits *Limits) *ZSet { return &ZSet{limits: limits} }
+
+// ZSetOf returns a sorted set of distinct members. It is large from the start if
+// it ends so, which keeps the sign of every score of zero.
+func ZSetOf(limits *Limits, members []Scored) *ZSet {
+	z := NewZSet(limits)
+	z.large = slices.ContainsFunc(members, func(s Scored) bool { return z.outgrows(len(members), len(s.Member)) })
+	for _, s := range members {
+		z.Set([]byte(s.Member), s.Score)
+	}
+	return z
+}
+
+func (z *ZSet) outgrows(members, memberLength int) bool {
+	return int64(members) > z.limits.ZSetMaxListpackEntries || int64(memberLength) > z.limits.ZSetMaxListpackValue
+}
 
 // Type returns "zset".
 func (z *ZSet) Type() string { return "zset" }
@@ -79,7 +95,7 @@ func (z *ZSet) Set(member []byte, score float64) (added, changed bool) {
 	switch {
 	case added:
 		z.bytes += int64(len(member))
-		z.large = z.large || int64(z.Len()) > z.limits.ZSetMaxListpackEntries || int64(len(member)) > z.limits.ZSetMaxListpackValue
+		z.large = z.large || z.outgrows(z.Len(), len(member))
 	case *stored == score:
 		return false, false
 	default:

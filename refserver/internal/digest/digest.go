@@ -1,0 +1,117 @@
+// Package digest computes what DEBUG DIGEST and DEBUG DIGEST-VALUE report, equal
+// to Redis's for the same data. Like Redis's, it covers whether a key expires
+// but not when, and leaves out consumer groups.
+package digest
+
+import (
+	"crypto/sha1"
+	"crypto/subtle"
+	"encoding/binary"
+	"encoding/hex"
+	"fmt"
+
+	"github.com/respgauge/respgauge/internal/resp"
+	"github.com/respgauge/respgauge/refserver/internal/keyspace"
+	"github.com/respgauge/respgauge/refserver/internal/number"
+	"github.com/respgauge/respgauge/refserver/internal/value"
+)
+
+// Sum is a digest. The zero value is that of no data, and of a missing key.
+type Sum [sha1.Size]byte
+
+// Digester is a value of a type from elsewhere, such as a module's, that adds itself to a Sum.
+type Digester interface {
+	Digest(*Sum)
+}
+
+func (s Sum) String() string { return hex.EncodeToString(s[:]) }
+
+// Add takes in data whose order among its neighbours does not matter.
+func Add[T resp.Text](s *Sum, data T) {
+	hash := sha1.Sum([]byte(data))
+	subtle.XORBytes(s[:], s[:], hash[:])
+}
+
+// Chain takes in data that follows all that came before.
+func Chain[T resp.Text](s *Sum, data T) {
+	Add(s, data)
+	*s = sha1.Sum(s[:])
+}
+
+// Keyspace returns the digest of every key that is stored, even past its deadline.
+func Keyspace(dbs []*keyspace.DB) Sum {
+	var total Sum
+	for _, db := range dbs {
+		if db.Len() == 0 {
+			continue
+		}
+		Chain(&total, binary.BigEndian.AppendUint32(nil, uint32(db.ID)))
+		for key, item := range db.All() {
+			var sum Sum
+			Chain(&sum, key)
+			sum.item(item)
+			Add(&total, sum[:])
+		}
+	}
+	return total
+}
+
+// Value returns the digest of one key's value.
+func Value(item keyspace.Item) Sum {
+	var sum Sum
+	sum.item(item)
+	return sum
+}
+
+// typeNumbers are Redis's. Any other type is a module's.
+var typeNumbers = map[string]uint32{"string": 0, "list": 1, "set": 2, "zset": 3, "hash": 4, "stream": 6}
+
+const moduleTypeNumber = 5
+
+func (s *Sum) item(item keyspace.Item) {
+	typeNumber, builtIn := typeNumbers[item.Type()]
+	if !builtIn {
+		typeNumber = moduleTypeNumber
+	}
+	Chain(s, binary.BigEndian.AppendUint32(nil, typeNumber))
+
+	switch v := item.Value.(type) {
+	case nil:
+		Chain(s, item.Text)
+	case *value.List:
+		for _, element := range v.Walk(0, value.Tail) {
+			Chain(s, element)
+		}
+	case *value.Set:
+		for member := range v.All() {
+			Add(s, member)
+		}
+	case *value.ZSet:
+		for member, score := range v.All() {
+			s.pair(member, string(number.AppendDigits(nil, score)))
+		}
+	case *value.Hash:
+		for field, text := range v.All() {
+			s.pair(field, text)
+		}
+	case *value.Stream:
+		for entry := range v.Range(value.StreamID{}, value.MaxStreamID, false) {
+			Chain(s, fmt.Sprintf("%d.%d", entry.ID.Time, entry.ID.Seq))
+			for _, text := range entry.Fields {
+				Chain(s, text)
+			}
+		}
+	case Digester:
+		v.Digest(s)
+	}
+	if item.Deadline != keyspace.NoDeadline {
+		Add(s, "!!expire!!")
+	}
+}
+
+func (s *Sum) pair(first, second string) {
+	var pair Sum
+	Chain(&pair, first)
+	Chain(&pair, second)
+	Add(s, pair[:])
+}

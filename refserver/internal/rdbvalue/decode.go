@@ -1,0 +1,94 @@
+package rdbvalue
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/respgauge/respgauge/internal/rdb"
+	"github.com/respgauge/respgauge/refserver/internal/keyspace"
+	"github.com/respgauge/respgauge/refserver/internal/value"
+)
+
+// Decode returns the item, for DB.Restore, that holds a key read from a file of
+// any version. If Redis 7.2 has no place for some of its data, the error names
+// the key and the data.
+func Decode(entry rdb.Entry, limits *value.Limits) (keyspace.Item, error) {
+	item := keyspace.Item{Deadline: keyspace.NoDeadline}
+	if entry.HasExpiry {
+		// A time before 1970 has passed too, and must not be taken for NoDeadline.
+		item.Deadline = max(entry.ExpireAt, 0)
+	}
+	var err error
+	if text, isString := entry.Value.(rdb.String); isString {
+		item.Text = text
+	} else if item.Value, err = decodeCollection(entry.Value, limits); err != nil {
+		return keyspace.Item{}, fmt.Errorf("key %.200q holds %w", entry.Key, err)
+	}
+	return item, nil
+}
+
+func decodeCollection(stored rdb.Value, limits *value.Limits) (value.Value, error) {
+	switch stored := stored.(type) {
+	case rdb.List:
+		list := value.NewList(limits)
+		for _, element := range stored {
+			list.Push(value.Tail, []byte(element))
+		}
+		return list, nil
+	case rdb.Set:
+		return value.SetOf(limits, stored), nil
+	case rdb.Hash:
+		hash := value.NewHash(limits)
+		for _, field := range stored {
+			if field.ExpireAt != 0 {
+				return nil, errors.New("a hash field with an expiry, which Redis 7.2 does not have")
+			}
+			hash.Set([]byte(field.Name), []byte(field.Value))
+		}
+		return hash, nil
+	case rdb.SortedSet:
+		members := make([]value.Scored, len(stored))
+		for i, member := range stored {
+			members[i] = value.Scored{Member: member.Name, Score: member.Score}
+		}
+		return value.ZSetOf(limits, members), nil
+	case *rdb.Stream:
+		return decodeStream(stored, limits)
+	case *rdb.Module:
+		return nil, fmt.Errorf("a value of the module type %s, which is not loaded", stored.ID.Name())
+	}
+	return nil, errors.New("an array, which Redis 7.2 does not have")
+}
+
+func decodeStream(stored *rdb.Stream, limits *value.Limits) (value.Value, error) {
+	if stored.Idempotence != nil && len(stored.Idempotence.Sent) > 0 {
+		return nil, errors.New("a stream with idempotent producers, which Redis 7.2 does not have")
+	}
+	stream := value.NewStream(limits)
+	for _, entry := range stored.Entries {
+		stream.AddEntry(value.Entry{ID: decodeID(entry.ID), Fields: entry.Fields})
+	}
+	stream.LastID = decodeID(stored.LastID)
+	stream.MaxDeletedID = decodeID(stored.MaxDeletedID)
+	stream.EntriesAdded = int64(stored.EntriesAdded)
+
+	for _, g := range stored.Groups {
+		group := stream.AddGroup([]byte(g.Name), decodeID(g.LastID), g.EntriesRead)
+		for _, c := range g.Consumers {
+			group.AddConsumer([]byte(c.Name), c.SeenAt).ActiveAt = c.ActiveAt
+		}
+		for _, p := range g.Pending {
+			if p.Released {
+				return nil, errors.New("a pending stream entry without a consumer, which Redis 7.2 does not have")
+			}
+			group.SetPending(value.Pending{
+				ID: decodeID(p.ID), Consumer: p.Consumer, DeliveredAt: p.DeliveredAt, Deliveries: int64(p.Deliveries),
+			})
+		}
+	}
+	return stream, nil
+}
+
+func decodeID(id rdb.StreamID) value.StreamID {
+	return value.StreamID{Time: id.Ms, Seq: id.Seq}
+}
