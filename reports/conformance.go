@@ -98,14 +98,16 @@ func (c Conformance) Failed() bool {
 // Explain shows a result as plain text: the rule, both replies and the commands
 // that lead there.
 func (s Spec) Explain() string {
-	var b strings.Builder
-	fmt.Fprintf(&b, "%s %s: %s\n", s.Verdict, s.ID, s.Reason)
-	fmt.Fprintf(&b, "  rule:     %s\n", strings.TrimSpace(s.Command+" "+s.Rule))
+	return fmt.Sprintf("%s %s: %s\n%s", s.Verdict, s.ID, s.Reason, s.evidence("  "))
+}
+
+func (s Spec) evidence(indent string) string {
+	lines := []string{"rule:     " + strings.TrimSpace(s.Command+" "+s.Rule)}
 	if s.Expected != "" {
-		fmt.Fprintf(&b, "  expected: %s\n  actual:   %s\n", s.Expected, s.Actual)
+		lines = append(lines, "expected: "+s.Expected, "actual:   "+s.Actual)
 	}
 	for _, line := range s.Repro {
-		fmt.Fprintf(&b, "    %s\n", line)
+		lines = append(lines, "  "+line)
 	}
-	return b.String()
+	return indent + strings.Join(lines, "\n"+indent) + "\n"
 }

@@ -28,7 +28,8 @@ type Document struct {
 	// Omissions are the steps that were not done.
 	Omissions []Omission `json:"omissions,omitempty"`
 
-	Checks []Check `json:"checks,omitempty"`
+	Conformance []Conformance `json:"conformance,omitempty"`
+	Checks      []Check       `json:"checks,omitempty"`
 }
 
 // Omission is a step of a run that was left out or could not finish.
@@ -73,6 +74,7 @@ type verdict struct {
 func (d *Document) parts() []part {
 	var parts []part
 	for _, p := range []part{
+		conformanceView(d.Conformance),
 		omissionsView(d.Omissions),
 	} {
 		if len(p.summary()) > 0 {

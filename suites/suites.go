@@ -53,6 +53,12 @@ type Options struct {
 	Progress func(done, total int)
 }
 
+// Validate finds what is wrong with the options, without a server.
+func (o Options) Validate() error {
+	_, err := newRun(o)
+	return err
+}
+
 // Run runs the suite. A failed spec is no error: ask the result whether it
 // Failed. If ctx ends, the result so far is returned with the context's error.
 //

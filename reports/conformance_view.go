@@ -1,0 +1,181 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// conformanceView sums up support, and lists each target's faults in the order to fix them.
+type conformanceView []Conformance
+
+func (conformanceView) title() string { return "Conformance" }
+
+func (v conformanceView) summary() []verdict {
+	verdicts := make([]verdict, len(v))
+	for i, run := range v {
+		verdicts[i] = verdict{subject: run.Target, text: run.headline()}
+		if run.Failed() {
+			verdicts[i].outcome = Findings
+		}
+	}
+	return verdicts
+}
+
+func (c Conformance) headline() string {
+	text := fmt.Sprintf("%s as %s in %.1f s", c.Counts(), c.Profile, c.Seconds)
+	known := 0
+	for _, spec := range c.Specs {
+		if spec.Known {
+			known++
+		}
+	}
+	if known > 0 {
+		text += "; known failures: " + thousands(known)
+	}
+	if len(c.Stale) > 0 {
+		text += "; stale entries: " + thousands(len(c.Stale))
+	}
+	if c.Stopped != "" {
+		text += "; ended early: " + c.Stopped
+	}
+	return text
+}
+
+func (v conformanceView) blocks() []block {
+	blocks := []block{
+		v.support("Area", func(s Spec) string { return s.Area }),
+		details{label: "Support by command", lengthy: true, body: []block{
+			v.support("Command", func(s Spec) string { return s.Command }),
+		}},
+	}
+	for _, run := range v {
+		remarks := slices.Concat(run.faultBlocks(), run.gapBlocks())
+		if len(remarks) > 0 && len(v) > 1 {
+			blocks = append(blocks, heading(run.Target))
+		}
+		blocks = append(blocks, remarks...)
+	}
+	return blocks
+}
+
+// support has a column for each verdict of one target, or for each of several targets.
+func (v conformanceView) support(title string, groupOf func(Spec) string) table {
+	counts := map[string][]Counts{}
+	for i, run := range v {
+		for _, spec := range run.Specs {
+			group := groupOf(spec)
+			for len(counts[group]) < len(v) {
+				counts[group] = append(counts[group], Counts{})
+			}
+			counts[group][i][spec.Verdict]++
+		}
+	}
+	delete(counts, "")
+
+	t := table{header: []string{title}}
+	cells := func(counts []Counts) (row []string) {
+		for _, c := range counts {
+			row = append(row, c.share())
+		}
+		return row
+	}
+	if len(v) == 1 {
+		for _, name := range Verdicts {
+			t.header = append(t.header, string(name))
+		}
+		cells = func(counts []Counts) (row []string) {
+			for _, name := range Verdicts {
+				row = append(row, thousands(counts[0][name]))
+			}
+			return row
+		}
+	} else {
+		for _, run := range v {
+			t.header = append(t.header, v.columnName(run))
+		}
+	}
+	for _, group := range slices.Sorted(maps.Keys(counts)) {
+		t.add(append([]string{group}, cells(counts[group])...)...)
+	}
+	return t
+}
+
+// columnName prefers the product to a long launch command, if that tells the runs apart.
+func (v conformanceView) columnName(run Conformance) string {
+	if slices.ContainsFunc(v, func(other Conformance) bool { return other.Server == run.Server && other.Target != run.Target }) {
+		return run.Target
+	}
+	return cmp.Or(run.Server, run.Target)
+}
+
+// share says how many of the specs that ran have passed.
+func (c Counts) share() string {
+	judged := c[Pass] + c[Wording] + c[Fail] + c[Crash] + c[Unsupported]
+	if judged == 0 {
+		return "-"
+	}
+	return fmt.Sprintf("%d%% (%s of %s)", 100*c[Pass]/judged, thousands(c[Pass]), thousands(judged))
+}
+
+func (v conformanceView) junit() []testSuite {
+	suites := make([]testSuite, len(v))
+	for i, run := range v {
+		suite := &suites[i]
+		suite.Name = "conformance of " + run.Target
+		for _, spec := range run.Specs {
+			suite.Cases = append(suite.Cases, run.testCase(spec))
+		}
+		wrong := func(name, message string) {
+			suite.Cases = append(suite.Cases, testCase{Class: "respgauge", Name: name, Failure: &problem{Message: message}})
+		}
+		for _, entry := range run.Stale {
+			wrong("known failure "+entry, "the entry excuses nothing")
+		}
+		if run.Stopped != "" {
+			wrong("runs every spec", run.Stopped)
+		} else if run.Counts()[Pass] == 0 {
+			wrong("passes a spec", "nothing passed")
+		}
+	}
+	return suites
+}
+
+func (c Conformance) testCase(spec Spec) testCase {
+	result := testCase{Class: spec.Area, Name: spec.ID, Seconds: seconds(spec.Seconds)}
+	switch {
+	case spec.Known:
+		result.Skipped = &problem{Message: "known failure: " + spec.Reason}
+	case spec.Verdict == Crash:
+		result.Error = &problem{Message: spec.Reason, Detail: spec.Explain()}
+	case c.Objects(spec.Verdict):
+		result.Failure = &problem{Message: spec.Reason, Detail: spec.Explain()}
+	case spec.Verdict == Wording:
+		result.Output = spec.Explain()
+	case spec.Verdict != Pass:
+		result.Skipped = &problem{Message: spec.Reason}
+	}
+	return result
+}
+
+func (v conformanceView) records() table {
+	t := table{header: []string{"target", "id", "area", "command", "verdict", "known", "reason", "expected", "actual"}}
+	for _, run := range v {
+		for _, s := range run.Specs {
+			t.add(run.Target, s.ID, s.Area, s.Command, string(s.Verdict), strconv.FormatBool(s.Known), s.Reason, s.Expected, s.Actual)
+		}
+	}
+	return t
+}
+
+// String shows every count, also those that are zero.
+func (c Counts) String() string {
+	counts := make([]string, len(Verdicts))
+	for i, name := range Verdicts {
+		counts[i] = thousands(c[name]) + " " + string(name)
+	}
+	return strings.Join(counts, ", ")
+}
