@@ -105,8 +105,8 @@ func Printable(text string) string {
 	return b.String()
 }
 
-// printableLines is Printable for each line of text.
-func printableLines(text string) string {
+// PrintableLines is Printable for each line of text.
+func PrintableLines(text string) string {
 	lines := strings.Split(strings.TrimRight(text, "\n"), "\n")
 	for i, line := range lines {
 		lines[i] = Printable(line)

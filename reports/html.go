@@ -47,7 +47,7 @@ func (p *htmlPage) paragraph(text string) {
 }
 
 func (p *htmlPage) preformatted(text string) {
-	fmt.Fprintf(&p.out, "<pre>%s</pre>\n", html.EscapeString(printableLines(text)))
+	fmt.Fprintf(&p.out, "<pre>%s</pre>\n", html.EscapeString(PrintableLines(text)))
 }
 
 func (p *htmlPage) details(d details) {

@@ -80,7 +80,7 @@ func (s *testSuite) finish() {
 		c := &s.Cases[i]
 		c.Class = Printable(c.Class)
 		c.Name = Printable(c.Name)
-		c.Output = printableLines(c.Output)
+		c.Output = PrintableLines(c.Output)
 		c.Failure.finish(&s.Failures)
 		c.Error.finish(&s.Errors)
 		c.Skipped.finish(&s.Skipped)
@@ -90,7 +90,7 @@ func (s *testSuite) finish() {
 func (p *problem) finish(count *int) {
 	if p != nil {
 		p.Message = Printable(p.Message)
-		p.Detail = printableLines(p.Detail)
+		p.Detail = PrintableLines(p.Detail)
 		*count++
 	}
 }

@@ -52,7 +52,7 @@ func (m *markdown) preformatted(text string) {
 			fence = run + "`"
 		}
 	}
-	m.out.WriteString(fence + "\n" + printableLines(text) + "\n" + fence + "\n\n")
+	m.out.WriteString(fence + "\n" + PrintableLines(text) + "\n" + fence + "\n\n")
 }
 
 func (m *markdown) details(d details) {

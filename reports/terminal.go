@@ -44,7 +44,7 @@ func (t *terminal) paragraph(text string) {
 }
 
 func (t *terminal) preformatted(text string) {
-	t.out.WriteString("  " + strings.ReplaceAll(printableLines(text), "\n", "\n  ") + "\n\n")
+	t.out.WriteString("  " + strings.ReplaceAll(PrintableLines(text), "\n", "\n  ") + "\n\n")
 }
 
 func (t *terminal) details(d details) {

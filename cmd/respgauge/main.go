@@ -38,7 +38,9 @@ func main() {
 		endings = append(endings, syscall.SIGHUP)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), endings...)
-	status := execute(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+	status := executeAs(ctx, os.Args, func(ctx context.Context, args []string) int {
+		return execute(ctx, args, os.Stdin, os.Stdout, os.Stderr)
+	})
 	stop()
 	os.Exit(status)
 }

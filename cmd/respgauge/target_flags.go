@@ -21,6 +21,12 @@ func (f *targetFlags) addTo(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&f.Disposable, "disposable", false, "the server's data and settings may be destroyed")
 	flags.StringVar(&f.Profile, "profile", "", "judge as redis-6.2, redis-7.2, redis-7.4, redis-8.8 or valkey-9.1 (default: detect)")
+	f.addLoginTo(cmd)
+}
+
+// addLoginTo adds only the flags that it takes to connect.
+func (f *targetFlags) addLoginTo(cmd *cobra.Command) {
+	flags := cmd.Flags()
 	flags.StringVar(&f.User, "user", "", "ACL user name")
 	flags.StringVarP(&f.Password, "pass", "a", "", "password (REDISCLI_AUTH keeps it out of the process list)")
 	flags.DurationVar(&f.Timeout, "timeout", 0, "longest wait for a connection or a reply (default 5s)")

@@ -21,8 +21,8 @@ type Error struct {
 func (e *Error) Error() string { return e.text }
 func (e *Error) Unwrap() error { return e.cause }
 
-// describe names the target and puts err in the user's terms.
-func (t *Target) describe(err error) error {
+// Explain names the target and puts err in the user's terms.
+func (t *Target) Explain(err error) error {
 	if err == nil {
 		return nil
 	}

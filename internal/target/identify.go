@@ -73,11 +73,6 @@ func (t *Target) Info(ctx context.Context, node string, sections ...string) (Inf
 }
 
 func (t *Target) identify(ctx context.Context) error {
-	if t.endpoint.passwordIsOptional && t.endpoint.password != "" && t.endpoint.user == "" {
-		if err := t.dropUnneededPassword(ctx); err != nil {
-			return err
-		}
-	}
 	conn, done, err := t.control(ctx, "")
 	if err != nil {
 		return err

@@ -15,16 +15,16 @@ func (t *Target) CheckRoom(ctx context.Context, node string, bytes int64) error 
 	}
 	info, err := t.Info(ctx, node, "memory")
 	if err != nil {
-		return t.describe(err)
+		return t.Explain(err)
 	}
 	if t.infoIsForbidden {
-		return t.describe(errors.New("INFO is refused, so there is no telling whether the run fits under maxmemory: allow INFO, or pass --disposable"))
+		return t.Explain(errors.New("INFO is refused, so there is no telling whether the run fits under maxmemory: allow INFO, or pass --disposable"))
 	}
 	// The margin is for buffers, table growth and the user's own traffic.
 	limit := info.Int("maxmemory")
 	free := limit - limit/10 - info.Int("used_memory")
 	if limit > 0 && bytes > free {
-		return t.describe(fmt.Errorf("the run needs about %d KiB, and only %d KiB are free below 90%% of maxmemory: use a smaller load, or --disposable",
+		return t.Explain(fmt.Errorf("the run needs about %d KiB, and only %d KiB are free below 90%% of maxmemory: use a smaller load, or --disposable",
 			bytes>>10, max(free, 0)>>10))
 	}
 	return nil

@@ -33,13 +33,13 @@ const syncSilence = 3
 func (t *Target) Snapshot(ctx context.Context, allowSave bool) (io.ReadCloser, error) {
 	socket, err := t.DialAsTyped(ctx, Link{})
 	if err != nil {
-		return nil, t.describe(err)
+		return nil, t.Explain(err)
 	}
 	done := closeWith(ctx, socket)
 	body, err := t.sync(socket, allowSave || t.Disposable)
 	if err != nil {
 		done()
-		return nil, t.describe(err)
+		return nil, t.Explain(err)
 	}
 	return &snapshot{body, done}, nil
 }

@@ -35,6 +35,9 @@ type Options struct {
 	Timeout time.Duration
 	// Ref starts the server that "ref" names.
 	Ref Launcher
+	// Unidentified opens a server that may be locked, loading or busy. Only
+	// DialAsTyped and Snapshot work on the result.
+	Unidentified bool
 }
 
 // Target is an identified server. Its methods may be called concurrently.
@@ -81,7 +84,7 @@ func open(ctx context.Context, spec spec, options Options, directives []string) 
 	t.closing = sync.OnceValue(t.close)
 	if err := t.connect(ctx, spec, directives); err != nil {
 		_ = t.Close()
-		return nil, t.describe(err)
+		return nil, t.Explain(err)
 	}
 	return t, nil
 }
@@ -106,6 +109,14 @@ func (t *Target) connect(ctx context.Context, spec spec, directives []string) (e
 	}
 	if t.endpoint.password != "" {
 		t.secrets = append(t.secrets, t.endpoint.password)
+	}
+	if t.endpoint.passwordIsOptional && t.endpoint.password != "" && t.endpoint.user == "" {
+		if err := t.dropUnneededPassword(ctx); err != nil {
+			return err
+		}
+	}
+	if t.options.Unidentified {
+		return nil
 	}
 	if err := t.identify(ctx); err != nil {
 		return err
@@ -153,7 +164,7 @@ func (t *Target) Restart(ctx context.Context, directives ...string) error {
 		return ErrNotLaunched
 	}
 	t.Launched.Kill()
-	return t.describe(t.Launched.Start(ctx, directives...))
+	return t.Explain(t.Launched.Start(ctx, directives...))
 }
 
 // Close removes the run's keys and stops a launched server. It takes no
@@ -167,7 +178,7 @@ func (t *Target) close() error {
 	var err error
 	if t.guard != nil && !ownFiles {
 		if err = t.Clean(context.Background()); err != nil {
-			err = t.describe(fmt.Errorf("keys under %s may remain: %w", t.Prefix, err))
+			err = t.Explain(fmt.Errorf("keys under %s may remain: %w", t.Prefix, err))
 		}
 	}
 	if t.Launched == nil {
