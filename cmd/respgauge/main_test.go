@@ -23,8 +23,13 @@ type result struct {
 // respgauge runs a command line in this process.
 func respgauge(t *testing.T, args ...string) result {
 	t.Helper()
+	return respgaugeReading(t, "", args...)
+}
+
+func respgaugeReading(t *testing.T, stdin string, args ...string) result {
+	t.Helper()
 	var stdout, stderr strings.Builder
-	status := execute(t.Context(), args, strings.NewReader(""), &stdout, &stderr)
+	status := execute(t.Context(), args, strings.NewReader(stdin), &stdout, &stderr)
 	return result{status, stdout.String(), stderr.String()}
 }
 
