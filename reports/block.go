@@ -43,6 +43,12 @@ type (
 		body    []block
 		lengthy bool
 	}
+
+	// picture is drawn in HTML. The other formats show what stands in for it.
+	picture struct {
+		html    func(*htmlPage)
+		instead []block
+	}
 )
 
 func (b heading) draw(on canvas)      { on.heading(3, string(b)) }
@@ -50,6 +56,14 @@ func (b paragraph) draw(on canvas)    { on.paragraph(string(b)) }
 func (b preformatted) draw(on canvas) { on.preformatted(string(b)) }
 func (b table) draw(on canvas)        { on.table(b) }
 func (b details) draw(on canvas)      { on.details(b) }
+
+func (b picture) draw(on canvas) {
+	if page, isHTML := on.(*htmlPage); isHTML {
+		b.html(page)
+	} else {
+		drawAll(on, b.instead)
+	}
+}
 
 func drawAll(on canvas, blocks []block) {
 	for _, b := range blocks {

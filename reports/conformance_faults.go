@@ -53,7 +53,7 @@ func (c Conformance) causes(verdicts ...Verdict) []*sharedCause {
 
 // faultBlocks lists what the server does wrong.
 func (c Conformance) faultBlocks() []block {
-	var blocks, folded []block
+	var blocks []block
 	rest := table{header: []string{"#", "Verdict", "Specs", "Cause", "Example"}}
 	for i, cause := range c.causes(Crash, Fail, Wording) {
 		example := cause.example
@@ -68,14 +68,14 @@ func (c Conformance) faultBlocks() []block {
 			blocks = append(blocks, explained)
 			continue
 		}
-		explained.lengthy = true
-		folded = append(folded, explained)
 		rest.add(thousands(i+1), string(example.Verdict), thousands(len(cause.ids)), example.Reason, example.ID)
 	}
 	if len(rest.rows) > 0 {
-		blocks = append(blocks, paragraph("The other causes follow. `respgauge test --id EXAMPLE` shows one in full."), rest)
+		blocks = append(blocks, picture{
+			html:    func(p *htmlPage) { p.paragraph("The matrix opens onto the other causes.") },
+			instead: []block{paragraph("The other causes follow. `respgauge test --id EXAMPLE` shows one in full."), rest},
+		})
 	}
-	blocks = append(blocks, folded...)
 	if len(c.Stale) > 0 {
 		blocks = append(blocks,
 			paragraph("These known failures excuse nothing. Remove them, or run with --update:"),

@@ -3,7 +3,6 @@ package reports
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -46,12 +45,7 @@ func (c Conformance) headline() string {
 }
 
 func (v conformanceView) blocks() []block {
-	blocks := []block{
-		v.support("Area", func(s Spec) string { return s.Area }),
-		details{label: "Support by command", lengthy: true, body: []block{
-			v.support("Command", func(s Spec) string { return s.Command }),
-		}},
-	}
+	blocks := []block{picture{html: v.drawMatrix, instead: []block{v.support()}}}
 	for _, run := range v {
 		remarks := slices.Concat(run.faultBlocks(), run.gapBlocks())
 		if len(remarks) > 0 && len(v) > 1 {
@@ -63,44 +57,30 @@ func (v conformanceView) blocks() []block {
 }
 
 // support has a column for each verdict of one target, or for each of several targets.
-func (v conformanceView) support(title string, groupOf func(Spec) string) table {
-	counts := map[string][]Counts{}
-	for i, run := range v {
-		for _, spec := range run.Specs {
-			group := groupOf(spec)
-			for len(counts[group]) < len(v) {
-				counts[group] = append(counts[group], Counts{})
-			}
-			counts[group][i][spec.Verdict]++
-		}
-	}
-	delete(counts, "")
-
-	t := table{header: []string{title}}
-	cells := func(counts []Counts) (row []string) {
-		for _, c := range counts {
-			row = append(row, c.share())
-		}
-		return row
-	}
+func (v conformanceView) support() table {
+	t := table{header: []string{"Area"}}
 	if len(v) == 1 {
 		for _, name := range Verdicts {
 			t.header = append(t.header, string(name))
-		}
-		cells = func(counts []Counts) (row []string) {
-			for _, name := range Verdicts {
-				row = append(row, thousands(counts[0][name]))
-			}
-			return row
 		}
 	} else {
 		for _, run := range v {
 			t.header = append(t.header, v.columnName(run))
 		}
 	}
-	for _, group := range slices.Sorted(maps.Keys(counts)) {
-		t.add(append([]string{group}, cells(counts[group])...)...)
-	}
+	v.eachGroup(func(s Spec) string { return s.Area }, func(area string, runs conformanceView) {
+		row := []string{area}
+		if counts := runs[0].Counts(); len(v) == 1 {
+			for _, name := range Verdicts {
+				row = append(row, thousands(counts[name]))
+			}
+		} else {
+			for _, run := range runs {
+				row = append(row, run.Counts().share())
+			}
+		}
+		t.add(row...)
+	})
 	return t
 }
 
@@ -114,11 +94,14 @@ func (v conformanceView) columnName(run Conformance) string {
 
 // share says how many of the specs that ran have passed.
 func (c Counts) share() string {
-	judged := c[Pass] + c[Wording] + c[Fail] + c[Crash] + c[Unsupported]
-	if judged == 0 {
+	if c.judged() == 0 {
 		return "-"
 	}
-	return fmt.Sprintf("%d%% (%s of %s)", 100*c[Pass]/judged, thousands(c[Pass]), thousands(judged))
+	return fmt.Sprintf("%d%% (%s of %s)", 100*c[Pass]/c.judged(), thousands(c[Pass]), thousands(c.judged()))
+}
+
+func (c Counts) judged() int {
+	return c[Pass] + c[Wording] + c[Fail] + c[Crash] + c[Unsupported]
 }
 
 func (v conformanceView) junit() []testSuite {

@@ -22,6 +22,7 @@ const (
 	HTML     Format = "html"
 	JUnit    Format = "junit"
 	CSV      Format = "csv"
+	Badge    Format = "badge"
 )
 
 var writers = map[Format]func(io.Writer, *Document) error{
@@ -31,6 +32,7 @@ var writers = map[Format]func(io.Writer, *Document) error{
 	HTML:     writeHTML,
 	JUnit:    writeJUnit,
 	CSV:      writeCSV,
+	Badge:    writeBadge,
 }
 
 func (f Format) String() string { return string(f) }
@@ -42,7 +44,7 @@ func (Format) Type() string { return "format" }
 func (f *Format) Set(name string) error {
 	format := Format(strings.ToLower(name))
 	if writers[format] == nil {
-		return fmt.Errorf("the formats are %s, %s, %s, %s, %s and %s", Table, JSON, Markdown, HTML, JUnit, CSV)
+		return fmt.Errorf("the formats are %s, %s, %s, %s, %s, %s and %s", Table, JSON, Markdown, HTML, JUnit, CSV, Badge)
 	}
 	*f = format
 	return nil

@@ -1,31 +1,40 @@
 package reports
 
 import (
+	"crypto/sha256"
 	_ "embed"
+	"encoding/base64"
 	"fmt"
 	"html"
 	"io"
 	"strings"
 )
 
-//go:embed report.css
-var styleSheet string
+var (
+	//go:embed report.css
+	styleSheet string
+	//go:embed report.js
+	script string
+)
 
+// writeHTML writes a page that loads nothing, and whose policy lets no script
+// run but its own.
 func writeHTML(w io.Writer, d *Document) error {
 	p := &htmlPage{}
+	digest := sha256.Sum256([]byte(script))
 	fmt.Fprintf(&p.out, `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-%s'">
 <title>respgauge report</title>
 <style>
 %s</style>
 <h1>respgauge report</h1>
 <p class="headline outcome-%d">%s</p>
-`, styleSheet, d.Outcome(), d.headline())
+`, base64.StdEncoding.EncodeToString(digest[:]), styleSheet, d.Outcome(), d.headline())
 	d.drawPage(p)
-	p.out.WriteString("</html>\n")
+	fmt.Fprintf(&p.out, "<script>%s</script>\n</html>\n", script)
 	_, err := io.WriteString(w, p.out.String())
 	return err
 }
@@ -76,4 +85,15 @@ func (p *htmlPage) table(b table) {
 		writeRow("td", row)
 	}
 	p.out.WriteString("</table></div>\n")
+}
+
+func (d *Document) drawVerdicts(p *htmlPage) {
+	p.out.WriteString(`<ul class="verdicts">`)
+	for _, part := range d.parts() {
+		for _, v := range part.summary() {
+			fmt.Fprintf(&p.out, `<li class="outcome-%d"><b>%s</b><span><strong>%s</strong> <code>%s</code><br>%s</span></li>`+"\n",
+				v.outcome, mark(part, v), part.title(), htmlText(v.subject), htmlText(v.text))
+		}
+	}
+	p.out.WriteString("</ul>\n")
 }

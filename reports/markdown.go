@@ -11,11 +11,17 @@ import (
 	"github.com/olekukonko/tablewriter/renderer"
 )
 
+// markdownRoom keeps a report under the 1 MiB that GitHub shows of a job summary.
+const markdownRoom = 1_000_000
+
 func writeMarkdown(w io.Writer, d *Document) error {
 	m := &markdown{}
 	m.heading(1, "respgauge report")
 	m.out.WriteString("**" + d.headline() + "**\n\n")
 	d.drawPage(m)
+	if m.cut {
+		m.out.WriteString("Parts were left out to fit a job summary. The HTML report has them all.\n")
+	}
 	_, err := io.WriteString(w, m.out.String())
 	return cmp.Or(m.err, err)
 }
@@ -23,6 +29,16 @@ func writeMarkdown(w io.Writer, d *Document) error {
 type markdown struct {
 	out strings.Builder
 	err error
+	cut bool
+}
+
+// write adds a whole block if there is room for it.
+func (m *markdown) write(block string) (fits bool) {
+	if fits = m.out.Len()+len(block) <= markdownRoom; fits {
+		m.out.WriteString(block)
+	}
+	m.cut = m.cut || !fits
+	return fits
 }
 
 var (
@@ -38,11 +54,11 @@ func markdownText(text string) string {
 }
 
 func (m *markdown) heading(level int, text string) {
-	m.out.WriteString(strings.Repeat("#", level) + " " + markdownText(text) + "\n\n")
+	m.write(strings.Repeat("#", level) + " " + markdownText(text) + "\n\n")
 }
 
 func (m *markdown) paragraph(text string) {
-	m.out.WriteString(listMarker.ReplaceAllString(strings.TrimSpace(markdownText(text)), `$1\$2`) + "\n\n")
+	m.write(listMarker.ReplaceAllString(strings.TrimSpace(markdownText(text)), `$1\$2`) + "\n\n")
 }
 
 func (m *markdown) preformatted(text string) {
@@ -52,17 +68,18 @@ func (m *markdown) preformatted(text string) {
 			fence = run + "`"
 		}
 	}
-	m.out.WriteString(fence + "\n" + PrintableLines(text) + "\n" + fence + "\n\n")
+	m.write(fence + "\n" + PrintableLines(text) + "\n" + fence + "\n\n")
 }
 
 func (m *markdown) details(d details) {
-	if !d.lengthy {
-		m.out.WriteString("<details><summary>" + html.EscapeString(Printable(d.label)) + "</summary>\n\n")
+	if !d.lengthy && m.write("<details><summary>"+html.EscapeString(Printable(d.label))+"</summary>\n\n") {
 		drawAll(m, d.body)
 		m.out.WriteString("</details>\n\n")
 	}
 }
 
 func (m *markdown) table(b table) {
-	m.err = cmp.Or(m.err, writeTable(&m.out, b, markdownText, tablewriter.WithRenderer(renderer.NewMarkdown())))
+	var drawn strings.Builder
+	m.err = cmp.Or(m.err, writeTable(&drawn, b, markdownText, tablewriter.WithRenderer(renderer.NewMarkdown())))
+	m.write(drawn.String())
 }

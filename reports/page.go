@@ -29,7 +29,7 @@ func (d *Document) drawPage(on canvas) {
 			summary.add(mark(p, v), p.title(), v.subject, v.text)
 		}
 	}
-	on.table(summary)
+	picture{html: d.drawVerdicts, instead: []block{summary}}.draw(on)
 	d.drawParts(on)
 	if d.Command != "" {
 		on.heading(2, "To repeat this run")

@@ -13,9 +13,9 @@ type outputFlags struct {
 
 func (f *outputFlags) addTo(cmd *cobra.Command) {
 	f.format = reports.Table
-	cmd.Flags().Var(&f.format, "format", "table, json, markdown, html, junit or csv")
+	cmd.Flags().Var(&f.format, "format", "table, json, markdown, html, junit, csv or badge")
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(
-		[]string{"table", "json", "markdown", "html", "junit", "csv"}, cobra.ShellCompDirectiveNoFileComp))
+		[]string{"table", "json", "markdown", "html", "junit", "csv", "badge"}, cobra.ShellCompDirectiveNoFileComp))
 }
 
 // finish prints the document and returns its outcome as the command's error.
