@@ -3,6 +3,9 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 CACHE   := .cache
 LINT    := $(CACHE)/golangci-lint/bin/golangci-lint
 
+ALIASES   := redis-server redis-sentinel redis-cli redis-benchmark redis-check-aof redis-check-rdb redis-check-dump
+PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
+
 # Each peer is a folder in the cache, and a conda-forge package.
 PEERS := redis-6.2 redis-7.0 redis-7.2 redis-7.4 redis-8.6 redis-8.8 valkey-9.1 kvrocks
 package.redis-6.2  := redis-server=6.2.6
@@ -22,7 +25,7 @@ define install-package
 	micromamba create --quiet --yes --prefix "$(CURDIR)/$(1)" --override-channels --channel conda-forge $(2)
 endef
 
-.PHONY: build test report lint install peers test-peers bench-peers catalog clean
+.PHONY: build test report lint install install-aliases dist peers test-peers bench-peers catalog clean
 
 build:
 	go build -ldflags '-X main.version=$(VERSION)' -o bin/respgauge ./cmd/respgauge
@@ -51,6 +54,29 @@ install: build
 	install -d "$(DESTDIR)$(PREFIX)/bin"
 	install -m 755 bin/respgauge "$(DESTDIR)$(PREFIX)/bin/respgauge"
 
+install-aliases: install
+	@for name in $(ALIASES); do \
+		link="$(DESTDIR)$(PREFIX)/bin/$$name"; \
+		if [ "$$(readlink "$$link")" = respgauge ]; then continue; \
+		elif [ -e "$$link" ] || [ -L "$$link" ]; then echo "Kept $$link, which is not respgauge."; \
+		else ln -s respgauge "$$link" && echo "Linked $$link." || exit 1; fi; \
+	done
+
+# Modules need cgo, and Go turns that on only for this machine's platform.
+dist:
+	rm -rf dist
+	@set -e; for platform in $(PLATFORMS); do \
+		name=respgauge-$(VERSION)-$$platform; \
+		export GOOS=$${platform%-*} GOARCH=$${platform#*-}; \
+		go build -trimpath -ldflags '-s -X main.version=$(VERSION)' -o dist/$$name/respgauge ./cmd/respgauge; \
+		cp -R README.md docs dist/$$name; \
+		tar -C dist -czf dist/$$name.tar.gz $$name; \
+		rm -r dist/$$name; \
+		if [ "$$(go env CGO_ENABLED)" = 1 ]; then support=with; else support=without; fi; \
+		echo "$$name.tar.gz: $$support module support" | tee -a dist/MODULES.txt; \
+	done
+	cd dist && shasum -a 256 *.tar.gz > SHA256SUMS
+
 peers: $(PEERS:%=$(CACHE)/peers/%/bin)
 	go build -o $(CACHE)/peers/miniredis/bin/miniredis ./internal/peers/miniredis
 
@@ -66,7 +92,7 @@ catalog: peers
 	go run ./internal/catalog/generate internal/catalog/data
 
 clean:
-	rm -rf bin respgauge-report
+	rm -rf bin dist respgauge-report
 
 $(CACHE)/peers/%/bin:
 	$(call install-package,$(@D),$(package.$*))
