@@ -2,5 +2,8 @@ package suites
 
 import (
 	// Importing an area declares its specs.
+	_ "github.com/respgauge/respgauge/suites/internal/areas/hashes"
+	_ "github.com/respgauge/respgauge/suites/internal/areas/lists"
+	_ "github.com/respgauge/respgauge/suites/internal/areas/sets"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/strings"
 )

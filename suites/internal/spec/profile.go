@@ -36,6 +36,8 @@ func (p Profiles) has(profile catalog.Profile) bool {
 type dialect struct {
 	profile  catalog.Profile
 	protocol int
+	// prefix starts the name of each of the spec's keys.
+	prefix string
 }
 
 // features maps each command, and each option as "set GET", to the profiles

@@ -74,6 +74,11 @@ func BePTTL(milliseconds int) Shape {
 // BeBulk expects a bulk string.
 func BeBulk(text string) Shape { return exactly(resp.Value{Kind: resp.Bulk, Text: text}) }
 
+// BeKey expects the name of the spec's own key that a line spells as $name.
+func BeKey(name string) Shape {
+	return Shape{func(d dialect) pattern { return BeBulk(d.prefix + name).in(d) }}
+}
+
 // BeBulkMatching expects a bulk string in which a regular expression is found.
 func BeBulkMatching(expression string) Shape { return matching(resp.Bulk, expression) }
 

@@ -64,7 +64,7 @@ func (s *Server) ConnectBare() *Client {
 func (s *Server) dial(link target.Link) *Client {
 	t := s.trial
 	t.clients++
-	c := &Client{trial: t, server: s, dialect: dialect{t.profile, link.Protocol}, number: t.clients}
+	c := &Client{trial: t, server: s, dialect: dialect{t.profile, link.Protocol, t.prefix}, number: t.clients}
 	// The keeper connects first, while the server is still as it was found.
 	err := t.session.keeper.open()
 	if err == nil {
