@@ -54,6 +54,8 @@ type Spec struct {
 	// Expected and Actual are replies with their wire types.
 	Expected string `json:"expected,omitempty"`
 	Actual   string `json:"actual,omitempty"`
+	// Measured is a line of figures, such as the writes lost in crashes.
+	Measured string `json:"measured,omitempty"`
 	// Repro are lines to paste into redis-cli. One that starts with # is a remark.
 	Repro []string `json:"repro,omitempty"`
 }

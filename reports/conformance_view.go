@@ -47,13 +47,26 @@ func (c Conformance) headline() string {
 func (v conformanceView) blocks() []block {
 	blocks := []block{picture{html: v.drawMatrix, instead: []block{v.support()}}}
 	for _, run := range v {
-		remarks := slices.Concat(run.faultBlocks(), run.gapBlocks())
+		remarks := slices.Concat(run.measuredBlocks(), run.faultBlocks(), run.gapBlocks())
 		if len(remarks) > 0 && len(v) > 1 {
 			blocks = append(blocks, heading(run.Target))
 		}
 		blocks = append(blocks, remarks...)
 	}
 	return blocks
+}
+
+func (c Conformance) measuredBlocks() []block {
+	t := table{header: []string{"Spec", "Measured"}}
+	for _, spec := range c.Specs {
+		if spec.Measured != "" {
+			t.add(spec.ID, spec.Measured)
+		}
+	}
+	if len(t.rows) == 0 {
+		return nil
+	}
+	return []block{t}
 }
 
 // support has a column for each verdict of one target, or for each of several targets.

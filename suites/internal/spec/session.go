@@ -166,6 +166,7 @@ func (s *Session) restart(ctx context.Context) error {
 func (t *trial) result() reports.Spec {
 	result := t.spec.Describe()
 	result.Verdict = t.outcome.verdict
+	result.Measured = t.measured
 	result.Reason = t.shown(t.outcome.reason, widestReply)
 	result.Expected, result.Actual = t.contrast(t.outcome.expected, t.outcome.actual)
 	if t.outcome.steps > 0 {

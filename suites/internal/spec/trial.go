@@ -32,6 +32,7 @@ type trial struct {
 	// mismatch is the last Shape that failed, which says more than Gomega's text.
 	mismatch *outcome
 	outcome  outcome
+	measured string
 	// stalled is the command or topic that used up a timeout, and lostAt the
 	// one on which a connection failed.
 	stalled, lostAt string
