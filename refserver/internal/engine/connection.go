@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"github.com/respgauge/respgauge/internal/resp"
@@ -30,6 +31,7 @@ type link struct {
 	unix     bool
 	requests resp.Requests // only that goroutine touches it
 	out      outbox
+	unlogged atomic.Int32 // deliveries that acknowledge a write, and wait for Hooks.BeforeSend
 
 	// These need the execution lock.
 	backlog       int // bytes of input that have not been run

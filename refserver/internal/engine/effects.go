@@ -98,6 +98,7 @@ func (s *Server) CommitEffects() {
 	if len(s.effects.commands) == 0 {
 		return
 	}
+	s.wrote, s.committed = s.wrote || s.committed != s.Changes, s.Changes
 	for _, follow := range s.followers {
 		(*follow)(&s.effects)
 	}

@@ -62,8 +62,9 @@ type Hooks struct {
 	// KeyEvent hears of all that happens to keys, except while loading.
 	KeyEvent []func(keyspace.Event)
 	// BeforeSend runs WITHOUT the lock, after each hold of it and before the
-	// replies made under it leave. It may wait, as for a disk. An error drops
-	// the connections in place of those replies.
+	// replies made under it leave. It may wait, as for a disk. Where those
+	// replies may acknowledge a write, an error takes their place and ends the
+	// connection.
 	BeforeSend []func() error
 
 	// Connected greets a new client. Reset undoes a client's modes, for RESET

@@ -141,6 +141,17 @@ func (o *outbox) abort() {
 	o.fail()
 }
 
+// refuse is abort, with a last reply in place of the output from a position on,
+// if all before that has been sent.
+func (o *outbox) refuse(from int64, reply []byte) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.sent == from && !o.writing && !o.failed && o.tryWrite != nil {
+		o.tryWrite(reply)
+	}
+	o.fail()
+}
+
 func (o *outbox) fail() {
 	o.failed, o.chunks = true, nil
 	o.pending.Store(0)

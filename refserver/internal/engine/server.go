@@ -17,6 +17,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/refserver/internal/config"
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
 )
@@ -65,6 +66,8 @@ type Server struct {
 	loading      bool
 	interruption *interruption
 	effects      Effects
+	committed    int64 // Changes, when effects were last handed over
+	wrote        bool  // a write was handed over during this hold of the lock
 	followers    []*func(*Effects)
 	watches      keyIndex[map[*Client]bool]
 	waiting      keyIndex[*waitQueue]
@@ -151,8 +154,10 @@ func (s *Server) lock() {
 
 // delivery is permission to send a client's output up to a position.
 type delivery struct {
-	client *Client
-	upTo   int64
+	client     *Client
+	from, upTo int64
+	// acknowledges says that the output may tell of a write that is not yet logged.
+	acknowledges bool
 }
 
 // unlock releases the lock and then sends the replies made under it. It returns
@@ -168,10 +173,14 @@ func (s *Server) unlock(scratch []delivery) []delivery {
 		}
 	}
 	for _, d := range deliveries {
-		if refusal != nil {
-			d.client.link.out.abort()
+		link := d.client.link
+		if d.acknowledges {
+			if refusal != nil {
+				link.out.refuse(d.from, resp.AppendLine(nil, resp.Error, string(asReply(refusal))))
+			}
+			link.unlogged.Add(-1)
 		}
-		d.client.link.out.release(d.upTo)
+		link.out.release(d.upTo)
 	}
 	clear(deliveries)
 	return deliveries
@@ -185,13 +194,20 @@ func (s *Server) collectReplies(deliveries []delivery) []delivery {
 		if c.running > 0 || c.closed {
 			continue
 		}
+		size := int64(len(c.reply.buf))
 		upTo := c.link.out.add(&c.reply.buf)
 		if c.OverOutputLimit(0) {
 			c.DropForOutput()
 			continue
 		}
-		deliveries = append(deliveries, delivery{c, upTo})
+		// Releasing output also releases what came before it.
+		acknowledges := s.wrote || c.link.unlogged.Load() > 0
+		if acknowledges {
+			c.link.unlogged.Add(1)
+		}
+		deliveries = append(deliveries, delivery{c, upTo - size, upTo, acknowledges})
 	}
+	s.wrote = s.wrote && s.depth > 0
 	clear(s.unsent)
 	s.unsent = s.unsent[:0]
 	return deliveries
