@@ -24,7 +24,10 @@ type Config struct {
 	values    map[*directive]string
 	lines     map[*directive][][]string // of the repeated directives
 	honoured  map[*directive]bool
+	replaced  map[*directive]bool // those given to SetLines
 	followers []follower
+
+	beforeRewrite []func()
 }
 
 type follower struct {
@@ -38,6 +41,7 @@ func New() *Config {
 		values:   map[*directive]string{},
 		lines:    map[*directive][][]string{},
 		honoured: map[*directive]bool{},
+		replaced: map[*directive]bool{},
 	}
 }
 
@@ -63,6 +67,12 @@ func (c *Config) Words(name string) []string {
 	return strings.Fields(c.String(name))
 }
 
+// IsSet reports whether a directive was given a value, even its default.
+func (c *Config) IsSet(name string) bool {
+	_, set := c.values[named(name)]
+	return set
+}
+
 // Lines returns the arguments of each line of a directive that can be given
 // many times, such as user or loadmodule, and honours it.
 func (c *Config) Lines(name string) [][]string {
@@ -72,7 +82,7 @@ func (c *Config) Lines(name string) [][]string {
 
 // SetLines replaces those lines, for the next Rewrite.
 func (c *Config) SetLines(name string, lines [][]string) {
-	c.lines[named(name)] = lines
+	c.lines[named(name)], c.replaced[named(name)] = lines, true
 }
 
 // Honour promises that the caller acts on the directives.

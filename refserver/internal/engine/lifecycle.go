@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -80,6 +81,18 @@ func (s *Server) Shutdown(how Shutdown) error {
 func (s *Server) Stop(how Shutdown) error {
 	s.lock()
 	defer s.unlock(nil)
+	return s.stopWhenIdle(how)
+}
+
+// StopAs is Stop with the options in a directive, such as shutdown-on-sigterm.
+func (s *Server) StopAs(directive string) error {
+	s.lock()
+	defer s.unlock(nil)
+	has := func(word string) bool { return slices.Contains(s.Config.Words(directive), word) }
+	return s.stopWhenIdle(Shutdown{Save: has("save"), NoSave: has("nosave"), Now: has("now"), Force: has("force")})
+}
+
+func (s *Server) stopWhenIdle(how Shutdown) error {
 	for s.interruption != nil && s.serving && !how.NoSave {
 		s.resumed.Wait()
 	}

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"net"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -46,10 +45,7 @@ func (s *Server) Addrs() []string {
 
 // Path resolves a file's name against the dir directive.
 func (s *Server) Path(name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(s.Config.String("dir"), name)
+	return s.Config.Path(name)
 }
 
 func (s *Server) listen() error {

@@ -47,6 +47,8 @@ type Server struct {
 	Mode    string
 	RunID   string
 	Started time.Time
+	// Release is respgauge's own version.
+	Release string
 
 	mu       sync.Mutex
 	resumed  sync.Cond // signals the end of an interruption

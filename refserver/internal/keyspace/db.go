@@ -167,6 +167,12 @@ func (db *DB) Touch(key []byte) bool {
 	return found
 }
 
+// Use is Touch for a command that writes, which counts as no hit or miss.
+func (db *DB) Use(key []byte) bool {
+	_, found := db.use(key)
+	return found
+}
+
 func (db *DB) signal(kind EventKind, key []byte, name string) {
 	db.space.observe(Event{DB: db, Key: key, Name: name, Kind: kind})
 }

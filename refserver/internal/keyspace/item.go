@@ -4,6 +4,7 @@ import (
 	"iter"
 	"time"
 
+	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/refserver/internal/value"
 )
 
@@ -31,6 +32,21 @@ func (i Item) Type() string {
 		return "string"
 	}
 	return i.Value.Type()
+}
+
+// Encoding returns the OBJECT ENCODING of the item.
+func (i Item) Encoding() string {
+	const longestEmbedded = 44
+	_, isInt := resp.ParseInt(i.Text)
+	switch {
+	case i.Value != nil:
+		return i.Value.Encoding()
+	case i.Edited || len(i.Text) > longestEmbedded:
+		return "raw"
+	case isInt:
+		return "int"
+	}
+	return "embstr"
 }
 
 // Inspect returns what key holds. It counts as a hit or miss, but not as a use.

@@ -1,0 +1,81 @@
+package admin
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/respgauge/respgauge/refserver/internal/config"
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/glob"
+)
+
+func init() {
+	engine.Register(map[string]engine.Handler{
+		"config|get":       configGet,
+		"config|set":       configSet,
+		"config|rewrite":   configRewrite,
+		"config|resetstat": configResetstat,
+		"config|help": engine.Help(
+			"GET <pattern> [<pattern> ...]: The directives that match, with their values.",
+			"SET <directive> <value> [<directive> <value> ...]: Changes all of them, or none.",
+			"RESETSTAT: Sets the counters of INFO to zero.",
+			"REWRITE: Writes the settings in force to the configuration file.",
+		),
+	})
+}
+
+// configGet answers a name without wildcards in the spelling that it was asked in.
+func configGet(c *engine.Call) error {
+	cfg := c.Server.Config
+	var pairs []string
+	seen := map[string]bool{}
+	add := func(name string) {
+		if value, found := cfg.Lookup(name); found && !seen[strings.ToLower(name)] {
+			seen[strings.ToLower(name)] = true
+			pairs = append(pairs, name, value)
+		}
+	}
+	names := cfg.Names()
+	for _, pattern := range c.Args {
+		add(string(pattern))
+		for _, name := range names {
+			if glob.MatchFold(pattern, name) {
+				add(name)
+			}
+		}
+	}
+	c.Reply.Map(len(pairs) / 2)
+	for _, text := range pairs {
+		_ = c.Reply.Text(text)
+	}
+	return nil
+}
+
+func configSet(c *engine.Call) error {
+	if len(c.Args)%2 != 0 {
+		return engine.ErrSyntax
+	}
+	var settings []config.Setting
+	for pair := range slices.Chunk(c.Args, 2) {
+		settings = append(settings, config.Setting{Name: string(pair[0]), Value: string(pair[1])})
+	}
+	if err := c.Server.Config.Update(settings, c.Client.Enabled("enable-protected-configs")); err != nil {
+		return err
+	}
+	return c.Reply.OK()
+}
+
+func configRewrite(c *engine.Call) error {
+	if c.Server.Config.File == "" {
+		return engine.Error("ERR The server is running without a config file")
+	}
+	if err := c.Server.Config.Rewrite(); err != nil {
+		return engine.Errorf("Rewriting config file: %v", err)
+	}
+	return c.Reply.OK()
+}
+
+func configResetstat(c *engine.Call) error {
+	c.Server.ResetStats()
+	return c.Reply.OK()
+}

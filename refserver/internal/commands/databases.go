@@ -1,0 +1,71 @@
+package commands
+
+import (
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+)
+
+func init() {
+	engine.Register(map[string]engine.Handler{
+		"select":   selectDB,
+		"dbsize":   func(c *engine.Call) error { return c.Reply.Count(c.DB.Len()) },
+		"swapdb":   swapdb,
+		"flushdb":  flushdb,
+		"flushall": flushall,
+	})
+}
+
+func selectDB(c *engine.Call) error {
+	db, err := c.ParseDB(c.Args[0])
+	if err != nil {
+		return err
+	}
+	c.Client.DB = db
+	return c.Reply.OK()
+}
+
+func swapdb(c *engine.Call) error {
+	first, err := engine.Int32(c.Args[0])
+	if err != nil {
+		return engine.Error("ERR invalid first DB index")
+	}
+	second, err := engine.Int32(c.Args[1])
+	if err != nil {
+		return engine.Error("ERR invalid second DB index")
+	}
+	a, err := c.Server.DB(first)
+	if err != nil {
+		return err
+	}
+	b, err := c.Server.DB(second)
+	if err != nil {
+		return err
+	}
+	if a != b {
+		c.Server.Keys.Swap(a, b)
+	}
+	return c.Reply.OK()
+}
+
+// checkFlushMode accepts either mode: the collector always frees in the background.
+func checkFlushMode(options engine.Options) error {
+	if len(options) == 0 || len(options) == 1 && (options.Flag("SYNC") || options.Flag("ASYNC")) {
+		return nil
+	}
+	return engine.ErrSyntax
+}
+
+func flushdb(c *engine.Call) error {
+	if err := checkFlushMode(c.Args); err != nil {
+		return err
+	}
+	c.DB.Flush()
+	return c.Reply.OK()
+}
+
+func flushall(c *engine.Call) error {
+	if err := checkFlushMode(c.Args); err != nil {
+		return err
+	}
+	c.Server.Keys.Flush()
+	return c.Reply.OK()
+}

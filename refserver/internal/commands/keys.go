@@ -1,0 +1,131 @@
+package commands
+
+import (
+	"bytes"
+
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/keyspace"
+)
+
+func init() {
+	engine.Register(map[string]engine.Handler{
+		"del":       countKeys((*keyspace.DB).Delete),
+		"unlink":    countKeys((*keyspace.DB).Delete),
+		"touch":     countKeys((*keyspace.DB).Touch),
+		"exists":    countKeys(keyExists),
+		"type":      keyType,
+		"rename":    rename,
+		"renamenx":  renamenx,
+		"move":      moveKey,
+		"copy":      copyKey,
+		"randomkey": randomkey,
+	})
+}
+
+const errSameKey = engine.Error("ERR source and destination objects are the same")
+
+// countKeys replies with the number of arguments for which act reports true.
+func countKeys(act func(*keyspace.DB, []byte) bool) engine.Handler {
+	return func(c *engine.Call) error {
+		n := 0
+		for _, key := range c.Args {
+			if act(c.DB, key) {
+				n++
+			}
+		}
+		return c.Reply.Count(n)
+	}
+}
+
+func keyExists(db *keyspace.DB, key []byte) bool {
+	_, found := db.Inspect(key)
+	return found
+}
+
+func keyType(c *engine.Call) error {
+	item, found := c.DB.Inspect(c.Args[0])
+	if !found {
+		return c.Reply.Status("none")
+	}
+	return c.Reply.Status(item.Type())
+}
+
+func rename(c *engine.Call) error {
+	if !c.DB.Use(c.Args[0]) {
+		return engine.ErrNoSuchKey
+	}
+	if !bytes.Equal(c.Args[0], c.Args[1]) {
+		renameKey(c.DB, c.Args[0], c.Args[1])
+	}
+	return c.Reply.OK()
+}
+
+func renamenx(c *engine.Call) error {
+	if !c.DB.Use(c.Args[0]) {
+		return engine.ErrNoSuchKey
+	}
+	if c.DB.Exists(c.Args[1]) {
+		return c.Reply.Int(0)
+	}
+	renameKey(c.DB, c.Args[0], c.Args[1])
+	return c.Reply.Int(1)
+}
+
+func renameKey(db *keyspace.DB, from, to []byte) {
+	db.Move(from, db, to)
+	db.Changed(from, "rename_from")
+	db.Changed(to, "rename_to")
+}
+
+func moveKey(c *engine.Call) error {
+	key := c.Args[0]
+	to, err := c.ParseDB(c.Args[1])
+	if err != nil {
+		return err
+	}
+	if to == c.DB {
+		return errSameKey
+	}
+	if !c.DB.Use(key) || to.Exists(key) {
+		return c.Reply.Int(0)
+	}
+	c.DB.Move(key, to, key)
+	c.DB.Changed(key, "move_from")
+	to.Changed(key, "move_to")
+	return c.Reply.Int(1)
+}
+
+func copyKey(c *engine.Call) (err error) {
+	key, newKey, to, replace := c.Args[0], c.Args[1], c.DB, false
+	for options := engine.Options(c.Args[2:]); options.More() && err == nil; {
+		switch {
+		case options.Flag("REPLACE"):
+			replace = true
+		case options.Valued("DB", 1):
+			to, err = c.ParseDB(options.Next())
+		default:
+			err = engine.ErrSyntax
+		}
+	}
+	switch {
+	case err != nil:
+		return err
+	case to == c.DB && bytes.Equal(key, newKey):
+		return errSameKey
+	case !c.DB.Touch(key) || !replace && to.Exists(newKey):
+		return c.Reply.Int(0)
+	}
+	item, _ := c.DB.Peek(key)
+	if item.Value != nil {
+		item.Value = item.Value.Clone()
+	}
+	to.Remove(newKey)
+	to.Restore(newKey, item)
+	to.Changed(newKey, "copy_to")
+	return c.Reply.Int(1)
+}
+
+func randomkey(c *engine.Call) error {
+	key, found := c.DB.RandomKey()
+	return c.Reply.BulkOrNull([]byte(key), found)
+}

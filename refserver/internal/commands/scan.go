@@ -1,0 +1,107 @@
+package commands
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/respgauge/respgauge/internal/resp"
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/glob"
+)
+
+func init() {
+	engine.Register(map[string]engine.Handler{"keys": listKeys, "scan": scanKeys})
+}
+
+// scan is the arguments of SCAN, HSCAN, SSCAN or ZSCAN.
+type scan struct {
+	cursor   uint64
+	count    int
+	pattern  string
+	typeName *string
+}
+
+// parseCursor is as lenient as C's strtoul: it takes a sign, and nothing as zero.
+func parseCursor(arg []byte) (uint64, error) {
+	if len(arg) == 0 {
+		return 0, nil
+	}
+	digits, negative := strings.CutPrefix(string(arg), "-")
+	if !negative {
+		digits = strings.TrimPrefix(digits, "+")
+	}
+	cursor, err := strconv.ParseUint(digits, 10, 64)
+	if err != nil {
+		return 0, engine.Error("ERR invalid cursor")
+	}
+	if negative {
+		cursor = -cursor
+	}
+	return cursor, nil
+}
+
+// parseScan reads a cursor and the options after it.
+func parseScan(args [][]byte, allowType bool) (s scan, err error) {
+	s = scan{count: 10, pattern: "*"}
+	s.cursor, err = parseCursor(args[0])
+	for options := engine.Options(args[1:]); options.More() && err == nil; {
+		switch {
+		case options.Valued("MATCH", 1):
+			s.pattern = string(options.Next())
+		case options.Valued("COUNT", 1):
+			var count int64
+			if count, err = engine.Int(options.Next()); err == nil && count < 1 {
+				err = engine.ErrSyntax
+			}
+			s.count = int(min(count, math.MaxInt32))
+		case allowType && options.Valued("TYPE", 1):
+			s.typeName = new(string(options.Next()))
+		default:
+			err = engine.ErrSyntax
+		}
+	}
+	return s, err
+}
+
+func (s scan) matches(name string) bool {
+	return s.pattern == "*" || glob.Match(s.pattern, name)
+}
+
+func (scan) reply(c *engine.Call, cursor uint64, items []string) error {
+	c.Reply.Array(2)
+	_ = c.Reply.Text(strconv.FormatUint(cursor, 10))
+	return c.Reply.Texts(items...)
+}
+
+func scanKeys(c *engine.Call) error {
+	s, err := parseScan(c.Args, true)
+	if err != nil {
+		return err
+	}
+	var keys []string
+	cursor := c.DB.Scan(s.cursor, s.count, func(key string) {
+		if s.matches(key) {
+			keys = append(keys, key)
+		}
+	})
+	// A lookup may drop an expired key, which cannot be done during the scan.
+	keys = slices.DeleteFunc(keys, func(key string) bool {
+		holds := c.DB.Type([]byte(key))
+		return holds == "none" || s.typeName != nil && !strings.EqualFold(holds, *s.typeName)
+	})
+	return s.reply(c, cursor, keys)
+}
+
+func listKeys(c *engine.Call) error {
+	filter := scan{pattern: string(c.Args[0])}
+	mark, n := c.Reply.Mark(), 0
+	for key, item := range c.DB.All() {
+		if !c.DB.Expired(item) && filter.matches(key) {
+			_ = c.Reply.Text(key)
+			n++
+		}
+	}
+	return c.Reply.Enclose(mark, resp.Array, n)
+}

@@ -1,0 +1,51 @@
+package commands
+
+import "github.com/respgauge/respgauge/refserver/internal/engine"
+
+func init() {
+	engine.Register(map[string]engine.Handler{
+		"multi":   multi,
+		"exec":    exec,
+		"discard": discard,
+		"watch":   watch,
+		"unwatch": unwatch,
+	})
+}
+
+func multi(c *engine.Call) error {
+	if c.Client.InTransaction() {
+		return engine.Error("ERR MULTI calls can not be nested")
+	}
+	c.Client.Begin()
+	return c.Reply.OK()
+}
+
+func exec(c *engine.Call) error {
+	if !c.Client.InTransaction() {
+		return engine.Error("ERR EXEC without MULTI")
+	}
+	return c.Client.Commit()
+}
+
+func discard(c *engine.Call) error {
+	if !c.Client.InTransaction() {
+		return engine.Error("ERR DISCARD without MULTI")
+	}
+	c.Client.Discard()
+	return c.Reply.OK()
+}
+
+func watch(c *engine.Call) error {
+	if c.Client.InTransaction() {
+		return engine.Error("ERR WATCH inside MULTI is not allowed")
+	}
+	for _, key := range c.Args {
+		c.Client.Watch(key)
+	}
+	return c.Reply.OK()
+}
+
+func unwatch(c *engine.Call) error {
+	c.Client.Unwatch()
+	return c.Reply.OK()
+}

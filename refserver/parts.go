@@ -1,0 +1,7 @@
+package refserver
+
+// Each part registers its commands and hooks with the engine.
+import (
+	_ "github.com/respgauge/respgauge/refserver/internal/admin"
+	_ "github.com/respgauge/respgauge/refserver/internal/commands"
+)

@@ -1,0 +1,135 @@
+// Package refserver is a Redis 7.2 server to run inside a Go program: as a test
+// double on a free port, or in place of redis-server.
+package refserver
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/respgauge/respgauge/refserver/internal/config"
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+)
+
+// Options configure a server. The zero value gives an empty one on a free
+// loopback port, which leaves no file behind.
+type Options struct {
+	// Args are redis-server's arguments: an optional redis.conf, and then
+	// directives such as "--maxmemory", "100mb".
+	Args []string
+	// Dir holds the server's files, and relative paths start from it. Empty
+	// means a temporary directory, which Close removes, and no save points.
+	Dir string
+	// Log receives the server's log, unless logfile is set. Nil discards it.
+	Log io.Writer
+}
+
+// Server is a running server. Its methods are safe for concurrent use.
+type Server struct {
+	engine  *engine.Server
+	addr    string
+	cleanUp func() error
+}
+
+// Start returns once the server has loaded its data and accepts connections.
+func Start(options Options) (*Server, error) {
+	if options.Dir != "" {
+		return start(options, func() error { return nil })
+	}
+	dir, err := os.MkdirTemp("", "refserver-")
+	if err != nil {
+		return nil, err
+	}
+	remove := sync.OnceValue(func() error { return os.RemoveAll(dir) })
+	s, err := start(Options{Args: options.Args, Dir: dir, Log: options.Log}, remove, []string{"save", ""})
+	if err != nil {
+		return nil, errors.Join(err, remove())
+	}
+	return s, nil
+}
+
+func start(options Options, cleanUp func() error, defaults ...[]string) (*Server, error) {
+	dir, err := filepath.Abs(options.Dir)
+	if err != nil {
+		return nil, err
+	}
+	cfg := config.New()
+	for _, line := range append(defaults, []string{"dir", dir}, []string{"bind", "127.0.0.1"}) {
+		if err := cfg.Set(line[0], line[1]); err != nil {
+			return nil, &os.PathError{Op: line[0], Path: line[1], Err: err}
+		}
+	}
+	if err := cfg.ReadArgs(options.Args, nil); err != nil {
+		return nil, err
+	}
+	anyPort := !cfg.IsSet("port")
+	if anyPort {
+		_ = cfg.Set("port", "0") // It is a valid port.
+	}
+	core, err := newEngine(cfg, options.Log, moduleVersion())
+	if err != nil {
+		return nil, err
+	}
+	if anyPort {
+		core.UseFreePort()
+	}
+	addrs, err := startEngine(core)
+	if err != nil {
+		return nil, err
+	}
+	return &Server{engine: core, addr: addrs[0], cleanUp: cleanUp}, nil
+}
+
+// TB is what Test needs of a testing.TB.
+type TB interface {
+	Helper()
+	Fatal(args ...any)
+	Cleanup(func())
+}
+
+// Test starts a server with redis-server's arguments, until the test ends.
+func Test(t TB, args ...string) *Server {
+	t.Helper()
+	s, err := Start(Options{Args: args})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(s.Kill)
+	return s
+}
+
+// Addr returns the host and port that the server started on: the plain port,
+// or else the TLS port, or else the path of the Unix socket.
+func (s *Server) Addr() string {
+	return s.addr
+}
+
+// Advance puts the server's clock forward, so that a test need not wait for
+// keys to expire. The timeouts of blocked clients keep to real time.
+func (s *Server) Advance(d time.Duration) {
+	s.engine.Do(func() { s.engine.Advance(d) })
+}
+
+// Close stops the server as SHUTDOWN does. If the data cannot be saved it
+// returns the cause, and the server goes on running.
+func (s *Server) Close() error {
+	if err := s.engine.Stop(engine.Shutdown{}); err != nil {
+		return err
+	}
+	return s.Wait()
+}
+
+// Kill stops the server without a last snapshot, and ends any script.
+func (s *Server) Kill() {
+	_ = s.engine.Stop(engine.Shutdown{NoSave: true, Now: true, Force: true}) // Forced, it cannot fail.
+	_ = s.Wait()
+}
+
+// Wait returns once the server has stopped, by Close, Kill or a client's SHUTDOWN.
+func (s *Server) Wait() error {
+	s.engine.Wait()
+	return s.cleanUp()
+}

@@ -1,0 +1,91 @@
+package refserver
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"strconv"
+
+	"github.com/respgauge/respgauge/refserver/internal/config"
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+)
+
+// Process is what a program gives the server that it runs as.
+type Process struct {
+	// Args are redis-server's arguments.
+	Args []string
+	// Stdin holds the configuration if an argument is "-".
+	Stdin io.Reader
+	// Log receives the server's log, unless logfile is set.
+	Log io.Writer
+	// Signals delivers SIGINT and SIGTERM.
+	Signals <-chan os.Signal
+	// Version is respgauge_version in INFO.
+	Version string
+}
+
+// Serve runs a server with redis-server's defaults, which are port 6379 and the
+// current directory, until a signal or SHUTDOWN stops it.
+func Serve(process Process) error {
+	cfg := config.New()
+	if err := cfg.Set("dir", "."); err != nil {
+		return err
+	}
+	if err := cfg.ReadArgs(process.Args, process.Stdin); err != nil {
+		return err
+	}
+	core, err := newEngine(cfg, process.Log, process.Version)
+	if err != nil {
+		return err
+	}
+	if cfg.Bool("daemonize") {
+		core.Log.Warn("daemonize has no effect: the server stays in the foreground")
+	}
+	keepPIDFile(core)
+	go obey(core, process.Signals)
+	if _, err := startEngine(core); err != nil && !errors.Is(err, context.Canceled) {
+		return err
+	}
+	core.Wait()
+	return nil
+}
+
+// obey outlasts a signal whose shutdown fails, so that another can try again.
+func obey(core *engine.Server, signals <-chan os.Signal) {
+	for {
+		select {
+		case <-core.Context().Done():
+			return
+		case signal := <-signals:
+			directive := "shutdown-on-sigterm"
+			if signal == os.Interrupt {
+				directive = "shutdown-on-sigint"
+			}
+			core.Log.Info("shutting down", "signal", signal)
+			// A busy script holds up one shutdown, and must not hold up the next.
+			go core.StopAs(directive) //nolint:errcheck // The engine logs the cause.
+		}
+	}
+}
+
+func keepPIDFile(core *engine.Server) {
+	name := core.Config.String("pidfile")
+	if name == "" {
+		return
+	}
+	path, written := core.Path(name), false
+	core.Hooks.Started = append(core.Hooks.Started, func() error {
+		// The stock redis.conf names a path that only root can write.
+		err := os.WriteFile(path, []byte(strconv.Itoa(os.Getpid())+"\n"), 0o644)
+		if written = err == nil; !written {
+			core.Log.Warn("cannot write the pidfile", "cause", err)
+		}
+		return nil
+	})
+	core.Hooks.Stopped = append(core.Hooks.Stopped, func() {
+		if written {
+			_ = os.Remove(path)
+		}
+	})
+}
