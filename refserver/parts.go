@@ -4,4 +4,5 @@ package refserver
 import (
 	_ "github.com/respgauge/respgauge/refserver/internal/admin"
 	_ "github.com/respgauge/respgauge/refserver/internal/commands"
+	_ "github.com/respgauge/respgauge/refserver/internal/replication"
 )

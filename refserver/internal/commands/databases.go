@@ -2,6 +2,7 @@ package commands
 
 import (
 	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/snapshot"
 )
 
 func init() {
@@ -67,5 +68,6 @@ func flushall(c *engine.Call) error {
 		return err
 	}
 	c.Server.Keys.Flush()
+	snapshot.Part.Of(c.Server).Flushed()
 	return c.Reply.OK()
 }

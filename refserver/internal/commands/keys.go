@@ -11,7 +11,7 @@ func init() {
 	engine.Register(map[string]engine.Handler{
 		"del":       countKeys((*keyspace.DB).Delete),
 		"unlink":    countKeys((*keyspace.DB).Delete),
-		"touch":     countKeys((*keyspace.DB).Touch),
+		"touch":     touch,
 		"exists":    countKeys(keyExists),
 		"type":      keyType,
 		"rename":    rename,
@@ -35,6 +35,14 @@ func countKeys(act func(*keyspace.DB, []byte) bool) engine.Handler {
 		}
 		return c.Reply.Count(n)
 	}
+}
+
+// touch is a use of the keys even under CLIENT NO-TOUCH.
+func touch(c *engine.Call) error {
+	keys := c.Server.Keys
+	defer func(was bool) { keys.NoTouch = was }(keys.NoTouch)
+	keys.NoTouch = false
+	return countKeys((*keyspace.DB).Touch)(c)
 }
 
 func keyExists(db *keyspace.DB, key []byte) bool {

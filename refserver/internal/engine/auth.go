@@ -16,6 +16,8 @@ type Authenticator interface {
 	Required() bool
 	// Check returns an error unless the client of the call may become user.
 	Check(c *Call, user string, password []byte) error
+	// Knows reports whether a user exists.
+	Knows(user string) bool
 }
 
 // passwordAuth knows one user, whose password is requirepass.
@@ -25,6 +27,10 @@ type passwordAuth struct {
 
 func (a passwordAuth) Required() bool {
 	return a.config.String("requirepass") != ""
+}
+
+func (passwordAuth) Knows(user string) bool {
+	return user == DefaultUser
 }
 
 func (a passwordAuth) Check(_ *Call, user string, password []byte) error {

@@ -41,6 +41,11 @@ func (c *Client) String() string {
 		events, command, c.User, redirect, c.Protocol(), c.LibraryName, c.LibraryVersion)
 }
 
+// Unix reports whether the client came through the Unix socket.
+func (c *Client) Unix() bool {
+	return c.link != nil && c.link.unix
+}
+
 func (c *Client) letters() string {
 	var letters string
 	add := func(letter string, applies bool) {

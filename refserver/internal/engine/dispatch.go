@@ -18,8 +18,8 @@ var errPostponed = errors.New("postponed")
 // queues it or runs it.
 func (s *Server) dispatch(client *Client, request [][]byte) {
 	mark := client.reply.Mark()
-	muted := client.Replies != RepliesOn
-	if client.Replies == RepliesSkip {
+	skipped := client.Replies == RepliesSkip
+	if skipped {
 		client.Replies = RepliesOn
 	}
 	command, err := s.Resolve(request)
@@ -43,8 +43,8 @@ func (s *Server) dispatch(client *Client, request [][]byte) {
 	default:
 		s.reject(client, command, err)
 	}
-	// CLIENT REPLY ON is the one command that answers a muted client.
-	if client.Replies != RepliesOn || muted && (command == nil || command.Name != "client|reply") {
+	// The commands that turn replies on are answered even when they were to be skipped.
+	if client.Replies != RepliesOn || skipped && (command == nil || command.Name != "client|reply" && command.Name != "reset") {
 		client.reply.Rewind(mark)
 	}
 	client.flushPushes()

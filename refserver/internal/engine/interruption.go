@@ -31,6 +31,11 @@ func (s *Server) Interrupted() bool {
 	return s.interruption != nil
 }
 
+// Refusal returns what most commands are told during a yield.
+func (s *Server) Refusal() error {
+	return s.interruption.refusal
+}
+
 func (s *Server) yield(i *interruption) error {
 	expiry := s.Keys.Expiry
 	s.interruption = i

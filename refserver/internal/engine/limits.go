@@ -75,6 +75,12 @@ func (c *Client) outputSize() int64 {
 	return c.link.out.pending.Load()
 }
 
+// Buffered returns the bytes of a connected client's requests that have not
+// been run, and of its replies that have not been sent.
+func (c *Client) Buffered() (input, output int64) {
+	return c.inputSize(), c.outputSize()
+}
+
 // Memory estimates the bytes that a connected client holds.
 func (c *Client) Memory() int64 {
 	const readBuffer = 16 << 10

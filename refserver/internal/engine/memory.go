@@ -2,13 +2,13 @@ package engine
 
 import "time"
 
-// baseMemory stands for what an empty server holds, such as its command table.
-const baseMemory = 1 << 20
+// BaseMemory stands for what an empty server holds, such as its command table.
+const BaseMemory = 1 << 20
 
 // UsedMemory estimates the bytes that maxmemory limits. It is a sum kept over
 // the data, not the Go heap, which holds garbage and belongs to the whole process.
 func (s *Server) UsedMemory() int64 {
-	used := baseMemory + s.Keys.Size()
+	used := BaseMemory + s.Keys.Size()
 	for _, hook := range s.Hooks.Memory {
 		used += hook()
 	}

@@ -64,3 +64,8 @@ func (s *Server) setExpiryMode(c *Client) {
 		s.Keys.Expiry = keyspace.DropExpired
 	}
 }
+
+// Paused reports whether a pause holds back the client's next command.
+func (c *Client) Paused() bool {
+	return c.postponed != nil
+}

@@ -61,6 +61,9 @@ func (s *Server) countCall(c *Call) {
 	if c.Err != nil {
 		stats.Failed++
 	}
+	if s.settings.latencyThreshold > 0 {
+		s.RecordLatency(c.Command.latencyEvent(), c.Duration)
+	}
 	if !s.settings.latencyTracking {
 		return
 	}
@@ -68,6 +71,13 @@ func (s *Server) countCall(c *Call) {
 		stats.Latency = hdrhistogram.New(1, int64(longest), digits)
 	}
 	_ = stats.Latency.RecordValue(int64(min(max(c.Duration, 1), longest))) // It is within the range.
+}
+
+func (c *Command) latencyEvent() string {
+	if c.Has("fast") {
+		return "fast-command"
+	}
+	return "command"
 }
 
 func (s *Server) sampleStats() {

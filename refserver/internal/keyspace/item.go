@@ -142,3 +142,9 @@ func (db *DB) RandomKey() (key string, found bool) {
 	}
 	return "", false
 }
+
+// Overhead estimates the bytes that the tables of keys and of deadlines take,
+// without the names and values in them.
+func (db *DB) Overhead() (keys, deadlines int64) {
+	return int64(db.keys.Len()) * keyOverhead, int64(db.deadlines.Len()) * deadlineOverhead
+}

@@ -1,0 +1,136 @@
+package admin
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/respgauge/respgauge/internal/catalog"
+	"github.com/respgauge/respgauge/internal/resp"
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/glob"
+)
+
+func init() {
+	engine.Register(map[string]engine.Handler{
+		"command":                 commandInfo,
+		"command|info":            commandInfo,
+		"command|docs":            commandDocs,
+		"command|count":           func(c *engine.Call) error { return c.Reply.Count(len(c.Server.Commands())) },
+		"command|list":            commandList,
+		"command|getkeys":         commandKeys(false),
+		"command|getkeysandflags": commandKeys(true),
+		"command|help": engine.Help(
+			"COUNT: How many commands there are.",
+			"DOCS [<command> ...]: The grammar of commands.",
+			"GETKEYS <command> [<arg> ...]: The keys in a request.",
+			"GETKEYSANDFLAGS <command> [<arg> ...]: The keys in a request, and what it does to each.",
+			"INFO [<command> ...]: Arity, flags and key positions. COMMAND alone gives them for all.",
+			"LIST [FILTERBY (MODULE|ACLCAT|PATTERN) <value>]: The names of commands and subcommands.",
+		),
+	})
+}
+
+// namedCommands returns nil in place of an unknown name, and all for no names.
+func namedCommands(c *engine.Call) []*engine.Command {
+	if len(c.Args) == 0 {
+		return c.Server.Commands()
+	}
+	var commands []*engine.Command
+	for _, name := range c.Args {
+		commands = append(commands, c.Server.Command(string(name)))
+	}
+	return commands
+}
+
+func knownCommands(c *engine.Call) []*engine.Command {
+	return slices.DeleteFunc(namedCommands(c), func(command *engine.Command) bool { return command == nil })
+}
+
+func commandInfo(c *engine.Call) error {
+	commands := namedCommands(c)
+	c.Reply.Array(len(commands))
+	for _, command := range commands {
+		if command == nil {
+			_ = c.Reply.Null()
+		} else {
+			describeCommand(c.Reply, command)
+		}
+	}
+	return nil
+}
+
+func commandDocs(c *engine.Call) error {
+	documentCommands(c.Reply, knownCommands(c))
+	return nil
+}
+
+func commandList(c *engine.Call) error {
+	wanted := func(*engine.Command) bool { return true }
+	for options := engine.Options(c.Args); options.More(); {
+		if !options.Valued("FILTERBY", 2) || len(options) != 2 {
+			return engine.ErrSyntax
+		}
+		switch by, arg := options.Next(), options.Next(); {
+		case engine.Is(by, "MODULE"):
+			wanted = func(*engine.Command) bool { return false }
+		case engine.Is(by, "ACLCAT"):
+			category := "@" + strings.ToLower(string(arg))
+			wanted = func(command *engine.Command) bool { return slices.Contains(command.Categories, category) }
+		case engine.Is(by, "PATTERN"):
+			wanted = func(command *engine.Command) bool { return glob.MatchFold(arg, command.Name) }
+		default:
+			return engine.ErrSyntax
+		}
+	}
+	var names []string
+	for _, command := range c.Server.AllCommands() {
+		if wanted(command) {
+			names = append(names, command.Name)
+		}
+	}
+	return c.Reply.Texts(names...)
+}
+
+func commandKeys(withFlags bool) engine.Handler {
+	return func(c *engine.Call) error {
+		command, err := c.Server.Resolve(c.Args)
+		isKey := func(spec catalog.KeySpec) bool { return !spec.Has("not_key") }
+		switch {
+		case command == nil:
+			return engine.Error("ERR Invalid command specified")
+		case !slices.ContainsFunc(command.KeySpecs, isKey):
+			return engine.Error("ERR The command has no key arguments")
+		case err != nil:
+			return engine.Error("ERR Invalid number of arguments specified for command")
+		}
+		keys := catalog.Keys(command.Command, c.Args)
+		if !keyCountHolds(command, c.Args) {
+			keys = nil
+		}
+		if len(keys) == 0 && !command.Has("no_mandatory_keys") {
+			return engine.Error("ERR Invalid arguments specified for command")
+		}
+		c.Reply.Array(len(keys))
+		for _, key := range keys {
+			if withFlags {
+				c.Reply.Array(2)
+			}
+			_ = c.Reply.Bulk(c.Args[key.Position])
+			if withFlags {
+				statusSet(c.Reply, command.KeyFlags(key, c.Args))
+			}
+		}
+		return nil
+	}
+}
+
+// keyCountHolds reports whether a request has as many keys as its numkeys says.
+func keyCountHolds(command *engine.Command, request [][]byte) bool {
+	for _, spec := range command.KeySpecs {
+		if spec.Find == "keynum" {
+			n, _ := resp.ParseInt(request[spec.Index+spec.KeyNumIndex])
+			return n > 0 && n <= int64(len(request)-spec.Index-spec.FirstKey)
+		}
+	}
+	return true
+}

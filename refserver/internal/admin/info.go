@@ -1,0 +1,194 @@
+package admin
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+)
+
+func init() {
+	engine.Register(map[string]engine.Handler{"info": info})
+	engine.Extend(func(s *engine.Server) {
+		for title, source := range map[string]func(*engine.Server, *engine.Info){
+			"Server":       serverInfo,
+			"Clients":      clientsInfo,
+			"Memory":       memoryInfo,
+			"Stats":        statsInfo,
+			"CPU":          cpuInfo,
+			"Commandstats": commandStatsInfo,
+			"Errorstats":   errorStatsInfo,
+			"Latencystats": latencyStatsInfo,
+			"Cluster":      func(s *engine.Server, i *engine.Info) { i.Flag("cluster_enabled", s.Mode == "cluster") },
+			"Keyspace":     keyspaceInfo,
+		} {
+			s.AddInfo(title, func(i *engine.Info) { source(s, i) })
+		}
+	})
+}
+
+func info(c *engine.Call) error {
+	asked := map[string]bool{"default": len(c.Args) == 0}
+	for _, arg := range c.Args {
+		asked[strings.ToLower(string(arg))] = true
+	}
+	return c.Reply.Verbatim(c.Server.Info(func(section string) bool {
+		isDefault := section != "commandstats" && section != "latencystats"
+		return asked[section] || asked["all"] || asked["everything"] || asked["default"] && isDefault
+	}))
+}
+
+func serverInfo(s *engine.Server, i *engine.Info) {
+	const day = 24 * time.Hour
+	uptime := max(s.Now().Sub(s.Started), 0)
+	executable, _ := os.Executable()
+	port := s.Config.Int("port")
+	if port == 0 {
+		port = s.Config.Int("tls-port")
+	}
+	i.Text("redis_version", engine.Version)
+	i.Text("respgauge_version", s.Release)
+	i.Text("redis_git_sha1", "00000000")
+	i.Flag("redis_git_dirty", false)
+	i.Text("redis_build_id", runtime.Version())
+	i.Text("redis_mode", s.Mode)
+	i.Text("os", runtime.GOOS+" "+runtime.GOARCH)
+	i.Count("arch_bits", strconv.IntSize)
+	i.Text("multiplexing_api", "go")
+	i.Count("process_id", os.Getpid())
+	i.Text("process_supervised", "no")
+	i.Text("run_id", s.RunID)
+	i.Int("tcp_port", port)
+	i.Int("server_time_usec", s.Now().UnixMicro())
+	i.Int("uptime_in_seconds", int64(uptime/time.Second))
+	i.Int("uptime_in_days", int64(uptime/day))
+	i.Int("hz", s.Config.Int("hz"))
+	i.Int("configured_hz", s.Config.Int("hz"))
+	i.Int("lru_clock", lruClock(s.Now()))
+	i.Text("executable", executable)
+	i.Text("config_file", s.Config.File)
+	i.Flag("io_threads_active", false)
+}
+
+// lruClock is a time as Redis keeps it for each key: 24 bits of seconds.
+func lruClock(t time.Time) int64 {
+	return t.Unix() & (1<<24 - 1)
+}
+
+func clientsInfo(s *engine.Server, i *engine.Info) {
+	var connected, blocked, tracking, mostInput, mostOutput int64
+	for _, client := range s.Clients() {
+		if !client.Is(engine.Replica) {
+			connected++
+		}
+		if client.Blocked() || client.Paused() {
+			blocked++
+		}
+		if client.Is(engine.Tracking) {
+			tracking++
+		}
+		input, output := client.Buffered()
+		mostInput, mostOutput = max(mostInput, input), max(mostOutput, output)
+	}
+	i.Int("connected_clients", connected)
+	i.Default("cluster_connections", "0")
+	i.Int("maxclients", s.Config.Int("maxclients"))
+	i.Int("client_recent_max_input_buffer", mostInput)
+	i.Int("client_recent_max_output_buffer", mostOutput)
+	i.Int("blocked_clients", blocked)
+	i.Int("tracking_clients", tracking)
+	i.Count("total_blocking_keys", s.WaitedKeys())
+}
+
+func statsInfo(s *engine.Server, i *engine.Info) {
+	stats, keys := &s.Stats, s.Keys.Stats
+	commands, bytesIn, bytesOut := stats.Rates()
+	i.Int("total_connections_received", stats.Connections)
+	i.Int("total_commands_processed", stats.Commands)
+	i.Int("instantaneous_ops_per_sec", int64(commands))
+	i.Int("total_net_input_bytes", stats.BytesIn)
+	i.Int("total_net_output_bytes", stats.BytesOut.Load())
+	i.Textf("instantaneous_input_kbps", "%.2f", bytesIn/1024)
+	i.Textf("instantaneous_output_kbps", "%.2f", bytesOut/1024)
+	i.Int("rejected_connections", stats.RejectedConnections)
+	i.Int("expired_keys", keys.Expired)
+	i.Int("evicted_keys", keys.Evicted)
+	i.Int("evicted_clients", stats.EvictedClients)
+	i.Int("keyspace_hits", keys.Hits)
+	i.Int("keyspace_misses", keys.Misses)
+	i.Int("total_error_replies", stats.Errors)
+	i.Int("client_query_buffer_limit_disconnections", stats.QueryLimitDrops)
+	i.Int("client_output_buffer_limit_disconnections", stats.OutputLimitDrops)
+	// Exporters expect these, which count things that never happen here.
+	for _, name := range []string{"sync_partial_ok", "sync_partial_err", "latest_fork_usec", "total_forks"} {
+		i.Default(name, "0")
+	}
+}
+
+func cpuInfo(_ *engine.Server, i *engine.Info) {
+	for _, of := range []struct {
+		who    int
+		suffix string
+	}{{syscall.RUSAGE_SELF, ""}, {syscall.RUSAGE_CHILDREN, "_children"}} {
+		var usage syscall.Rusage
+		if syscall.Getrusage(of.who, &usage) == nil {
+			i.Textf("used_cpu_sys"+of.suffix, "%d.%06d", usage.Stime.Sec, usage.Stime.Usec)
+			i.Textf("used_cpu_user"+of.suffix, "%d.%06d", usage.Utime.Sec, usage.Utime.Usec)
+		}
+	}
+}
+
+func commandStatsInfo(s *engine.Server, i *engine.Info) {
+	for _, command := range s.AllCommands() {
+		stats := command.Stats
+		if stats.Calls+stats.Rejected+stats.Failed == 0 {
+			continue
+		}
+		micros := stats.Time.Microseconds()
+		i.Textf("cmdstat_"+command.Name, "calls=%d,usec=%d,usec_per_call=%.2f,rejected_calls=%d,failed_calls=%d",
+			stats.Calls, micros, float64(micros)/float64(max(stats.Calls, 1)), stats.Rejected, stats.Failed)
+	}
+}
+
+// infoSyntax has what would split a field's name, which a script can choose.
+var infoSyntax = strings.NewReplacer("#", "_", ":", "_", "\r", "_", "\n", "_")
+
+func errorStatsInfo(s *engine.Server, i *engine.Info) {
+	for _, code := range slices.Sorted(maps.Keys(s.Stats.ErrorsByCode)) {
+		i.Textf("errorstat_"+infoSyntax.Replace(code), "count=%d", s.Stats.ErrorsByCode[code])
+	}
+}
+
+func latencyStatsInfo(s *engine.Server, i *engine.Info) {
+	if !s.Config.Bool("latency-tracking") {
+		return
+	}
+	for _, command := range s.AllCommands() {
+		if command.Stats.Latency == nil {
+			continue
+		}
+		var figures []string
+		for _, word := range s.Config.Words("latency-tracking-info-percentiles") {
+			percentile, _ := strconv.ParseFloat(word, 64)
+			nanos := command.Stats.Latency.ValueAtPercentile(percentile)
+			figures = append(figures, fmt.Sprintf("p%s=%.3f", word, float64(nanos)/1000))
+		}
+		i.Text("latency_percentiles_usec_"+command.Name, strings.Join(figures, ","))
+	}
+}
+
+func keyspaceInfo(s *engine.Server, i *engine.Info) {
+	for _, db := range s.Keys.DBs() {
+		if db.Len() > 0 {
+			volatile, averageTTL := db.Volatile()
+			i.Textf("db"+strconv.Itoa(db.ID), "keys=%d,expires=%d,avg_ttl=%d", db.Len(), volatile, averageTTL)
+		}
+	}
+}

@@ -1,0 +1,137 @@
+package admin
+
+import (
+	"fmt"
+	"maps"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+)
+
+func init() {
+	engine.Register(map[string]engine.Handler{
+		"latency|latest":    latencyLatest,
+		"latency|history":   latencyHistory,
+		"latency|reset":     latencyReset,
+		"latency|graph":     latencyGraph,
+		"latency|doctor":    latencyDoctor,
+		"latency|histogram": latencyHistogram,
+		"latency|help": engine.Help(
+			"DOCTOR: A summary of the events that passed latency-monitor-threshold.",
+			"GRAPH <event>: A bar for each spike of an event.",
+			"HISTOGRAM [<command> ...]: How many calls took up to each power of two of microseconds.",
+			"HISTORY <event>: The time and length of each spike of an event.",
+			"LATEST: The last and the worst spike of each event.",
+			"RESET [<event> ...]: Forgets the spikes of some events, or of all.",
+		),
+	})
+}
+
+func latencyLatest(c *engine.Call) error {
+	events := c.Server.Spikes()
+	c.Reply.Array(len(events))
+	for _, event := range slices.Sorted(maps.Keys(events)) {
+		spikes := events[event]
+		last := spikes.Recent[len(spikes.Recent)-1]
+		c.Reply.Array(4)
+		_ = c.Reply.Text(event)
+		_ = c.Reply.Int(last.Unix)
+		_ = c.Reply.Int(last.Duration.Milliseconds())
+		_ = c.Reply.Int(spikes.Worst.Milliseconds())
+	}
+	return nil
+}
+
+func latencyHistory(c *engine.Call) error {
+	spikes := c.Server.Spikes()[string(c.Args[0])]
+	if spikes == nil {
+		return c.Reply.EmptyArray()
+	}
+	c.Reply.Array(len(spikes.Recent))
+	for _, spike := range spikes.Recent {
+		c.Reply.Array(2)
+		_ = c.Reply.Int(spike.Unix)
+		_ = c.Reply.Int(spike.Duration.Milliseconds())
+	}
+	return nil
+}
+
+func latencyReset(c *engine.Call) error {
+	events := c.Server.Spikes()
+	before := len(events)
+	if len(c.Args) == 0 {
+		clear(events)
+	}
+	for _, event := range c.Args {
+		delete(events, string(event))
+	}
+	return c.Reply.Count(before - len(events))
+}
+
+func latencyGraph(c *engine.Call) error {
+	const width = 50
+	spikes := c.Server.Spikes()[string(c.Args[0])]
+	if spikes == nil {
+		return engine.Errorf("No samples available for event '%s'", c.Args[0])
+	}
+	var bars strings.Builder
+	high, low := spikes.Recent[0].Duration, spikes.Recent[0].Duration
+	for _, spike := range spikes.Recent {
+		high, low = max(high, spike.Duration), min(low, spike.Duration)
+		fmt.Fprintf(&bars, "%6d s ago %6d ms %s\n", c.Server.Now().Unix()-spike.Unix, spike.Duration.Milliseconds(),
+			strings.Repeat("#", 1+int(width*spike.Duration/spikes.Worst)))
+	}
+	return c.Reply.Verbatim(fmt.Sprintf("%s - high %d ms, low %d ms (all time high %d ms)\n%s",
+		c.Args[0], high.Milliseconds(), low.Milliseconds(), spikes.Worst.Milliseconds(), &bars))
+}
+
+func latencyDoctor(c *engine.Call) error {
+	events := c.Server.Spikes()
+	switch {
+	case len(events) == 0 && c.Server.Config.Int("latency-monitor-threshold") == 0:
+		return c.Reply.Verbatim("Latency monitoring is disabled. CONFIG SET latency-monitor-threshold <milliseconds> turns it on.\n")
+	case len(events) == 0:
+		return c.Reply.Verbatim("No event has passed latency-monitor-threshold.\n")
+	}
+	var report strings.Builder
+	for _, event := range slices.Sorted(maps.Keys(events)) {
+		spikes := events[event]
+		fmt.Fprintf(&report, "%s: %d recent spikes, the worst ever %d ms.\n", event, len(spikes.Recent), spikes.Worst.Milliseconds())
+	}
+	return c.Reply.Verbatim(report.String() + "SLOWLOG GET names the slow commands.\n")
+}
+
+func latencyHistogram(c *engine.Call) error {
+	reply := openMap(c.Reply)
+	for _, named := range knownCommands(c) {
+		for _, command := range append([]*engine.Command{named}, named.Children()...) {
+			if command.Stats.Latency != nil {
+				describeLatency(reply.field(command.Name), command.Stats.Latency)
+			}
+		}
+	}
+	reply.close()
+	return nil
+}
+
+// describeLatency gives cumulative counts, at the bounds where they rise.
+func describeLatency(r *engine.Reply, histogram *engine.Histogram) {
+	const firstBound = 1024 // nanoseconds
+	counts := map[int64]int64{}
+	for _, bar := range histogram.Distribution() {
+		if bar.Count > 0 {
+			counts[firstBound<<bits.Len64(uint64(bar.To/firstBound))] += bar.Count
+		}
+	}
+	r.Map(2)
+	_ = r.Field("calls").Int(histogram.TotalCount())
+	r.Field("histogram_usec").Map(len(counts))
+	var total int64
+	for _, bound := range slices.Sorted(maps.Keys(counts)) {
+		total += counts[bound]
+		_ = r.Int(bound / 1000)
+		_ = r.Int(total)
+	}
+}

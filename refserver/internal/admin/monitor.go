@@ -1,0 +1,73 @@
+package admin
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/respgauge/respgauge/internal/resp"
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+)
+
+var monitorsPart = engine.NewPart(newMonitors)
+
+func init() {
+	engine.Register(map[string]engine.Handler{"monitor": monitor})
+}
+
+// monitors are the clients that are shown every command.
+type monitors struct {
+	clients map[*engine.Client]bool
+}
+
+func newMonitors(s *engine.Server) *monitors {
+	m := &monitors{clients: map[*engine.Client]bool{}}
+	// A script is shown before the commands that it calls, all else once it has run.
+	s.Hooks.Before = append(s.Hooks.Before, func(c *engine.Call) {
+		if len(m.clients) > 0 && runsScript(c.Command) {
+			m.show(c)
+		}
+	})
+	s.Hooks.After = append(s.Hooks.After, func(c *engine.Call) {
+		if len(m.clients) > 0 && !c.Retry && !c.Command.Has("admin") && !c.Command.Has("skip_monitor") {
+			m.show(c)
+		}
+	})
+	s.Hooks.Reset = append(s.Hooks.Reset, func(client *engine.Client) { delete(m.clients, client) })
+	return m
+}
+
+func runsScript(command *engine.Command) bool {
+	return command.Group == "scripting" && command.Has("skip_monitor")
+}
+
+func (m *monitors) show(c *engine.Call) {
+	source := c.Client.Addr
+	switch {
+	case c.Server.Loading():
+		return
+	case c.Client.Is(engine.Script):
+		source = "lua"
+	case c.Client.Unix():
+		source = "unix:" + strings.TrimSuffix(source, ":0")
+	}
+	now := c.Server.Now()
+	line := fmt.Appendf(nil, "%d.%06d [%d %s]", now.Unix(), now.Nanosecond()/1000, c.Client.DB.ID, source)
+	for _, word := range redacted(c) {
+		line = append(append(line, ' '), resp.Quote(string(word))...)
+	}
+	for client := range m.clients {
+		_ = client.Push().Status(string(line))
+	}
+}
+
+func monitor(c *engine.Call) error {
+	if !c.CanBlock() {
+		return engine.Error("ERR MONITOR isn't allowed for DENY BLOCKING client")
+	}
+	if c.Client.Is(engine.Monitor | engine.Replica) {
+		return nil
+	}
+	c.Client.Set(engine.Monitor, true)
+	monitorsPart.Of(c.Server).clients[c.Client] = true
+	return c.Reply.OK()
+}

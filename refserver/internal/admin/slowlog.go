@@ -1,0 +1,118 @@
+package admin
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+)
+
+var slowlogPart = engine.NewPart(newSlowlog)
+
+func init() {
+	engine.Register(map[string]engine.Handler{
+		"slowlog|get":   slowlogGet,
+		"slowlog|len":   func(c *engine.Call) error { return c.Reply.Count(len(slowlogPart.Of(c.Server).entries)) },
+		"slowlog|reset": slowlogReset,
+		"slowlog|help": engine.Help(
+			"GET [<count>]: The latest slow commands; 10 of them, or all for -1.",
+			"LEN: How many are kept.",
+			"RESET: Forgets them.",
+		),
+	})
+}
+
+type slowlog struct {
+	threshold, capacity int64
+	entries             []slowEntry // the oldest first
+	nextID              int64
+}
+
+type slowEntry struct {
+	id, unix, micros int64
+	request          []string
+	addr, name       string
+}
+
+func newSlowlog(s *engine.Server) *slowlog {
+	l := &slowlog{}
+	s.Config.FollowInt("slowlog-log-slower-than", &l.threshold)
+	s.Config.Follow(func() {
+		l.capacity = s.Config.Int("slowlog-max-len")
+		l.trim()
+	}, "slowlog-max-len")
+	s.Hooks.After = append(s.Hooks.After, func(c *engine.Call) {
+		if l.threshold >= 0 && c.Duration.Microseconds() >= l.threshold {
+			l.add(c)
+		}
+	})
+	return l
+}
+
+func (l *slowlog) add(c *engine.Call) {
+	if c.Server.Loading() || c.Client.Blocked() || c.Command.Has("skip_slowlog") {
+		return
+	}
+	client := cmp.Or(c.Client.Caller, c.Client)
+	l.entries = append(l.entries, slowEntry{
+		id: l.nextID, unix: c.Server.Now().Unix(), micros: c.Duration.Microseconds(),
+		request: abridged(redacted(c)), addr: client.Addr, name: client.Name,
+	})
+	l.nextID++
+	l.trim()
+}
+
+func (l *slowlog) trim() {
+	l.entries = l.entries[max(int64(len(l.entries))-l.capacity, 0):]
+}
+
+func abridged(request [][]byte) (words []string) {
+	const maxWords, maxBytes = 32, 128
+	for i, word := range request {
+		switch {
+		case i == maxWords-1 && len(request) > maxWords:
+			return append(words, fmt.Sprintf("... (%d more arguments)", len(request)-i))
+		case len(word) > maxBytes:
+			words = append(words, fmt.Sprintf("%s... (%d more bytes)", word[:maxBytes], len(word)-maxBytes))
+		default:
+			words = append(words, string(word))
+		}
+	}
+	return words
+}
+
+func slowlogGet(c *engine.Call) (err error) {
+	const all = -1
+	count := int64(10)
+	switch len(c.Args) {
+	case 0:
+	case 1:
+		count, err = engine.IntAtLeast(c.Args[0], all, "ERR count should be greater than or equal to -1")
+	default:
+		err = c.SubcommandError()
+	}
+	if err != nil {
+		return err
+	}
+	entries := slowlogPart.Of(c.Server).entries
+	if count != all {
+		entries = entries[max(int64(len(entries))-count, 0):]
+	}
+	c.Reply.Array(len(entries))
+	for _, entry := range slices.Backward(entries) {
+		c.Reply.Array(6)
+		_ = c.Reply.Int(entry.id)
+		_ = c.Reply.Int(entry.unix)
+		_ = c.Reply.Int(entry.micros)
+		_ = c.Reply.Texts(entry.request...)
+		_ = c.Reply.Text(entry.addr)
+		_ = c.Reply.Text(entry.name)
+	}
+	return nil
+}
+
+func slowlogReset(c *engine.Call) error {
+	slowlogPart.Of(c.Server).entries = nil
+	return c.Reply.OK()
+}

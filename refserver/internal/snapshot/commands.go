@@ -1,0 +1,77 @@
+package snapshot
+
+import "github.com/respgauge/respgauge/refserver/internal/engine"
+
+func init() {
+	engine.Register(map[string]engine.Handler{"save": save, "bgsave": bgsave, "lastsave": lastsave})
+	engine.RegisterDebug(map[string]engine.Handler{"reload": debugReload})
+}
+
+const errSaving = engine.Error("ERR Background save already in progress")
+
+func save(c *engine.Call) error {
+	s := Part.Of(c.Server)
+	if s.running != nil {
+		return errSaving
+	}
+	if err := s.saveNow(); err != nil {
+		return err
+	}
+	return c.Reply.OK()
+}
+
+func bgsave(c *engine.Call) error {
+	s := Part.Of(c.Server)
+	switch {
+	case len(c.Args) > 1 || len(c.Args) == 1 && !engine.Is(c.Args[0], "SCHEDULE"):
+		return engine.ErrSyntax
+	case s.running != nil:
+		return errSaving
+	case !c.CanBlock():
+		// A snapshot must not hold half a transaction.
+		s.scheduled = true
+		return c.Reply.Status("Background saving scheduled")
+	}
+	s.saveInBackground()
+	return c.Reply.Status("Background saving started")
+}
+
+func lastsave(c *engine.Call) error {
+	return c.Reply.Int(Part.Of(c.Server).savedAt.Unix())
+}
+
+func debugReload(c *engine.Call) error {
+	s := Part.Of(c.Server)
+	l, saveFirst, flush := loader{saver: s, dropExpired: !c.Server.Replica}, true, true
+	for options := engine.Options(c.Args); options.More(); {
+		switch {
+		case options.Flag("MERGE"):
+			l.overwrite = true
+		case options.Flag("NOFLUSH"):
+			flush = false
+		case options.Flag("NOSAVE"):
+			saveFirst = false
+		default:
+			return engine.Error("ERR DEBUG RELOAD only supports the MERGE, NOFLUSH and NOSAVE options.")
+		}
+	}
+	if saveFirst {
+		if err := s.saveNow(); err != nil {
+			return err
+		}
+	}
+	err := c.Server.WhileLoading(func() error {
+		if flush {
+			c.Server.Keys.Flush()
+			if s.Libraries != nil {
+				s.Libraries.Flush()
+			}
+		}
+		return l.loadFile(s.path())
+	})
+	if err != nil {
+		c.Server.Log.Error("cannot reload the snapshot", "cause", err)
+		return engine.Error("ERR Error trying to load the RDB dump, check server logs.")
+	}
+	return c.Reply.OK()
+}

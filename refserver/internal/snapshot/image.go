@@ -1,0 +1,108 @@
+// Package snapshot owns the server's RDB files: writing the keyspace at one
+// instant, loading it, and deciding when to save.
+package snapshot
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"time"
+
+	"github.com/respgauge/respgauge/internal/rdb"
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/keyspace"
+	"github.com/respgauge/respgauge/refserver/internal/rdbvalue"
+)
+
+// Libraries are the function libraries, which a snapshot holds beside the keys.
+type Libraries interface {
+	Sources() []string
+	Load(source string) error
+	Flush()
+}
+
+// Image is a server's data at one instant. Its methods need no lock.
+type Image struct {
+	Keys *keyspace.Snapshot
+	// Sources are those of the function libraries.
+	Sources []string
+
+	options  rdb.EncoderOptions
+	taken    time.Time
+	memory   int64
+	keyDelay time.Duration
+}
+
+// Take copies no key, so it is quick. Release the image when done.
+func Take(s *engine.Server) *Image {
+	return Part.Of(s).take()
+}
+
+func (s *Saver) take() *Image {
+	server := s.server
+	image := &Image{
+		Keys: server.Keys.Snapshot(),
+		options: rdb.EncoderOptions{
+			NoCompression: !server.Config.Bool("rdbcompression"),
+			NoChecksum:    !server.Config.Bool("rdbchecksum"),
+		},
+		taken:    server.Now(),
+		memory:   server.UsedMemory(),
+		keyDelay: time.Duration(server.Config.Int("rdb-key-save-delay")) * time.Microsecond,
+	}
+	if s.Libraries != nil {
+		image.Sources = s.Libraries.Sources()
+	}
+	return image
+}
+
+// Release ends the copying on write that the image causes.
+func (i *Image) Release() {
+	i.Keys.Release()
+}
+
+// Write writes the image as an RDB file, which may be the base of an AOF.
+func (i *Image) Write(w io.Writer, aofBase bool) error {
+	out := rdb.NewEncoder(w, i.options)
+	out.Aux("redis-ver", engine.Version)
+	out.Aux("redis-bits", strconv.Itoa(strconv.IntSize))
+	out.Aux("ctime", strconv.FormatInt(i.taken.Unix(), 10))
+	out.Aux("used-mem", strconv.FormatInt(i.memory, 10))
+	if aofBase {
+		out.Aux("aof-base", "1")
+	} else {
+		out.Aux("aof-base", "0")
+	}
+	for _, source := range i.Sources {
+		out.Function(source)
+	}
+	for _, db := range i.Keys.DBs {
+		if err := i.writeDB(out, db); err != nil {
+			return err
+		}
+	}
+	return out.Close()
+}
+
+func (i *Image) writeDB(out *rdb.Encoder, db *keyspace.DB) error {
+	if db.Len() == 0 {
+		return nil
+	}
+	volatile, _ := db.Volatile()
+	out.Database(db.ID, db.Len(), volatile)
+	entry := rdb.Entry{DB: db.ID, HasIdle: i.Keys.Policy.ByRecency(), HasFrequency: i.Keys.Policy.ByFrequency()}
+	for key, item := range db.All() {
+		var err error
+		if entry.Value, err = rdbvalue.Encode(item); err != nil {
+			return fmt.Errorf("key %q: %w", key, err)
+		}
+		entry.Key = append(entry.Key[:0], key...)
+		entry.ExpireAt, entry.HasExpiry = item.Deadline, item.Deadline != keyspace.NoDeadline
+		entry.IdleSeconds, entry.Frequency = uint64(item.Idle/time.Second), item.Frequency
+		if err := out.Key(entry); err != nil {
+			return err
+		}
+		time.Sleep(i.keyDelay)
+	}
+	return nil
+}

@@ -1,0 +1,131 @@
+package snapshot
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"time"
+
+	"github.com/respgauge/respgauge/internal/rdb"
+	"github.com/respgauge/respgauge/internal/shell"
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/keyspace"
+	"github.com/respgauge/respgauge/refserver/internal/rdbvalue"
+)
+
+// Load adds an RDB stream's data to a server, within WhileLoading. It keeps the
+// keys that have expired, because a log that continues the stream may revive them.
+func Load(s *engine.Server, in *rdb.Decoder) error {
+	return loader{saver: Part.Of(s)}.load(in)
+}
+
+type loader struct {
+	saver       *Saver
+	dropExpired bool
+	overwrite   bool // a key that exists is no error
+}
+
+// loadAtStart reads the RDB file, if there is one.
+func (s *Saver) loadAtStart() error {
+	err := loader{saver: s, dropExpired: !s.server.Replica}.loadFile(s.path())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+func (l loader) loadFile(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	in, err := rdb.NewDecoder(file)
+	if err == nil {
+		err = l.load(in)
+	}
+	if rdb.AsError(err) != nil {
+		return fmt.Errorf("%s: %w\nThe file was not changed. To see what can be saved: %s",
+			path, err, shell.Join("respgauge", "check", path))
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	l.saver.server.Log.Info("loaded the snapshot", "keys", l.saver.keysLoaded)
+	return nil
+}
+
+func (l loader) load(in *rdb.Decoder) error {
+	const recordsBetweenYields = 1024
+	server := l.saver.server
+	delay := time.Duration(server.Config.Int("key-load-delay")) * time.Microsecond
+	l.saver.keysLoaded, l.saver.keysExpired = 0, 0
+	for n := 1; ; n++ {
+		record, err := in.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err == nil {
+			err = l.apply(record)
+		}
+		if err == nil && (n%recordsBetweenYields == 0 || delay > 0) {
+			time.Sleep(delay)
+			err = server.YieldLoading()
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (l loader) apply(record *rdb.Record) error {
+	switch record.Kind {
+	case rdb.KindKey:
+		return l.restore(record.Entry)
+	case rdb.KindFunction:
+		if l.saver.Libraries == nil {
+			return errors.New("it holds a function library, which this server cannot load")
+		}
+		return l.saver.Libraries.Load(record.Text)
+	case rdb.KindEarlyFunction:
+		return errors.New("it holds a function from a release candidate of Redis 7.0, which no release loads")
+	case rdb.KindModuleAux:
+		return fmt.Errorf("it holds data of the module type %s, which is not loaded", record.Module.Name())
+	}
+	return nil
+}
+
+func (l loader) restore(entry rdb.Entry) error {
+	server := l.saver.server
+	db, err := server.DB(entry.DB)
+	if err != nil {
+		return fmt.Errorf("key %q is in database %d: raise the databases directive above that", entry.Key, entry.DB)
+	}
+	if l.dropExpired && entry.HasExpiry && entry.ExpireAt < server.Keys.Now {
+		l.saver.keysExpired++
+		return nil
+	}
+	item, err := rdbvalue.Decode(entry, server.Keys.Limits)
+	if err != nil {
+		return err
+	}
+	if db.Exists(entry.Key) && !l.overwrite {
+		return &rdb.Error{Problem: rdb.Invalid, Reason: "the key occurs twice", Key: entry.Key}
+	}
+	db.Restore(entry.Key, item)
+	restoreUse(db, entry)
+	l.saver.keysLoaded++
+	return nil
+}
+
+func restoreUse(db *keyspace.DB, entry rdb.Entry) {
+	if entry.HasIdle {
+		db.SetIdle(entry.Key, time.Duration(min(entry.IdleSeconds, math.MaxInt32))*time.Second)
+	}
+	if entry.HasFrequency {
+		db.SetFrequency(entry.Key, entry.Frequency)
+	}
+}
