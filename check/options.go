@@ -2,8 +2,12 @@
 package check
 
 import (
+	"fmt"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/respgauge/respgauge/check/internal/input"
 	"github.com/respgauge/respgauge/reports"
 )
 
@@ -31,16 +35,42 @@ type RepairOptions struct {
 	TruncateTo time.Time
 	// BeforeCommand, unless empty, cuts an AOF before the last command of that name.
 	BeforeCommand string
+	// OnlyExact makes it a choice, too, to repair an RDB at the cost of keys. It is for runs that no one watches.
+	OnlyExact bool
 }
 
-// ChoiceError says that a repair has more than one answer and that [RepairOptions.Keep] chose none.
+func (o RepairOptions) validate() error {
+	if o.Keep != "" && o.Keep != KeepPrefix && o.Keep != KeepSalvage {
+		return fmt.Errorf("cannot keep %q: the choices are %s and %s", o.Keep, KeepPrefix, KeepSalvage)
+	}
+	return nil
+}
+
+// cuts reports whether the options ask for an earlier point in time.
+func (o RepairOptions) cuts() bool {
+	return !o.TruncateTo.IsZero() || o.BeforeCommand != ""
+}
+
+func (o RepairOptions) suits(sources []input.Source) error {
+	isLog := func(source input.Source) bool { return source.Kind == input.AOF || source.Kind == input.MultiPart }
+	if o.cuts() && !slices.ContainsFunc(sources, isLog) {
+		return fmt.Errorf("%s is no AOF, so it has no commands or timestamps to cut at", sources[0].Path)
+	}
+	return nil
+}
+
+// ChoiceError says that a repair has no one right answer, and that [RepairOptions.Keep] chose none.
 type ChoiceError struct {
 	// Remedies are the answers, each with its outcome.
 	Remedies []reports.Remedy
 }
 
 func (e *ChoiceError) Error() string {
-	return "the damage has more than one answer: choose with --keep prefix or --keep salvage"
+	var flags []string
+	for _, remedy := range e.Remedies {
+		flags = append(flags, fmt.Sprintf("--keep %s (%s)", remedy.Keep, remedy.Outcome))
+	}
+	return "a repair loses data, so it needs your choice: " + strings.Join(flags, " or ")
 }
 
 // ExportFormat is the form of exported data.

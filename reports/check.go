@@ -21,6 +21,8 @@ type Check struct {
 	Writer string `json:"writer,omitempty"`
 	// Bytes is the size after decompression.
 	Bytes int64 `json:"bytes"`
+	// Files are the files that make up the source, in the order they are loaded. Findings name them by path.
+	Files []CheckedFile `json:"files,omitempty"`
 	// Keys counts the sound keys stored in an RDB or an AOF's RDB base: all databases, expired or not.
 	Keys int64 `json:"keys"`
 	// Commands counts the sound commands of an AOF.
@@ -33,6 +35,13 @@ type Check struct {
 	Stats    *KeyStats `json:"stats,omitempty"`
 	// Repair is set once a repaired copy has been written. The other fields still describe the input.
 	Repair *Repair `json:"repair,omitempty"`
+}
+
+// CheckedFile is one file of a source.
+type CheckedFile struct {
+	Path string `json:"path"`
+	// Bytes is the size after decompression.
+	Bytes int64 `json:"bytes"`
 }
 
 // Severity says what a finding does to the status of its check.

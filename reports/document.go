@@ -75,6 +75,7 @@ func (d *Document) parts() []part {
 	var parts []part
 	for _, p := range []part{
 		conformanceView(d.Conformance),
+		checksView(d.Checks),
 		omissionsView(d.Omissions),
 	} {
 		if len(p.summary()) > 0 {

@@ -15,26 +15,35 @@ func Checksum(sum uint64, data []byte) uint64 {
 	return ^crc64.Update(^sum, crcTable, data)
 }
 
-// Flip is a change to one byte.
+// Flip is a change to a few neighbouring bytes.
 type Flip struct {
 	Offset int64
-	// Mask has the bits that changed.
-	Mask byte
+	// Mask has the bits that changed, those of the first byte lowest.
+	Mask uint64
 }
 
-// Flips returns every change of a single byte that would explain why size bytes have the checksum
-// computed instead of stored. An offset of size or more lies in the stored checksum itself.
+// Width returns the number of bytes from the first changed one to the last.
+func (f Flip) Width() int64 {
+	return int64(bits.Len64(f.Mask)+7) / 8
+}
+
+// Flips returns every change that would explain why size bytes have the checksum computed instead of
+// stored, and that is too narrow to do so by chance: up to four bytes wide, fewer in a huge file.
+// An offset of size or more lies in the stored checksum itself.
 //
-// A CRC is linear, so the difference of the two sums is the sum of the error alone: of one byte followed
-// by zeros. Undoing the zeros one by one leads back to that byte.
+// A CRC is linear, so the difference of the two sums is the sum of the error alone: of a few bytes followed
+// by zeros. Undoing the zeros one by one leads back to those bytes.
 func Flips(computed, stored uint64, size int64) []Flip {
 	difference := computed ^ stored
 	if difference == 0 {
 		return nil
 	}
+	// Wide damage passes for narrow once in 2^certainty times.
+	const certainty = 10
+	limit := uint64(1) << min(32, max(8, 64-certainty-bits.Len64(uint64(size))))
 	var flips []Flip
-	if shift := bits.TrailingZeros64(difference) &^ 7; difference>>shift < 256 {
-		flips = append(flips, Flip{Offset: size + int64(shift/8), Mask: byte(difference >> shift)})
+	if shift := bits.TrailingZeros64(difference) &^ 7; difference>>shift < limit {
+		flips = append(flips, Flip{Offset: size + int64(shift/8), Mask: difference >> shift})
 	}
 	// The top byte of a sum tells which row of the table was last mixed in.
 	var undo [256]uint64
@@ -43,8 +52,8 @@ func Flips(computed, stored uint64, size int64) []Flip {
 	}
 	for offset := size - 1; offset >= 0; offset-- {
 		difference = difference<<8 ^ undo[difference>>56]
-		if difference < 256 {
-			flips = append(flips, Flip{Offset: offset, Mask: byte(difference)})
+		if difference < limit && byte(difference) != 0 {
+			flips = append(flips, Flip{Offset: offset, Mask: difference})
 		}
 	}
 	return flips

@@ -95,6 +95,11 @@ func (s *Scanner) Restrict(offset, limit int64) {
 	s.parser.seek(offset)
 }
 
+// Peek returns the n bytes where the next record would start, or nil. They are valid until the next read.
+func (s *Scanner) Peek(n int) []byte {
+	return s.parser.peek(uint64(n))
+}
+
 // Fetched returns the number of bytes read from the file so far, as a measure of work.
 func (s *Scanner) Fetched() int64 {
 	return s.parser.fetched

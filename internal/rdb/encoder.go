@@ -67,9 +67,7 @@ func (e *Encoder) ModuleAux(module *Module) {
 // the numbers speed up loading and let a repair count what was lost, so they should be exact.
 func (e *Encoder) Database(db, keys, expiring int) {
 	e.db = db
-	e.buf = append(AppendSelect(e.buf, db), opSizeHint)
-	e.length(uint64(keys))
-	e.length(uint64(expiring))
+	e.buf = AppendSizeHint(AppendSelect(e.buf, db), int64(keys), int64(expiring))
 }
 
 // Key writes a key. The keys of a database should come together, and databases in rising order.
@@ -129,6 +127,11 @@ func (e *Encoder) write(data []byte) {
 // AppendSelect appends the record that selects a database.
 func AppendSelect(dst []byte, db int) []byte {
 	return AppendLength(append(dst, opSelect), uint64(db))
+}
+
+// AppendSizeHint appends the record that says how many keys a database has, and how many of them expire.
+func AppendSizeHint(dst []byte, keys, expiring int64) []byte {
+	return AppendLength(AppendLength(append(dst, opSizeHint), uint64(keys)), uint64(expiring))
 }
 
 // AppendLength appends n in the format's encoding of lengths.

@@ -22,8 +22,12 @@ const (
 	// EndMarker is the byte between the last record and the checksum.
 	EndMarker = 0xff
 
-	newestRedis   = 14
-	valkeyVersion = 80
+	// SizeHintVersion is the first version in which a size hint follows each select.
+	SizeHintVersion = 7
+
+	metadataVersion = 13
+	newestRedis     = 14
+	valkeyVersion   = 80
 )
 
 // Header is the first nine bytes of a file. The zero Header stands for one that was lost: it reads every
@@ -138,6 +142,16 @@ func (t Type) Since() Header {
 	return Header{Valkey: types[t].since == valkeyVersion, Version: types[t].since}
 }
 
+// IsPacked reports whether values of the type repeat their own sizes, so that other bytes do not pass for one.
+func (t Type) IsPacked() bool {
+	switch t {
+	case typeListZiplist, typeListZiplists, typeSetIntset, typeSetListpack, typeZSetZiplist, typeZSetListpack,
+		typeHashZiplist, typeHashListpack, typeHashPackTTL, typeListListpacks:
+		return true
+	}
+	return false
+}
+
 // Opcodes stand where a type byte can.
 const (
 	opMetadata      = 243 // In Valkey, a slot import.
@@ -154,8 +168,14 @@ const (
 	opSelect        = 254
 )
 
-// CanStartRecord reports whether b is a known type or opcode.
-func CanStartRecord(b byte) bool {
+// CanStartRecord reports whether b is a type or opcode that a file with this header may hold.
+func (h Header) CanStartRecord(b byte) bool {
+	switch b {
+	case opExpirySeconds:
+		return h.Version == 1 || h.Version == 2
+	case opMetadata:
+		return h.Version >= metadataVersion
+	}
 	return b >= opMetadata || Type(b).Name() != ""
 }
 

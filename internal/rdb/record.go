@@ -63,6 +63,21 @@ type Record struct {
 	Flaw *Flaw
 }
 
+// Since returns the oldest released header whose files can hold the record.
+func (r *Record) Since() Header {
+	switch {
+	case r.Kind == KindFunction:
+		return Header{Version: 10}
+	case r.Kind == KindSlot:
+		return Header{Version: 12}
+	case r.Kind != KindKey && r.Kind != KindEmptyKey:
+		return Header{Version: 1}
+	case r.HasMetadata && r.Type.Since().Version < metadataVersion:
+		return Header{Version: metadataVersion}
+	}
+	return r.Type.Since()
+}
+
 // Flaw is a redundant field that disagrees with the data it describes.
 type Flaw struct {
 	Reason string

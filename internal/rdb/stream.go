@@ -166,7 +166,7 @@ func (s *streamReader) groups() {
 		if s.layout >= typeStreamCounters {
 			group.EntriesRead = int64(s.length())
 		} else {
-			group.EntriesRead = s.entriesUpTo(group.LastID)
+			group.EntriesRead, group.IsReadEstimated = s.entriesUpTo(group.LastID), true
 		}
 		s.pending(&group)
 		s.owners(&group)

@@ -96,6 +96,8 @@ type Group struct {
 	LastID StreamID
 	// EntriesRead is -1 if unknown.
 	EntriesRead int64
+	// IsReadEstimated says that the file is older than EntriesRead, which was worked out from the entries.
+	IsReadEstimated bool
 	// Pending is in rising order, and may name deleted entries.
 	Pending   []Pending
 	Consumers []Consumer

@@ -2,14 +2,17 @@
 package describe
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"io"
-	"regexp"
 	"strconv"
-	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
+
+	"github.com/respgauge/respgauge/internal/shell"
 )
 
 const (
@@ -51,18 +54,25 @@ func Count(n int64, noun string) string {
 
 var english = message.NewPrinter(language.English)
 
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
 // RepairCommand returns the command line that repairs path, safe to paste into a shell.
 func RepairCommand(path string, flags ...string) string {
 	if len(path) > 1 && path[0] == '-' {
 		path = "./" + path
 	}
-	words := append([]string{"respgauge", "repair", path, "--out", "fixed"}, flags...)
-	for i, word := range words {
-		if !plainWord.MatchString(word) {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
+	return shell.Join(append([]string{"respgauge", "repair", path, "--out", "fixed"}, flags...)...)
+}
+
+// Bytes is a byte string in JSON: a string if it is UTF-8, and otherwise {"base64": "..."}.
+type Bytes string
+
+// MarshalJSON leaves it to the calling encoder whether HTML is escaped.
+func (b Bytes) MarshalJSON() ([]byte, error) {
+	if !utf8.ValidString(string(b)) {
+		return json.Marshal(map[string][]byte{"base64": []byte(b)})
 	}
-	return strings.Join(words, " ")
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(string(b))
+	return text.Bytes(), err
 }

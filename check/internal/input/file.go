@@ -83,6 +83,23 @@ func (f *File) Close() error {
 	return f.release()
 }
 
+// Until returns a reader of the file whose reads fail once ctx has ended.
+func (f *File) Until(ctx context.Context) io.ReaderAt {
+	return cancellable{ctx, f}
+}
+
+type cancellable struct {
+	ctx  context.Context
+	file io.ReaderAt
+}
+
+func (c cancellable) ReadAt(p []byte, offset int64) (int, error) {
+	if err := c.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return c.file.ReadAt(p, offset)
+}
+
 // Head returns the first n bytes, or as many as can be read.
 func (f *File) Head(n int) []byte {
 	return f.peek(0, n)

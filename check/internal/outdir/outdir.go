@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 )
 
+const stagingName = ".respgauge-unfinished-*"
+
 // Dir is a hidden staging directory that becomes the destination on Commit.
 type Dir struct {
 	staging     string
@@ -34,7 +36,7 @@ func New(destination string) (*Dir, error) {
 	if err := os.MkdirAll(parent, 0o750); err != nil {
 		return nil, err
 	}
-	staging, err := os.MkdirTemp(parent, ".respgauge-unfinished-*")
+	staging, err := os.MkdirTemp(parent, stagingName)
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,119 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/respgauge/respgauge/check/internal/describe"
+	"github.com/respgauge/respgauge/check/internal/input"
+	"github.com/respgauge/respgauge/check/internal/snapshot"
+	"github.com/respgauge/respgauge/reports"
+)
+
+// Input names the data to read. It may be compressed with gzip or zstd.
+type Input struct {
+	// Path is an RDB, an AOF, a manifest, an appendonlydir or a whole data directory.
+	Path string
+	// Stream, if set, is the content of one file, and Path is only what to call it.
+	Stream io.Reader
+}
+
+// open returns the data sets of the input. The caller closes them.
+func (in Input) open(ctx context.Context) ([]input.Source, error) {
+	if in.Stream == nil {
+		return input.Resolve(ctx, in.Path)
+	}
+	file, err := input.Spool(ctx, in.Path, in.Stream)
+	if err != nil {
+		return nil, err
+	}
+	source := input.Identify(file)
+	switch source.Kind {
+	case input.MultiPart:
+		return nil, cmp.Or(source.Close(), fmt.Errorf("%s is a manifest, which is nothing without its files: name their directory", in.Path))
+	case input.AOF:
+		file.Name = "appendonly.aof"
+	default:
+		file.Name = "dump.rdb"
+	}
+	return []input.Source{source}, nil
+}
+
+// Run checks each data set of the input: one, unless it is a data directory. Damage is a finding, not an error.
+func Run(ctx context.Context, in Input, opts Options) ([]reports.Check, error) {
+	sources, err := in.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer input.CloseAll(sources)
+	return checkAll(ctx, sources, opts)
+}
+
+func checkAll(ctx context.Context, sources []input.Source, opts Options) ([]reports.Check, error) {
+	var checks []reports.Check
+	for _, source := range sources {
+		check, err := checkSource(ctx, source, opts)
+		if err != nil {
+			return checks, err
+		}
+		checks = append(checks, check)
+	}
+	return checks, nil
+}
+
+func checkSource(ctx context.Context, source input.Source, opts Options) (check reports.Check, err error) {
+	switch source.Kind {
+	case input.RDB:
+		check, err = checkRDB(ctx, source, opts)
+	case input.AOF, input.MultiPart:
+		check, err = checkAOF(ctx, source, opts)
+	default:
+		check = unrecognised(source.File)
+	}
+	if err != nil {
+		return check, err
+	}
+	if file := source.File; file != nil && file.Broken != nil {
+		check.Findings = append(check.Findings, reports.Finding{
+			Severity: reports.SeverityDamage, Code: "compression", File: file.Path, Offset: file.Size(),
+			Message: fmt.Sprintf("the %s data is damaged (%v); what came out before that was checked", file.Compression, file.Broken),
+		})
+		if len(check.Remedies) == 0 && source.Kind != input.Unknown {
+			check.Remedies = []reports.Remedy{{Command: describe.RepairCommand(source.Path), Outcome: "keeps what can be decompressed"}}
+		}
+	}
+	check.Source, check.Status = source.Path, reports.StatusOf(check.Findings)
+	return check, nil
+}
+
+func unrecognised(file *input.File) reports.Check {
+	message := "this is neither an RDB nor an AOF, as far as its start, its end and its name tell"
+	if file.Size() == 0 {
+		message = "there is no data to check"
+	}
+	return reports.Check{Bytes: file.Size(), Findings: []reports.Finding{{
+		Severity: reports.SeverityUnsupported, Code: "unknown-format", File: file.Path, Message: message, Excerpt: describe.Excerpt(file, 0),
+	}}}
+}
+
+func checkRDB(ctx context.Context, source input.Source, opts Options) (reports.Check, error) {
+	survey, err := snapshot.Examine(ctx, source.File, snapshot.Options{Stats: opts.Stats})
+	if err != nil {
+		return reports.Check{}, err
+	}
+	check := survey.Check
+	switch {
+	case survey.MayBeDamage:
+		check.Remedies = []reports.Remedy{salvageRemedy(source, survey)}
+	case reports.StatusOf(check.Findings) == reports.CheckDamaged:
+		check.Remedies = []reports.Remedy{{Command: describe.RepairCommand(source.Path), Outcome: survey.Outcome()}}
+	}
+	return check, nil
+}
+
+func salvageRemedy(source input.Source, survey *snapshot.Survey) reports.Remedy {
+	keep := string(KeepSalvage)
+	return reports.Remedy{Keep: keep, Command: describe.RepairCommand(source.Path, "--keep", keep), Outcome: survey.Outcome()}
+}

@@ -1,0 +1,205 @@
+package snapshot
+
+import (
+	"iter"
+
+	"github.com/respgauge/respgauge/check/internal/describe"
+	"github.com/respgauge/respgauge/internal/rdb"
+	"github.com/respgauge/respgauge/reports"
+)
+
+const (
+	// headSize is room for a key's expiry, access time, type and name.
+	headSize = maxName + 32
+	// prefixSize is the most that stands before a key's type: an expiry and an idle time.
+	prefixSize = 9 + 6
+	// proof is the weight of records in a row that no accident reaches. A key weighs from 1 to 3.
+	proof = 12
+	// Each byte searched earns this much work. Without credit, a try may still read minProbe bytes.
+	creditPerByte = 64
+	minProbe      = 4 << 10
+	// latestExpiry is in the year 2527.
+	latestExpiry = 1 << 44
+)
+
+// resync sets the end of the damage: the first record after it that is whole and surely a record.
+func (s *salvager) resync(d *damage) {
+	if d.end = d.likelyEnd; d.end > 0 && s.leadsOn(d.end, d.end) {
+		return
+	}
+	d.end = s.size
+	isTorn := d.cause == reports.CauseTornTail
+	if isTorn && s.isLearning {
+		return // Records inside the last value would teach their own names.
+	}
+	from := d.from
+	if d.isExact {
+		from-- // The last zero may be a type, and the name behind it is worth reporting.
+	}
+	// vouched is the end of the last record that seemed real, but was not sure enough to keep.
+	var vouched, inner int64
+	for at, first := range s.bytesFrom(from) {
+		s.credit += creditPerByte
+		if at >= inner && (first == 'R' || first == 'V') {
+			inner = s.endOfInnerFile(at)
+		}
+		if at < inner || !s.header.CanStartRecord(first) || !s.beginsWell(at, at == vouched) || !s.leadsOn(at, d.beyond) {
+			continue
+		}
+		s.scanner.Restrict(at, s.size)
+		record, _ := s.next()
+		switch looks := s.likeness(record); {
+		case record.End == vouched: // The same record without its expiry.
+		case isTorn && looks != familiar:
+		case record.Kind != rdb.KindKey, at == vouched, s.isSure(d, record, looks):
+			d.end = at
+			return
+		default:
+			d.names = append(d.names, describe.Name(record.Key))
+			vouched = record.End
+		}
+	}
+}
+
+// bytesFrom yields each byte from offset on, but of a long run of zeros only the last.
+func (s *salvager) bytesFrom(offset int64) iter.Seq2[int64, byte] {
+	return func(yield func(int64, byte) bool) {
+		buffer := make([]byte, minProbe)
+		for offset < s.size && s.err == nil {
+			if runs := s.zeros.touching(span{offset, offset + 1}); len(runs) > 0 {
+				offset = runs[0].end - 1
+			}
+			var chunk []byte
+			chunk, s.err = s.read(buffer, offset)
+			for _, b := range chunk {
+				if s.err != nil || !yield(offset, b) {
+					return
+				}
+				offset++
+			}
+		}
+	}
+}
+
+// beginsWell is the cheap test of an offset: whether its first bytes are like those of a record.
+func (s *salvager) beginsWell(at int64, isVouched bool) bool {
+	s.scanner.Restrict(at, min(s.size, at+headSize))
+	record, fault := s.next()
+	if fault != nil && fault.Problem != rdb.Truncated {
+		return false
+	}
+	switch record.Kind {
+	case rdb.KindKey:
+		hasOddExpiry := record.HasExpiry && uint64(record.ExpireAt) >= latestExpiry
+		return record.HasName && (isVouched || !hasOddExpiry && (s.likeness(record) > strange || s.isLearning && len(record.Key) > 0))
+	case rdb.KindSelect:
+		if record.DB <= s.stretch().db {
+			return false
+		}
+		hint, _ := s.next()
+		return hint.Kind == rdb.KindSizeHint || s.header.Version > 0 && s.header.Version < rdb.SizeHintVersion
+	case rdb.KindAux:
+		const shortestAux = len("lua")
+		return len(record.Key) >= shortestAux && s.names.likeness(record.Key) > strange
+	case rdb.KindFunction, rdb.KindEnd:
+		return true
+	}
+	return isVouched
+}
+
+// leadsOn reports whether enough sound records follow one another from at, and lead past beyond.
+// What it reads in vain is charged, so that all searching together stays linear in the size of the file.
+func (s *salvager) leadsOn(at, beyond int64) bool {
+	fetched := s.scanner.Fetched()
+	s.scanner.Restrict(at, min(s.size, at+max(minProbe, s.credit)))
+	var blanks blanks
+	for weight, idle := 0, 0; ; {
+		record, fault := s.next()
+		if fault == nil && record.Kind == rdb.KindEnd {
+			return true
+		}
+		if fault != nil || record.Kind == rdb.KindEmptyKey || blanks.repeat(record) || idle > proof {
+			// More damage, or the cut end of the file, need not spoil the few records before it.
+			stopsAtDamage := len(s.zeros.touching(span{record.Offset, record.End})) > 0 ||
+				fault != nil && fault.Problem == rdb.Truncated && s.seal == sealLost && s.size-record.Offset <= maxName
+			if stopsAtDamage && weight >= proof/2 && record.Offset > beyond {
+				return true
+			}
+			s.credit -= min(record.End-at, max(headSize, s.scanner.Fetched()-fetched+chunkSize/2))
+			return false
+		}
+		if idle++; record.Kind == rdb.KindKey && len(record.Key) > 0 {
+			weight, idle = weight+1+int(s.likeness(record)), 0
+		} else if record.Kind == rdb.KindFunction || record.Kind == rdb.KindAux && s.names.likeness(record.Key) > strange {
+			weight, idle = weight+1, 0
+		}
+		if weight >= proof && record.End > beyond {
+			return true
+		}
+	}
+}
+
+// isSure reports whether the first key after damage is real, and has lost nothing. The last bytes of a
+// damaged value can parse as a key, and a key whose expiry was hit parses as one that has none.
+func (s *salvager) isSure(d *damage, record *rdb.Record, looks likeness) bool {
+	if record.Offset < d.from || len(s.wrong.touching(span{record.Offset, record.End})) > 0 {
+		return false
+	}
+	if looks != familiar && !record.Type.IsPacked() && !s.isLearning {
+		return false
+	}
+	if st := s.stretch(); record.HasExpiry || st.claimed != noClaim && st.expiring == 0 && !s.couldHoldRest(st, st.keys, record.Offset-d.start) {
+		return true
+	}
+	gap := record.Offset - d.from
+	if !d.isExact || gap >= prefixSize {
+		return d.isExact
+	}
+	// An expiry ends in a zero byte. Only an access time can stand between it and the type.
+	hasLostAccessTime := s.hasAccessTimes && !record.HasIdle && !record.HasFrequency
+	return !hasLostAccessTime && s.peek(record.Offset-1, 1)[0] != 0
+}
+
+// endOfInnerFile returns how far an RDB reaches that begins at offset, as one stored in a value does.
+func (s *salvager) endOfInnerFile(offset int64) int64 {
+	s.scanner.Restrict(offset, s.size)
+	if _, err := rdb.ParseHeader(s.scanner.Peek(rdb.HeaderSize)); err != nil {
+		return 0
+	}
+	s.scanner.Restrict(offset+rdb.HeaderSize, s.size)
+	// Without aux fields, it is more likely a value that only reads like a header.
+	record, fault := s.next()
+	if fault != nil || record.Kind != rdb.KindAux {
+		return 0
+	}
+	var blanks blanks
+	for fault == nil && record.Kind != rdb.KindEnd && !blanks.repeat(record) {
+		offset = record.End
+		record, fault = s.next()
+	}
+	return offset
+}
+
+// findSwallower returns the offset of a record that ends in other records, or zero. A damaged length
+// that happens to end where a record does leaves no fault behind, only too few keys.
+func (s *salvager) findSwallower() int64 {
+	outer := s.content.scanner()
+	var current span
+	for at, first := range s.bytesFrom(rdb.HeaderSize) {
+		if at >= current.end {
+			record, err := outer.Next()
+			if err != nil {
+				return 0
+			}
+			current = span{record.Offset, record.End}
+		}
+		if at < current.start+prefixSize || !s.header.CanStartRecord(first) || current.end-at > minProbe {
+			continue
+		}
+		s.scanner.Restrict(at, current.end)
+		if record, fault := s.next(); fault == nil && record.End == current.end && s.likeness(record) == familiar {
+			return current.start
+		}
+	}
+	return 0
+}

@@ -1,0 +1,133 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"github.com/respgauge/respgauge/check/internal/input"
+	"github.com/respgauge/respgauge/check/internal/outdir"
+	"github.com/respgauge/respgauge/check/internal/snapshot"
+	"github.com/respgauge/respgauge/reports"
+)
+
+// Repair writes a repaired copy of the input to the directory out, which must be missing or empty. A server
+// can start on it. The input is not changed, and out appears only once its files have been checked again.
+//
+// It returns the checks of the input, with a *[ChoiceError] too. They have a Repair once out is there.
+func Repair(ctx context.Context, in Input, out string, opts RepairOptions) ([]reports.Check, error) {
+	if err := opts.validate(); err != nil {
+		return nil, err
+	}
+	sources, err := in.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer input.CloseAll(sources)
+	if err := opts.suits(sources); err != nil {
+		return nil, err
+	}
+	dir, err := outdir.New(out)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Discard()
+	checks, err := checkAll(ctx, sources, Options{})
+	if err != nil {
+		return nil, err
+	}
+	repairs := make([]reports.Repair, len(sources))
+	for i, source := range sources {
+		if repairs[i], err = stage(ctx, source, checks[i], dir, opts); err != nil {
+			return checks, err
+		}
+	}
+	if err := dir.Commit(); err != nil {
+		return checks, err
+	}
+	for i := range checks {
+		repairs[i].Out = filepath.Join(out, repairs[i].Out)
+		checks[i].Repair = &repairs[i]
+	}
+	return checks, nil
+}
+
+// stage writes the repaired source into dir and checks it. The repair's Out is relative to dir.
+func stage(ctx context.Context, source input.Source, check reports.Check, dir *outdir.Dir, opts RepairOptions) (reports.Repair, error) {
+	write := repairAOF
+	if source.Kind == input.RDB {
+		write = repairRDB
+	}
+	if source.Kind == input.Unknown || check.Status == reports.CheckUnsupported && len(check.Remedies) == 0 {
+		return reports.Repair{}, fmt.Errorf("%s; that cannot be repaired", firstProblem(check))
+	}
+	repair, err := write(ctx, source, dir, opts)
+	if err != nil {
+		return repair, err
+	}
+	if repair.Out, err = copyName(source); err != nil {
+		return repair, err
+	}
+	if source.File != nil && source.File.Broken != nil {
+		repair.Doubts = append(repair.Doubts, "The compressed data was damaged, so what came out of it may be wrong or incomplete.")
+	}
+	copied, err := recheck(ctx, source.Kind, dir.Path(repair.Out))
+	if err != nil {
+		return repair, fmt.Errorf("the repaired copy of %s was discarded: %w", source.Path, err)
+	}
+	if check.Status == reports.CheckDamaged && check.Bytes > 0 && copied.Keys+copied.Commands == 0 && source.Kind == input.RDB && opts.Keep != KeepSalvage {
+		return repair, fmt.Errorf("no key of %s is left, and a server would start empty on the copy: --keep salvage writes it anyway", source.Path)
+	}
+	repair.Keys, repair.Commands = copied.Keys, copied.Commands
+	return repair, nil
+}
+
+// copyName returns the name of the file or directory that a repair of source writes.
+func copyName(source input.Source) (string, error) {
+	if source.File != nil {
+		return source.File.Name, nil
+	}
+	dir, err := filepath.Abs(source.Dir)
+	return filepath.Base(dir), err
+}
+
+// recheck reads a repaired copy back, and fails unless it is sound.
+func recheck(ctx context.Context, kind input.Kind, path string) (check reports.Check, err error) {
+	sources, err := input.Resolve(ctx, path)
+	if err != nil {
+		return check, err
+	}
+	defer input.CloseAll(sources)
+	for _, source := range sources {
+		if source.File != nil {
+			source.Kind = kind // An AOF that was cut to nothing no longer looks like one.
+		}
+		if check, err = checkSource(ctx, source, Options{}); err != nil {
+			return check, err
+		}
+		if check.Status != reports.CheckOK {
+			return check, errors.New("it fails its own check: " + firstProblem(check))
+		}
+	}
+	return check, nil
+}
+
+func repairRDB(ctx context.Context, source input.Source, out *outdir.Dir, opts RepairOptions) (repair reports.Repair, err error) {
+	survey, err := snapshot.Examine(ctx, source.File, snapshot.Options{})
+	if err != nil {
+		return repair, err
+	}
+	if survey.Lossy && opts.Keep == KeepPrefix {
+		return repair, fmt.Errorf("%s is an RDB, which holds no earlier state to keep: use --keep salvage", source.Path)
+	}
+	if opts.Keep != KeepSalvage && (survey.MayBeDamage || survey.Lossy && opts.OnlyExact) {
+		return repair, &ChoiceError{Remedies: []reports.Remedy{salvageRemedy(source, survey)}}
+	}
+	err = out.WriteFile(source.File.Name, source.File.Mode, func(w io.Writer) error {
+		repair, err = survey.Repair(ctx, w)
+		return err
+	})
+	return repair, err
+}

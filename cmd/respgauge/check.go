@@ -1,0 +1,157 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/respgauge/respgauge/check"
+	"github.com/respgauge/respgauge/internal/target"
+	"github.com/respgauge/respgauge/reports"
+)
+
+func init() {
+	subcommands = append(subcommands, newCheckCommand)
+}
+
+type checkFlags struct {
+	check.Options
+	output    outputFlags
+	target    targetFlags
+	repair    repairFlags
+	allowSave bool
+	fix, yes  bool
+}
+
+func newCheckCommand() *cobra.Command {
+	var f checkFlags
+	cmd := &cobra.Command{
+		Use:   "check PATH|TARGET...",
+		Short: "Check RDB and AOF files, or a live server's snapshot",
+		Long: `Check reports all damage in an RDB, an AOF, a manifest, an appendonlydir or a
+whole data directory, and the command that repairs it. A file may be compressed
+with gzip or zstd, and - is standard input. A TARGET is asked for a snapshot.
+
+Only --fix, --truncate-to-timestamp and --before-command change a file. They ask
+first, and keep the original beside it as NAME.bak. Stop the server before.`,
+		Example: `  respgauge check /var/lib/redis
+  respgauge check --stats backup.rdb.gz
+  respgauge check redis://127.0.0.1:6379
+  respgauge check --fix --yes appendonlydir`,
+		Args: needsPath(cobra.MinimumNArgs(1)),
+		RunE: f.run,
+	}
+	flags := cmd.Flags()
+	flags.BoolVar(&f.Stats, "stats", false, "show keys and bytes by database, type, prefix and expiry, and the largest keys")
+	flags.BoolVar(&f.allowSave, "allow-save", false, "accept that a server without diskless sync overwrites its dump.rdb")
+	flags.BoolVar(&f.fix, "fix", false, "repair in place, and keep a backup")
+	flags.BoolVarP(&f.yes, "yes", "y", false, "do not ask; without --keep, repair only what has one right answer")
+	f.repair.addTo(cmd)
+	f.output.addTo(cmd)
+	f.target.addTo(cmd)
+	return cmd
+}
+
+// needsPath words cobra's complaint about the number of arguments.
+func needsPath(count cobra.PositionalArgs) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if count(cmd, args) != nil {
+			return fmt.Errorf("usage: respgauge %s (see %s --help)", cmd.Use, cmd.CommandPath())
+		}
+		return nil
+	}
+}
+
+func (f *checkFlags) run(cmd *cobra.Command, args []string) error {
+	options, err := f.repair.options(cmd)
+	if err != nil {
+		return err
+	}
+	inPlace := f.fix || !options.TruncateTo.IsZero() || options.BeforeCommand != ""
+	if !inPlace && (f.yes || options.Keep != "") {
+		return errors.New("--yes and --keep go with --fix")
+	}
+	options.OnlyExact = f.yes
+	document := newDocument(cmd)
+	user := newDialogue(cmd)
+	var failures []error
+	for _, arg := range args {
+		var checks []reports.Check
+		switch {
+		case inPlace && (arg == "-" || isTarget(arg)):
+			err = errors.New("only a file or directory can be repaired in place")
+		case inPlace:
+			checks, err = f.fixPath(cmd.Context(), user, arg, options)
+		case isTarget(arg):
+			err = f.target.withTargets(cmd, []string{arg}, func(targets []*target.Target) (err error) {
+				checks, err = checkTarget(cmd.Context(), targets[0], f.allowSave, f.Options)
+				return err
+			})
+		default:
+			checks, err = check.Run(cmd.Context(), inputOf(cmd, arg), f.Options)
+		}
+		document.Checks = append(document.Checks, checks...)
+		if err != nil && len(args) > 1 {
+			omission := reports.Omission{Target: target.WithoutPassword(arg), Step: "check", Reason: err.Error(), Failed: true}
+			document.Omissions = append(document.Omissions, omission)
+		}
+		failures = append(failures, err)
+	}
+	return f.output.finishChecks(cmd, document, errors.Join(failures...))
+}
+
+// isTarget lets a file win that is named like a target.
+func isTarget(arg string) bool {
+	_, err := os.Lstat(arg)
+	return err != nil && target.Is(arg)
+}
+
+func inputOf(cmd *cobra.Command, arg string) check.Input {
+	if arg == "-" {
+		return check.Input{Path: arg, Stream: cmd.InOrStdin()}
+	}
+	return check.Input{Path: arg}
+}
+
+// checkTarget fetches a server's snapshot and checks it.
+func checkTarget(ctx context.Context, t *target.Target, allowSave bool, options check.Options) ([]reports.Check, error) {
+	snapshot, err := t.Snapshot(ctx, allowSave)
+	if err != nil {
+		return nil, err
+	}
+	defer snapshot.Close()
+	checks, err := check.Run(ctx, check.Input{Path: t.Name, Stream: snapshot}, options)
+	for i := range checks {
+		checks[i].Remedies = nil // There is no file to repair.
+	}
+	return checks, err
+}
+
+func (f *checkFlags) fixPath(ctx context.Context, user *dialogue, path string, options check.RepairOptions) ([]reports.Check, error) {
+	confirm := func(planned reports.Check, changes []check.Change) bool {
+		return f.yes || user.confirm(planned, changes)
+	}
+	checks, err := check.Fix(ctx, path, options, confirm)
+	if !f.yes && user.choose(err, &options) {
+		checks, err = check.Fix(ctx, path, options, confirm)
+	}
+	if errors.Is(err, check.ErrDeclined) {
+		user.say("Aborting...\n")
+		return checks, exitStatus(reports.Findings)
+	}
+	return checks, err
+}
+
+// finishChecks prints what was found even if the command then failed.
+func (f *outputFlags) finishChecks(cmd *cobra.Command, document *reports.Document, failure error) error {
+	if len(document.Checks) == 0 && failure != nil {
+		return failure
+	}
+	if outcome := f.finish(cmd, document); failure == nil {
+		return outcome
+	}
+	return failure
+}

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/respgauge/respgauge/check"
+)
+
+func init() {
+	subcommands = append(subcommands, newRepairCommand)
+}
+
+func newRepairCommand() *cobra.Command {
+	var (
+		repair repairFlags
+		output outputFlags
+		out    string
+	)
+	cmd := &cobra.Command{
+		Use:   "repair PATH --out DIR",
+		Short: "Write a repaired copy of an RDB, an AOF or a data directory",
+		Long: `Repair writes a data directory that a server starts on, with the input's file
+names. It never changes the input, and DIR appears only once it checks clean.
+
+Damage in the middle of an AOF has two answers. --keep prefix gives an exact
+earlier state; --keep salvage skips the damage and keeps the rest.`,
+		Example: `  respgauge repair dump.rdb --out fixed
+  respgauge repair appendonlydir --out fixed --keep salvage
+  respgauge repair appendonlydir --out fixed --before-command FLUSHALL`,
+		Args: needsPath(cobra.ExactArgs(1)),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			options, err := repair.options(cmd)
+			if err != nil {
+				return err
+			}
+			if out == "" {
+				return errors.New("repair needs --out DIR, a new directory for the copy")
+			}
+			document := newDocument(cmd)
+			document.Checks, err = check.Repair(cmd.Context(), inputOf(cmd, args[0]), out, options)
+			if args[0] != "-" && newDialogue(cmd).choose(err, &options) {
+				document.Checks, err = check.Repair(cmd.Context(), inputOf(cmd, args[0]), out, options)
+			}
+			if err != nil && !errors.As(err, new(*check.ChoiceError)) {
+				return err
+			}
+			return output.finishChecks(cmd, document, err)
+		},
+	}
+	cmd.Flags().StringVarP(&out, "out", "o", "", "new or empty `directory` for the copy")
+	repair.addTo(cmd)
+	output.addTo(cmd)
+	return cmd
+}
+
+// repairFlags say how much of the data a repair keeps.
+type repairFlags struct {
+	keep, timestamp, beforeCommand string
+}
+
+func (f *repairFlags) addTo(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.keep, "keep", "", "`what` to keep of a damaged AOF: prefix or salvage")
+	flags.StringVar(&f.timestamp, "truncate-to-timestamp", "", "drop what an AOF logged after this `time`: Unix seconds or an ISO date")
+	flags.StringVar(&f.beforeCommand, "before-command", "", "cut an AOF before the last `command` of this name")
+	_ = cmd.RegisterFlagCompletionFunc("keep", cobra.FixedCompletions(
+		[]string{string(check.KeepPrefix), string(check.KeepSalvage)}, cobra.ShellCompDirectiveNoFileComp))
+}
+
+func (f *repairFlags) options(cmd *cobra.Command) (options check.RepairOptions, err error) {
+	options = check.RepairOptions{Keep: check.Keep(strings.ToLower(f.keep)), BeforeCommand: f.beforeCommand}
+	// An empty value, as from a script's unset variable, must not pass for no cut at all.
+	if cmd.Flags().Changed("before-command") && f.beforeCommand == "" {
+		return options, errors.New("--before-command needs the name of a command")
+	}
+	if cmd.Flags().Changed("truncate-to-timestamp") {
+		options.TruncateTo, err = check.ParseTimestamp(f.timestamp)
+	}
+	return options, err
+}

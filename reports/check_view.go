@@ -1,0 +1,218 @@
+package reports
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const (
+	// A terminal shows this many findings of a source, and this many names of a list. JSON and HTML have them all.
+	shownFindings = 25
+	shownNames    = 20
+)
+
+type checksView []Check
+
+func (checksView) title() string { return "Files" }
+
+func (v checksView) summary() []verdict {
+	verdicts := make([]verdict, len(v))
+	for i, c := range v {
+		verdicts[i] = verdict{subject: c.Source, text: c.verdictText(), outcome: c.outcome()}
+	}
+	return verdicts
+}
+
+func (c Check) outcome() Outcome {
+	switch {
+	case c.Status == CheckOK, c.Repair != nil:
+		return Clean
+	case c.Status == CheckUnsupported:
+		return CouldNotRun
+	}
+	return Findings
+}
+
+func (c Check) verdictText() string {
+	switch r := c.Repair; {
+	case r == nil && c.Status == CheckUnsupported:
+		return string(c.Status)
+	case r == nil:
+		return string(c.Status) + ", " + contents(c.Keys, c.Commands)
+	case len(r.Doubts) > 0:
+		return fmt.Sprintf("wrote %s with %s, and %s", r.Out, contents(r.Keys, r.Commands), counted(int64(len(r.Doubts)), "doubt"))
+	default:
+		return fmt.Sprintf("wrote %s with %s", r.Out, contents(r.Keys, r.Commands))
+	}
+}
+
+func contents(keys, commands int64) string {
+	switch {
+	case commands == 0:
+		return counted(keys, "key")
+	case keys == 0:
+		return counted(commands, "command")
+	}
+	return counted(keys, "key") + " and " + counted(commands, "command")
+}
+
+func counted(n int64, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return thousands(n) + " " + noun
+}
+
+func (v checksView) blocks() []block {
+	var blocks []block
+	for _, c := range v {
+		blocks = append(blocks, heading(c.Source), paragraph(c.description()))
+		blocks = append(blocks, findingBlocks(c.Findings)...)
+		if c.Stats != nil {
+			blocks = append(blocks, c.Stats.blocks()...)
+		}
+		if c.Repair != nil {
+			blocks = append(blocks, c.Repair.blocks()...)
+		} else if len(c.Remedies) > 0 {
+			blocks = append(blocks, paragraph("Nothing was changed. To write a repaired copy:"), preformatted(remedyText(c.Remedies)))
+		}
+	}
+	return blocks
+}
+
+func (c Check) description() string {
+	text := counted(c.Bytes, "byte")
+	if c.Format != "" {
+		text = c.Format + ", " + text
+	}
+	if c.Writer != "" {
+		text += ", written by " + c.Writer
+	}
+	if len(c.LoadsIn) > 0 && c.Status == CheckOK {
+		text += ". Loads in " + strings.Join(c.LoadsIn, ", ")
+	}
+	return text + "."
+}
+
+func findingBlocks(findings []Finding) []block {
+	var blocks []block
+	for _, f := range findings {
+		blocks = append(blocks, preformatted(f.text()))
+	}
+	if more := len(blocks) - shownFindings; more > 0 {
+		rest := details{label: "The other findings", body: slices.Clone(blocks[shownFindings:]), lengthy: true}
+		blocks = append(blocks[:shownFindings], paragraph(counted(int64(more), "more finding")+": --format json lists them."), rest)
+	}
+	return blocks
+}
+
+func (f Finding) text() string {
+	lines := []string{fmt.Sprintf("%s: %s, offset %s: %s", f.Severity, Printable(f.File), thousands(f.Offset), Printable(f.Message))}
+	if f.Severity == SeverityNote && f.Offset == 0 {
+		lines[0] = fmt.Sprintf("%s: %s: %s", f.Severity, Printable(f.File), Printable(f.Message))
+	}
+	for _, fact := range [][2]string{{"command", f.Command}, {"key", f.Key}, {"likely cause", string(f.Cause)}, {"bytes", f.Excerpt}} {
+		if fact[1] != "" {
+			lines = append(lines, fmt.Sprintf("  %-13s %s", fact[0]+":", Printable(fact[1])))
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// remedyText can be pasted into a shell line by line.
+func remedyText(remedies []Remedy) string {
+	var lines []string
+	for _, r := range remedies {
+		lines = append(lines, "# "+Printable(r.Outcome), Printable(r.Command))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (r *Repair) blocks() []block {
+	var blocks []block
+	list := func(label string, items []string, limit int) {
+		if len(items) == 0 {
+			return
+		}
+		lines := make([]string, len(items))
+		for i, item := range items {
+			lines[i] = Printable(item)
+		}
+		if more := len(lines) - limit; more > 0 {
+			lines = append(lines[:limit], "... and "+thousands(more)+" more: --format json lists them")
+		}
+		blocks = append(blocks, paragraph(label), preformatted(strings.Join(lines, "\n")))
+	}
+	list("Done:", r.Actions, len(r.Actions))
+	list("Keys left out, as far as their names can be read:", r.Dropped, shownNames)
+	list("In doubt:", r.Doubts, len(r.Doubts))
+	list("Keys that may not be as they were:", r.DoubtfulKeys, shownNames)
+	list("The originals are kept as:", r.Backups, len(r.Backups))
+	return blocks
+}
+
+func (s *KeyStats) blocks() []block {
+	largest := table{header: []string{"Largest keys", "Database", "Type", "Elements", "Bytes"}}
+	for _, key := range s.Largest {
+		largest.add(key.Key, strconv.Itoa(key.DB), key.Type, thousands(key.Elements), thousands(key.Bytes))
+	}
+	if len(largest.rows) == 0 {
+		return nil
+	}
+	return []block{
+		groupTable("Database", s.Databases), groupTable("Type", s.Types),
+		groupTable("Prefix", s.Prefixes), groupTable("Expires", s.Expiries), largest,
+	}
+}
+
+func groupTable(title string, groups []KeyGroup) table {
+	t := table{header: []string{title, "Keys", "Bytes"}}
+	for _, group := range groups {
+		t.add(group.Name, thousands(group.Keys), thousands(group.Bytes))
+	}
+	return t
+}
+
+func (v checksView) junit() []testSuite {
+	suite := testSuite{Name: "files"}
+	for _, c := range v {
+		var texts []string
+		for _, f := range c.Findings {
+			texts = append(texts, f.text())
+		}
+		detail := strings.Join(append(texts, remedyText(c.Remedies)), "\n")
+		testCase := testCase{Class: c.Source, Name: "is sound"}
+		switch c.outcome() {
+		case Findings:
+			testCase.Failure = &problem{Message: c.verdictText(), Detail: detail}
+		case CouldNotRun:
+			testCase.Error = &problem{Message: c.verdictText(), Detail: detail}
+		default:
+			testCase.Output = c.description() + "\n" + detail
+		}
+		suite.Cases = append(suite.Cases, testCase)
+	}
+	return []testSuite{suite}
+}
+
+// records has a row for each finding, and one for a source without any.
+func (v checksView) records() table {
+	t := table{header: []string{
+		"source", "status", "format", "bytes", "keys", "commands",
+		"severity", "code", "file", "offset", "length", "key", "command", "cause", "message",
+	}}
+	number := func(n int64) string { return strconv.FormatInt(n, 10) }
+	for _, c := range v {
+		source := []string{c.Source, string(c.Status), c.Format, number(c.Bytes), number(c.Keys), number(c.Commands)}
+		if len(c.Findings) == 0 {
+			t.add(source...)
+		}
+		for _, f := range c.Findings {
+			t.add(append(slices.Clone(source),
+				string(f.Severity), f.Code, f.File, number(f.Offset), number(f.Length), f.Key, f.Command, string(f.Cause), f.Message)...)
+		}
+	}
+	return t
+}
