@@ -23,17 +23,28 @@ func ParseFloat(text []byte) (float64, bool) {
 	return f, err == nil && (f != 0 || spellsZero(text))
 }
 
-// ParseLoose reads the end of a score range or a SORT weight. Unlike ParseFloat
+// ParseLoose reads the end of a score range. Unlike ParseFloat
 // it skips leading space, reads nothing as zero, and rounds to zero or infinity.
 func ParseLoose(text []byte) (float64, bool) {
-	if end := bytes.IndexByte(text, 0); end >= 0 {
-		text = text[:end]
-	}
-	if len(text) == 0 {
-		return 0, true
-	}
-	f, err := parse(bytes.TrimLeft(text, " \t\n\v\f\r"))
+	f, err := parse(loosen(text))
 	return f, err == nil || errors.Is(err, strconv.ErrRange)
+}
+
+// ParseWeight reads what SORT sorts by. It takes the spellings of ParseLoose,
+// but no number that a float64 cannot hold at full precision.
+func ParseWeight(text []byte) (float64, bool) {
+	const leastNormal = 0x1p-1022
+	f, valid := ParseFloat(loosen(text))
+	return f, valid && (f == 0 || math.Abs(f) >= leastNormal)
+}
+
+// loosen returns the number that C finds in text.
+func loosen(text []byte) []byte {
+	text, _, _ = bytes.Cut(text, []byte{0})
+	if len(text) == 0 {
+		return []byte("0")
+	}
+	return bytes.TrimLeft(text, " \t\n\v\f\r")
 }
 
 // parse narrows and widens Go's syntax to C's.

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"cmp"
 	"iter"
 	"math/rand/v2"
 	"slices"
@@ -17,6 +18,11 @@ type Scored struct {
 // Before reports whether s sorts before other: by score, and then by bytes.
 func (s Scored) Before(other Scored) bool {
 	return s.Score < other.Score || s.Score == other.Score && s.Member < other.Member
+}
+
+// Compare is Before in the form that sorting takes.
+func (s Scored) Compare(other Scored) int {
+	return cmp.Or(cmp.Compare(s.Score, other.Score), cmp.Compare(s.Member, other.Member))
 }
 
 // ZSet is a sorted set: a table from member to score, and a tree of both in

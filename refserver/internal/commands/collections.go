@@ -1,0 +1,186 @@
+package commands
+
+import (
+	"math"
+	"time"
+
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/keyspace"
+	"github.com/respgauge/respgauge/refserver/internal/value"
+)
+
+// This file has what lists, hashes, sets and sorted sets have in common.
+
+// collection is a value with elements. A nil one stands for a missing key.
+type collection interface {
+	value.Value
+	Len() int
+}
+
+// reading returns a handler that looks its first key up before anything else,
+// and passes the value on: nil if the key is missing.
+func reading[T value.Value](read func(*engine.Call, T) error) engine.Handler {
+	return func(c *engine.Call) error {
+		v, err := keyspace.Get[T](c.DB, c.Args[0])
+		if err != nil {
+			return err
+		}
+		return read(c, v)
+	}
+}
+
+// editing is reading for a command that may write to the value.
+func editing[T value.Value](edit func(*engine.Call, T) error) engine.Handler {
+	return func(c *engine.Call) error {
+		v, err := keyspace.Edit[T](c.DB, c.Args[0])
+		if err != nil {
+			return err
+		}
+		return edit(c, v)
+	}
+}
+
+// cardinality replies with the number of elements at key.
+func cardinality[T collection](c *engine.Call, v T) error {
+	return c.Reply.Count(v.Len())
+}
+
+// remover is a collection whose elements have names.
+type remover interface {
+	collection
+	Remove(name []byte) bool
+}
+
+// removeNamed returns the handler of HDEL, SREM or ZREM.
+func removeNamed[T remover](event string) engine.Handler {
+	return editing(func(c *engine.Call, v T) error {
+		removed := 0
+		for _, name := range c.Args[1:] {
+			if v.Len() > 0 && v.Remove(name) {
+				removed++
+			}
+		}
+		if removed > 0 {
+			c.DB.Changed(c.Args[0], event)
+		}
+		return c.Reply.Count(removed)
+	})
+}
+
+// indexRange is inclusive at both ends. A negative index counts from the end.
+type indexRange struct{ start, stop int64 }
+
+func parseIndexRange(start, stop []byte) (r indexRange, err error) {
+	if r.start, err = engine.Int(start); err == nil {
+		r.stop, err = engine.Int(stop)
+	}
+	return r, err
+}
+
+// within returns the part of the range that so many elements have, from first
+// up to but not including end.
+func (r indexRange) within(length int) (first, end int) {
+	start, stop := fromEnd(r.start, length), fromEnd(r.stop, length)
+	start, stop = max(start, 0), min(stop, int64(length)-1)
+	if start > stop {
+		return 0, 0
+	}
+	return int(start), int(stop) + 1
+}
+
+func fromEnd(index int64, length int) int64 {
+	if index < 0 {
+		return index + int64(length)
+	}
+	return index
+}
+
+// atMost returns the lesser of a count that was asked for and a length.
+func atMost(count int64, length int) int {
+	return int(min(count, int64(length)))
+}
+
+// parseNegatable reads an integer whose sign gives a direction or a mode.
+func parseNegatable(arg []byte) (int64, error) {
+	return engine.IntBetween(arg, -math.MaxInt64, math.MaxInt64)
+}
+
+// parsePopCount reads the count that may follow a key, which is otherwise one.
+func parsePopCount(args [][]byte) (count int64, given bool, err error) {
+	if len(args) == 1 {
+		return 1, false, nil
+	}
+	count, err = engine.IntAtLeast(args[1], 0, engine.ErrNotPositive)
+	return count, true, err
+}
+
+// parseEnd reads one of two keywords.
+func parseEnd(arg []byte, head, tail string) (value.End, error) {
+	switch {
+	case engine.Is(arg, head):
+		return value.Head, nil
+	case engine.Is(arg, tail):
+		return value.Tail, nil
+	}
+	return value.Head, engine.ErrSyntax
+}
+
+const errNoKeys = engine.Error("ERR numkeys should be greater than 0")
+
+// multiPop is the request of LMPOP, ZMPOP or their blocking forms.
+type multiPop struct {
+	keys  [][]byte
+	end   value.End
+	count int64
+}
+
+func parseMultiPop(args [][]byte, head, tail string) (multiPop, error) {
+	keys, err := engine.IntAtLeast(args[0], 1, errNoKeys)
+	if err != nil {
+		return multiPop{}, err
+	}
+	if keys > int64(len(args)-2) {
+		return multiPop{}, engine.ErrSyntax
+	}
+	pop := multiPop{keys: args[1 : 1+keys], count: 1}
+	options := engine.Options(args[1+keys:])
+	pop.end, err = parseEnd(options.Next(), head, tail)
+	if err == nil && options.Valued("COUNT", 1) {
+		pop.count, err = engine.IntAtLeast(options.Next(), 1, "ERR count should be greater than 0")
+	}
+	if err == nil && options.More() {
+		err = engine.ErrSyntax
+	}
+	return pop, err
+}
+
+// firstFilled returns the first of keys that exists, with its value for writing.
+func firstFilled[T collection](db *keyspace.DB, keys [][]byte) (v T, key []byte, err error) {
+	for _, key = range keys {
+		if v, err = keyspace.Edit[T](db, key); err != nil || v.Len() > 0 {
+			break
+		}
+	}
+	return v, key, err
+}
+
+// blockOn waits for one of keys to hold a type.
+func blockOn(c *engine.Call, keys [][]byte, typeName string, timeout time.Duration) error {
+	return c.Block(engine.Wait{Keys: keys, Type: typeName, Timeout: timeout})
+}
+
+// replyPairs opens an array of n pairs, which is flat in RESP2. Begin each
+// pair with beginPair.
+func replyPairs(r *engine.Reply, n int) {
+	if !r.RESP3() {
+		n *= 2
+	}
+	r.Array(n)
+}
+
+func beginPair(r *engine.Reply) *engine.Reply {
+	if r.RESP3() {
+		r.Array(2)
+	}
+	return r
+}

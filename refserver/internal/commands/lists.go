@@ -1,0 +1,256 @@
+package commands
+
+import (
+	"bytes"
+
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/keyspace"
+	"github.com/respgauge/respgauge/refserver/internal/value"
+)
+
+func init() {
+	engine.Register(map[string]engine.Handler{
+		"lpush":   listPush(value.Head),
+		"rpush":   listPush(value.Tail),
+		"lpushx":  listPushExisting(value.Head),
+		"rpushx":  listPushExisting(value.Tail),
+		"llen":    reading(cardinality[*value.List]),
+		"lindex":  reading(lindex),
+		"lrange":  lrange,
+		"lpos":    lpos,
+		"linsert": linsert,
+		"lset":    editing(lset),
+		"lrem":    lrem,
+		"ltrim":   ltrim,
+	})
+}
+
+// atEnd picks a name, of a command or an event, by the end that it works on.
+func atEnd(end value.End, head, tail string) string {
+	if end == value.Head {
+		return head
+	}
+	return tail
+}
+
+func listPush(end value.End) engine.Handler {
+	return func(c *engine.Call) error {
+		list, err := keyspace.EditOrCreate(c.DB, c.Args[0], value.NewList)
+		if err != nil {
+			return err
+		}
+		return pushElements(c, list, end)
+	}
+}
+
+func listPushExisting(end value.End) engine.Handler {
+	return editing(func(c *engine.Call, list *value.List) error {
+		if list == nil {
+			return c.Reply.Int(0)
+		}
+		return pushElements(c, list, end)
+	})
+}
+
+func pushElements(c *engine.Call, list *value.List, end value.End) error {
+	for _, element := range c.Args[1:] {
+		list.Push(end, element)
+	}
+	c.DB.Changed(c.Args[0], atEnd(end, "lpush", "rpush"))
+	return c.Reply.Count(list.Len())
+}
+
+func parseListIndex(arg []byte, list *value.List) (index int, inRange bool, err error) {
+	n, err := engine.Int(arg)
+	n = fromEnd(n, list.Len())
+	return int(n), 0 <= n && n < int64(list.Len()), err
+}
+
+func lindex(c *engine.Call, list *value.List) error {
+	if list == nil {
+		return c.Reply.Null()
+	}
+	index, inRange, err := parseListIndex(c.Args[1], list)
+	if err != nil {
+		return err
+	}
+	if !inRange {
+		return c.Reply.Null()
+	}
+	return c.Reply.Bulk(list.At(index))
+}
+
+func lrange(c *engine.Call) error {
+	indexes, err := parseIndexRange(c.Args[1], c.Args[2])
+	if err != nil {
+		return err
+	}
+	list, err := keyspace.Get[*value.List](c.DB, c.Args[0])
+	if err != nil {
+		return err
+	}
+	first, end := indexes.within(list.Len())
+	c.Reply.Array(end - first)
+	for index, element := range list.Walk(first, value.Tail) {
+		if index == end {
+			break
+		}
+		c.Reply.Bulk(element)
+	}
+	return nil
+}
+
+// listSearch is the options of LPOS. A count or maxLength of zero is no limit.
+type listSearch struct {
+	rank, count, maxLength int64
+	counted                bool
+}
+
+func parseListSearch(options engine.Options) (search listSearch, err error) {
+	search.rank, search.count = 1, 1
+	for options.More() && err == nil {
+		switch {
+		case options.Valued("RANK", 1):
+			if search.rank, err = parseNegatable(options.Next()); err == nil && search.rank == 0 {
+				err = engine.Errorf("RANK can't be zero: use 1 to start from the first match, 2 from the second ..." +
+					" or use negative to start from the end of the list")
+			}
+		case options.Valued("COUNT", 1):
+			search.counted = true
+			search.count, err = engine.IntAtLeast(options.Next(), 0, "ERR COUNT can't be negative")
+		case options.Valued("MAXLEN", 1):
+			search.maxLength, err = engine.IntAtLeast(options.Next(), 0, "ERR MAXLEN can't be negative")
+		default:
+			err = engine.ErrSyntax
+		}
+	}
+	return search, err
+}
+
+func (s listSearch) find(list *value.List, wanted []byte) (indexes []int) {
+	elements, skip := list.Walk(0, value.Tail), s.rank-1
+	if s.rank < 0 {
+		elements, skip = list.Walk(list.Len()-1, value.Head), -s.rank-1
+	}
+	var compared, matches int64
+	for index, element := range elements {
+		if bytes.Equal(element, wanted) {
+			if matches++; matches > skip {
+				indexes = append(indexes, index)
+			}
+		}
+		if compared++; compared == s.maxLength || s.count > 0 && int64(len(indexes)) == s.count {
+			break
+		}
+	}
+	return indexes
+}
+
+func lpos(c *engine.Call) error {
+	search, err := parseListSearch(c.Args[2:])
+	if err != nil {
+		return err
+	}
+	list, err := keyspace.Get[*value.List](c.DB, c.Args[0])
+	if err != nil {
+		return err
+	}
+	indexes := search.find(list, c.Args[1])
+	if search.counted {
+		c.Reply.Array(len(indexes))
+	} else if len(indexes) == 0 {
+		return c.Reply.Null()
+	}
+	for _, index := range indexes {
+		c.Reply.Count(index)
+	}
+	return nil
+}
+
+func linsert(c *engine.Call) error {
+	key, pivot, element := c.Args[0], c.Args[2], c.Args[3]
+	side, err := parseEnd(c.Args[1], "BEFORE", "AFTER")
+	if err != nil {
+		return err
+	}
+	list, err := keyspace.Edit[*value.List](c.DB, key)
+	if err != nil {
+		return err
+	}
+	if list == nil {
+		return c.Reply.Int(0)
+	}
+	index := list.Index(pivot)
+	if index < 0 {
+		return c.Reply.Int(-1)
+	}
+	if side == value.Tail {
+		index++
+	}
+	list.Insert(index, element)
+	c.DB.Changed(key, "linsert")
+	return c.Reply.Count(list.Len())
+}
+
+func lset(c *engine.Call, list *value.List) error {
+	if list == nil {
+		return engine.ErrNoSuchKey
+	}
+	index, inRange, err := parseListIndex(c.Args[1], list)
+	if err != nil {
+		return err
+	}
+	if !inRange {
+		return engine.Errorf("index out of range")
+	}
+	list.Set(index, c.Args[2])
+	c.DB.Changed(c.Args[0], "lset")
+	return c.Reply.OK()
+}
+
+func lrem(c *engine.Call) error {
+	count, err := parseNegatable(c.Args[1])
+	if err != nil {
+		return err
+	}
+	list, err := keyspace.Edit[*value.List](c.DB, c.Args[0])
+	if err != nil {
+		return err
+	}
+	if list == nil {
+		return c.Reply.Int(0)
+	}
+	from, limit := value.Head, list.Len()
+	if count > 0 {
+		limit = atMost(count, limit)
+	} else if count < 0 {
+		from, limit = value.Tail, atMost(-count, limit)
+	}
+	removed := list.Remove(from, c.Args[2], limit)
+	if removed > 0 {
+		c.DB.Changed(c.Args[0], "lrem")
+	}
+	return c.Reply.Count(removed)
+}
+
+func ltrim(c *engine.Call) error {
+	indexes, err := parseIndexRange(c.Args[1], c.Args[2])
+	if err != nil {
+		return err
+	}
+	list, err := keyspace.Edit[*value.List](c.DB, c.Args[0])
+	if err != nil {
+		return err
+	}
+	if list == nil {
+		return c.Reply.OK()
+	}
+	first, end := indexes.within(list.Len())
+	if end-first == list.Len() {
+		c.PropagateNothing() // Watchers and subscribers hear of it all the same.
+	}
+	list.Drop(value.Tail, list.Len()-end)
+	list.Drop(value.Head, first)
+	c.DB.Changed(c.Args[0], "ltrim")
+	return c.Reply.OK()
+}

@@ -1,0 +1,126 @@
+package commands
+
+import (
+	"slices"
+
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/keyspace"
+	"github.com/respgauge/respgauge/refserver/internal/value"
+)
+
+func init() {
+	engine.Register(map[string]engine.Handler{
+		"sadd":       sadd,
+		"srem":       removeNamed[*value.Set]("srem"),
+		"smove":      smove,
+		"spop":       spop,
+		"scard":      reading(cardinality[*value.Set]),
+		"sismember":  reading(sismember),
+		"smismember": reading(smismember),
+		"smembers":   reading(smembers),
+	})
+}
+
+func sadd(c *engine.Call) error {
+	set, err := keyspace.EditOrCreate(c.DB, c.Args[0], value.NewSet)
+	if err != nil {
+		return err
+	}
+	before := set.Len()
+	for _, member := range c.Args[1:] {
+		set.Add(member)
+	}
+	if set.Len() > before {
+		c.DB.Changed(c.Args[0], "sadd")
+	}
+	return c.Reply.Count(set.Len() - before)
+}
+
+func smove(c *engine.Call) error {
+	from, to, member := c.Args[0], c.Args[1], c.Args[2]
+	source, err := keyspace.Edit[*value.Set](c.DB, from)
+	if err != nil {
+		return err
+	}
+	if source == nil {
+		return c.Reply.Int(0)
+	}
+	destination, err := keyspace.Edit[*value.Set](c.DB, to)
+	if err != nil {
+		return err
+	}
+	if held := source.Has(member); !held || source == destination {
+		return c.Reply.Flag(held)
+	}
+	source.Remove(member)
+	c.DB.Changed(from, "srem")
+	if destination == nil {
+		c.DB.Put(to, value.SetOf(c.Limits(), []string{string(member)}), "sadd")
+	} else if destination.Add(member) {
+		c.DB.Changed(to, "sadd")
+	}
+	return c.Reply.Int(1)
+}
+
+func spop(c *engine.Call) error {
+	if len(c.Args) > 2 {
+		return engine.ErrSyntax
+	}
+	count, counted, err := parsePopCount(c.Args)
+	if err != nil {
+		return err
+	}
+	key := c.Args[0]
+	set, err := keyspace.Edit[*value.Set](c.DB, key)
+	if err != nil {
+		return err
+	}
+	popping := atMost(count, set.Len())
+	if counted {
+		c.Reply.Set(popping)
+	} else if set == nil {
+		return c.Reply.Null()
+	}
+	if popping == 0 {
+		return nil
+	}
+
+	var members [][]byte
+	for member := range sampleDistinct(c.Rand(), setPool{set}, popping) {
+		members = append(members, []byte(member))
+		c.Reply.Text(member)
+	}
+	for _, member := range members {
+		set.Remove(member)
+	}
+	c.DB.Changed(key, "spop")
+	if counted && set.Len() == 0 {
+		c.PropagateAs("DEL", key)
+		return nil
+	}
+	const membersPerCommand = 1024
+	for batch := range slices.Chunk(members, membersPerCommand) {
+		c.PropagateAs("SREM", append([][]byte{key}, batch...)...)
+	}
+	return nil
+}
+
+func sismember(c *engine.Call, set *value.Set) error {
+	return c.Reply.Flag(set.Has(c.Args[1]))
+}
+
+func smismember(c *engine.Call, set *value.Set) error {
+	c.Reply.Array(len(c.Args) - 1)
+	for _, member := range c.Args[1:] {
+		c.Reply.Flag(set.Has(member))
+	}
+	return nil
+}
+
+func smembers(c *engine.Call, set *value.Set) error {
+	c.Reply.Set(set.Len())
+	for member := range set.All() {
+		c.Reply.Text(member)
+	}
+	return nil
+}

@@ -1,0 +1,135 @@
+package commands
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/respgauge/respgauge/internal/resp"
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/keyspace"
+	"github.com/respgauge/respgauge/refserver/internal/value"
+)
+
+func init() {
+	engine.Register(map[string]engine.Handler{
+		"sinter":      setOperation(setIntersection).reply,
+		"sunion":      setOperation(setUnion).reply,
+		"sdiff":       setOperation(setDifference).reply,
+		"sinterstore": setOperation(setIntersection).store,
+		"sunionstore": setOperation(setUnion).store,
+		"sdiffstore":  setOperation(setDifference).store,
+		"sintercard":  sintercard,
+	})
+}
+
+// setOperation yields each member of its result once. It may reorder the sets,
+// which are nil for missing keys.
+type setOperation func([]*value.Set) iter.Seq[string]
+
+func (operation setOperation) reply(c *engine.Call) error {
+	sets, err := readSets(c.DB, c.Args)
+	if err != nil {
+		return err
+	}
+	mark, count := c.Reply.Mark(), 0
+	for member := range operation(sets) {
+		c.Reply.Text(member)
+		count++
+	}
+	return c.Reply.Enclose(mark, resp.Set, count)
+}
+
+func (operation setOperation) store(c *engine.Call) error {
+	sets, err := readSets(c.DB, c.Args[1:])
+	if err != nil {
+		return err
+	}
+	result := value.NewSet(c.Limits())
+	for member := range operation(sets) {
+		result.Add([]byte(member))
+	}
+	c.DB.Put(c.Args[0], result, c.Command.Name)
+	return c.Reply.Count(result.Len())
+}
+
+func sintercard(c *engine.Call) error {
+	keys, err := engine.IntAtLeast(c.Args[0], 1, errNoKeys)
+	if err != nil {
+		return err
+	}
+	if keys >= int64(len(c.Args)) {
+		return engine.Errorf("Number of keys can't be greater than number of args")
+	}
+	limit, err := parseCardinalityLimit(c.Args[1+keys:])
+	if err != nil {
+		return err
+	}
+	sets, err := readSets(c.DB, c.Args[1:1+keys])
+	if err != nil {
+		return err
+	}
+	return c.Reply.Int(countUpTo(setIntersection(sets), limit))
+}
+
+// parseCardinalityLimit reads the options of SINTERCARD and ZINTERCARD.
+func parseCardinalityLimit(options engine.Options) (limit int64, err error) {
+	for options.More() && err == nil {
+		if !options.Valued("LIMIT", 1) {
+			return 0, engine.ErrSyntax
+		}
+		limit, err = engine.IntAtLeast(options.Next(), 0, "ERR LIMIT can't be negative")
+	}
+	return limit, err
+}
+
+// countUpTo stops at limit, unless that is zero.
+func countUpTo[T any](items iter.Seq[T], limit int64) (count int64) {
+	for range items {
+		if count++; count == limit {
+			break
+		}
+	}
+	return count
+}
+
+func readSets(db *keyspace.DB, keys [][]byte) (sets []*value.Set, err error) {
+	sets = make([]*value.Set, len(keys))
+	for i, key := range keys {
+		if sets[i], err = keyspace.Get[*value.Set](db, key); err != nil {
+			return nil, err
+		}
+	}
+	return sets, nil
+}
+
+func setIntersection(sets []*value.Set) iter.Seq[string] {
+	slices.SortStableFunc(sets, func(a, b *value.Set) int { return a.Len() - b.Len() })
+	return func(yield func(string) bool) {
+		for member := range sets[0].All() {
+			lacks := func(set *value.Set) bool { return !set.Has([]byte(member)) }
+			if !slices.ContainsFunc(sets[1:], lacks) && !yield(member) {
+				return
+			}
+		}
+	}
+}
+
+func setUnion(sets []*value.Set) iter.Seq[string] {
+	union := value.NewSet(value.DefaultLimits())
+	for _, set := range sets {
+		for member := range set.All() {
+			union.Add([]byte(member))
+		}
+	}
+	return union.All()
+}
+
+func setDifference(sets []*value.Set) iter.Seq[string] {
+	operands := make([]operand, len(sets))
+	for i, set := range sets {
+		operands[i] = setOperand{set}
+	}
+	return func(yield func(string) bool) {
+		difference(operands)(func(s value.Scored) bool { return yield(s.Member) })
+	}
+}

@@ -1,0 +1,127 @@
+package commands
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/keyspace"
+	"github.com/respgauge/respgauge/refserver/internal/value"
+)
+
+// The head of a sorted set is its lowest score.
+func init() {
+	engine.Register(map[string]engine.Handler{
+		"zpopmin":  zsetPop(value.Head),
+		"zpopmax":  zsetPop(value.Tail),
+		"bzpopmin": blockingZSetPop(value.Head),
+		"bzpopmax": blockingZSetPop(value.Tail),
+		"zmpop":    zmpop,
+		"bzmpop":   bzmpop,
+	})
+}
+
+// popMembers removes up to count members from one end, and returns them in that order.
+func popMembers(db *keyspace.DB, key []byte, zset *value.ZSet, end value.End, count int64) []value.Scored {
+	first, n := 0, atMost(count, zset.Len())
+	if end == value.Tail {
+		first = zset.Len() - n
+	}
+	return removeMembers(db, key, zset, zset.Range(first, first+n, end == value.Tail), atEnd(end, "zpopmin", "zpopmax"))
+}
+
+// removeMembers removes a range of a sorted set, and returns it.
+func removeMembers(db *keyspace.DB, key []byte, zset *value.ZSet, members iter.Seq[value.Scored], event string) []value.Scored {
+	removed := slices.Collect(members)
+	for _, s := range removed {
+		zset.Remove([]byte(s.Member))
+	}
+	if len(removed) > 0 {
+		db.Changed(key, event)
+	}
+	return removed
+}
+
+func zsetPop(end value.End) engine.Handler {
+	return func(c *engine.Call) error {
+		if len(c.Args) > 2 {
+			return engine.ErrSyntax
+		}
+		count, counted, err := parsePopCount(c.Args)
+		if err != nil {
+			return err
+		}
+		zset, err := keyspace.Edit[*value.ZSet](c.DB, c.Args[0])
+		if err != nil {
+			return err
+		}
+		popped := popMembers(c.DB, c.Args[0], zset, end, count)
+		if counted || len(popped) == 0 {
+			return replyMembers(c.Reply, slices.Values(popped), len(popped), true)
+		}
+		c.Reply.Array(2)
+		return replyScored(c.Reply, popped[0])
+	}
+}
+
+func blockingZSetPop(end value.End) engine.Handler {
+	return func(c *engine.Call) error {
+		keys := c.Args[:len(c.Args)-1]
+		timeout, err := c.Timeout(c.Args[len(keys)])
+		if err != nil {
+			return err
+		}
+		zset, key, err := firstFilled[*value.ZSet](c.DB, keys)
+		if err != nil {
+			return err
+		}
+		if zset == nil {
+			return blockOn(c, keys, "zset", timeout)
+		}
+		popped := popMembers(c.DB, key, zset, end, 1)
+		c.PropagateAs(atEnd(end, "ZPOPMIN", "ZPOPMAX"), key)
+		c.Reply.Array(3)
+		c.Reply.Bulk(key)
+		return replyScored(c.Reply, popped[0])
+	}
+}
+
+func zmpop(c *engine.Call) error {
+	pop, err := parseMultiPop(c.Args, "MIN", "MAX")
+	if err != nil {
+		return err
+	}
+	return pop.fromZSet(c, c.Reply.NullArray)
+}
+
+func bzmpop(c *engine.Call) error {
+	pop, err := parseMultiPop(c.Args[1:], "MIN", "MAX")
+	if err != nil {
+		return err
+	}
+	timeout, err := c.Timeout(c.Args[0])
+	if err != nil {
+		return err
+	}
+	return pop.fromZSet(c, func() error { return blockOn(c, pop.keys, "zset", timeout) })
+}
+
+func (pop multiPop) fromZSet(c *engine.Call, ifEmpty func() error) error {
+	zset, key, err := firstFilled[*value.ZSet](c.DB, pop.keys)
+	if err != nil {
+		return err
+	}
+	if zset == nil {
+		return ifEmpty()
+	}
+	popped := popMembers(c.DB, key, zset, pop.end, pop.count)
+	c.PropagateAs(atEnd(pop.end, "ZPOPMIN", "ZPOPMAX"), key, engine.IntArg(int64(len(popped))))
+	c.Reply.Array(2)
+	c.Reply.Bulk(key)
+	c.Reply.Array(len(popped))
+	for _, s := range popped {
+		c.Reply.Array(2)
+		replyScored(c.Reply, s)
+	}
+	return nil
+}
