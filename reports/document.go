@@ -28,8 +28,9 @@ type Document struct {
 	// Omissions are the steps that were not done.
 	Omissions []Omission `json:"omissions,omitempty"`
 
-	Conformance []Conformance `json:"conformance,omitempty"`
-	Checks      []Check       `json:"checks,omitempty"`
+	Conformance   []Conformance  `json:"conformance,omitempty"`
+	Checks        []Check        `json:"checks,omitempty"`
+	Differentials []Differential `json:"differentials,omitempty"`
 }
 
 // Omission is a step of a run that was left out or could not finish.
@@ -76,6 +77,7 @@ func (d *Document) parts() []part {
 	for _, p := range []part{
 		conformanceView(d.Conformance),
 		checksView(d.Checks),
+		differentialView(d.Differentials),
 		omissionsView(d.Omissions),
 	} {
 		if len(p.summary()) > 0 {

@@ -3,6 +3,7 @@
 package resp
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -78,6 +79,14 @@ func (v Value) Err() error {
 		return ServerError(v.Text)
 	}
 	return nil
+}
+
+var unknownCommand = regexp.MustCompile(`(?i)^ERR (unknown|unsupported|unimplemented) (\w+ )?(sub-?)?command`)
+
+// SaysUnknownCommand reports whether v is a server's word that it lacks a command
+// or subcommand. Redis 6.2 has one text for that and for a subcommand's wrong use.
+func (v Value) SaysUnknownCommand() bool {
+	return v.IsError() && unknownCommand.MatchString(v.Text) && !strings.Contains(v.Text, "wrong number of arguments")
 }
 
 // Field looks up a name in a map, or in the flat array that stands for one in

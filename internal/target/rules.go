@@ -61,7 +61,7 @@ func (r *rules) objection(command *catalog.Command, request []string) string {
 		return "names a key or channel outside the run's prefix"
 	case db != "" && db != r.db:
 		return "uses another database"
-	case isHuge(command, request):
+	case IsHuge(command, request):
 		return "could make the server allocate a huge value"
 	case command.Name == "config|get" && slices.ContainsFunc(request[2:], matchesSecret):
 		return "could show a password"
@@ -106,7 +106,8 @@ func (r *rules) names(command *catalog.Command, request []string) (names []strin
 		slices.Contains(ownConnection, command.Name) || slices.Contains(harmlessReads, command.Name)
 }
 
-func isHuge(command *catalog.Command, request []string) bool {
+// IsHuge reports whether a request could make a server allocate a great deal.
+func IsHuge(command *catalog.Command, request []string) bool {
 	var sizes []string
 	switch command.Name {
 	case "setrange", "setbit", "srandmember", "hrandfield", "zrandmember", "vrandmember", "arring":

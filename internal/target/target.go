@@ -22,6 +22,14 @@ const Ref = "ref"
 
 const defaultTimeout = 5 * time.Second
 
+// ShownPrefix stands in reports for a run's prefix, which differs each time.
+const ShownPrefix = "respgauge:"
+
+// NewPrefix returns a start for keys that no other run shares.
+func NewPrefix() string {
+	return ShownPrefix + strings.ToLower(rand.Text()[:8]) + ":"
+}
+
 // Options are the settings that every tool shares.
 type Options struct {
 	// Disposable is the user's word that the server's data and settings may be destroyed.
@@ -38,6 +46,8 @@ type Options struct {
 	// Unidentified opens a server that may be locked, loading or busy. Only
 	// DialAsTyped and Snapshot work on the result.
 	Unidentified bool
+	// Prefix, from NewPrefix, lets several targets hold keys of the same names.
+	Prefix string
 }
 
 // Target is an identified server. Its methods may be called concurrently.
@@ -76,7 +86,7 @@ func open(ctx context.Context, spec spec, options Options, directives []string) 
 	options.Timeout = cmp.Or(options.Timeout, defaultTimeout)
 	t := &Target{
 		Name:     spec.name,
-		Prefix:   "respgauge:" + strings.ToLower(rand.Text()[:8]) + ":",
+		Prefix:   cmp.Or(options.Prefix, NewPrefix()),
 		endpoint: spec.endpoint,
 		options:  options,
 		secrets:  spec.secrets,

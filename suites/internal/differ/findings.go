@@ -1,0 +1,151 @@
+package differ
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/respgauge/respgauge/internal/resp"
+	"github.com/respgauge/respgauge/internal/target"
+	"github.com/respgauge/respgauge/reports"
+)
+
+// Shrinking a crash or a hang costs a restart or a timeout for each success, so
+// it stops after this many.
+const (
+	crashesToShrink = 12
+	hangsToShrink   = 1
+)
+
+// cause is the same for differences that one fault would explain. An error's
+// text is one fault, whichever command gives it.
+func (d difference) cause() string {
+	if d.replies[0].IsError() && d.replies[1].IsError() && !d.ofState {
+		return d.how
+	}
+	return d.blamed.name() + " " + d.how
+}
+
+// explore plays an episode, and records each way in which the servers part on it.
+func (r *run) explore(ctx context.Context, e episode) {
+	lines, found := r.play(ctx, e, swift)
+	compared := lines
+	if len(found) > 0 {
+		compared = lines[:found[0].at+1]
+	}
+	if r.stopped == nil || len(found) > 0 {
+		for _, l := range compared {
+			if l.role == generated {
+				r.result.Commands++
+			}
+		}
+	}
+	if len(found) == 0 {
+		return
+	}
+	p := probing
+	if found[0].lost {
+		p = lockstep
+	}
+	if closer, located := r.play(ctx, e, p); len(located) > 0 {
+		lines, found = closer, located
+	} else {
+		p = swift
+	}
+	for i, d := range found {
+		// A state that differs says nothing new after a reply of the same step that did.
+		if !d.ofState || i == 0 || lines[found[i-1].at].step != lines[d.at].step {
+			r.record(ctx, e, p, lines, d)
+		}
+	}
+}
+
+func (r *run) record(ctx context.Context, e episode, p pace, lines []line, d difference) {
+	if known, found := r.byCause[d.cause()]; found {
+		r.result.Differences[known].Times++
+		return
+	}
+	budget, repeated := crashesToShrink, false
+	if strings.HasSuffix(d.how, "hangs") {
+		budget = hangsToShrink
+	}
+	shows := func(candidate episode) bool {
+		if budget == 0 || r.stopped != nil || slices.ContainsFunc(candidate.steps, func(s step) bool { return !r.playable(s) }) {
+			return false
+		}
+		played, found := r.play(ctx, candidate, p)
+		if len(found) > 0 && found[0].lost {
+			budget--
+		}
+		same := slices.IndexFunc(found, func(other difference) bool { return other.cause() == d.cause() })
+		if same >= 0 {
+			lines, d, e.protocol, repeated = played, found[same], candidate.protocol, true
+		}
+		return same >= 0
+	}
+	for _, start := range starts(e, lines[d.at].step) {
+		if shows(start) {
+			shrink(start, shows)
+			break
+		}
+	}
+	r.byCause[d.cause()] = len(r.result.Differences)
+	r.result.Differences = append(r.result.Differences, reports.Difference{
+		Command: d.blamed.name(), Cause: d.how, Times: 1, Crash: d.lost, Unrepeated: !repeated,
+		Repro: r.repro(e.protocol, lines, d.at), Replies: [2]string{r.show(d.replies[0]), r.show(d.replies[1])},
+	})
+	if witness := lines[d.at]; d.lost {
+		r.retired[d.blamed.name()] = true
+	} else if d.ofState && witness.is("xinfo|stream") {
+		r.retired[witness.name()] = true
+	}
+}
+
+// starts returns ever longer parts of an episode that end with one step: that
+// step, the writes to its keys, and everything.
+func starts(e episode, last int) []episode {
+	if len(e.steps) == 0 {
+		return nil
+	}
+	var keys []string
+	for _, c := range e.steps[last].calls {
+		keys = append(keys, c.keys()...)
+	}
+	writes := slices.DeleteFunc(slices.Clone(e.steps[:last]), func(s step) bool {
+		return !slices.ContainsFunc(s.calls, func(c call) bool {
+			return c.command.Has("write") && slices.ContainsFunc(c.keys(), func(key string) bool { return slices.Contains(keys, key) })
+		})
+	})
+	return []episode{{e.protocol, e.steps[last : last+1]}, {e.protocol, append(writes, e.steps[last])}, {e.protocol, e.steps[:last+1]}, e}
+}
+
+// repro spells the script up to a line for redis-cli, after a DEL of its keys.
+func (r *run) repro(protocol int, lines []line, last int) []string {
+	var commands, keys []string
+	for at, l := range lines[:last+1] {
+		if l.role == generated || at == last {
+			commands = append(commands, resp.Join(l.request(target.ShownPrefix)...))
+			keys = append(keys, l.keys()...)
+		}
+	}
+	var repro []string
+	if protocol == 3 {
+		repro = append(repro, "HELLO 3")
+	}
+	if slices.Sort(keys); len(keys) > 0 {
+		clean := r.repertoire.call(append([]string{"DEL"}, slices.Compact(keys)...)...)
+		repro = append(repro, resp.Join(clean.request(target.ShownPrefix)...))
+	}
+	return append(repro, commands...)
+}
+
+func (r *run) show(reply resp.Value) string {
+	const widest = 600
+	text := strings.ReplaceAll(reply.String(), r.prefix, target.ShownPrefix)
+	text = r.sides[0].Redact(r.sides[1].Redact(text))
+	if len(text) > widest {
+		return fmt.Sprintf("%s... (%d more bytes)", text[:widest], len(text)-widest)
+	}
+	return text
+}

@@ -1,0 +1,96 @@
+package differ
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/respgauge/respgauge/internal/resp"
+	"github.com/respgauge/respgauge/internal/target"
+)
+
+// side is one of the two servers, with a connection for each protocol.
+type side struct {
+	*target.Target
+	conns map[int]*resp.Conn
+}
+
+func (s *side) conn(ctx context.Context, protocol int) (*resp.Conn, error) {
+	if s.conns[protocol] == nil {
+		conn, err := s.Dial(ctx, target.Link{Protocol: protocol})
+		if err != nil {
+			return nil, err
+		}
+		s.conns[protocol] = conn
+	}
+	return s.conns[protocol], nil
+}
+
+func (s *side) close() {
+	for _, conn := range s.conns {
+		_ = conn.Close()
+	}
+	clear(s.conns)
+}
+
+// exchange returns the replies that arrived. Without a pipeline, the first one
+// missing is that of the request at fault.
+func (s *side) exchange(ctx context.Context, protocol int, requests [][]byte, pipelined bool) ([]resp.Value, error) {
+	conn, err := s.conn(ctx, protocol)
+	if err != nil {
+		return nil, err
+	}
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	if pipelined {
+		// The server may stop reading until its replies are read.
+		sent := make(chan struct{})
+		defer func() { <-sent }()
+		go func() {
+			defer close(sent)
+			_, _ = conn.Write(bytes.Join(requests, nil))
+		}()
+	}
+	replies := make([]resp.Value, 0, len(requests))
+	for _, request := range requests {
+		if !pipelined {
+			_, _ = conn.Write(request)
+		}
+		reply, err := conn.Receive()
+		if err != nil {
+			s.close()
+			return replies, err
+		}
+		replies = append(replies, reply)
+	}
+	return replies, nil
+}
+
+// recover brings a server back after a lost connection, and says what it did.
+func (s *side) recover(ctx context.Context, loss error) (did string, err error) {
+	did = "drops the connection"
+	if errors.Is(loss, os.ErrDeadlineExceeded) {
+		did = "hangs"
+	} else if errors.As(loss, new(resp.ProtocolError)) {
+		did = "breaks the protocol"
+	}
+	if s.Launched != nil && s.Disposable {
+		const lastBreath = 200 * time.Millisecond
+		select {
+		case <-s.Launched.Ended():
+			did = "crashes"
+		case <-time.After(lastBreath):
+		}
+		s.Launched.Kill()
+		if err = s.Launched.Wipe(); err == nil {
+			err = s.Restart(ctx)
+		}
+		return did, err
+	}
+	if _, err := s.exchange(ctx, 2, [][]byte{resp.AppendCommand(nil, "PING")}, false); err != nil {
+		return "stops serving", fmt.Errorf("%s no longer answers", s.Name)
+	}
+	return did, nil
+}
