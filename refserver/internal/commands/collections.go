@@ -1,9 +1,11 @@
 package commands
 
 import (
+	"iter"
 	"math"
 	"time"
 
+	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
 	"github.com/respgauge/respgauge/refserver/internal/value"
@@ -183,4 +185,26 @@ func beginPair(r *engine.Reply) *engine.Reply {
 		r.Array(2)
 	}
 	return r
+}
+
+// upTo yields the first count items, or all if count is zero.
+func upTo[T any](count int64, items iter.Seq[T]) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		taken := int64(0)
+		for item := range items {
+			if taken++; !yield(item) || taken == count {
+				return
+			}
+		}
+	}
+}
+
+// replyEach writes an array with an element for each item.
+func replyEach[T any](r *engine.Reply, items iter.Seq[T], reply func(*engine.Reply, T) error) error {
+	mark, count := r.Mark(), 0
+	for item := range items {
+		reply(r, item)
+		count++
+	}
+	return r.Enclose(mark, resp.Array, count)
 }

@@ -84,10 +84,8 @@ func parseCardinalityLimit(options engine.Options) (limit int64, err error) {
 
 // countUpTo stops at limit, unless that is zero.
 func countUpTo[T any](items iter.Seq[T], limit int64) (count int64) {
-	for range items {
-		if count++; count == limit {
-			break
-		}
+	for range upTo(limit, items) {
+		count++
 	}
 	return count
 }

@@ -59,18 +59,27 @@ func (mode zaddMode) run(c *engine.Call) error {
 
 func (mode *zaddMode) takeOption(options *engine.Options) (taken bool) {
 	switch {
-	case options.Flag("NX"):
-		mode.onlyNew = true
-	case options.Flag("XX"):
-		mode.onlyExisting = true
 	case options.Flag("GT"):
 		mode.onlyGreater = true
 	case options.Flag("LT"):
 		mode.onlyLess = true
-	case options.Flag("CH"):
-		mode.countChanged = true
 	case options.Flag("INCR"):
 		mode.increment = true
+	default:
+		return mode.takeCommonOption(options)
+	}
+	return true
+}
+
+// takeCommonOption knows the options that GEOADD has too.
+func (mode *zaddMode) takeCommonOption(options *engine.Options) (taken bool) {
+	switch {
+	case options.Flag("NX"):
+		mode.onlyNew = true
+	case options.Flag("XX"):
+		mode.onlyExisting = true
+	case options.Flag("CH"):
+		mode.countChanged = true
 	default:
 		return false
 	}

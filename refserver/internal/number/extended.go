@@ -46,6 +46,12 @@ func ParseExtended(text []byte) (Extended, bool) {
 	return x, x.Finite() && !underflows
 }
 
+// Widen returns f, which must not be NaN, in the wider format.
+func Widen(f float64) (x Extended) {
+	x.f.SetPrec(extendedPrecision).SetFloat64(f)
+	return x
+}
+
 // Finite reports whether x is not an infinity.
 func (x Extended) Finite() bool {
 	return !x.f.IsInf() && x.f.MantExp(nil) <= extendedMaxExponent

@@ -35,6 +35,14 @@ func AppendDigits(dst []byte, f float64) []byte {
 	return appendDigits(dst, math.Abs(f))
 }
 
+// Fixed returns f with so many decimals, as C's printf does.
+func Fixed(f float64, decimals int) string {
+	if math.IsInf(f, 0) || math.IsNaN(f) {
+		return string(AppendFloat(nil, f))
+	}
+	return strconv.FormatFloat(f, 'f', decimals, 64)
+}
+
 // appendDigits lays out a positive, finite number.
 func appendDigits(dst []byte, f float64) []byte {
 	const zeros = "0000000"

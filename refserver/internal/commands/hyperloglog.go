@@ -1,0 +1,185 @@
+package commands
+
+import (
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/hyperloglog"
+	"github.com/respgauge/respgauge/refserver/internal/keyspace"
+)
+
+func init() {
+	engine.Register(map[string]engine.Handler{
+		"pfadd":      pfadd,
+		"pfcount":    pfcount,
+		"pfmerge":    pfmerge,
+		"pfdebug":    pfdebug,
+		"pfselftest": pfselftest,
+	})
+}
+
+// readSketch returns the HyperLogLog at key for reading, or nil if there is none.
+func readSketch(db *keyspace.DB, key []byte) (hyperloglog.Sketch, error) {
+	return asSketch(db.String(key))
+}
+
+func asSketch(text []byte, found bool, err error) (hyperloglog.Sketch, error) {
+	if err != nil || !found {
+		return nil, err
+	}
+	return text, hyperloglog.Sketch(text).Check()
+}
+
+// editSketch returns the HyperLogLog at key for writing in place. It may be new.
+func editSketch(db *keyspace.DB, key []byte) (sketch *hyperloglog.Sketch, created bool, err error) {
+	existing, err := asSketch(db.StringToReplace(key))
+	if err != nil {
+		return nil, false, err
+	}
+	buffer, err := db.EditString(key)
+	if err != nil {
+		return nil, false, err
+	}
+	if existing == nil {
+		buffer.Bytes = hyperloglog.New()
+	}
+	return (*hyperloglog.Sketch)(&buffer.Bytes), existing == nil, nil
+}
+
+func pfadd(c *engine.Call) error {
+	sketch, changed, err := editSketch(c.DB, c.Args[0])
+	if err != nil {
+		return err
+	}
+	for _, element := range c.Args[1:] {
+		raised, err := sketch.Add(element, c.Limits().HLLSparseMaxBytes)
+		if err != nil {
+			return err
+		}
+		changed = changed || raised
+	}
+	if changed {
+		sketch.Invalidate()
+		c.DB.Changed(c.Args[0], "pfadd")
+	}
+	return c.Reply.Flag(changed)
+}
+
+// mergeSketches returns the union of the HyperLogLogs at keys, and whether any is dense.
+func mergeSketches(db *keyspace.DB, keys [][]byte) (union *hyperloglog.Registers, dense bool, err error) {
+	union = new(hyperloglog.Registers)
+	for _, key := range keys {
+		sketch, err := readSketch(db, key)
+		if err == nil && sketch != nil {
+			dense = dense || sketch.Dense()
+			err = sketch.MergeInto(union)
+		}
+		if err != nil {
+			return nil, false, err
+		}
+	}
+	return union, dense, nil
+}
+
+func pfcount(c *engine.Call) error {
+	if len(c.Args) == 1 {
+		return countAndCache(c, c.Args[0])
+	}
+	union, _, err := mergeSketches(c.DB, c.Args)
+	if err != nil {
+		return err
+	}
+	return c.Reply.Int(union.Count())
+}
+
+// countAndCache is a write when it fills the cache, which GET and the digest can see.
+func countAndCache(c *engine.Call, key []byte) error {
+	sketch, err := readSketch(c.DB, key)
+	if err != nil {
+		return err
+	}
+	if sketch == nil {
+		return c.Reply.Int(0)
+	}
+	if count, fresh := sketch.Cached(); fresh {
+		return c.Reply.Int(count)
+	}
+	var registers hyperloglog.Registers
+	if err := sketch.MergeInto(&registers); err != nil {
+		return err
+	}
+	writable, _, err := editSketch(c.DB, key)
+	if err != nil {
+		return err
+	}
+	count := registers.Count()
+	writable.Cache(count)
+	c.DB.Changed(key, "")
+	return c.Reply.Int(count)
+}
+
+func pfmerge(c *engine.Call) error {
+	union, dense, err := mergeSketches(c.DB, c.Args)
+	if err != nil {
+		return err
+	}
+	sketch, _, err := editSketch(c.DB, c.Args[0])
+	if err == nil && dense {
+		err = sketch.MakeDense()
+	}
+	if err == nil {
+		err = sketch.Absorb(union, c.Limits().HLLSparseMaxBytes)
+	}
+	if err != nil {
+		return err
+	}
+	sketch.Invalidate()
+	c.DB.Changed(c.Args[0], "pfadd")
+	return c.Reply.OK()
+}
+
+func pfdebug(c *engine.Call) error {
+	subcommand, key := c.Args[0], c.Args[1]
+	if !c.DB.Exists(key) {
+		return engine.Errorf("The specified key does not exist")
+	}
+	sketch, _, err := editSketch(c.DB, key)
+	if err != nil {
+		return err
+	}
+	wasDense := sketch.Dense()
+	switch {
+	case engine.Is(subcommand, "ENCODING") && wasDense:
+		return c.Reply.Status("dense")
+	case engine.Is(subcommand, "ENCODING"):
+		return c.Reply.Status("sparse")
+	case engine.Is(subcommand, "DECODE") && wasDense:
+		return engine.Errorf("HLL encoding is not sparse")
+	case engine.Is(subcommand, "DECODE"):
+		return c.Reply.Text(sketch.Describe())
+	case !engine.Is(subcommand, "TODENSE") && !engine.Is(subcommand, "GETREG"):
+		return engine.Errorf("Unknown PFDEBUG subcommand '%s'", subcommand)
+	}
+
+	if err := sketch.MakeDense(); err != nil {
+		return err
+	}
+	if !wasDense {
+		c.DB.Updated(key, "")
+	}
+	if engine.Is(subcommand, "TODENSE") {
+		return c.Reply.Flag(!wasDense)
+	}
+	var registers hyperloglog.Registers
+	c.Reply.Array(len(registers))
+	err = sketch.MergeInto(&registers)
+	for _, rank := range registers {
+		c.Reply.Int(int64(rank))
+	}
+	return err
+}
+
+func pfselftest(c *engine.Call) error {
+	if err := hyperloglog.SelfTest(); err != nil {
+		return engine.Error("TESTFAILED " + err.Error())
+	}
+	return c.Reply.OK()
+}

@@ -1,0 +1,65 @@
+package commands
+
+import (
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/keyspace"
+	"github.com/respgauge/respgauge/refserver/internal/number"
+	"github.com/respgauge/respgauge/refserver/internal/value"
+)
+
+func init() {
+	engine.Register(map[string]engine.Handler{
+		"hscan": scanning(hscan),
+		"sscan": scanning(sscan),
+		"zscan": scanning(zscan),
+	})
+}
+
+// scanning returns the handler that takes one step through the collection at a key.
+func scanning[T collection](step func(scan, T) (cursor uint64, items []string)) engine.Handler {
+	return func(c *engine.Call) error {
+		if _, err := parseCursor(c.Args[1]); err != nil {
+			return err
+		}
+		v, err := keyspace.Get[T](c.DB, c.Args[0])
+		if err != nil {
+			return err
+		}
+		if v.Len() == 0 {
+			return scan{}.reply(c, 0, nil)
+		}
+		s, err := parseScan(c.Args[1:], false)
+		if err != nil {
+			return err
+		}
+		cursor, items := step(s, v)
+		return s.reply(c, cursor, items)
+	}
+}
+
+func hscan(s scan, hash *value.Hash) (cursor uint64, items []string) {
+	cursor = hash.Scan(s.cursor, s.count, func(field, text string) {
+		if s.matches(field) {
+			items = append(items, field, text)
+		}
+	})
+	return cursor, items
+}
+
+func sscan(s scan, set *value.Set) (cursor uint64, items []string) {
+	cursor = set.Scan(s.cursor, s.count, func(member string) {
+		if s.matches(member) {
+			items = append(items, member)
+		}
+	})
+	return cursor, items
+}
+
+func zscan(s scan, zset *value.ZSet) (cursor uint64, items []string) {
+	cursor = zset.Scan(s.cursor, s.count, func(member string, score float64) {
+		if s.matches(member) {
+			items = append(items, member, string(number.AppendFloat(nil, score)))
+		}
+	})
+	return cursor, items
+}

@@ -1,0 +1,116 @@
+package commands
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/keyspace"
+	"github.com/respgauge/respgauge/refserver/internal/value"
+)
+
+// groupWriter changes a consumer group, and logs each change as a command that
+// repeats it exactly, whatever the time is then.
+type groupWriter struct {
+	*value.Group
+	c      *engine.Call
+	key    []byte
+	stream *value.Stream
+}
+
+// openGroup finds a group for writing. Its Group is nil if the key or the group is missing.
+func openGroup(c *engine.Call, key, name []byte) (g groupWriter, err error) {
+	g = groupWriter{c: c, key: key}
+	// Redis counts these lookups as reads.
+	if g.stream, err = keyspace.Get[*value.Stream](c.DB, key); g.stream != nil {
+		g.stream, err = keyspace.Edit[*value.Stream](c.DB, key)
+	}
+	g.Group = g.stream.Group(name)
+	return g, err
+}
+
+// requireGroup is openGroup for the first two arguments, and needs the group to exist.
+func requireGroup(c *engine.Call) (groupWriter, error) {
+	g, err := openGroup(c, c.Args[0], c.Args[1])
+	if err == nil && g.Group == nil {
+		err = errNoKeyOrGroup(c.Args[0], c.Args[1])
+	}
+	return g, err
+}
+
+func errNoKeyOrGroup(key, group []byte) engine.Error {
+	return engine.Error(fmt.Sprintf("NOGROUP No such key '%s' or consumer group '%s'", key, group))
+}
+
+func errNoGroup(key, group []byte) engine.Error {
+	return engine.Error(fmt.Sprintf("NOGROUP No such consumer group '%s' for key name '%s'", group, key))
+}
+
+// meet returns the consumer with a name, which may be new, and notes that it was seen.
+func (g groupWriter) meet(name []byte) *value.Consumer {
+	consumer := g.Consumer(name)
+	if consumer == nil {
+		consumer = g.AddConsumer(name, g.c.Now())
+		g.c.DB.Updated(g.key, "xgroup-createconsumer")
+		g.c.PropagateAs("XGROUP", []byte("CREATECONSUMER"), g.key, []byte(g.Name), name)
+	}
+	consumer.SeenAt = g.c.Now()
+	return consumer
+}
+
+// deliverNew hands over entries that the group has not had.
+func (g groupWriter) deliverNew(to *value.Consumer, count int64, noAck bool) []value.Entry {
+	entries := entriesAfter(g.stream, g.LastID, count)
+	for _, entry := range entries {
+		g.Advance(entry.ID)
+		if !noAck {
+			g.assign(value.Pending{ID: entry.ID, Consumer: to.Name, DeliveredAt: g.c.Now(), Deliveries: 1})
+			to.ActiveAt = g.c.Now()
+		}
+	}
+	if len(entries) > 0 {
+		g.logPosition()
+	}
+	return entries
+}
+
+// deliverAgain hands over the consumer's pending entries after an ID.
+func (g groupWriter) deliverAgain(to *value.Consumer, after value.StreamID, count int64) (entries []value.Entry) {
+	first, _ := after.Next()
+	for _, pending := range slices.Collect(upTo(count, g.PendingFrom(first, to))) {
+		entry, exists := g.stream.Get(pending.ID)
+		entries = append(entries, value.Entry{ID: pending.ID, Fields: entry.Fields})
+		if exists {
+			pending.DeliveredAt = g.c.Now()
+			pending.Deliveries++
+			g.assign(pending)
+		}
+	}
+	return entries
+}
+
+// assign records a delivery.
+func (g groupWriter) assign(p value.Pending) {
+	g.SetPending(p)
+	g.c.DB.Updated(g.key, "")
+	if g.c.Propagating() {
+		g.c.PropagateAs("XCLAIM", g.key, []byte(g.Name), []byte(p.Consumer), []byte("0"), p.ID.Append(nil),
+			[]byte("TIME"), engine.IntArg(p.DeliveredAt), []byte("RETRYCOUNT"), engine.IntArg(p.Deliveries),
+			[]byte("FORCE"), []byte("JUSTID"), []byte("LASTID"), g.LastID.Append(nil))
+	}
+}
+
+// forget drops an entry from the pending ones, if it is among them.
+func (g groupWriter) forget(id value.StreamID) {
+	if g.Ack(id) {
+		g.c.DB.Updated(g.key, "")
+		g.c.PropagateAs("XACK", g.key, []byte(g.Name), id.Append(nil))
+	}
+}
+
+// logPosition follows a change to LastID or EntriesRead.
+func (g groupWriter) logPosition() {
+	g.c.DB.Updated(g.key, "")
+	g.c.PropagateAs("XGROUP", []byte("SETID"), g.key, []byte(g.Name), g.LastID.Append(nil),
+		[]byte("ENTRIESREAD"), engine.IntArg(g.EntriesRead))
+}

@@ -1,0 +1,155 @@
+package commands
+
+import (
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/value"
+)
+
+func init() {
+	engine.Register(map[string]engine.Handler{
+		"xinfo|stream":    describing(xinfoStream),
+		"xinfo|groups":    describing(xinfoGroups),
+		"xinfo|consumers": describing(xinfoConsumers),
+		"xinfo|help": engine.Help(
+			"STREAM key [FULL [COUNT n]]: a stream's counters and its ends, or with FULL its first entries and all its groups",
+			"GROUPS key: the position, lag and size of each consumer group",
+			"CONSUMERS key group: the pending entries and idle times of each consumer",
+		),
+	})
+}
+
+func describing(describe func(*engine.Call, *value.Stream) error) engine.Handler {
+	return reading(func(c *engine.Call, stream *value.Stream) error {
+		if stream == nil {
+			return engine.ErrNoSuchKey
+		}
+		return describe(c, stream)
+	})
+}
+
+func xinfoStream(c *engine.Call, stream *value.Stream) (err error) {
+	const defaultCount = 10
+	options, count := engine.Options(c.Args[1:]), int64(defaultCount)
+	full := options.Flag("FULL")
+	if full && len(options) == 2 && options.Flag("COUNT") {
+		count, err = engine.Int(options.Next())
+	}
+	switch {
+	case err != nil:
+		return err
+	case options.More():
+		return c.SubcommandError()
+	case !full:
+		return replyStreamSummary(c.Reply, stream)
+	case count < 0:
+		count = defaultCount
+	}
+	return streamDetail{count}.stream(c.Reply, stream)
+}
+
+// replyStreamCounters opens a map, with room for so many more fields.
+func replyStreamCounters(r *engine.Reply, stream *value.Stream, more int) {
+	keys, nodes := stream.RadixTree()
+	r.Map(7 + more)
+	r.Field("length").Count(stream.Len())
+	r.Field("radix-tree-keys").Count(keys)
+	r.Field("radix-tree-nodes").Count(nodes)
+	replyID(r.Field("last-generated-id"), stream.LastID)
+	replyID(r.Field("max-deleted-entry-id"), stream.MaxDeletedID)
+	r.Field("entries-added").Int(stream.EntriesAdded)
+	replyID(r.Field("recorded-first-entry-id"), stream.First().ID)
+}
+
+func replyStreamSummary(r *engine.Reply, stream *value.Stream) error {
+	replyStreamCounters(r, stream, 3)
+	r.Field("groups").Count(stream.GroupCount())
+	if stream.Len() == 0 {
+		r.Field("first-entry").Null()
+		return r.Field("last-entry").Null()
+	}
+	replyEntry(r.Field("first-entry"), stream.First())
+	return replyEntry(r.Field("last-entry"), stream.Last())
+}
+
+// streamDetail writes XINFO STREAM FULL, with up to count items in each list of entries.
+type streamDetail struct{ count int64 }
+
+func (d streamDetail) stream(r *engine.Reply, stream *value.Stream) error {
+	replyStreamCounters(r, stream, 2)
+	replyEach(r.Field("entries"), upTo(d.count, stream.Range(value.StreamID{}, value.MaxStreamID, false)), replyEntry)
+	return replyEach(r.Field("groups"), stream.Groups(), d.group)
+}
+
+func (d streamDetail) group(r *engine.Reply, group *value.Group) error {
+	r.Map(7)
+	r.Field("name").Text(group.Name)
+	replyGroupPosition(r, group)
+	r.Field("pel-count").Count(group.PendingCount())
+	d.pending(r.Field("pending"), group, nil)
+	return replyEach(r.Field("consumers"), group.Consumers(), func(r *engine.Reply, consumer *value.Consumer) error {
+		r.Map(5)
+		r.Field("name").Text(consumer.Name)
+		r.Field("seen-time").Int(consumer.SeenAt)
+		r.Field("active-time").Int(consumer.ActiveAt)
+		r.Field("pel-count").Count(consumer.PendingCount())
+		return d.pending(r.Field("pending"), group, consumer)
+	})
+}
+
+// pending lists one consumer's entries, or if that is nil everyone's with their owners.
+func (d streamDetail) pending(r *engine.Reply, group *value.Group, consumer *value.Consumer) error {
+	return replyEach(r, upTo(d.count, group.PendingFrom(value.StreamID{}, consumer)), func(r *engine.Reply, p value.Pending) error {
+		if consumer == nil {
+			r.Array(4)
+			replyID(r, p.ID)
+			r.Text(p.Consumer)
+		} else {
+			r.Array(3)
+			replyID(r, p.ID)
+		}
+		r.Int(p.DeliveredAt)
+		return r.Int(p.Deliveries)
+	})
+}
+
+// replyGroupPosition writes three fields.
+func replyGroupPosition(r *engine.Reply, group *value.Group) error {
+	replyID(r.Field("last-delivered-id"), group.LastID)
+	replyIfKnown(r.Field("entries-read"), group.EntriesRead, group.EntriesRead != value.Unknown)
+	lag, known := group.Lag()
+	return replyIfKnown(r.Field("lag"), lag, known)
+}
+
+func replyIfKnown(r *engine.Reply, n int64, known bool) error {
+	if !known {
+		return r.Null()
+	}
+	return r.Int(n)
+}
+
+func xinfoGroups(c *engine.Call, stream *value.Stream) error {
+	return replyEach(c.Reply, stream.Groups(), func(r *engine.Reply, group *value.Group) error {
+		r.Map(6)
+		r.Field("name").Text(group.Name)
+		r.Field("consumers").Count(group.ConsumerCount())
+		r.Field("pending").Count(group.PendingCount())
+		return replyGroupPosition(r, group)
+	})
+}
+
+func xinfoConsumers(c *engine.Call, stream *value.Stream) error {
+	group := stream.Group(c.Args[1])
+	if group == nil {
+		return errNoGroup(c.Args[0], c.Args[1])
+	}
+	return replyEach(c.Reply, group.Consumers(), func(r *engine.Reply, consumer *value.Consumer) error {
+		r.Map(4)
+		r.Field("name").Text(consumer.Name)
+		r.Field("pending").Count(consumer.PendingCount())
+		r.Field("idle").Int(max(c.Now()-consumer.SeenAt, 0))
+		if consumer.ActiveAt == value.Unknown {
+			return r.Field("inactive").Int(value.Unknown)
+		}
+		return r.Field("inactive").Int(c.Now() - consumer.ActiveAt)
+	})
+}

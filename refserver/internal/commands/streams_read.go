@@ -1,0 +1,182 @@
+package commands
+
+import (
+	"slices"
+	"time"
+
+	"github.com/respgauge/respgauge/internal/resp"
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/keyspace"
+	"github.com/respgauge/respgauge/refserver/internal/value"
+)
+
+func init() {
+	engine.Register(map[string]engine.Handler{"xread": xread, "xreadgroup": xreadgroup})
+}
+
+// streamRead is the request of XREAD or XREADGROUP.
+type streamRead struct {
+	// keys and ids are parts of the call's arguments.
+	keys, ids [][]byte
+	// count is zero for no limit.
+	count   int64
+	blocks  bool
+	timeout time.Duration
+
+	grouped, noAck  bool
+	group, consumer []byte
+}
+
+func parseStreamRead(c *engine.Call, forGroup bool) (r streamRead, err error) {
+	for options := engine.Options(c.Args); r.keys == nil && err == nil; {
+		switch {
+		case options.Valued("BLOCK", 1):
+			r.blocks = true
+			r.timeout, err = c.TimeoutMillis(options.Next())
+		case options.Valued("COUNT", 1):
+			r.count, err = engine.Int(options.Next())
+			r.count = max(r.count, 0)
+		case options.Valued("GROUP", 2):
+			r.grouped, r.group, r.consumer = true, options.Next(), options.Next()
+			err = onlyForGroups("GROUP", forGroup)
+		case options.Flag("NOACK"):
+			r.noAck = true
+			err = onlyForGroups("NOACK", forGroup)
+		case !options.Valued("STREAMS", 1):
+			err = engine.ErrSyntax
+		case len(options)%2 != 0:
+			latest := "$"
+			if forGroup {
+				latest = ">"
+			}
+			err = engine.Errorf("Unbalanced '%s' list of streams: for each stream key an ID or '%s' must be specified.", c.Command.Name, latest)
+		default:
+			r.keys, r.ids = options[:len(options)/2], options[len(options)/2:]
+		}
+	}
+	if err == nil && forGroup && !r.grouped {
+		err = engine.Errorf("Missing GROUP option for XREADGROUP")
+	}
+	return r, err
+}
+
+func onlyForGroups(option string, forGroup bool) error {
+	if forGroup {
+		return nil
+	}
+	return engine.Errorf("The %s option is only supported by XREADGROUP. You called XREAD instead.", option)
+}
+
+func xread(c *engine.Call) error {
+	r, err := parseStreamRead(c, false)
+	if err != nil {
+		return err
+	}
+	streams, after := make([]*value.Stream, len(r.keys)), make([]value.StreamID, len(r.keys))
+	for i, key := range r.keys {
+		if streams[i], err = keyspace.Get[*value.Stream](c.DB, key); err != nil {
+			return err
+		}
+		if after[i], err = parseReadPosition(r.ids[i], streams[i]); err != nil {
+			return err
+		}
+	}
+	return r.reply(c, func(i int) ([]value.Entry, bool) {
+		entries := entriesAfter(streams[i], after[i], r.count)
+		return entries, len(entries) > 0
+	}, func() error {
+		for i, id := range after {
+			r.ids[i] = id.Append(nil) // "$" must mean the same when the command is run again.
+		}
+		return blockOn(c, r.keys, "stream", r.timeout)
+	})
+}
+
+func parseReadPosition(arg []byte, stream *value.Stream) (value.StreamID, error) {
+	switch {
+	case string(arg) == ">":
+		return value.StreamID{}, engine.Errorf("The > ID can be specified only when calling XREADGROUP using the GROUP <group> <consumer> option.")
+	case string(arg) != "$":
+		return parseID(arg)
+	case stream == nil:
+		return value.StreamID{}, nil
+	}
+	return stream.LastID, nil
+}
+
+func entriesAfter(stream *value.Stream, id value.StreamID, count int64) []value.Entry {
+	first, exists := id.Next()
+	if !exists {
+		return nil
+	}
+	return slices.Collect(upTo(count, stream.Range(first, value.MaxStreamID, false)))
+}
+
+// reply writes what read returns for each key that it serves. If that is none, it may call wait.
+func (r *streamRead) reply(c *engine.Call, read func(i int) (entries []value.Entry, served bool), wait func() error) error {
+	mark, count := c.Reply.Mark(), 0
+	for i, key := range r.keys {
+		entries, served := read(i)
+		if !served {
+			continue
+		}
+		count++
+		if !c.Reply.RESP3() {
+			c.Reply.Array(2)
+		}
+		c.Reply.Bulk(key)
+		replyEach(c.Reply, slices.Values(entries), replyEntry)
+	}
+	switch {
+	case count == 0 && r.blocks:
+		return wait()
+	case count == 0:
+		return c.Reply.NullArray()
+	case c.Reply.RESP3():
+		return c.Reply.Enclose(mark, resp.Map, count)
+	}
+	return c.Reply.Enclose(mark, resp.Array, count)
+}
+
+func xreadgroup(c *engine.Call) error {
+	r, err := parseStreamRead(c, true)
+	if err != nil {
+		return err
+	}
+	groups, after := make([]groupWriter, len(r.keys)), make([]value.StreamID, len(r.keys))
+	for i, key := range r.keys {
+		if groups[i], err = openGroup(c, key, r.group); err != nil {
+			return err
+		}
+		if groups[i].Group == nil {
+			return engine.Error(string(errNoKeyOrGroup(key, r.group)) + " in XREADGROUP with GROUP option")
+		}
+		if after[i], err = parseGroupPosition(r.ids[i]); err != nil {
+			return err
+		}
+	}
+	return r.reply(c, func(i int) ([]value.Entry, bool) {
+		consumer := groups[i].meet(r.consumer)
+		if after[i] != undelivered {
+			return groups[i].deliverAgain(consumer, after[i], r.count), true
+		}
+		entries := groups[i].deliverNew(consumer, r.count, r.noAck)
+		return entries, len(entries) > 0
+	}, func() error {
+		return c.Block(engine.Wait{Keys: r.keys, Type: "stream", OnDelete: true, Timeout: r.timeout})
+	})
+}
+
+// undelivered is the position ">". Redis gives the greatest ID the same meaning.
+var undelivered = value.MaxStreamID
+
+func parseGroupPosition(arg []byte) (value.StreamID, error) {
+	switch string(arg) {
+	case ">":
+		return undelivered, nil
+	case "$":
+		return undelivered, engine.Errorf("The $ ID is meaningless in the context of XREADGROUP: you want to read the history of" +
+			" this consumer by specifying a proper ID, or use the > ID to get new messages. The $ ID would just return an empty result set.")
+	}
+	return parseID(arg)
+}
