@@ -160,6 +160,13 @@ func (s *Server) converse(c *Client) {
 // runBatch runs the commands that have arrived, and reports whether it stopped
 // only to give others a turn.
 func (s *Server) runBatch(c *Client) (more bool) {
+	defer func() {
+		// A hook failed, outside any handler, so the reply may be half written.
+		if cause := recover(); cause != nil {
+			s.logPanic(c.LastCommand, cause)
+			c.Kill()
+		}
+	}()
 	l := c.link
 	l.dispatching = true
 	for n := 0; !more && c.mayProceed(); n++ {

@@ -184,11 +184,19 @@ func (s *Server) callHandler(c *Call) {
 		s.depth--
 		c.Client.running--
 		if cause := recover(); cause != nil {
-			s.Log.Error("a command panicked", "command", c.Command.Name, "cause", cause, "stack", string(debug.Stack()))
+			s.logPanic(c.Command, cause)
 			c.Err = errInternal
 		}
 	}()
 	s.depth++
 	c.Client.running++
 	c.Err = c.Command.handler(c)
+}
+
+func (s *Server) logPanic(command *Command, cause any) {
+	name := "unknown"
+	if command != nil {
+		name = command.Name
+	}
+	s.Log.Error("a command panicked", "command", name, "cause", cause, "stack", string(debug.Stack()))
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"time"
 
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 	"github.com/respgauge/respgauge/refserver/internal/snapshot"
@@ -53,13 +54,14 @@ func fullSync(c *engine.Call) error {
 		r.stopFollowing = server.FollowEffects(r.follow)
 	}
 	marked, dir := r.takesEndMark, server.Config.String("dir")
+	out := impatientWriter{server, r.client, time.Duration(server.Config.Int("repl-timeout")) * time.Second}
 	server.Go(func() {
 		defer image.Release()
 		var err error
 		if marked {
-			err = sendWithEndMark(r.client, image)
+			err = sendWithEndMark(out, image)
 		} else {
-			err = sendWithLength(r.client, image, dir)
+			err = sendWithLength(out, image, dir)
 		}
 		server.Do(func() {
 			if err != nil {
@@ -69,6 +71,20 @@ func fullSync(c *engine.Call) error {
 		})
 	})
 	return nil
+}
+
+// impatientWriter drops a client that stops reading, which would otherwise keep
+// its snapshot in memory for good.
+type impatientWriter struct {
+	server  *engine.Server
+	client  *engine.Client
+	timeout time.Duration
+}
+
+func (w impatientWriter) Write(data []byte) (int, error) {
+	timer := time.AfterFunc(w.timeout, func() { w.server.Do(w.client.Kill) })
+	defer timer.Stop()
+	return w.client.Write(data)
 }
 
 func sendWithEndMark(w io.Writer, image *snapshot.Image) error {
@@ -134,12 +150,12 @@ func (r *replica) goOnline() {
 }
 
 func (r *replica) follow(effects *engine.Effects) {
+	if r.state == online {
+		_ = r.client.Push().Raw(r.stream.Append(nil, effects))
+		return
+	}
 	r.held = r.stream.Append(r.held, effects)
-	switch {
-	case r.state == online:
-		_ = r.client.Push().Raw(r.held)
-		r.held = r.held[:0]
-	case r.client.OverOutputLimit(len(r.held)):
+	if r.client.OverOutputLimit(len(r.held)) {
 		r.client.DropForOutput()
 	}
 }
