@@ -5,5 +5,7 @@ import (
 	_ "github.com/respgauge/respgauge/suites/internal/areas/hashes"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/lists"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/sets"
+	_ "github.com/respgauge/respgauge/suites/internal/areas/sorting"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/strings"
+	_ "github.com/respgauge/respgauge/suites/internal/areas/zsets"
 )

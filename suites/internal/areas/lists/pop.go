@@ -58,11 +58,7 @@ func popsFromMany(command string) {
 	line := command + " 1 $key"
 	TypicalOfType(AList, line+" LEFT", bePopped("key", "a"))
 	KeepsExpiry(AList, line+" LEFT")
-	Refuses("a number of keys below 1", AList, BeError("ERR numkeys should be greater than 0"),
-		Each(command+" ? $key LEFT", "0", "-1", "x")...)
-	Refuses("a count below 1", AList, BeError("ERR count should be greater than 0"), Each(line+" LEFT COUNT ?", "0", "-1", "x")...)
-	Refuses("a wrong end or option", AList, BeSyntaxError(),
-		line+" UP", line+" LEFT RIGHT", line+" LEFT COUNT", line+" LEFT COUNT 1 COUNT 1", command+" 2 $key LEFT")
+	RefusesBadMultiPops(AList, command, "LEFT")
 
 	Runs("pops from the end that it is given", five,
 		Gets(line+" LEFT", bePopped("key", "a")),
