@@ -25,6 +25,8 @@ type Client struct {
 	Authenticated bool
 	// Caller is the client on whose behalf a local client acts, if any.
 	Caller *Client
+	// Withheld are those who do not get the effects of its commands.
+	Withheld Audience
 
 	// Channels, Patterns and ShardChannels count its subscriptions.
 	Channels, Patterns, ShardChannels int

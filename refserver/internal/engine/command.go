@@ -80,6 +80,9 @@ var unlistedFlags = map[commandFlags]string{
 // Writes reports whether the command has the write flag.
 func (c *Command) Writes() bool { return c.flags&writes != 0 }
 
+// Propagates reports whether the command writes, or may reach replicas without writing.
+func (c *Command) Propagates() bool { return c.flags&(writes|mayReplicate) != 0 }
+
 // GrowsMemory reports whether the command is refused when memory is full.
 func (c *Command) GrowsMemory() bool { return c.flags&growsMemory != 0 }
 

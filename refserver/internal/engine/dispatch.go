@@ -74,7 +74,8 @@ func (s *Server) admit(client *Client, command *Command, request [][]byte) error
 	if err := s.passGates(c, AccessStage, RoutingStage); err != nil {
 		return err
 	}
-	if s.settings.maxMemory > 0 && !s.MakeRoom() && flags&growsMemory != 0 {
+	s.OutOfMemory = s.settings.maxMemory > 0 && !s.MakeRoom()
+	if s.OutOfMemory && flags&growsMemory != 0 {
 		return ErrOutOfMemory
 	}
 	if err := s.passGates(c, StateStage, StateStage); err != nil {
@@ -164,7 +165,7 @@ func (s *Server) run(client *Client, command *Command, request [][]byte) {
 	c.Duration = s.readClock() - start
 
 	if c.changed && !c.propagated {
-		s.logEffect(c.DB.ID, request[0], request[1:])
+		s.logEffect(c.DB.ID, client.Withheld, request[0], request[1:])
 	}
 	if c.Err != nil {
 		c.Reply.Rewind(mark)

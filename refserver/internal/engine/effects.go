@@ -22,7 +22,7 @@ func (s *Server) observe(e keyspace.Event) {
 		s.touchWatched(e)
 		s.markReady(e.DB, e.Key)
 	case keyspace.Dropped:
-		s.logEffect(e.DB.ID, []byte("DEL"), [][]byte{e.Key})
+		s.logEffect(e.DB.ID, 0, []byte("DEL"), [][]byte{e.Key})
 		if s.depth == 0 {
 			s.CommitEffects()
 		}
@@ -51,7 +51,7 @@ func (s *Server) countChange(keys int) {
 func (c *Call) PropagateAs(name string, args ...[]byte) {
 	c.propagated = true
 	if c.Propagating() {
-		c.Server.effects.add(c.DB.ID, false, []byte(name), args)
+		c.Server.effects.add(c.DB.ID, c.Client.Withheld, []byte(name), args)
 	}
 }
 
@@ -76,7 +76,7 @@ func (c *Call) Changed() {
 // PropagateToReplicas sends the call to replicas but not to the AOF, as for PUBLISH.
 func (c *Call) PropagateToReplicas() {
 	if c.Propagating() {
-		c.Server.effects.add(c.DB.ID, true, c.Request[0], c.Request[1:])
+		c.Server.effects.add(c.DB.ID, c.Client.Withheld|AOF, c.Request[0], c.Request[1:])
 	}
 }
 
@@ -108,9 +108,9 @@ func (s *Server) CommitEffects() {
 	}
 }
 
-func (s *Server) logEffect(db int, name []byte, args [][]byte) {
+func (s *Server) logEffect(db int, withheld Audience, name []byte, args [][]byte) {
 	if len(s.followers) > 0 && !s.loading {
-		s.effects.add(db, false, name, args)
+		s.effects.add(db, withheld, name, args)
 	}
 }
 
@@ -120,20 +120,29 @@ type Effects struct {
 	commands []effect
 }
 
+// Audience is those who follow effects.
+type Audience uint8
+
+// The audiences, with the values of redis.REPL_AOF and redis.REPL_REPLICA.
+const (
+	AOF Audience = 1 << iota
+	Replicas
+)
+
 type effect struct {
-	db           int
-	from, to     int // its place in wire
-	replicasOnly bool
+	db       int
+	from, to int // its place in wire
+	withheld Audience
 }
 
-func (e *Effects) add(db int, replicasOnly bool, name []byte, args [][]byte) {
+func (e *Effects) add(db int, withheld Audience, name []byte, args [][]byte) {
 	from := len(e.wire)
 	e.wire = resp.AppendHeader(e.wire, resp.Array, int64(1+len(args)))
 	e.wire = resp.AppendBulk(e.wire, name)
 	for _, arg := range args {
 		e.wire = resp.AppendBulk(e.wire, arg)
 	}
-	e.commands = append(e.commands, effect{db, from, len(e.wire), replicasOnly})
+	e.commands = append(e.commands, effect{db, from, len(e.wire), withheld})
 }
 
 // Stream spells Effects for one reader, and remembers the database that the
@@ -147,9 +156,12 @@ type Stream struct {
 
 // Append appends the effects, with SELECT, MULTI and EXEC where they are needed.
 func (s *Stream) Append(dst []byte, e *Effects) []byte {
-	wanted := 0
+	reader, wanted := AOF, 0
+	if s.ForReplica {
+		reader = Replicas
+	}
 	for _, c := range e.commands {
-		if s.ForReplica || !c.replicasOnly {
+		if c.withheld&reader == 0 {
 			wanted++
 		}
 	}
@@ -157,7 +169,7 @@ func (s *Stream) Append(dst []byte, e *Effects) []byte {
 		dst = resp.AppendCommand(dst, "MULTI")
 	}
 	for _, c := range e.commands {
-		if c.replicasOnly && !s.ForReplica {
+		if c.withheld&reader != 0 {
 			continue
 		}
 		if s.selected != c.db+1 {

@@ -78,6 +78,8 @@ type Hooks struct {
 	// Memory returns bytes held outside the keyspace that count as used.
 	Memory []func() int64
 
+	// Starting runs before any connection is accepted. An error stops the server.
+	Starting []func() error
 	// Started runs once the data is loaded. An error stops the server.
 	Started []func() error
 	// Stopping saves what must be saved. An error keeps the server running,

@@ -38,6 +38,11 @@ func (s *Server) start() error {
 	if err := s.ctx.Err(); err != nil {
 		return err
 	}
+	for _, hook := range s.Hooks.Starting {
+		if err := hook(); err != nil {
+			return err
+		}
+	}
 	if err := s.listen(); err != nil {
 		return err
 	}

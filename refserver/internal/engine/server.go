@@ -39,6 +39,8 @@ type Server struct {
 	Load func() error
 	// Changes counts the writes since the start.
 	Changes int64
+	// OutOfMemory says that no room could be made for the command in progress.
+	OutOfMemory bool
 	// Replica says that a primary decides on expiry and eviction.
 	Replica bool
 	// NoActiveExpiry leaves expired keys until a command meets them.
