@@ -1,0 +1,124 @@
+// Package pubsub owns subscriptions and the delivery of messages, keyspace
+// notifications among them.
+package pubsub
+
+import (
+	"iter"
+	"maps"
+
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/glob"
+)
+
+// Kind is one of the three namespaces that a client can subscribe in.
+type Kind int
+
+// The kinds of subscription.
+const (
+	Channel Kind = iota
+	Pattern
+	Shard
+	kinds
+)
+
+// prefix starts the name of a kind's commands and messages.
+func (k Kind) prefix() string {
+	return [kinds]string{"", "p", "s"}[k]
+}
+
+// Hub is one server's subscriptions.
+type Hub struct {
+	subscribers   [kinds]relation[string, *engine.Client]
+	subscriptions [kinds]relation[*engine.Client, string]
+}
+
+// Part gives a server its Hub.
+var Part = engine.NewPart(func(s *engine.Server) *Hub {
+	h := &Hub{}
+	for kind := range kinds {
+		h.subscribers[kind] = relation[string, *engine.Client]{}
+		h.subscriptions[kind] = relation[*engine.Client, string]{}
+	}
+	s.Hooks.Reset = append(s.Hooks.Reset, h.forget)
+	s.AddInfo("Stats", func(info *engine.Info) {
+		info.Count("pubsub_channels", len(h.subscribers[Channel]))
+		info.Count("pubsub_patterns", len(h.subscribers[Pattern]))
+		info.Count("pubsubshard_channels", len(h.subscribers[Shard]))
+	})
+	h.notifyOfKeyEvents(s)
+	return h
+})
+
+// Deliver sends a message to this server's subscribers of a Channel or a Shard
+// channel, and returns how many copies it sent.
+func (h *Hub) Deliver(kind Kind, channel string, message []byte) (copies int) {
+	for client := range h.subscribers[kind][channel] {
+		out := client.Push()
+		out.Push(3)
+		_ = out.Field(kind.prefix() + "message").Field(channel).Bulk(message)
+		copies++
+	}
+	if kind == Shard {
+		return copies
+	}
+	for pattern, clients := range h.subscribers[Pattern] {
+		if !glob.Match(pattern, channel) {
+			continue
+		}
+		for client := range clients {
+			out := client.Push()
+			out.Push(4)
+			_ = out.Field("pmessage").Field(pattern).Field(channel).Bulk(message)
+			copies++
+		}
+	}
+	return copies
+}
+
+// Subscriptions yields the names of one kind that a client is subscribed to.
+func (h *Hub) Subscriptions(client *engine.Client, kind Kind) iter.Seq[string] {
+	return maps.Keys(h.subscriptions[kind][client])
+}
+
+func (h *Hub) subscribe(client *engine.Client, kind Kind, name string) {
+	h.subscribers[kind].add(name, client)
+	h.subscriptions[kind].add(client, name)
+	h.recount(client)
+}
+
+func (h *Hub) unsubscribe(client *engine.Client, kind Kind, name string) {
+	h.subscribers[kind].remove(name, client)
+	h.subscriptions[kind].remove(client, name)
+	h.recount(client)
+}
+
+func (h *Hub) recount(client *engine.Client) {
+	client.Channels = len(h.subscriptions[Channel][client])
+	client.Patterns = len(h.subscriptions[Pattern][client])
+	client.ShardChannels = len(h.subscriptions[Shard][client])
+}
+
+func (h *Hub) forget(client *engine.Client) {
+	for kind := range kinds {
+		for name := range h.Subscriptions(client, kind) {
+			h.unsubscribe(client, kind, name)
+		}
+	}
+}
+
+// relation maps each key to a set that is never empty.
+type relation[K, V comparable] map[K]map[V]struct{}
+
+func (r relation[K, V]) add(key K, member V) {
+	if r[key] == nil {
+		r[key] = map[V]struct{}{}
+	}
+	r[key][member] = struct{}{}
+}
+
+func (r relation[K, V]) remove(key K, member V) {
+	delete(r[key], member)
+	if len(r[key]) == 0 {
+		delete(r, key)
+	}
+}
