@@ -1,0 +1,178 @@
+package acl
+
+import (
+	"crypto/rand"
+	"encoding/hex"
+	"slices"
+	"strings"
+
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+)
+
+func init() {
+	engine.Register(map[string]engine.Handler{
+		"acl|setuser": aclSetUser,
+		"acl|getuser": aclGetUser,
+		"acl|deluser": aclDelUser,
+		"acl|users":   func(c *engine.Call) error { return c.Reply.Texts(part.Of(c.Server).names()...) },
+		"acl|list":    func(c *engine.Call) error { return c.Reply.Texts(part.Of(c.Server).lines()...) },
+		"acl|whoami":  func(c *engine.Call) error { return c.Reply.Text(c.Client.User) },
+		"acl|cat":     aclCat,
+		"acl|dryrun":  aclDryRun,
+		"acl|genpass": aclGenPass,
+		"acl|log":     aclLog,
+		"acl|load":    aclLoad,
+		"acl|save":    aclSave,
+		"acl|help": engine.Help(
+			"CAT [<category>]: List the categories, or the commands in one.",
+			"DELUSER <username> [<username> ...]: Remove users and close their connections.",
+			"DRYRUN <username> <command> [<arg> ...]: Say whether a user could send a command.",
+			"GENPASS [<bits>]: Make a random password, of 256 bits by default.",
+			"GETUSER <username>: Show a user's flags, password hashes and permissions.",
+			"LIST: Show every user as a line of an ACL file.",
+			"LOAD: Replace all users with those in the ACL file.",
+			"LOG [<count> | RESET]: Show or clear the latest denials.",
+			"SAVE: Write all users to the ACL file.",
+			"SETUSER <username> [<rule> ...]: Create or change a user.",
+			"USERS: List the usernames.",
+			"WHOAMI: Name this connection's user.",
+		),
+	})
+}
+
+func checkName(name string) error {
+	if name == "" || strings.ContainsFunc(name, isSeparator) {
+		return ruleError("Usernames can't contain spaces or null characters")
+	}
+	return nil
+}
+
+// aclSetUser applies every rule or none.
+func aclSetUser(c *engine.Call) error {
+	d, name := part.Of(c.Server), string(c.Args[0])
+	if err := checkName(name); err != nil {
+		return err
+	}
+	var words []string
+	for _, arg := range c.Args[1:] {
+		words = append(words, string(arg))
+	}
+	rules, err := joinSelectors(words)
+	if err != nil {
+		return err
+	}
+	g := d.grammar()
+	u, existing := g.newUser(), d.users[name]
+	if existing != nil {
+		u = existing.clone()
+	}
+	for _, rule := range rules {
+		if err := g.apply(u, rule); err != nil {
+			return engine.Errorf("Error in ACL SETUSER modifier '%s': %v", rule, err)
+		}
+	}
+	d.users[name] = u
+	d.adopt(d.users)
+	if existing != nil {
+		d.disconnect(func(client *engine.Client) bool { return client.User == name && d.overhears(client) })
+	}
+	return c.Reply.OK()
+}
+
+func aclGetUser(c *engine.Call) error {
+	u := part.Of(c.Server).users[string(c.Args[0])]
+	if u == nil {
+		return c.Reply.Null()
+	}
+	c.Reply.Map(6)
+	c.Reply.Field("flags").Set(len(u.flags()))
+	for _, flag := range u.flags() {
+		_ = c.Reply.Text(flag)
+	}
+	_ = c.Reply.Field("passwords").Texts(u.hashes...)
+	u.selectors[0].writeFields(c.Reply)
+	c.Reply.Field("selectors").Array(len(u.selectors) - 1)
+	for _, s := range u.selectors[1:] {
+		c.Reply.Map(3)
+		s.writeFields(c.Reply)
+	}
+	return nil
+}
+
+func (s *selector) writeFields(out *engine.Reply) {
+	_ = out.Field("commands").Text(strings.Join(s.commandRules(), " "))
+	_ = out.Field("keys").Text(strings.Join(s.keyRules(), " "))
+	_ = out.Field("channels").Text(strings.Join(s.channelRules(), " "))
+}
+
+func aclDelUser(c *engine.Call) error {
+	if slices.ContainsFunc(c.Args, func(name []byte) bool { return string(name) == engine.DefaultUser }) {
+		return engine.Error("ERR The 'default' user cannot be removed")
+	}
+	d := part.Of(c.Server)
+	before := len(d.users)
+	for _, name := range c.Args {
+		delete(d.users, string(name))
+	}
+	d.disconnect(func(client *engine.Client) bool { return d.users[client.User] == nil })
+	return c.Reply.Count(before - len(d.users))
+}
+
+func aclCat(c *engine.Call) error {
+	if len(c.Args) > 1 {
+		return c.SubcommandError()
+	}
+	if len(c.Args) == 0 {
+		return c.Reply.Texts(categories...)
+	}
+	category := strings.ToLower(string(c.Args[0]))
+	if !slices.Contains(categories, category) {
+		return engine.Errorf("Unknown category '%.128s'", c.Args[0])
+	}
+	var names []string
+	for _, command := range c.Server.AllCommands() {
+		if slices.Contains(command.Categories, "@"+category) {
+			names = append(names, command.Name)
+		}
+	}
+	return c.Reply.Texts(names...)
+}
+
+func aclDryRun(c *engine.Call) error {
+	name, request := string(c.Args[0]), c.Args[1:]
+	u := part.Of(c.Server).users[name]
+	if u == nil {
+		return engine.Errorf("User '%s' not found", name)
+	}
+	command, err := c.Server.Resolve(request)
+	if command == nil {
+		return engine.Errorf("Command '%s' not found", request[0])
+	}
+	if err != nil {
+		return err
+	}
+	if denied := u.check(command, request); denied != nil {
+		return c.Reply.Text(denied.explain(name))
+	}
+	return c.Reply.OK()
+}
+
+func aclGenPass(c *engine.Call) (err error) {
+	const mostBits = 4096
+	bits := int64(256)
+	if len(c.Args) > 1 {
+		return c.SubcommandError()
+	}
+	if len(c.Args) == 1 {
+		if bits, err = engine.Int(c.Args[0]); err != nil {
+			return err
+		}
+	}
+	if bits < 1 || bits > mostBits {
+		return engine.Errorf("ACL GENPASS argument must be the number of bits for the output password, "+
+			"a positive number up to %d", mostBits)
+	}
+	random := make([]byte, (bits+7)/8)
+	_, _ = rand.Read(random) // It never fails.
+	return c.Reply.Text(hex.EncodeToString(random)[:(bits+3)/4])
+}

@@ -1,0 +1,146 @@
+package acl
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/google/renameio/v2"
+
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+)
+
+const errNoFile = engine.Error("ERR This Redis instance is not configured to use an ACL file. " +
+	"You may want to specify users via the ACL SETUSER command and then issue a CONFIG REWRITE " +
+	"(assuming you have a Redis configuration file set) in order to store users in the Redis configuration.")
+
+// path returns the ACL file, or "" if there is none.
+func (d *directory) path() string {
+	path := d.server.Config.String("aclfile")
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(d.server.Config.String("dir"), path)
+}
+
+// loadAtStart reads the users from the ACL file or from the user directives.
+func (d *directory) loadAtStart() error {
+	cfg := d.server.Config
+	declarations := cfg.Lines("user")
+	if d.path() != "" {
+		if len(declarations) > 0 {
+			return errors.New("aclfile and user directives cannot be combined; move the users into the ACL file")
+		}
+		return d.loadFile()
+	}
+	users := map[string]*user{}
+	for _, words := range declarations {
+		if err := d.grammar().declare(users, words[0], words[1:]); err != nil {
+			return fmt.Errorf("the directive for user %q: %w", words[0], err)
+		}
+	}
+	d.adopt(users)
+	cfg.BeforeRewrite(func() { cfg.SetLines("user", d.declarations()) })
+	return nil
+}
+
+// loadFile replaces every user, or none if a line is wrong.
+func (d *directory) loadFile() error {
+	text, err := os.ReadFile(d.path())
+	if err != nil {
+		return fmt.Errorf("%s: %w", "Error loading ACLs", err)
+	}
+	users, err := d.grammar().parseFile(d.path(), string(text))
+	if err == nil {
+		d.adopt(users)
+	}
+	return err
+}
+
+func (g grammar) parseFile(path, text string) (map[string]*user, error) {
+	users := map[string]*user{}
+	var faults strings.Builder
+	for i, line := range strings.Split(strings.TrimPrefix(text, "\ufeff"), "\n") {
+		switch words := strings.FieldsFunc(line, isSeparator); {
+		case len(words) == 0 || words[0][0] == '#':
+		case len(words) < 2 || !strings.EqualFold(words[0], "user"):
+			fmt.Fprintf(&faults, "%s:%d should start with user keyword followed by the username. ", path, i+1)
+		default:
+			if err := g.declare(users, words[1], words[2:]); err != nil {
+				fmt.Fprintf(&faults, "%s:%d: %v. ", path, i+1, err)
+			}
+		}
+	}
+	if faults.Len() > 0 {
+		return nil, ruleError(faults.String() +
+			"WARNING: ACL errors detected, no change to the previously active ACL rules was performed")
+	}
+	return users, nil
+}
+
+// declare adds a user. Its error quotes no rule that could be a password.
+func (g grammar) declare(users map[string]*user, name string, words []string) error {
+	if err := checkName(name); err != nil {
+		return err
+	}
+	if users[name] != nil {
+		return ruleError("Duplicate user '" + name + "' found")
+	}
+	rules, err := joinSelectors(words)
+	if err != nil {
+		return err
+	}
+	users[name] = g.newUser()
+	for _, rule := range rules {
+		switch err := g.apply(users[name], rule); {
+		case errors.Is(err, errUnknownCommand) && rule[0] != '(':
+			return ruleError(fmt.Sprintf("Error in applying operation '%s': %v", rule, err))
+		case err != nil:
+			return err
+		}
+	}
+	return nil
+}
+
+// declarations returns each user's name and rules.
+func (d *directory) declarations() (lines [][]string) {
+	for _, name := range d.names() {
+		lines = append(lines, append([]string{name}, d.users[name].rules()...))
+	}
+	return lines
+}
+
+func (d *directory) lines() (lines []string) {
+	for _, words := range d.declarations() {
+		lines = append(lines, "user "+strings.Join(words, " "))
+	}
+	return lines
+}
+
+// aclLoad disconnects all but the default user's clients, as Redis 7.2 does.
+func aclLoad(c *engine.Call) error {
+	d := part.Of(c.Server)
+	if d.path() == "" {
+		return errNoFile
+	}
+	if err := d.loadFile(); err != nil {
+		return err
+	}
+	d.disconnect(func(client *engine.Client) bool { return client.User != engine.DefaultUser || d.overhears(client) })
+	return c.Reply.OK()
+}
+
+func aclSave(c *engine.Call) error {
+	d := part.Of(c.Server)
+	if d.path() == "" {
+		return errNoFile
+	}
+	text := strings.Join(d.lines(), "\n") + "\n"
+	if err := renameio.WriteFile(d.path(), []byte(text), 0o600, renameio.WithTempDir(filepath.Dir(d.path()))); err != nil {
+		c.Server.Log.Warn("could not save the ACL file", "error", err)
+		return engine.Error("ERR There was an error trying to save the ACLs. Please check the server logs for more information")
+	}
+	return c.Reply.OK()
+}
