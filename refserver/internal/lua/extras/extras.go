@@ -1,0 +1,56 @@
+// Package extras owns the libraries that Redis adds to Lua: cjson, cmsgpack,
+// struct and bit.
+package extras
+
+import "github.com/respgauge/respgauge/refserver/internal/lua"
+
+// maxNesting bounds recursion on data, whatever limit a script has configured.
+const maxNesting = 8000
+
+// Open adds the libraries to a table of globals.
+func Open(globals *lua.Table) {
+	globals.SetField("bit", lua.NewLibrary(bitFunctions))
+	globals.SetField("cjson", newJSONLibrary())
+	globals.SetField("cmsgpack", newMessagePackLibrary())
+	globals.SetField("struct", lua.NewLibrary(structFunctions))
+}
+
+// shape returns how many keys a table has and, if all are positive integers, the greatest.
+func shape(m *lua.Machine, t *lua.Table) (count, greatest int, positional bool) {
+	positional = true
+	for key := range t.All() {
+		n, _ := key.(lua.Number)
+		positional = positional && n >= 1 && lua.Number(n.Int()) == n
+		count, greatest = count+1, max(greatest, int(n.Int()))
+	}
+	m.Spend(count)
+	return count, greatest, positional
+}
+
+// packInt returns the low bytes of n. Beyond eight they are zero.
+func packInt(n uint64, size int, bigEndian bool) string {
+	packed := make([]byte, size)
+	for i := range packed {
+		place := i
+		if bigEndian {
+			place = size - 1 - i
+		}
+		packed[place] = byte(n >> (8 * i))
+	}
+	return string(packed)
+}
+
+func unpackUint(packed string, bigEndian bool) (n uint64) {
+	for i := range len(packed) {
+		if !bigEndian {
+			i = len(packed) - 1 - i
+		}
+		n = n<<8 | uint64(packed[i])
+	}
+	return n
+}
+
+func unpackInt(packed string, bigEndian bool) int64 {
+	unused := max(64-8*len(packed), 0)
+	return int64(unpackUint(packed, bigEndian)<<unused) >> unused
+}

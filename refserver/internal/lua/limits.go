@@ -1,0 +1,108 @@
+package lua
+
+import (
+	"runtime"
+	"runtime/metrics"
+)
+
+// A Go process cannot survive running out of stack or memory, so a script meets
+// one of these first.
+const (
+	// maxSource is in bytes. A syntax tree takes up to 300 times as much.
+	maxSource = 4 << 20
+	// maxSyntaxLevels bounds the nesting of one chunk.
+	maxSyntaxLevels = 1000
+	// maxCalls, maxLocals, maxResumes and MaxValues are Lua's own limits.
+	maxCalls   = 20_000
+	maxLocals  = 200
+	maxResumes = 200
+	// MaxValues is the most that a function may return.
+	MaxValues = 8000
+	// maxLevels bounds the syntax levels of all calls in progress together.
+	maxLevels = 400_000
+	// maxString is the longest string that Redis can store.
+	maxString = 512 << 20
+	// maxGrowth is how many bytes one run may add to the process.
+	maxGrowth = 2 << 30
+
+	fuelBetweenChecks = 20_000
+	bytesPerStep      = 16
+)
+
+// budget is what one run has used.
+type budget struct {
+	fuel  int
+	check func() error
+	// ceiling is the memory at which the run ends, or 0 before the first check.
+	ceiling uint64
+}
+
+// Spend accounts for steps of work, so that long work can be interrupted.
+func (m *Machine) Spend(steps int) {
+	if m.fuel -= steps; m.fuel < 0 {
+		m.refuel()
+	}
+}
+
+// Reserve must come before making a string whose length a script controls.
+func (m *Machine) Reserve(length int) {
+	if length < 0 || length > maxString {
+		m.Raise(String("not enough memory"))
+	}
+	m.Spend(length / bytesPerStep)
+}
+
+func (m *Machine) refuel() {
+	m.fuel = fuelBetweenChecks
+	if err := m.check(); err != nil {
+		panic(abort{err})
+	}
+	if m.ceiling == 0 {
+		m.ceiling = memoryInUse() + maxGrowth
+	}
+	if memoryInUse() <= m.ceiling {
+		return
+	}
+	// Near the ceiling, a script would do little but wait for collections.
+	if runtime.GC(); memoryInUse() > m.ceiling-maxGrowth/4 {
+		panic(abort{m.NewError(String("not enough memory"))})
+	}
+}
+
+func memoryInUse() uint64 {
+	samples := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
+	metrics.Read(samples)
+	return samples[0].Value.Uint64() + samples[1].Value.Uint64()
+}
+
+// Buffer builds a string within the limits.
+type Buffer struct {
+	machine *Machine
+	bytes   []byte
+}
+
+// NewBuffer returns an empty buffer.
+func (m *Machine) NewBuffer() *Buffer {
+	return &Buffer{machine: m}
+}
+
+// Add appends texts.
+func (b *Buffer) Add(texts ...string) {
+	for _, text := range texts {
+		if total := len(b.bytes) + len(text); total > cap(b.bytes) {
+			b.machine.Reserve(total)
+		}
+		b.machine.Spend(1)
+		b.bytes = append(b.bytes, text...)
+	}
+}
+
+// Len returns the length so far.
+func (b *Buffer) Len() int {
+	return len(b.bytes)
+}
+
+// Value returns the string.
+func (b *Buffer) Value() String {
+	return String(b.bytes)
+}
