@@ -1,0 +1,182 @@
+package scripting
+
+import (
+	"crypto/sha1"
+	"strings"
+
+	"github.com/respgauge/respgauge/internal/resp"
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/lua"
+)
+
+func init() {
+	engine.Register(map[string]engine.Handler{
+		"eval":       eval,
+		"eval_ro":    eval,
+		"evalsha":    evalSHA,
+		"evalsha_ro": evalSHA,
+
+		"script|load":   scriptLoad,
+		"script|exists": scriptExists,
+		"script|flush":  scriptFlush,
+		"script|kill":   scriptKind.kill,
+		"script|debug":  scriptDebug,
+		"script|help": engine.Help(
+			"DEBUG NO: Accepted. This server has no debugger for YES or SYNC to start.",
+			"EXISTS <sha1> [<sha1> ...]: Whether each script is in the cache.",
+			"FLUSH [ASYNC|SYNC]: Empties the cache.",
+			"KILL: Stops the running script, unless it has written.",
+			"LOAD <script>: Adds a script to the cache without running it.",
+		),
+	})
+}
+
+// scriptCache holds every script that was loaded or run. The zero value is empty.
+type scriptCache struct {
+	bySHA   map[string]*program
+	bytes   int64
+	machine *lua.Machine
+}
+
+func (s *scriptCache) find(sha []byte) *program {
+	return s.bySHA[strings.ToLower(string(sha))]
+}
+
+func (s *scriptCache) load(source []byte) (*program, error) {
+	sha := digest(source)
+	if p := s.bySHA[sha]; p != nil {
+		return p, nil
+	}
+	declared, body, err := parseShebang(string(source))
+	if err != nil {
+		return nil, err
+	}
+	code, err := lua.Compile(body, "@user_script")
+	if err != nil {
+		return nil, engine.Errorf("Error compiling script (new function): %v", err)
+	}
+	if s.bySHA == nil {
+		s.bySHA = map[string]*program{}
+	}
+	s.bySHA[sha] = &program{scriptKind, sha, declared, code}
+	s.bytes += int64(len(sha) + len(source))
+	return s.bySHA[sha], nil
+}
+
+// parseShebang leaves the first line's end in the body, so that lines keep their numbers.
+func parseShebang(source string) (declared flags, body string, err error) {
+	if !strings.HasPrefix(source, "#!") {
+		return undeclared, source, nil
+	}
+	line, _, ended := strings.Cut(source, "\n")
+	words, err := resp.Split(line)
+	switch {
+	case !ended:
+		return 0, "", engine.Error("ERR Invalid script shebang")
+	case err != nil:
+		return 0, "", engine.Error("ERR Invalid engine in script shebang")
+	case words[0] != "#!lua":
+		return 0, "", engine.Errorf("Unexpected engine in script shebang: %s", words[0])
+	}
+	for _, option := range words[1:] {
+		names, isFlags := strings.CutPrefix(option, "flags=")
+		if !isFlags {
+			return 0, "", engine.Errorf("Unknown lua shebang option: %s", option)
+		}
+		for name := range strings.SplitSeq(names, ",") {
+			if names != "" && !declared.add(name) {
+				return 0, "", engine.Errorf("Unexpected flag in script shebang: %s", name)
+			}
+		}
+	}
+	return declared, source[len(line):], nil
+}
+
+func eval(c *engine.Call) error {
+	return evalWith(c, (*scriptCache).load)
+}
+
+func evalSHA(c *engine.Call) error {
+	const errNoScript = engine.Error("NOSCRIPT No matching script. Please use EVAL.")
+	if len(c.Args[0]) != 2*sha1.Size {
+		return errNoScript
+	}
+	return evalWith(c, func(s *scriptCache, sha []byte) (*program, error) {
+		if p := s.find(sha); p != nil {
+			return p, nil
+		}
+		return nil, errNoScript
+	})
+}
+
+func evalWith(c *engine.Call, obtain func(*scriptCache, []byte) (*program, error)) error {
+	h := part.Of(c.Server)
+	count, err := engine.Int(c.Args[1])
+	if err != nil {
+		return err
+	}
+	keys, args, err := splitArguments(count, c.Args[2:])
+	if err != nil {
+		return err
+	}
+	p, err := obtain(&h.scripts, c.Args[0])
+	if err != nil {
+		return err
+	}
+	if h.scripts.machine == nil {
+		h.scripts.machine = h.newScriptSandbox()
+	}
+	globals := h.scripts.machine.Globals
+	globals.SetField("KEYS", keys)
+	globals.SetField("ARGV", args)
+	return h.execute(c, p, h.scripts.machine)
+}
+
+// newScriptSandbox adds what older scripts call, and now has no effect.
+func (h *host) newScriptSandbox() *lua.Machine {
+	redis := h.newRuntimeTable()
+	for name, results := range map[string][]lua.Value{
+		"replicate_commands": {lua.Bool(true)}, "breakpoint": {lua.Bool(false)}, "debug": nil,
+	} {
+		redis.SetField(name, lua.NewFunction(name, func(lua.Call) []lua.Value { return results }))
+	}
+	return newSandbox(redis)
+}
+
+func scriptLoad(c *engine.Call) error {
+	p, err := part.Of(c.Server).scripts.load(c.Args[0])
+	if err != nil {
+		return err
+	}
+	return c.Reply.Text(p.name)
+}
+
+func scriptExists(c *engine.Call) error {
+	c.Reply.Array(len(c.Args))
+	for _, sha := range c.Args {
+		_ = c.Reply.Flag(part.Of(c.Server).scripts.find(sha) != nil)
+	}
+	return nil
+}
+
+func isFlushMode(args [][]byte) bool {
+	return len(args) == 0 || len(args) == 1 && (engine.Is(args[0], "SYNC") || engine.Is(args[0], "ASYNC"))
+}
+
+func scriptFlush(c *engine.Call) error {
+	if !isFlushMode(c.Args) {
+		return engine.Error("ERR SCRIPT FLUSH only support SYNC|ASYNC option")
+	}
+	part.Of(c.Server).scripts = scriptCache{}
+	return c.Reply.OK()
+}
+
+func scriptDebug(c *engine.Call) error {
+	switch mode := c.Args[0]; {
+	case engine.Is(mode, "NO"):
+		return c.Reply.OK()
+	case engine.Is(mode, "YES") || engine.Is(mode, "SYNC"):
+		return engine.Error("ERR this server has no Lua debugger")
+	}
+	return engine.Error("ERR Use SCRIPT DEBUG YES/SYNC/NO")
+}

@@ -1,0 +1,194 @@
+package scripting
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/respgauge/respgauge/internal/rdb"
+	"github.com/respgauge/respgauge/internal/resp"
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/glob"
+	"github.com/respgauge/respgauge/refserver/internal/lua"
+)
+
+func init() {
+	engine.Register(map[string]engine.Handler{
+		"fcall":    fcall,
+		"fcall_ro": fcall,
+
+		"function|load":    functionLoad,
+		"function|delete":  functionDelete,
+		"function|flush":   functionFlush,
+		"function|list":    functionList,
+		"function|stats":   functionStats,
+		"function|kill":    functionKind.kill,
+		"function|dump":    functionDump,
+		"function|restore": functionRestore,
+		"function|help": engine.Help(
+			"DELETE <library>: Removes a library and its functions.",
+			"DUMP: Every library, as a payload for RESTORE.",
+			"FLUSH [ASYNC|SYNC]: Removes every library.",
+			"KILL: Stops the running function, unless it has written.",
+			"LIST [LIBRARYNAME <pattern>] [WITHCODE]: The libraries and their functions.",
+			"LOAD [REPLACE] <code>: Adds a library.",
+			"RESTORE <payload> [FLUSH|APPEND|REPLACE]: Adds all the libraries in a payload, or none.",
+			"STATS: The running function, and how many there are.",
+		),
+	})
+}
+
+func librariesOf(c *engine.Call) *libraries {
+	return &part.Of(c.Server).libraries
+}
+
+func fcall(c *engine.Call) error {
+	l := librariesOf(c)
+	f := l.functions[strings.ToLower(string(c.Args[0]))]
+	if f == nil {
+		return engine.Error("ERR Function not found")
+	}
+	count, err := engine.Int(c.Args[1])
+	if err != nil {
+		return engine.Error("ERR Bad number of keys provided")
+	}
+	keys, args, err := splitArguments(count, c.Args[2:])
+	if err != nil {
+		return err
+	}
+	return l.host.execute(c, &f.program, l.machine, keys, args)
+}
+
+func functionLoad(c *engine.Call) error {
+	how, last := appending, len(c.Args)-1
+	for _, option := range c.Args[:last] {
+		if !engine.Is(option, "REPLACE") {
+			return engine.Errorf("Unknown option given: %s", option)
+		}
+		how = replacing
+	}
+	added, err := librariesOf(c).load([]string{string(c.Args[last])}, how)
+	if err != nil {
+		return err
+	}
+	c.Changed()
+	return c.Reply.Text(slices.Collect(maps.Keys(added))[0])
+}
+
+func functionDelete(c *engine.Call) error {
+	if !librariesOf(c).remove(string(c.Args[0])) {
+		return engine.Error("ERR Library not found")
+	}
+	c.Changed()
+	return c.Reply.OK()
+}
+
+func functionFlush(c *engine.Call) error {
+	if len(c.Args) > 1 {
+		return c.SubcommandError()
+	}
+	if !isFlushMode(c.Args) {
+		return engine.Error("ERR FUNCTION FLUSH only supports SYNC|ASYNC option")
+	}
+	librariesOf(c).Flush()
+	c.Changed()
+	return c.Reply.OK()
+}
+
+func functionList(c *engine.Call) error {
+	pattern, filtered, withCode := "*", false, false
+	for options := engine.Options(c.Args); options.More(); {
+		switch {
+		case !withCode && options.Flag("WITHCODE"):
+			withCode = true
+		case !filtered && options.Valued("LIBRARYNAME", 1):
+			pattern, filtered = string(options.Next()), true
+		case !filtered && options.Flag("LIBRARYNAME"):
+			return engine.Error("ERR library name argument was not given")
+		default:
+			return engine.Errorf("Unknown argument %s", options.Next())
+		}
+	}
+	listed := slices.DeleteFunc(librariesOf(c).sorted(), func(lib *library) bool { return !glob.MatchFold(pattern, lib.name) })
+	c.Reply.Array(len(listed))
+	for _, lib := range listed {
+		lib.describe(c.Reply, withCode)
+	}
+	return nil
+}
+
+func (lib *library) describe(out *engine.Reply, withCode bool) {
+	mark, fields := out.Mark(), 3
+	_ = out.Field("library_name").Text(lib.name)
+	_ = out.Field("engine").Text("LUA")
+	out.Field("functions").Array(len(lib.functions))
+	for _, key := range slices.Sorted(maps.Keys(lib.functions)) {
+		f := lib.functions[key]
+		description, described := lua.ToString(f.description)
+		out.Map(3)
+		_ = out.Field("name").Text(f.name)
+		_ = out.Field("description").BulkOrNull([]byte(description), described)
+		out.Field("flags").Set(len(f.flags.names()))
+		for _, name := range f.flags.names() {
+			_ = out.Status(name)
+		}
+	}
+	if withCode {
+		_ = out.Field("library_code").Text(lib.source)
+		fields++
+	}
+	_ = out.Enclose(mark, resp.Map, fields)
+}
+
+func functionStats(c *engine.Call) error {
+	l := librariesOf(c)
+	c.Reply.Map(2)
+	c.Reply.Field("running_script")
+	switch r := l.host.running; {
+	case r == nil:
+		_ = c.Reply.Null()
+	case r.kind == scriptKind:
+		return r.kind.busyError()
+	default:
+		c.Reply.Map(3)
+		_ = c.Reply.Field("name").Text(r.name)
+		_ = c.Reply.Field("command").Raw(resp.AppendCommand(nil, r.call.Request...))
+		_ = c.Reply.Field("duration_ms").Int(time.Since(r.started).Milliseconds())
+	}
+	c.Reply.Field("engines").Map(1)
+	c.Reply.Field("LUA").Map(2)
+	_ = c.Reply.Field("libraries_count").Count(len(l.byName))
+	return c.Reply.Field("functions_count").Count(len(l.functions))
+}
+
+func functionDump(c *engine.Call) error {
+	return c.Reply.Bulk(rdb.DumpFunctions(librariesOf(c).Sources()))
+}
+
+var policies = map[string]policy{"APPEND": appending, "REPLACE": replacing, "FLUSH": flushing}
+
+func functionRestore(c *engine.Call) error {
+	if len(c.Args) > 2 {
+		return c.SubcommandError()
+	}
+	how, known := appending, true
+	if len(c.Args) == 2 {
+		how, known = policies[strings.ToUpper(string(c.Args[1]))]
+	}
+	if !known {
+		return engine.Error("ERR Wrong restore policy given, value should be either FLUSH, APPEND or REPLACE.")
+	}
+	sources, err := rdb.RestoreFunctions(c.Args[0], rdb.Version)
+	if errors.Is(err, rdb.ErrPayloadFooter) {
+		return engine.Error("ERR DUMP payload version or checksum are wrong")
+	} else if err != nil {
+		return engine.Error("ERR given type is not a function")
+	}
+	if _, err := librariesOf(c).load(sources, how); err != nil {
+		return err
+	}
+	c.Changed()
+	return c.Reply.OK()
+}

@@ -1,0 +1,193 @@
+package scripting
+
+import (
+	"crypto/sha1"
+	"encoding/hex"
+	"fmt"
+	"log/slog"
+	"strings"
+
+	"github.com/respgauge/respgauge/refserver/internal/acl"
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/lua"
+	"github.com/respgauge/respgauge/refserver/internal/number"
+)
+
+// logLevels are indexed by redis.LOG_DEBUG and its like.
+var logLevels = []slog.Level{slog.LevelDebug, slog.LevelDebug, slog.LevelInfo, slog.LevelWarn}
+
+const everyone = engine.AOF | engine.Replicas
+
+// newRedisTable returns functions together with what even a loading library may use.
+func (h *host) newRedisTable(functions map[string]lua.Builtin) *lua.Table {
+	functions["log"] = h.log
+	t := lua.NewLibrary(functions)
+	for level, name := range []string{"DEBUG", "VERBOSE", "NOTICE", "WARNING"} {
+		t.SetField("LOG_"+name, lua.Number(level))
+	}
+	var major, minor, patch int
+	_, _ = fmt.Sscanf(engine.Version, "%d.%d.%d", &major, &minor, &patch) // It is a constant.
+	t.SetField("REDIS_VERSION", lua.String(engine.Version))
+	t.SetField("REDIS_VERSION_NUM", lua.Number(major<<16|minor<<8|patch))
+	return t
+}
+
+// newRuntimeTable returns the redis table of a running script or function.
+func (h *host) newRuntimeTable() *lua.Table {
+	t := h.newRedisTable(map[string]lua.Builtin{
+		"call":          func(c lua.Call) []lua.Value { return raiseIfError(c, h.command(c)) },
+		"pcall":         func(c lua.Call) []lua.Value { return lua.Values(h.command(c)) },
+		"acl_check_cmd": h.checkACL,
+		"set_repl":      h.setReplication,
+		"setresp":       h.setProtocol,
+		"sha1hex":       sha1Hex,
+		"error_reply":   replyMaker("err", withCode),
+		"status_reply":  replyMaker("ok", func(text string) string { return text }),
+	})
+	for name, audience := range map[string]engine.Audience{
+		"NONE": 0, "AOF": engine.AOF, "REPLICA": engine.Replicas, "SLAVE": engine.Replicas, "ALL": everyone,
+	} {
+		t.SetField("REPL_"+name, lua.Number(audience))
+	}
+	return t
+}
+
+func errorReply(text string) lua.Value {
+	return lua.NewRecord("err", lua.String(text))
+}
+
+// require raises an error reply unless a condition holds.
+func require(c lua.Call, holds bool, problem string) {
+	if !holds {
+		c.Raise(errorReply("ERR " + problem))
+	}
+}
+
+func raiseIfError(c lua.Call, reply lua.Value) []lua.Value {
+	if _, failed := field[lua.String](reply, "err"); failed {
+		c.Raise(reply)
+	}
+	return lua.Values(reply)
+}
+
+func requestOf(c lua.Call) ([][]byte, error) {
+	if len(c.Args) == 0 {
+		return nil, engine.Error("ERR Please specify at least one argument for this redis lib call")
+	}
+	request := make([][]byte, len(c.Args))
+	for i, arg := range c.Args {
+		switch arg := arg.(type) {
+		case lua.String:
+			c.Spend(len(arg))
+			request[i] = []byte(arg)
+		case lua.Number:
+			request[i] = number.AppendFloat(nil, float64(arg))
+		default:
+			return nil, engine.Error("ERR Lua redis lib command arguments must be strings or integers")
+		}
+	}
+	return request, nil
+}
+
+// command is redis.pcall.
+func (h *host) command(c lua.Call) lua.Value {
+	const stepsPerCommand = 200
+	c.Spend(stepsPerCommand)
+	request, err := requestOf(c)
+	if err != nil {
+		return errorReply(err.Error())
+	}
+	command, err := h.server.Resolve(request)
+	if command == nil {
+		return errorReply("ERR Unknown Redis command called from script")
+	}
+	if err != nil {
+		err = engine.Error("ERR Wrong number of args calling Redis command from script")
+	} else {
+		err = h.admitCommand(command, request)
+	}
+	if err != nil {
+		command.Stats.Rejected++
+		return errorReply(err.Error())
+	}
+	h.running.wrote = h.running.wrote || command.Writes()
+	reply, err := h.replies.read(h.client.Run(command, request))
+	if err != nil {
+		return errorReply("ERR the reply of " + command.Name + " cannot be read: " + err.Error())
+	}
+	return toLua(c.Machine, reply)
+}
+
+func (h *host) checkACL(c lua.Call) []lua.Value {
+	request, err := requestOf(c)
+	if err != nil {
+		c.Raise(errorReply(err.Error()))
+	}
+	command, err := h.server.Resolve(request)
+	require(c, command != nil, "Invalid command passed to redis.acl_check_cmd()")
+	require(c, err == nil, "Wrong number of args for redis.acl_check_cmd()")
+	return lua.Values(lua.Bool(acl.Allows(h.server, h.client.Caller, command, request)))
+}
+
+func (h *host) setReplication(c lua.Call) []lua.Value {
+	require(c, len(c.Args) == 1, "redis.set_repl() requires one argument.")
+	n, _ := lua.ToNumber(c.Arg(1))
+	require(c, n >= 0 && n <= lua.Number(everyone), "Invalid replication flags. Use REPL_AOF, REPL_REPLICA, REPL_ALL or REPL_NONE.")
+	h.client.Withheld = everyone &^ engine.Audience(n)
+	return nil
+}
+
+func (h *host) setProtocol(c lua.Call) []lua.Value {
+	require(c, len(c.Args) == 1, "redis.setresp() requires one argument.")
+	version, _ := lua.ToNumber(c.Arg(1))
+	require(c, version == 2 || version == 3, "RESP version must be 2 or 3.")
+	h.client.SetProtocol(int(version))
+	return nil
+}
+
+func (h *host) log(c lua.Call) []lua.Value {
+	require(c, len(c.Args) >= 2, "redis.log() requires two arguments or more.")
+	level, isNumber := lua.ToNumber(c.Arg(1))
+	require(c, isNumber, "First argument must be a number (log level).")
+	require(c, level >= 0 && level < lua.Number(len(logLevels)), "Invalid debug level.")
+	const longest = 1024
+	var words []string
+	for _, arg := range c.Args[1:] {
+		if text, isText := lua.ToString(arg); isText {
+			words = append(words, text[:min(len(text), longest)])
+		}
+	}
+	h.server.Log.Log(h.server.Context(), logLevels[int(level)], "a script says", "text", strings.Join(words, " "))
+	return nil
+}
+
+func digest(text []byte) string {
+	sum := sha1.Sum(text)
+	return hex.EncodeToString(sum[:])
+}
+
+func sha1Hex(c lua.Call) []lua.Value {
+	require(c, len(c.Args) == 1, "wrong number of arguments")
+	text, _ := lua.ToString(c.Arg(1))
+	c.Reserve(len(text))
+	return lua.Values(lua.String(digest([]byte(text))))
+}
+
+func replyMaker(name string, spell func(string) string) lua.Builtin {
+	return func(c lua.Call) []lua.Value {
+		text, isString := c.Arg(1).(lua.String)
+		if !isString || len(c.Args) > 1 {
+			return lua.Values(errorReply("ERR wrong number or type of arguments"))
+		}
+		return lua.Values(lua.NewRecord(name, lua.String(spell(string(text)))))
+	}
+}
+
+// withCode takes the first of several words for the error's code.
+func withCode(text string) string {
+	text = strings.Trim(strings.TrimPrefix(text, "-"), "\r\n")
+	if !strings.Contains(text, " ") {
+		return "ERR " + text
+	}
+	return text
+}

@@ -1,0 +1,179 @@
+package scripting
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/lua"
+)
+
+// kind is the command that stops a run.
+type kind string
+
+const (
+	scriptKind   kind = "SCRIPT"
+	functionKind kind = "FUNCTION"
+)
+
+func (k kind) busyError() error {
+	return engine.Error("BUSY Redis is busy running a script. You can only call " + k + " KILL or SHUTDOWN NOSAVE.")
+}
+
+// program is a script or a function.
+type program struct {
+	kind kind
+	// name is a script's SHA-1.
+	name  string
+	flags flags
+	code  *lua.Function
+}
+
+// run is a program in progress.
+type run struct {
+	*program
+	call    *engine.Call
+	machine *lua.Machine
+	started time.Time
+
+	readOnly, outOfMemory bool
+	wrote, killed         bool
+}
+
+// splitArguments parts the keys from the other arguments.
+func splitArguments(count int64, words [][]byte) (keys, args *lua.Table, err error) {
+	if count > int64(len(words)) {
+		return nil, nil, engine.Error("ERR Number of keys can't be greater than number of args")
+	}
+	if count < 0 {
+		return nil, nil, engine.Error("ERR Number of keys can't be negative")
+	}
+	values := make([]lua.Value, len(words))
+	for i, word := range words {
+		values[i] = lua.String(word)
+	}
+	return lua.NewList(values[:count:count]...), lua.NewList(values[count:]...), nil
+}
+
+// execute runs a program and writes its reply.
+func (h *host) execute(c *engine.Call, p *program, m *lua.Machine, args ...lua.Value) error {
+	readOnlyCommand := c.Command.Has("readonly")
+	if err := p.admit(c, readOnlyCommand); err != nil {
+		return err
+	}
+	r := &run{
+		program: p, call: c, machine: m, started: time.Now(),
+		readOnly:    readOnlyCommand || p.flags.has(noWrites),
+		outOfMemory: p.flags.has(undeclared) && c.Server.OutOfMemory,
+	}
+	h.running = r
+	h.client.Caller, h.client.DB, h.client.Withheld = c.Client, c.DB, 0
+	h.client.SetProtocol(2)
+	defer func() { h.running, h.client.Caller = nil, nil }()
+
+	mark := c.Reply.Mark()
+	var result lua.Value
+	err := m.Run(h.checkProgress, func() {
+		if results := m.Call(p.code, args...); len(results) > 0 {
+			result = results[0]
+		}
+		replyWriter{m, c.Reply, h.client.Protocol() == 3}.write(result, 0)
+	})
+	if failure, raised := errors.AsType[*lua.Error](err); raised {
+		result = failure.Value
+		err = engine.Error(fmt.Sprintf("%s script: %s, on %s:%d.", errorText(result), p.name, failure.Source, failure.Line))
+	} else if text, returned := field[lua.String](result, "err"); returned && err == nil {
+		err = engine.Error(text)
+	}
+	if counted, _ := field[lua.Bool](result, countedField); counted && err != nil {
+		c.Command.Stats.Failed++
+		c.Reply.Rewind(mark)
+		return c.Reply.Error(err)
+	}
+	return err
+}
+
+// errorText gives an error that was raised its code.
+func errorText(raised lua.Value) string {
+	if text, isReply := field[lua.String](raised, "err"); isReply {
+		return string(text)
+	}
+	if _, isTable := raised.(*lua.Table); isTable {
+		return "ERR unknown error"
+	}
+	return "ERR " + lua.Describe(raised)
+}
+
+// admit refuses, before it starts, a program whose flags say that it could fail halfway.
+func (p *program) admit(c *engine.Call, readOnlyCommand bool) error {
+	switch {
+	case p.flags.has(noCluster) && c.Server.Mode == "cluster":
+		return engine.Error("ERR Can not run script on cluster, 'no-cluster' flag is set.")
+	case p.flags.has(undeclared | noWrites):
+		return nil
+	case c.Server.OutOfMemory && !p.flags.has(allowOOM):
+		return engine.ErrOutOfMemory
+	case readOnlyCommand:
+		return engine.Error("ERR Can not execute a script with write flag using *_ro command.")
+	}
+	return c.CheckAsWrite()
+}
+
+// checkProgress lets other clients in once a run has taken too long.
+func (h *host) checkProgress() error {
+	r := h.running
+	if h.busyMillis == 0 || time.Since(r.started).Milliseconds() < h.busyMillis {
+		return nil
+	}
+	if err := h.server.YieldBusy(r.kind.busyError()); err != nil {
+		return err
+	}
+	if r.killed {
+		return r.machine.NewError(lua.String("Script killed by user with SCRIPT KILL..."))
+	}
+	return nil
+}
+
+func (k kind) kill(c *engine.Call) error {
+	switch r := part.Of(c.Server).running; {
+	case r == nil:
+		return engine.Error("NOTBUSY No scripts in execution right now.")
+	case r.wrote:
+		return engine.Error("UNKILLABLE Sorry the script already executed write commands against the dataset. " +
+			"You can either wait the script termination or kill the server in a hard way using the SHUTDOWN NOSAVE command.")
+	case r.kind != k:
+		return r.kind.busyError()
+	default:
+		r.killed = true
+		return c.Reply.OK()
+	}
+}
+
+// admitCommand makes the dispatcher's checks for a command that a script calls.
+func (h *host) admitCommand(command *engine.Command, request [][]byte) error {
+	r := h.running
+	if command.Has("noscript") {
+		return engine.Error("ERR This Redis command is not allowed from script")
+	}
+	if err := h.client.Check(engine.AccessStage, command, request); err != nil {
+		if reason, denied := strings.CutPrefix(err.Error(), "NOPERM "); denied {
+			return engine.Error("ERR ACL failure in script: " + reason)
+		}
+		return err
+	}
+	if r.readOnly && command.Propagates() {
+		return engine.Error("ERR Write commands are not allowed from read-only scripts.")
+	}
+	// After its first write, a script must be able to finish.
+	if !r.wrote && command.Writes() {
+		if err := h.client.Check(engine.StateStage, command, request); err != nil {
+			return err
+		}
+		if r.outOfMemory && command.GrowsMemory() {
+			return engine.ErrOutOfMemory
+		}
+	}
+	return h.client.Check(engine.RoutingStage, command, request)
+}

@@ -1,0 +1,79 @@
+// Package scripting owns EVAL's scripts and FUNCTION's libraries: their caches,
+// the redis table that they call, and the conversion of values.
+package scripting
+
+import (
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/lua"
+	"github.com/respgauge/respgauge/refserver/internal/lua/extras"
+	"github.com/respgauge/respgauge/refserver/internal/snapshot"
+)
+
+// host is one server's scripts and functions.
+type host struct {
+	server    *engine.Server
+	scripts   scriptCache
+	libraries libraries
+	// client is who a script's commands come from.
+	client  *engine.Client
+	replies *replyReader
+	running *run
+	// busyMillis is how long a script runs before other clients are told so.
+	busyMillis int64
+}
+
+var part = engine.NewPart(func(s *engine.Server) *host {
+	h := &host{server: s, client: s.NewLocalClient(), replies: newReplyReader()}
+	h.client.Set(engine.Script, true)
+	h.libraries.host = h
+	snapshot.Part.Of(s).Libraries = &h.libraries
+	s.Config.FollowInt("busy-reply-threshold", &h.busyMillis)
+	s.Hooks.Memory = append(s.Hooks.Memory, func() int64 { return h.scripts.bytes + h.libraries.bytes })
+	s.AddInfo("Memory", func(info *engine.Info) {
+		info.Int("used_memory_scripts_eval", h.scripts.bytes)
+		info.Count("number_of_cached_scripts", len(h.scripts.bySHA))
+		info.Count("number_of_functions", len(h.libraries.functions))
+		info.Count("number_of_libraries", len(h.libraries.byName))
+		info.Int("used_memory_functions", h.libraries.bytes)
+		info.Int("used_memory_scripts", h.scripts.bytes+h.libraries.bytes)
+	})
+	return h
+})
+
+// newSandbox returns a machine in which no script can leave anything for the next.
+func newSandbox(redis *lua.Table) *lua.Machine {
+	m := lua.New()
+	extras.Open(m.Globals)
+	m.Globals.SetField("redis", redis)
+	m.Globals.SetField("pcall", lua.NewFunction("pcall", pcall))
+	seal(m.Globals)
+	return m
+}
+
+// seal makes a table read-only, and a missing name in it an error.
+func seal(t *lua.Table) {
+	t.SetMetatable(lua.NewRecord("__index", lua.NewFunction("?", func(c lua.Call) []lua.Value {
+		c.Errorf("Script attempted to access nonexistent global variable '%s'", lua.Describe(c.Arg(2)))
+		return nil
+	})))
+	t.Freeze()
+}
+
+// pcall gives the text of a command's error, as it did before Redis raised tables.
+func pcall(c lua.Call) []lua.Value {
+	results := lua.PCall(c)
+	if !lua.Truth(results[0]) {
+		if text, isError := field[lua.String](results[1], "err"); isError {
+			results[1] = text
+		}
+	}
+	return results
+}
+
+// field returns a field of one type, if v is a table that has it.
+func field[T lua.Value](v lua.Value, name string) (value T, found bool) {
+	if t, isTable := v.(*lua.Table); isTable {
+		value, found = t.Field(name).(T)
+	}
+	return value, found
+}
