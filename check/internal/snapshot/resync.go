@@ -37,7 +37,8 @@ func (s *salvager) resync(d *damage) {
 		from-- // The last zero may be a type, and the name behind it is worth reporting.
 	}
 	// vouched is the end of the last record that seemed real, but was not sure enough to keep.
-	var vouched, inner int64
+	// Its name begins by named. An RDB inside a value reaches to inner.
+	var vouched, named, inner int64
 	for at, first := range s.bytesFrom(from) {
 		s.credit += creditPerByte
 		if at >= inner && (first == 'R' || first == 'V') {
@@ -48,15 +49,19 @@ func (s *salvager) resync(d *damage) {
 		}
 		s.scanner.Restrict(at, s.size)
 		record, _ := s.next()
-		switch looks := s.likeness(record); {
-		case record.End == vouched: // The same record without its expiry.
+		s.credit -= record.End - at
+		whole, looks, name := span{record.Offset, record.End}, s.likeness(record), describe.Name(record.Key)
+		isKey, isSure := record.Kind == rdb.KindKey, at == vouched || s.isSure(d, record, looks)
+		switch {
+		case whole.end == vouched && at < named: // The same record without its expiry.
 		case isTorn && looks != familiar:
-		case record.Kind != rdb.KindKey, at == vouched, s.isSure(d, record, looks):
+		case isKey && s.endsInKey(whole): // An accident whose length happens to fit.
+		case !isKey, isSure:
 			d.end = at
 			return
 		default:
-			d.names = append(d.names, describe.Name(record.Key))
-			vouched = record.End
+			d.names = append(d.names, name)
+			vouched, named = whole.end, at+prefixSize+1
 		}
 	}
 }
@@ -90,8 +95,9 @@ func (s *salvager) beginsWell(at int64, isVouched bool) bool {
 	}
 	switch record.Kind {
 	case rdb.KindKey:
-		hasOddExpiry := record.HasExpiry && uint64(record.ExpireAt) >= latestExpiry
-		return record.HasName && (isVouched || !hasOddExpiry && (s.likeness(record) > strange || s.isLearning && len(record.Key) > 0))
+		hasOddPrefix := record.HasExpiry && uint64(record.ExpireAt) >= latestExpiry ||
+			hasAccessTime(record) && !s.hasAccessTimes() && !s.isLearning
+		return record.HasName && (isVouched || !hasOddPrefix && (s.likeness(record) > strange || s.isLearning && len(record.Key) > 0))
 	case rdb.KindSelect:
 		if record.DB <= s.stretch().db {
 			return false
@@ -100,7 +106,7 @@ func (s *salvager) beginsWell(at int64, isVouched bool) bool {
 		return hint.Kind == rdb.KindSizeHint || s.header.Version > 0 && s.header.Version < rdb.SizeHintVersion
 	case rdb.KindAux:
 		const shortestAux = len("lua")
-		return len(record.Key) >= shortestAux && s.names.likeness(record.Key) > strange
+		return len(record.Key) >= shortestAux && s.nameLikeness(record.Key) > strange
 	case rdb.KindFunction, rdb.KindEnd:
 		return true
 	}
@@ -130,7 +136,7 @@ func (s *salvager) leadsOn(at, beyond int64) bool {
 		}
 		if idle++; record.Kind == rdb.KindKey && len(record.Key) > 0 {
 			weight, idle = weight+1+int(s.likeness(record)), 0
-		} else if record.Kind == rdb.KindFunction || record.Kind == rdb.KindAux && s.names.likeness(record.Key) > strange {
+		} else if record.Kind == rdb.KindFunction || record.Kind == rdb.KindAux && s.nameLikeness(record.Key) > strange {
 			weight, idle = weight+1, 0
 		}
 		if weight >= proof && record.End > beyond {
@@ -156,7 +162,7 @@ func (s *salvager) isSure(d *damage, record *rdb.Record, looks likeness) bool {
 		return d.isExact
 	}
 	// An expiry ends in a zero byte. Only an access time can stand between it and the type.
-	hasLostAccessTime := s.hasAccessTimes && !record.HasIdle && !record.HasFrequency
+	hasLostAccessTime := s.hasAccessTimes() && !hasAccessTime(record)
 	return !hasLostAccessTime && s.peek(record.Offset-1, 1)[0] != 0
 }
 
@@ -183,23 +189,27 @@ func (s *salvager) endOfInnerFile(offset int64) int64 {
 // findSwallower returns the offset of a record that ends in other records, or zero. A damaged length
 // that happens to end where a record does leaves no fault behind, only too few keys.
 func (s *salvager) findSwallower() int64 {
-	outer := s.content.scanner()
-	var current span
-	for at, first := range s.bytesFrom(rdb.HeaderSize) {
-		if at >= current.end {
-			record, err := outer.Next()
-			if err != nil {
-				return 0
-			}
-			current = span{record.Offset, record.End}
+	for outer := s.content.scanner(); ; {
+		record, err := outer.Next()
+		if err != nil {
+			return 0
 		}
-		if at < current.start+prefixSize || !s.header.CanStartRecord(first) || current.end-at > minProbe {
-			continue
-		}
-		s.scanner.Restrict(at, current.end)
-		if record, fault := s.next(); fault == nil && record.End == current.end && s.likeness(record) == familiar {
-			return current.start
+		if s.endsInKey(span{record.Offset, record.End}) {
+			return record.Offset
 		}
 	}
-	return 0
+}
+
+// endsInKey reports whether the last bytes of a record are a key of their own.
+func (s *salvager) endsInKey(outer span) bool {
+	for at := max(outer.start+prefixSize+1, outer.end-minProbe); at < outer.end; at++ {
+		s.scanner.Restrict(at, outer.end)
+		if first := s.scanner.Peek(1); len(first) == 0 || !s.header.CanStartRecord(first[0]) {
+			continue
+		}
+		if record, fault := s.next(); fault == nil && record.End == outer.end && s.likeness(record) == familiar {
+			return true
+		}
+	}
+	return false
 }

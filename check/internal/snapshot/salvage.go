@@ -57,13 +57,9 @@ type salvager struct {
 	// swallowed is the offset of a record whose length has grown over its neighbours, or zero.
 	swallowed int64
 
-	// The first pass learns these for the second.
-	isLearning     bool
-	names          names
-	compresses     bool
-	hasAccessTimes bool
-	// smallest is the size of the smallest key.
-	smallest int64
+	// The first pass learns the habits for the second.
+	isLearning bool
+	habits
 
 	trail []step
 	// credit is the work that the search for records may still spend.
@@ -72,7 +68,7 @@ type salvager struct {
 }
 
 func findLosses(c content, seal seal, flips []rdb.Flip) (losses, error) {
-	s := &salvager{content: c, seal: seal, scanner: c.scanner(), names: names{}, smallest: c.size}
+	s := &salvager{content: c, seal: seal, scanner: c.scanner(), habits: habits{shapes: map[shape]int{}, smallest: c.size}}
 	if s.zeros, s.err = c.zeroRuns(); s.err != nil {
 		return losses{}, s.err
 	}
@@ -222,6 +218,9 @@ func (s *salvager) judge(record *rdb.Record, fault *rdb.Error) (damage, bool) {
 		}
 	case fault.Problem == rdb.Truncated && s.seal == sealLost && (looks > strange || s.size-record.Offset <= maxName):
 		d.reason, d.cause = "the file ends before its end marker and checksum", reports.CauseTornTail
+		if isJustBegun := !record.HasName && s.size-record.Offset <= prefixSize+usualName; looks == strange && !isJustBegun {
+			s.blame(&d, looks)
+		}
 	default:
 		if d.reason = fault.Reason; fault.Reason == zerosForRecords {
 			d.cause = reports.CauseZeroed
@@ -234,13 +233,6 @@ func (s *salvager) judge(record *rdb.Record, fault *rdb.Error) (damage, bool) {
 	return d, true
 }
 
-func (s *salvager) likeness(record *rdb.Record) likeness {
-	if !record.HasName || record.Kind != rdb.KindKey {
-		return strange
-	}
-	return s.names.likeness(record.Key)
-}
-
 // blame moves the start of the damage back to the last record that is known to begin well. Wrong bytes
 // that begin inside a value parse, and show only in what is read next.
 func (s *salvager) blame(d *damage, looks likeness) {
@@ -251,7 +243,7 @@ func (s *salvager) blame(d *damage, looks likeness) {
 		switch last.kind {
 		case rdb.KindKey:
 			s.stretch().keys--
-			if isAnchored = s.names.likeness(last.name) > strange; isAnchored {
+			if isAnchored = s.nameLikeness(last.name) > strange; isAnchored {
 				d.names = append(d.names, describe.Name(last.name))
 			}
 		case rdb.KindSelect:
@@ -261,7 +253,7 @@ func (s *salvager) blame(d *damage, looks likeness) {
 				s.stretch().claimed = noClaim
 			}
 		case rdb.KindAux, rdb.KindFunction:
-			isAnchored = last.kind == rdb.KindFunction || s.names.likeness(last.name) > strange
+			isAnchored = last.kind == rdb.KindFunction || s.nameLikeness(last.name) > strange
 		}
 	}
 }
@@ -286,10 +278,7 @@ func (s *salvager) accept(record *rdb.Record) {
 	case rdb.KindKey:
 		s.stretch().keys++
 		if s.isLearning {
-			s.names.learn(record.Key)
-			s.compresses = s.compresses || record.Compressed && s.likeness(record) > strange
-			s.hasAccessTimes = s.hasAccessTimes || record.HasIdle || record.HasFrequency
-			s.smallest = min(s.smallest, record.End-record.Offset)
+			s.learn(record)
 		}
 	case rdb.KindSelect:
 		s.stretches = append(s.stretches, stretch{db: record.DB, claimed: noClaim})

@@ -1,0 +1,224 @@
+package check_test
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/respgauge/respgauge/check/internal/input"
+	"github.com/respgauge/respgauge/check/internal/snapshot"
+	"github.com/respgauge/respgauge/fixtures"
+	"github.com/respgauge/respgauge/internal/rdb"
+	"github.com/respgauge/respgauge/reports"
+)
+
+var rdbTrials = flag.Int("rdb-trials", 60, "random data sets for each kind of RDB damage")
+
+// salvaged is the repair of an RDB in memory.
+type salvaged struct {
+	*snapshot.Survey
+	account reports.Repair
+	output  []byte
+}
+
+func salvageRDB(t testing.TB, data []byte) salvaged {
+	t.Helper()
+	survey, err := snapshot.Examine(t.Context(), input.FromBytes("dump.rdb", data), snapshot.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if reports.StatusOf(survey.Findings) == reports.CheckUnsupported && !survey.MayBeDamage {
+		return salvaged{Survey: survey}
+	}
+	var output bytes.Buffer
+	account, err := survey.Repair(t.Context(), &output)
+	if err != nil {
+		t.Fatal(err)
+	}
+	again, err := snapshot.Examine(t.Context(), input.FromBytes("dump.rdb", output.Bytes()), snapshot.Options{})
+	if err != nil || reports.StatusOf(again.Findings) != reports.CheckOK || again.Keys != survey.Keys {
+		t.Fatalf("the copy of %d keys checks as %+v, %v", survey.Keys, again, err)
+	}
+	return salvaged{survey, account, output.Bytes()}
+}
+
+func (s salvaged) doubts(text string) bool {
+	return strings.Contains(strings.Join(s.account.Doubts, "\n"), text)
+}
+
+// compare returns the keys of the copy that are not the original's, and counts those it lacks that lie outside the damage.
+func (s salvaged) compare(t testing.TB, original []byte, start, end int) (wrong []string, intactLost int) {
+	want, got := storedKeys(t, original), storedKeys(t, s.output)
+	same := func(a storedKey) func(storedKey) bool {
+		return func(b storedKey) bool { return a.bytes == b.bytes && (a.db == b.db || s.doubts("start of a database")) }
+	}
+	for name, records := range got {
+		for _, record := range records {
+			if !slices.ContainsFunc(want[name], same(record)) {
+				wrong = append(wrong, fmt.Sprintf("%.60q in database %d", record.bytes, record.db))
+			}
+		}
+	}
+	for name, records := range want {
+		for _, record := range records {
+			if (record.end <= start || record.start >= end) && !slices.ContainsFunc(got[name], same(record)) {
+				intactLost++
+			}
+		}
+	}
+	return wrong, intactLost
+}
+
+func TestAnyDataSetSurvivesAnyRegionOfDamage(t *testing.T) {
+	for _, kind := range []struct {
+		name string
+		size int
+		// edges is how many intact keys may go with the damage, since its bounds cannot always be seen.
+		edges  int
+		damage func(data []byte, offset, size int, seed uint64) []byte
+	}{
+		{"zeroed page", fixtures.PageSize, 2, func(data []byte, offset, size int, _ uint64) []byte { return fixtures.Zero(data, offset, size) }},
+		{"zeroed sector", 512, 2, func(data []byte, offset, size int, _ uint64) []byte { return fixtures.Zero(data, offset, size) }},
+		{"overwritten page", fixtures.PageSize, 3, fixtures.Overwrite},
+		{"three bytes", 3, 2, fixtures.Overwrite},
+		{"cut", 1 << 30, 1, func(data []byte, offset, _ int, _ uint64) []byte { return fixtures.Cut(data, offset) }},
+	} {
+		t.Run(kind.name, func(t *testing.T) {
+			lost := 0
+			for seed := range uint64(*rdbTrials) {
+				random := rand.New(rand.NewPCG(seed, 0))
+				databases := make([][]rdb.Entry, 4)
+				for range 1 + random.IntN(3) {
+					databases[random.IntN(4)] = mixedEntries(random, 150)
+				}
+				original := encodeRDB(rdb.EncoderOptions{NoCompression: seed%3 == 0}, databases...)
+				offset := random.IntN(len(original)+kind.size%fixtures.PageSize) % len(original)
+				s := salvageRDB(t, kind.damage(original, offset, kind.size, seed))
+				if s.output == nil && offset < rdb.HeaderSize {
+					continue // It reads as another version.
+				}
+				wrong, intactLost := s.compare(t, original, offset, offset+kind.size)
+				if lost += intactLost; len(wrong) > 0 || intactLost > kind.edges {
+					t.Errorf("seed %d, offset %d: %d intact keys are lost, and these are wrong: %s\n%+v", seed, offset, intactLost, wrong, s.Findings)
+				}
+			}
+			t.Logf("%d intact keys were lost in %d trials", lost, *rdbTrials)
+		})
+	}
+}
+
+func TestOneChangedByteIsUndoneAnywhere(t *testing.T) {
+	for name, stride := range map[string]int{"valkey-9.1/cluster": 1, "redis-8.8/full": 23, "redis-6.2/full": 29} {
+		original := fixtures.RDBs()[name]
+		for offset := 0; offset < len(original); offset += stride {
+			s := salvageRDB(t, fixtures.Flip(original, offset, byte(1+offset*7%255)))
+			if !bytes.Equal(s.output, original) || s.Lossy || s.Findings[0].Offset != int64(offset) || s.Findings[0].Cause != reports.CauseFlippedByte {
+				t.Fatalf("%s, offset %d: %+v", name, offset, s.Findings)
+			}
+		}
+	}
+}
+
+func TestConvertedLineEndsAreUndone(t *testing.T) {
+	large := encodeRDB(rdb.EncoderOptions{NoCompression: true}, []rdb.Entry{stringEntry("k", strings.Repeat("\r\n\n", 300_000))})
+	for _, original := range [][]byte{fixtures.RDBs()["redis-8.8/full"], large} {
+		s := salvageRDB(t, fixtures.DOSLineEnds(original))
+		if !bytes.Equal(s.output, original) || s.Findings[0].Cause != reports.CauseLineEnds {
+			t.Errorf("got %+v", s.Findings)
+		}
+	}
+}
+
+func TestEveryDamagedPlaceIsReported(t *testing.T) {
+	original := encodeRDB(rdb.EncoderOptions{}, smallEntries("key", 5000))
+	s := salvageRDB(t, fixtures.Cut(fixtures.Overwrite(fixtures.Zero(original, 0, 4096), 40_000, 500, 1), 90_010))
+	var causes []reports.Cause
+	for _, finding := range s.Findings {
+		causes = append(causes, finding.Cause)
+	}
+	if want := []reports.Cause{reports.CauseZeroed, reports.CauseOverwritten, reports.CauseTornTail}; !slices.Equal(causes, want) {
+		t.Errorf("got %+v", s.Findings)
+	}
+	if wrong, _ := s.compare(t, original, 0, 0); len(wrong) > 0 || s.Keys < 4000 || !s.doubts("No checksum vouches") {
+		t.Errorf("kept %d keys, of which %s are wrong, with %q", s.Keys, wrong, s.account.Doubts)
+	}
+}
+
+func TestZerosInsideOneValueDropItAlone(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	entries := smallEntries("key", 100)
+	entries[50] = stringEntry("blob", randomBytes(random, 200_000))
+	s := salvageRDB(t, fixtures.Zero(encodeRDB(rdb.EncoderOptions{}, entries), 8192, fixtures.PageSize))
+	if s.Keys != 99 || !slices.Equal(s.account.Dropped, []string{"blob"}) {
+		t.Errorf("kept %d keys and dropped %q", s.Keys, s.account.Dropped)
+	}
+}
+
+func TestDamageThatParsesIsCalledUnverified(t *testing.T) {
+	original := encodeRDB(rdb.EncoderOptions{NoCompression: true}, []rdb.Entry{stringEntry("text", strings.Repeat("abc", 100))})
+	s := salvageRDB(t, fixtures.Overwrite(original, 100, 50, 1))
+	if !s.Lossy || s.Findings[0].Code != "checksum" || !s.doubts("the damage was not found") {
+		t.Errorf("got %+v and %q", s.Findings, s.account.Doubts)
+	}
+}
+
+func TestAnRDBStoredAsAValueGivesNoKeys(t *testing.T) {
+	entries := smallEntries("key", 600)
+	entries[300] = stringEntry("key:backup", string(encodeRDB(rdb.EncoderOptions{}, smallEntries("key:inner", 600))))
+	original := encodeRDB(rdb.EncoderOptions{NoCompression: true}, entries)
+	host := storedKeys(t, original)["key:backup"][0]
+	for name, damaged := range map[string][]byte{
+		"cut inside it":     fixtures.Cut(original, host.end-1000),
+		"its start zeroed":  fixtures.Zero(original, host.start-500, 1024),
+		"its middle zeroed": fixtures.Zero(original, host.start+2000, 1024),
+		"its end zeroed":    fixtures.Zero(original, host.end-500, 1024),
+		"noise before it":   fixtures.Overwrite(original, host.start-100, 105, 1),
+		"noise behind it":   fixtures.Overwrite(original, host.end, 100, 1),
+	} {
+		s := salvageRDB(t, damaged)
+		if wrong, _ := s.compare(t, original, 0, 0); len(wrong) > 0 || s.Keys < 270 {
+			t.Errorf("%s: of %d keys, %d are invented", name, s.Keys, len(wrong))
+		}
+	}
+}
+
+func TestALengthThatSwallowsItsNeighboursIsFound(t *testing.T) {
+	original := encodeRDB(rdb.EncoderOptions{}, smallEntries("key", 100))
+	keys := storedKeys(t, original)
+	length := keys["key:50"][0].end - len("value:50") - 1
+	damaged := fixtures.Overwrite(original, length+1, 8, 1)
+	damaged[length] = byte(keys["key:52"][0].end - length - 1)
+	s := salvageRDB(t, damaged)
+	if wrong, lost := s.compare(t, original, length, length+9); len(wrong) > 0 || lost > 0 {
+		t.Errorf("%s are wrong, and %d intact keys are lost", wrong, lost)
+	}
+}
+
+func TestTheDatabaseAfterALostSelect(t *testing.T) {
+	first, second, third := smallEntries("first", 500), smallEntries("second", 500), smallEntries("third", 500)
+	for _, c := range []struct {
+		name      string
+		databases [][]rdb.Entry
+		inDoubt   bool
+	}{
+		{"only one number fits", [][]rdb.Entry{first, second, third}, false},
+		{"two numbers fit", [][]rdb.Entry{first, second, nil, third}, true},
+	} {
+		original := encodeRDB(rdb.EncoderOptions{}, c.databases...)
+		s := salvageRDB(t, fixtures.Zero(original, storedKeys(t, original)["second:0"][0].start-500, 1024))
+		if db := storedKeys(t, s.output)["second:400"][0].db; db != 1 || s.doubts("start of a database") != c.inDoubt {
+			t.Errorf("%s: got database %d with %q", c.name, db, s.account.Doubts)
+		}
+	}
+}
+
+func FuzzAnyBytesRepairToASoundRDB(f *testing.F) {
+	for _, name := range []string{"redis-8.8/cluster", "redis-8.8/vectors", "redis-7.2/raw", "valkey-9.1/full"} {
+		f.Add(fixtures.RDBs()[name])
+	}
+	f.Fuzz(func(t *testing.T, data []byte) { salvageRDB(t, data) })
+}
