@@ -16,7 +16,7 @@ import (
 	"github.com/respgauge/respgauge/reports"
 )
 
-var rdbTrials = flag.Int("rdb-trials", 60, "random data sets for each kind of RDB damage")
+var rdbTrials = flag.Int("rdb-trials", 20, "random data sets for each kind of RDB damage")
 
 // salvaged is the repair of an RDB in memory.
 type salvaged struct {

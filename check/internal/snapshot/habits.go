@@ -45,6 +45,12 @@ func (h *habits) hasAccessTimes() bool {
 	return 2*h.timed > h.keys
 }
 
+// isUniform reports whether the keys have so few shapes that a name of another is more likely an accident.
+func (h *habits) isUniform() bool {
+	const keysPerShape = 10
+	return h.keys > keysPerShape*int64(len(h.shapes))
+}
+
 // likeness says how much a name looks like a key of this file. Near damage, where any bytes may happen to
 // parse, it tells records from accidents.
 type likeness int
@@ -91,7 +97,7 @@ func (h *habits) nameLikeness(name []byte) likeness {
 	}
 	s := shapeOf(name)
 	switch count := h.shapes[s]; {
-	case s.isText && count >= 3, count >= 8:
+	case s.isText && count >= 3, count >= 8, !s.isText && s.length >= 8 && count >= 2:
 		return familiar
 	case s.isText:
 		return textual

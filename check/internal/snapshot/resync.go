@@ -24,7 +24,7 @@ const (
 
 // resync sets the end of the damage: the first record after it that is whole and surely a record.
 func (s *salvager) resync(d *damage) {
-	if d.end = d.likelyEnd; d.end > 0 && s.leadsOn(d.end, d.end) {
+	if d.end = d.likelyEnd; d.end > 0 && (s.seal == sealIntact || s.beginsWell(d.end, false)) && s.leadsOn(d.end, d.end) {
 		return
 	}
 	d.end = s.size
@@ -51,7 +51,8 @@ func (s *salvager) resync(d *damage) {
 		record, _ := s.next()
 		s.credit -= record.End - at
 		whole, looks, name := span{record.Offset, record.End}, s.likeness(record), describe.Name(record.Key)
-		isKey, isSure := record.Kind == rdb.KindKey, at == vouched || s.isSure(d, record, looks)
+		isKey := record.Kind == rdb.KindKey
+		isSure := at == vouched && (looks == familiar || record.Type.IsPacked() || !s.isUniform()) || s.isSure(d, record, looks)
 		switch {
 		case whole.end == vouched && at < named: // The same record without its expiry.
 		case isTorn && looks != familiar:
@@ -151,7 +152,9 @@ func (s *salvager) isSure(d *damage, record *rdb.Record, looks likeness) bool {
 	if record.Offset < d.from || len(s.wrong.touching(span{record.Offset, record.End})) > 0 {
 		return false
 	}
-	if looks != familiar && !record.Type.IsPacked() && !s.isLearning {
+	// Noise passes for a binary name far more easily than for text.
+	isReal := looks == familiar && (d.isExact || shapeOf(record.Key).isText) || record.Type.IsPacked()
+	if !isReal && !s.isLearning {
 		return false
 	}
 	if st := s.stretch(); record.HasExpiry || st.claimed != noClaim && st.expiring == 0 && !s.couldHoldRest(st, st.keys, record.Offset-d.start) {
