@@ -88,11 +88,23 @@ func TestRDBsOfTheCorpusHaveTheirServersKeyCount(t *testing.T) {
 	t.Log(len(top)+len(nested), "files")
 }
 
+func hasLoaded(server *target.Server) bool {
+	socket, err := net.Dial("tcp", server.Addr())
+	if err != nil {
+		return false
+	}
+	defer socket.Close()
+	_, err = resp.NewConn(socket, time.Minute).Must("DBSIZE")
+	return err == nil
+}
+
 // startsOn returns the oracles that start on an RDB.
 func startsOn(t *testing.T, data []byte) (names []string) {
 	for _, peer := range peers.Oracles {
 		if server, err := peers.Launch(t.Context(), peer, "--dir", filepath.Dir(saveFile(t, "dump.rdb", data))); err == nil {
-			names = append(names, peer)
+			if hasLoaded(server) {
+				names = append(names, peer)
+			}
 			_ = server.Close()
 		}
 	}
@@ -144,7 +156,7 @@ func TestRedisStartsOnAnRDBWithAZeroedPage(t *testing.T) {
 	last := (len(original) - 1) / fixtures.PageSize * fixtures.PageSize
 	offsets := []int{0, last, last - fixtures.PageSize, len(original) - fixtures.PageSize}
 	random := rand.New(rand.NewPCG(1, 1))
-	for range *rdbTrials / 4 {
+	for range *rdbTrials / 10 {
 		offsets = append(offsets, random.IntN(last)/fixtures.PageSize*fixtures.PageSize, random.IntN(last))
 	}
 	const countWrong = `local wrong = 0

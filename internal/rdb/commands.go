@@ -116,8 +116,8 @@ func (send sender) stream(key string, stream *Stream) {
 	send.idempotence(key, stream.Idempotence)
 }
 
-// counters removes the stand-ins and sets the stream's IDs. Redis 6.2 has only the short form of XSETID,
-// so the long one is used only where it makes a difference.
+// counters removes the stand-ins and sets the stream's IDs. The counters come in a command of
+// their own, because Redis 6.2 has none.
 func (send sender) counters(key string, stream *Stream, standIns []StreamEntry) {
 	var deleted []string
 	for _, entry := range standIns {
@@ -131,10 +131,10 @@ func (send sender) counters(key string, stream *Stream, standIns []StreamEntry) 
 		send("XTRIM", key, "MAXLEN", decimal(len(stream.Entries)))
 	}
 	words := []string{"XSETID", key, stream.LastID.String()}
-	if stream.EntriesAdded != uint64(len(stream.Entries)) || stream.MaxDeletedID != (StreamID{}) {
-		words = append(words, "ENTRIESADDED", decimal(stream.EntriesAdded), "MAXDELETEDID", stream.MaxDeletedID.String())
-	}
 	send(words...)
+	if stream.EntriesAdded != uint64(len(stream.Entries)) || stream.MaxDeletedID != (StreamID{}) {
+		send(append(words, "ENTRIESADDED", decimal(stream.EntriesAdded), "MAXDELETEDID", stream.MaxDeletedID.String())...)
+	}
 }
 
 func (send sender) group(key string, group Group) {

@@ -32,7 +32,20 @@ type commands struct {
 	err error
 }
 
+// setsCounters reports whether a command only sets the counters from which Redis 7.0 and later tell a group's lag.
+func setsCounters(words []string) bool {
+	return words[0] == "XSETID" && len(words) > 3 || words[0] == "XGROUP" && words[1] == "SETID"
+}
+
 func (c *commands) send(words ...string) {
+	if setsCounters(words) {
+		// Redis 6.2 has no such counters. It loses no data by that, so its refusal must not fail the import.
+		key := words[1]
+		if words[0] == "XGROUP" {
+			key = words[2]
+		}
+		words = append([]string{"EVAL", "redis.pcall(unpack(ARGV))", "1", key}, words...)
+	}
 	_, c.err = c.out.Write(resp.AppendCommand(c.out.AvailableBuffer(), words...)) // The writer repeats its first error.
 }
 

@@ -105,7 +105,9 @@ func (s *salvager) pass() {
 	s.credit = 4 * s.size
 	offset := int64(rdb.HeaderSize)
 	if s.header == (rdb.Header{}) {
-		offset = s.skip(s.headerHole())
+		if offset = s.skip(s.headerHole()); offset >= s.size {
+			return
+		}
 	}
 	for s.err == nil {
 		h, found := s.readUntilDamage(offset)
