@@ -2,10 +2,17 @@ package suites
 
 import (
 	// Importing an area declares its specs.
+	_ "github.com/respgauge/respgauge/suites/internal/areas/arrays"
+	_ "github.com/respgauge/respgauge/suites/internal/areas/bitmaps"
+	_ "github.com/respgauge/respgauge/suites/internal/areas/geo"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/hashes"
+	_ "github.com/respgauge/respgauge/suites/internal/areas/hyperloglogs"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/lists"
+	_ "github.com/respgauge/respgauge/suites/internal/areas/scenarios"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/sets"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/sorting"
+	_ "github.com/respgauge/respgauge/suites/internal/areas/streams"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/strings"
+	_ "github.com/respgauge/respgauge/suites/internal/areas/vectors"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/zsets"
 )

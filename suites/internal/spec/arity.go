@@ -36,7 +36,12 @@ func declareArity(subject string) {
 		It(rule, func(c *Client, key string) {
 			command := catalog.For(c.dialect.profile).Lookup(name)
 			filler := slices.Repeat([]string{key}, fewestWords(command)+surplus-len(words))
-			Expect(c.Do(Spread(filler, words...)...)).To(BeArityError(name))
+			quoted := name
+			if command.Group == "module" {
+				// The vector sets register their commands in upper case.
+				quoted = subject
+			}
+			Expect(c.Do(Spread(filler, words...)...)).To(BeArityError(quoted))
 		}, Only(profiles), Label("arity"), RESP2Only)
 	}
 	refuses("refuses too few arguments", tooFew, -1)

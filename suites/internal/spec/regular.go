@@ -100,6 +100,24 @@ func RefusesOtherTypes(sample Sample, lines ...string) {
 // and, if the catalog calls it a write, it trips a WATCH on its keys. So choose
 // a call that changes something.
 func Typical(sample Sample, line string, reply Shape, traits ...Trait) {
+	TypicalUnwatched(sample, line, reply, traits...)
+	if !isWrite(commandName(strings.Fields(line))) || !strings.Contains(line, "$") {
+		return
+	}
+	It("trips a WATCH", func(c *Client) {
+		c.fillFor(line, sample)
+		request := c.Words(line)
+		watcher := c.Another()
+		watcher.Given(Spread(c.trial.keysIn(request), "WATCH")...)
+		Expect(c.Do(request...)).To(reply)
+		watcher.Given("MULTI")
+		Expect(watcher.Do("EXEC")).To(BeNullArray())
+	}, append(slices.Clone(traits), Label("multi"), RESP2Only)...)
+}
+
+// TypicalUnwatched is Typical for a write that WATCH does not promise to
+// notice, such as one to a consumer group.
+func TypicalUnwatched(sample Sample, line string, reply Shape, traits ...Trait) {
 	It("takes its name in lower case", func(c *Client) {
 		c.fillFor(line, sample)
 		request := c.Words(line)
@@ -114,19 +132,6 @@ func Typical(sample Sample, line string, reply Shape, traits ...Trait) {
 		Expect(c.Line(line)).To(BeQueued())
 		Expect(c.Do("EXEC")).To(BeArray(reply))
 	}, inMulti...)
-
-	if !isWrite(commandName(strings.Fields(line))) || !strings.Contains(line, "$") {
-		return
-	}
-	It("trips a WATCH", func(c *Client) {
-		c.fillFor(line, sample)
-		request := c.Words(line)
-		watcher := c.Another()
-		watcher.Given(Spread(c.trial.keysIn(request), "WATCH")...)
-		Expect(c.Do(request...)).To(reply)
-		watcher.Given("MULTI")
-		Expect(watcher.Do("EXEC")).To(BeNullArray())
-	}, append(inMulti, RESP2Only)...)
 }
 
 // TypicalOfType is Typical and RefusesOtherTypes for the same line.
