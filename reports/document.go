@@ -29,6 +29,7 @@ type Document struct {
 	Omissions []Omission `json:"omissions,omitempty"`
 
 	Conformance   []Conformance  `json:"conformance,omitempty"`
+	Benchmarks    []Benchmark    `json:"benchmarks,omitempty"`
 	Checks        []Check        `json:"checks,omitempty"`
 	Differentials []Differential `json:"differentials,omitempty"`
 }
@@ -76,6 +77,7 @@ func (d *Document) parts() []part {
 	var parts []part
 	for _, p := range []part{
 		conformanceView(d.Conformance),
+		benchmarkView(d.Benchmarks),
 		checksView(d.Checks),
 		differentialView(d.Differentials),
 		omissionsView(d.Omissions),

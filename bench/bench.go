@@ -1,0 +1,195 @@
+// Package bench measures the throughput and latency of RESP servers. Latency
+// counts from when a request was due, and every reply is checked.
+//
+// It owns the order of a run. The engine below it sends and times requests,
+// and the workloads say what to send and what the right answer is.
+package bench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/respgauge/respgauge/bench/internal/workload"
+	"github.com/respgauge/respgauge/internal/target"
+	"github.com/respgauge/respgauge/reports"
+)
+
+// trial is one workload with one value of each setting that can be swept.
+type trial struct {
+	workload              workload.Workload
+	connections, pipeline int
+	sizes                 Sizes
+}
+
+// run is the state of one call of Run.
+type run struct {
+	Options
+	// targets are those that still answer.
+	targets []*target.Target
+	log     *intervalLog
+	meter   progress
+	// nextStart is when the next trial is to begin, if there is a timetable.
+	nextStart time.Time
+}
+
+// Run benchmarks the targets, and removes the keys that it wrote.
+//
+// What a server does wrong, dying included, is in the results and is no error.
+// An error says that the run could not be done, or that ctx ended, and comes
+// with the results until then.
+func Run(ctx context.Context, targets []*target.Target, options Options) ([]reports.Benchmark, error) {
+	r := &run{Options: options.withDefaults(len(targets)), targets: slices.Clone(targets), nextStart: options.StartAt}
+	if err := r.check(); err != nil {
+		return nil, err
+	}
+	trials, err := r.plan(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r.log = newIntervalLog(r.IntervalLog)
+	r.meter = progress{show: r.Progress, steps: len(trials) * len(targets) * r.measurementsPerTrial()}
+	var results []reports.Benchmark
+	for _, t := range trials {
+		var measured []reports.Benchmark
+		measured, err = r.runTrial(ctx, t)
+		results = append(results, measured...)
+		for _, b := range measured {
+			if r.Finished != nil {
+				r.Finished(b)
+			}
+		}
+		if err != nil {
+			break
+		}
+	}
+	reports.CompareTargets(results)
+	return results, errors.Join(err, r.log.failure())
+}
+
+// plan lists the trials. It refuses now whatever a target would refuse later.
+func (r *run) plan(ctx context.Context) ([]trial, error) {
+	workloads, err := r.workloads()
+	if err != nil {
+		return nil, err
+	}
+	var trials []trial
+	for _, w := range workloads {
+		for _, sizes := range r.ValueSizes {
+			for _, connections := range r.Connections {
+				for _, pipeline := range r.Pipelines {
+					trials = append(trials, trial{w, connections, pipeline, sizes})
+				}
+			}
+		}
+	}
+	for _, trial := range trials {
+		for _, t := range r.targets {
+			if _, err := r.newSession(ctx, t, trial); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return trials, nil
+}
+
+func (r *run) workloads() ([]workload.Workload, error) {
+	disposable := !slices.ContainsFunc(r.targets, func(t *target.Target) bool { return !t.Disposable })
+	workloads, err := workload.Select(r.Workloads, disposable)
+	errs := []error{err}
+	add := func(w workload.Workload, err error) {
+		workloads = append(workloads, w)
+		errs = append(errs, err)
+	}
+	if r.Mix != "" {
+		add(workload.Mix(r.Mix))
+	}
+	if len(r.Command) > 0 {
+		add(workload.Typed(r.Command))
+	}
+	if r.File != "" {
+		add(parseFile(r.File, workload.ParseFile))
+	}
+	if r.Replay != "" {
+		if len(workloads) > 0 {
+			return nil, errors.New("a replay runs alone, without another workload")
+		}
+		add(parseFile(r.Replay, workload.ParseLog))
+	}
+	return workloads, errors.Join(errs...)
+}
+
+func parseFile(path string, parse func(string, io.Reader) (workload.Workload, error)) (workload.Workload, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return workload.Workload{}, err
+	}
+	defer file.Close()
+	return parse(path, file)
+}
+
+// runTrial loads every target, measures them in turns, and cleans them.
+func (r *run) runTrial(ctx context.Context, t trial) (results []reports.Benchmark, err error) {
+	var sessions []*session
+	defer func() {
+		for _, s := range sessions {
+			s.close(ctx)
+			if s.dead {
+				r.targets = slices.DeleteFunc(r.targets, func(t *target.Target) bool { return t == s.target })
+			}
+		}
+	}()
+	for _, target := range r.targets {
+		s, err := r.newSession(ctx, target, t)
+		if err != nil {
+			return nil, err
+		}
+		sessions = append(sessions, s)
+		if err := s.open(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if err := r.awaitStart(ctx, sessions); err != nil {
+		return nil, err
+	}
+	for _, s := range sessions {
+		s.warmUp(ctx)
+	}
+	if results, err = r.measure(ctx, sessions); err != nil {
+		return results, err
+	}
+	return results, ctx.Err()
+}
+
+// timetableGap is the time that shards get between two trials, to remove one's
+// keys and load the next one's.
+const timetableGap = 5 * time.Second
+
+// awaitStart keeps to the timetable, by which shards run together without
+// talking to each other. Only trials of a known length can have one.
+func (r *run) awaitStart(ctx context.Context, sessions []*session) error {
+	start := r.nextStart
+	if start.IsZero() {
+		return nil
+	}
+	r.nextStart = time.Time{}
+	if r.Duration > 0 && r.Rounds == 1 && !r.searching() {
+		r.nextStart = start.Add(r.Warmup + r.Duration + timetableGap)
+	}
+	wait := time.Until(start)
+	if wait < 0 {
+		for _, s := range sessions {
+			s.notes = append(s.notes, fmt.Sprintf("Shard %d was ready %v after its start time.", r.Shard, -wait.Round(time.Millisecond)))
+		}
+	}
+	select {
+	case <-time.After(wait):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

@@ -1,0 +1,152 @@
+// Package engine sends requests and times their replies. It owns connections,
+// pacing, cluster routing and counting, and knows no command: a Source says
+// what to send and whether the answer is right.
+//
+// Each thread is a worker that shares nothing with the others. A worker has
+// clients, and a client has one link, a connection, to each node.
+package engine
+
+import (
+	"context"
+	"errors"
+	"net"
+	"sync"
+	"time"
+)
+
+// Config describes the connections of an Engine.
+type Config struct {
+	// Dial returns a connection that is ready for requests.
+	Dial func(ctx context.Context, node string) (net.Conn, error)
+	// Topology fetches a cluster's slot map. It is nil for a single server,
+	// which is dialled as the node "".
+	Topology func(ctx context.Context) ([]SlotRange, error)
+	// Listeners returns the connections on which a thread receives what it
+	// sends. It is nil unless the workload delivers messages.
+	Listeners func(thread int) []Listener
+
+	Clients int
+	Threads int
+	// Timeout is how long a request may go unanswered.
+	Timeout time.Duration
+	// Portable uses goroutines over net.Conn even where epoll is to be had,
+	// as TLS requires.
+	Portable bool
+}
+
+// Plan describes one run. It ends at Requests or Duration, whichever comes
+// first, or when the sources run dry.
+type Plan struct {
+	// Sources has one Source for each thread.
+	Sources []Source
+	// Operations names the values of Request.Operation, if each is to be
+	// reported apart.
+	Operations []string
+
+	Requests int64
+	Duration time.Duration
+	Pipeline int
+	// Rate is requests a second over all clients. Zero is a closed loop.
+	Rate    float64
+	Poisson bool
+	Seed    uint64
+	// Phase, from 0 to 1, delays an even schedule by that share of one gap,
+	// so that several processes take turns.
+	Phase float64
+	// Reconnect closes a connection whenever it has nothing in flight.
+	Reconnect bool
+
+	// OnSecond receives each second once every thread is past it. The
+	// histogram is valid only during the call.
+	OnSecond func(Second)
+}
+
+// Engine is a set of open connections. It runs one Plan at a time.
+type Engine struct {
+	workers []*worker
+	clients int
+	cancel  context.CancelFunc
+}
+
+// Open makes every connection, so that no run pays for one.
+func Open(ctx context.Context, config Config) (*Engine, error) {
+	var slots []SlotRange
+	if config.Topology != nil {
+		var err error
+		if slots, err = config.Topology(ctx); err != nil {
+			return nil, err
+		}
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	e := &Engine{clients: config.Clients, cancel: cancel}
+	for thread := range config.Threads {
+		w, err := newWorker(ctx, config, thread, slots)
+		if err != nil {
+			e.Close()
+			return nil, err
+		}
+		e.workers = append(e.workers, w)
+		if err := w.connectAll(); err != nil {
+			e.Close()
+			return nil, err
+		}
+	}
+	return e, nil
+}
+
+// Close closes every connection.
+func (e *Engine) Close() {
+	e.cancel()
+	for _, w := range e.workers {
+		w.close()
+	}
+}
+
+// Run carries out plan. If ctx ends or the server dies, it returns what was
+// measured until then, and the cause.
+func (e *Engine) Run(ctx context.Context, plan Plan) (*Result, error) {
+	ctx, abort := context.WithCancelCause(ctx)
+	defer abort(nil)
+	collect := newCollector(len(e.workers), plan.OnSecond)
+	before := int64(0)
+	for thread, w := range e.workers {
+		// Work is shared out in proportion to clients.
+		after := before + int64(len(w.clients))
+		quota := plan.Requests*after/int64(e.clients) - plan.Requests*before/int64(e.clients)
+		w.prepare(ctx, plan, quota, newSchedule(plan, thread, len(e.workers)), collect)
+		before = after
+	}
+
+	cpu := processCPU()
+	start := time.Now()
+	var running sync.WaitGroup
+	for _, w := range e.workers {
+		running.Go(func() {
+			if err := w.run(start); err != nil {
+				abort(err)
+			}
+		})
+	}
+	result := collect.wait(start)
+	running.Wait()
+	result.CPU = processCPU() - cpu
+	var err error
+	for _, w := range e.workers {
+		result.add(w.meter)
+		err = errors.Join(err, w.meter.err)
+	}
+	if ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	return result, err
+}
+
+// Share returns part's share of total when it is split into parts that differ
+// by at most one.
+func Share(total int64, part, parts int) int64 {
+	share := total / int64(parts)
+	if int64(part) < total%int64(parts) {
+		share++
+	}
+	return share
+}

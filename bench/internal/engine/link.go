@@ -1,0 +1,207 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"sync"
+	"time"
+)
+
+// redialGap is the pause after a failed attempt to connect.
+const redialGap = int64(50 * time.Millisecond)
+
+// link is a connection to one node. It outlives its socket: requests queue on
+// a link that is down, and go out once it is up again.
+type link struct {
+	node     int
+	listener *Listener // nil for a client's link
+	socket   socket    // nil while down
+	dialling bool
+	retryAt  int64
+
+	pending   queue[Request]
+	out       []byte // not yet handed to the socket
+	partial   []byte // the start of a reply
+	unflushed bool
+}
+
+func (w *worker) linkTo(c *client, node int) *link {
+	for len(c.links) <= node {
+		l := &link{node: len(c.links)}
+		c.links = append(c.links, l)
+		w.links = append(w.links, l)
+	}
+	return c.links[node]
+}
+
+// connectAll brings up every link, a few at a time so as not to overflow the
+// server's listen queue.
+func (w *worker) connectAll() error {
+	const atOnce = 32
+	for from := 0; from < len(w.links); from += atOnce {
+		batch := w.links[from:min(from+atOnce, len(w.links))]
+		conns := make([]net.Conn, len(batch))
+		errs := make([]error, len(batch))
+		var dialling sync.WaitGroup
+		for i, l := range batch {
+			dialling.Go(func() { conns[i], errs[i] = w.dial(w.routes.nodes[l.node], l.listener) })
+		}
+		dialling.Wait()
+		var failure error
+		for i, l := range batch {
+			if errs[i] == nil {
+				errs[i] = w.attach(l, conns[i])
+			}
+			if errs[i] != nil && failure == nil {
+				failure = fmt.Errorf("opening connection %d: %w", from+i+1, errs[i])
+			}
+		}
+		if failure != nil {
+			return failure
+		}
+	}
+	return nil
+}
+
+func (w *worker) dial(node string, listener *Listener) (net.Conn, error) {
+	ctx, cancel := context.WithTimeout(w.life, w.config.Timeout)
+	defer cancel()
+	conn, err := w.config.Dial(ctx, node)
+	if err != nil || listener == nil {
+		return conn, err
+	}
+	if err := greet(conn, listener, w.config.Timeout); err != nil {
+		_ = conn.Close()
+		return nil, err
+	}
+	return conn, nil
+}
+
+func (w *worker) attach(l *link, conn net.Conn) error {
+	if err := w.life.Err(); err != nil {
+		_ = conn.Close()
+		return err
+	}
+	var err error
+	l.socket, err = w.poller.attach(l, conn)
+	return err
+}
+
+// redial starts to connect l, if it is down and may be tried again.
+func (w *worker) redial(l *link, now int64) {
+	if l.socket != nil || l.dialling || now < l.retryAt {
+		return
+	}
+	if l.listener != nil {
+		l.node = w.routes.owner(l.listener.Slot, 0)
+	}
+	l.dialling = true
+	node := w.routes.nodes[l.node]
+	w.errand(func() func() {
+		conn, err := w.dial(node, l.listener)
+		return func() { w.dialled(l, conn, err) }
+	})
+}
+
+func (w *worker) dialled(l *link, conn net.Conn, err error) {
+	l.dialling = false
+	if err == nil {
+		err = w.attach(l, conn)
+	}
+	if w.life.Err() != nil {
+		return
+	}
+	if err == nil {
+		w.touch(l)
+		return
+	}
+	now := w.now()
+	w.lastFault = err
+	w.meter.problem("could not reconnect: " + err.Error())
+	l.retryAt = now + redialGap
+	w.reroute(l, now)
+}
+
+// reroute takes back the requests of a link that cannot connect. None of them
+// was sent, and a failover may yet give them another node.
+func (w *worker) reroute(l *link, now int64) {
+	w.refreshRoutes(now)
+	l.out = l.out[:0]
+	for ; l.pending.len() > 0; l.pending.pop() {
+		w.retry(l.pending.front(), l.retryAt, now)
+	}
+}
+
+// retry sends a round trip again at a later time, unless it has timed out.
+func (w *worker) retry(r *Request, at, now int64) {
+	if now-r.progress > int64(w.config.Timeout) {
+		w.abandon(r, &w.meter.Timeouts, now)
+		return
+	}
+	r.asking = false
+	r.hops = 0
+	w.parking.add(at, r)
+}
+
+// touch notes that l has output.
+func (w *worker) touch(l *link) {
+	if !l.unflushed {
+		l.unflushed = true
+		w.unflushed = append(w.unflushed, l)
+	}
+}
+
+func (w *worker) flush() {
+	for _, l := range w.unflushed {
+		l.unflushed = false
+		if len(l.out) == 0 {
+			continue
+		}
+		if l.socket != nil {
+			w.write(l)
+			continue
+		}
+		now := w.now()
+		if w.redial(l, now); !l.dialling {
+			w.reroute(l, now)
+		}
+	}
+	w.unflushed = w.unflushed[:0]
+}
+
+func (w *worker) write(l *link) {
+	if err := l.socket.write(l.out); err != nil {
+		w.broken(l, err)
+		return
+	}
+	l.out = l.out[:0]
+}
+
+// broken records that the connection of l was lost. Its requests are not sent
+// again, because the server may have run them.
+func (w *worker) broken(l *link, err error) {
+	now := w.now()
+	w.meter.Disconnects++
+	w.lastFault = fmt.Errorf("connection lost: %w", err)
+	w.meter.problem("connection lost")
+	w.drop(l, &w.meter.Unanswered, now)
+	w.refreshRoutes(now)
+}
+
+// drop closes the connection of l, and adds its requests to count.
+func (w *worker) drop(l *link, count *int64, now int64) {
+	w.disconnect(l)
+	for ; l.pending.len() > 0; l.pending.pop() {
+		w.abandon(l.pending.front(), count, now)
+	}
+}
+
+func (w *worker) disconnect(l *link) {
+	if l.socket != nil {
+		l.socket.close()
+		l.socket = nil
+	}
+	l.out = l.out[:0]
+	l.partial = l.partial[:0]
+}

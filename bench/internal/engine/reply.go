@@ -1,0 +1,246 @@
+package engine
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/respgauge/respgauge/internal/resp"
+)
+
+// longestReply is twice the longest string that Redis stores.
+const longestReply = 1 << 30
+
+var errUnasked = errors.New("a reply that no request asked for")
+
+// received takes bytes that arrived on l at the time now.
+func (w *worker) received(l *link, data []byte, now int64) {
+	w.meter.advance(now)
+	buffered := len(l.partial) > 0
+	if buffered {
+		l.partial = append(l.partial, data...)
+		data = l.partial
+	}
+	consume := w.consumeReplies
+	if l.listener != nil {
+		consume = w.consumeMessages
+	}
+	rest, err := consume(l, data, now)
+	if err == nil && len(rest) > longestReply {
+		err = errors.New("a reply of over 1 GiB")
+	}
+	switch {
+	case err != nil:
+		w.garbled(l, err, now)
+	case l.socket == nil:
+	case len(rest) < len(data) || !buffered:
+		l.partial = append(l.partial[:0], rest...)
+	}
+	w.meter.commit()
+	if w.plan.Reconnect && l.listener == nil && l.pending.len() == 0 {
+		w.disconnect(l)
+	}
+	w.pump(w.now())
+}
+
+// garbled gives up on a connection whose replies cannot be told apart.
+func (w *worker) garbled(l *link, err error, now int64) {
+	w.meter.Wrong++
+	w.lastFault = err
+	w.meter.problem("wrong reply: " + err.Error())
+	if l.pending.len() > 0 {
+		w.source.Abandon(l.pending.front())
+		w.release(l.pending.front(), now)
+		l.pending.pop()
+	}
+	w.drop(l, &w.meter.Unanswered, now)
+}
+
+// consumeReplies deals with each whole round trip in data, and returns the rest.
+func (w *worker) consumeReplies(l *link, data []byte, now int64) ([]byte, error) {
+	for len(data) > 0 {
+		size := shortReply(data)
+		if size == 0 {
+			var err error
+			if size, err = resp.Scan(data); size == 0 {
+				return data, err
+			}
+		}
+		if resp.Kind(data[0]) == resp.Push {
+			data = data[size:]
+			continue
+		}
+		if l.pending.len() == 0 {
+			return nil, errUnasked
+		}
+		r := l.pending.front()
+		replies := data[:size]
+		var refusal []byte
+		if r.Extra > 0 || r.asking {
+			var err error
+			if replies, refusal, size, err = frameAll(data, r); size == 0 {
+				return data, err
+			}
+		} else if isError(replies) {
+			refusal = replies
+		}
+		data = data[size:]
+		w.lastHeard = now
+		w.lastFault = nil
+		l.pending.pop()
+		if refusal != nil {
+			w.refused(l, r, refusal, now)
+		} else {
+			w.answered(l, r, replies, now)
+		}
+	}
+	return nil, nil
+}
+
+// shortReply returns the size of an OK or of a string under 100 bytes at the
+// start of data, and otherwise 0. These are most replies, and need no search.
+func shortReply(data []byte) int {
+	if len(data) < 5 {
+		return 0
+	}
+	if data[0] != '$' {
+		if string(data[:5]) == "+OK\r\n" {
+			return 5
+		}
+		return 0
+	}
+	length := int(data[1] - '0')
+	header := 4
+	if second := data[2] - '0'; second <= 9 && length > 0 {
+		length = length*10 + int(second)
+		header = 5
+	}
+	size := header + length + 2
+	if data[1]-'0' > 9 || size > len(data) || string(data[header-2:header]) != "\r\n" || string(data[size-2:size]) != "\r\n" {
+		return 0
+	}
+	return size
+}
+
+// frameAll frames a round trip of several replies, and picks out the first
+// error. The size is 0 until all have arrived.
+func frameAll(data []byte, r *Request) (replies, refusal []byte, size int, err error) {
+	first := int32(0)
+	if r.asking {
+		first = -1
+	}
+	start := 0
+	for i := first; i <= r.Extra; i++ {
+		n, err := resp.Scan(data[size:])
+		if n == 0 {
+			return nil, nil, 0, err
+		}
+		if refusal == nil && isError(data[size:]) {
+			refusal = data[size : size+n]
+		}
+		size += n
+		if i < 0 {
+			start = size
+		}
+	}
+	return data[start:size], refusal, size, nil
+}
+
+func isError(reply []byte) bool {
+	return resp.Kind(reply[0]) == resp.Error || resp.Kind(reply[0]) == resp.BulkError
+}
+
+// answered acts on the source's verdict. The queue of l may reuse the place of
+// r, so r is copied before anything is queued.
+func (w *worker) answered(l *link, r *Request, replies []byte, now int64) {
+	verdict := w.source.Judge(r, replies)
+	switch {
+	case verdict == Continue:
+		w.scratch = *r
+		w.scratch.progress = now
+		w.scratch.asking = false
+		w.scratch.hops = 0
+		w.dispatch(&w.scratch, now)
+		return
+	case verdict == Wrong:
+		w.meter.Wrong++
+		w.failed(l, r)
+		if w.meter.wantsExample() {
+			w.meter.problem(fmt.Sprintf("wrong reply to %s: %s", w.describe(r), excerpt(replies)))
+		}
+	case verdict == Refused:
+		w.meter.Errors++
+		w.failed(l, r)
+		if w.meter.wantsExample() {
+			w.meter.problem("error inside a reply: " + excerpt(replies))
+		}
+	case r.Upkeep:
+		w.meter.Upkeep++
+	default:
+		if verdict == Miss {
+			w.meter.Misses++
+		}
+		w.succeeded(l, r, now)
+	}
+	w.release(r, now)
+}
+
+func (w *worker) succeeded(l *link, r *Request, now int64) {
+	m := w.meter
+	m.Ops++
+	if w.inbox.fanout > 0 {
+		w.inbox.expect(now)
+		m.record(m.service, now-r.began, 1)
+	} else {
+		m.time(now-r.Due, now-r.began)
+	}
+	if m.operations != nil {
+		m.succeed(&m.operations[r.Operation], now-r.Due)
+	}
+	if w.routes.owners != nil {
+		m.succeed(m.node(l.node), now-r.Due)
+	}
+}
+
+func (w *worker) failed(l *link, r *Request) {
+	w.source.Abandon(r)
+	if w.meter.operations != nil && !r.Upkeep {
+		w.meter.operations[r.Operation].Failures++
+	}
+	if w.routes.owners != nil {
+		w.meter.node(l.node).Failures++
+	}
+}
+
+func (w *worker) refused(l *link, r *Request, refusal []byte, now int64) {
+	text := bytes.TrimSpace(refusal[1:])
+	if w.routes.owners != nil && w.redirect(l, r, text, now) {
+		return
+	}
+	w.meter.Errors++
+	w.meter.serverError(text)
+	w.failed(l, r)
+	w.release(r, now)
+}
+
+// describe names a request by its command and first argument.
+func (w *worker) describe(r *Request) string {
+	var requests resp.Requests
+	requests.Feed(w.source.Append(nil, r))
+	args, _ := requests.Next()
+	var words []string
+	for _, arg := range args[:min(2, len(args))] {
+		words = append(words, resp.Word(string(arg[:min(len(arg), excerptLength)])))
+	}
+	return strings.Join(words, " ")
+}
+
+const excerptLength = 80
+
+func excerpt(raw []byte) string {
+	if len(raw) > excerptLength {
+		return resp.Quote(string(raw[:excerptLength])) + "..."
+	}
+	return resp.Quote(string(raw))
+}

@@ -1,0 +1,159 @@
+package engine
+
+import (
+	"slices"
+	"time"
+
+	"github.com/HdrHistogram/hdrhistogram-go"
+
+	"github.com/respgauge/respgauge/reports"
+)
+
+// Result is what a run measured. Histograms are in nanoseconds.
+type Result struct {
+	reports.Tally
+	Start   time.Time
+	Elapsed time.Duration
+	// Latency counts from when a request was due.
+	Latency *hdrhistogram.Histogram
+	// Service counts from when it was sent. It is empty where that is the same.
+	Service *hdrhistogram.Histogram
+	// Lag is how late the engine sent requests that it was free to send.
+	Lag *hdrhistogram.Histogram
+
+	Operations []Part
+	Nodes      []Part
+	Problems   map[string]int64
+	// CPU is the whole process's, where the system tells it.
+	CPU time.Duration
+	// Busiest is the largest share of its time that a thread did not wait.
+	Busiest float64
+}
+
+func (r *Result) add(m *meter) {
+	r.Add(m.Tally)
+	r.Elapsed = max(r.Elapsed, m.elapsed)
+	r.Busiest = max(r.Busiest, 1-float64(m.idle)/float64(max(1, m.elapsed)))
+	r.Service.Merge(m.service)
+	r.Lag.Merge(m.lag)
+	r.Operations = mergeParts(r.Operations, m.operations)
+	r.Nodes = mergeParts(r.Nodes, m.nodes)
+	for text, count := range m.problems {
+		r.Problems[text] += *count
+	}
+}
+
+func mergeParts(into, from []Part) []Part {
+	for _, part := range from {
+		if part.Failures == 0 && part.Latency.TotalCount() == 0 {
+			continue
+		}
+		i := slices.IndexFunc(into, func(p Part) bool { return p.Name == part.Name })
+		if i < 0 {
+			into = append(into, part)
+			continue
+		}
+		into[i].Failures += part.Failures
+		into[i].Latency.Merge(part.Latency)
+	}
+	return into
+}
+
+// Second is one second of a run, or what there was of the last.
+type Second struct {
+	Index    int
+	Start    time.Time
+	Length   time.Duration
+	Ops      int64
+	Failures int64
+	Latency  *hdrhistogram.Histogram
+}
+
+// slice is one worker's part of a second.
+type slice struct {
+	second        int
+	end           time.Duration
+	ops, failures int64
+	latency       *hdrhistogram.Histogram
+	last          bool
+}
+
+// collector joins the workers' seconds, off their threads. Histograms go round
+// between it and them, so memory does not grow with the length of a run.
+type collector struct {
+	slices   chan slice
+	spare    chan *hdrhistogram.Histogram
+	onSecond func(Second)
+	workers  int
+}
+
+func newCollector(workers int, onSecond func(Second)) *collector {
+	return &collector{
+		slices:   make(chan slice, 16*workers),
+		spare:    make(chan *hdrhistogram.Histogram, 2*workers),
+		onSecond: onSecond,
+	}
+}
+
+// enrol adds a worker and returns its number.
+func (c *collector) enrol() int {
+	c.workers++
+	c.recycle(reports.NewHistogram(3))
+	return c.workers - 1
+}
+
+func (c *collector) histogram() *hdrhistogram.Histogram {
+	select {
+	case h := <-c.spare:
+		return h
+	default:
+		return reports.NewHistogram(3)
+	}
+}
+
+func (c *collector) recycle(h *hdrhistogram.Histogram) {
+	h.Reset()
+	select {
+	case c.spare <- h:
+	default:
+	}
+}
+
+// wait collects until every worker has finished.
+func (c *collector) wait(start time.Time) *Result {
+	result := &Result{
+		Start:    start,
+		Latency:  reports.NewHistogram(3),
+		Service:  reports.NewHistogram(3),
+		Lag:      reports.NewHistogram(3),
+		Problems: map[string]int64{},
+	}
+	early := map[int][]slice{}
+	for second, running := 0, c.workers; running > 0; second++ {
+		for len(early[second]) < running {
+			s := <-c.slices
+			early[s.second] = append(early[s.second], s)
+		}
+		offset := time.Duration(second) * time.Second
+		whole := Second{Index: second, Start: start.Add(offset), Latency: early[second][0].latency}
+		for i, s := range early[second] {
+			whole.Length = max(whole.Length, s.end-offset)
+			whole.Ops += s.ops
+			whole.Failures += s.failures
+			if i > 0 {
+				whole.Latency.Merge(s.latency)
+				c.recycle(s.latency)
+			}
+			if s.last {
+				running--
+			}
+		}
+		delete(early, second)
+		result.Latency.Merge(whole.Latency)
+		if c.onSecond != nil {
+			c.onSecond(whole)
+		}
+		c.recycle(whole.Latency)
+	}
+	return result
+}

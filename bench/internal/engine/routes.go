@@ -1,0 +1,143 @@
+package engine
+
+import (
+	"bytes"
+	"context"
+	"net"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/respgauge/respgauge/internal/catalog"
+	"github.com/respgauge/respgauge/internal/resp"
+)
+
+const (
+	refreshGap = int64(100 * time.Millisecond)
+	// retryGap is the pause before asking again for a slot that is on the move.
+	retryGap = int64(2 * time.Millisecond)
+	// mostHops is how many redirects in a row are followed without a pause.
+	mostHops = 5
+
+	asking = "*1\r\n$6\r\nASKING\r\n"
+)
+
+// SlotRange says that a node serves the slots from First to Last.
+type SlotRange struct {
+	First, Last int
+	Node        string
+}
+
+// routes is one worker's idea of which node serves which slot.
+type routes struct {
+	nodes       []string // only ever appended to, so an index stays good
+	owners      []int32  // by slot; nil for a single server
+	refreshing  bool
+	nextRefresh int64
+}
+
+func newRoutes(slots []SlotRange, cluster bool) routes {
+	if !cluster {
+		return routes{nodes: []string{""}}
+	}
+	r := routes{owners: make([]int32, catalog.Slots)}
+	r.learn(slots)
+	return r
+}
+
+func (r *routes) learn(slots []SlotRange) {
+	for _, span := range slots {
+		node := int32(r.index(span.Node))
+		for slot := span.First; slot <= span.Last; slot++ {
+			r.owners[slot] = node
+		}
+	}
+}
+
+func (r *routes) index(address string) int {
+	if i := slices.Index(r.nodes, address); i >= 0 {
+		return i
+	}
+	r.nodes = append(r.nodes, address)
+	return len(r.nodes) - 1
+}
+
+// owner returns the node for a slot. For no slot, salt picks one.
+func (r *routes) owner(slot int, salt uint64) int {
+	if r.owners == nil {
+		return 0
+	}
+	if slot < 0 {
+		slot = int(salt % catalog.Slots)
+	}
+	return int(r.owners[slot])
+}
+
+// refreshRoutes fetches the slot map again, off the loop.
+func (w *worker) refreshRoutes(now int64) {
+	if w.routes.owners == nil || w.routes.refreshing || now < w.routes.nextRefresh {
+		return
+	}
+	w.routes.refreshing = true
+	w.routes.nextRefresh = now + refreshGap
+	w.errand(func() func() {
+		ctx, cancel := context.WithTimeout(w.life, w.config.Timeout)
+		defer cancel()
+		// If no node answers, the old map stands, and requests report the fault.
+		slots, _ := w.config.Topology(ctx)
+		return func() {
+			w.routes.refreshing = false
+			w.routes.learn(slots)
+		}
+	})
+}
+
+// redirect follows MOVED, ASK and TRYAGAIN, and reports whether text was one
+// of them. The operation's clock keeps running.
+func (w *worker) redirect(l *link, pending *Request, text []byte, now int64) bool {
+	w.scratch = *pending
+	r := &w.scratch
+	if bytes.HasPrefix(text, []byte("TRYAGAIN")) {
+		w.meter.Redirects++
+		w.retry(r, now+retryGap, now)
+		return true
+	}
+	node, moved, ok := w.follow(l, text, now)
+	if !ok {
+		return false
+	}
+	w.meter.Redirects++
+	if r.hops++; r.hops > mostHops {
+		w.retry(r, now+retryGap, now)
+		return true
+	}
+	r.asking = !moved
+	w.enqueue(w.linkTo(&w.clients[r.Client], node), r)
+	return true
+}
+
+// follow reads "MOVED slot host:port" or "ASK slot host:port", and learns from
+// the first.
+func (w *worker) follow(from *link, text []byte, now int64) (node int, moved, ok bool) {
+	words := strings.Fields(string(text))
+	if len(words) != 3 || words[0] != "MOVED" && words[0] != "ASK" {
+		return 0, false, false
+	}
+	slot, ok := resp.ParseInt(words[1])
+	colon := strings.LastIndexByte(words[2], ':')
+	if !ok || slot < 0 || slot >= catalog.Slots || colon < 0 {
+		return 0, false, false
+	}
+	// IPv6 addresses come without brackets, and no host means the same host.
+	host := strings.Trim(words[2][:colon], "[]")
+	if host == "" {
+		host, _, _ = net.SplitHostPort(w.routes.nodes[from.node])
+	}
+	node = w.routes.index(net.JoinHostPort(host, words[2][colon+1:]))
+	if words[0] == "ASK" {
+		return node, false, true
+	}
+	w.routes.owners[slot] = int32(node)
+	w.refreshRoutes(now)
+	return node, true, true
+}

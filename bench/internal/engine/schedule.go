@@ -1,0 +1,68 @@
+package engine
+
+import (
+	"math"
+	"math/rand/v2"
+	"time"
+)
+
+// never is a time that does not come.
+const never = math.MaxInt64
+
+// schedule says when one thread's requests are due. It never looks at the
+// clock, so a slow server cannot slow it down, and a backlog takes no memory:
+// it is just a next request whose time has passed.
+type schedule struct {
+	gap     float64 // mean nanoseconds between requests
+	first   float64
+	taken   int64
+	next    float64
+	poisson *rand.Rand // nil for even spacing
+}
+
+// newSchedule returns nil for a closed loop.
+func newSchedule(plan Plan, thread, threads int) *schedule {
+	if plan.Rate == 0 {
+		return nil
+	}
+	overall := float64(time.Second) / plan.Rate
+	s := &schedule{gap: overall * float64(threads)}
+	s.first = overall * (float64(thread) + plan.Phase)
+	if plan.Poisson {
+		s.poisson = rand.New(rand.NewPCG(plan.Seed, uint64(thread)))
+		s.first = s.gap * s.poisson.ExpFloat64()
+	}
+	s.next = s.first
+	return s
+}
+
+func (s *schedule) due() int64 {
+	return int64(math.Round(s.next))
+}
+
+// skip moves past n requests.
+func (s *schedule) skip(n int64) {
+	s.taken += n
+	switch {
+	case s.poisson == nil:
+		// Multiplying keeps rounding errors from adding up.
+		s.next = s.first + s.gap*float64(s.taken)
+	case n == 1:
+		s.next += s.gap * s.poisson.ExpFloat64()
+	default:
+		s.next += s.gap * float64(n)
+	}
+}
+
+// backlog visits the requests due before end, at most limit of them. A huge
+// backlog comes in groups, so that counting it takes bounded time.
+func (s *schedule) backlog(end, limit int64, visit func(due, n int64)) {
+	const mostVisits = 1 << 20
+	for limit > 0 && s.due() < end {
+		behind := int64((float64(end) - s.next) / s.gap)
+		n := min(limit, 1+behind/mostVisits*16)
+		visit(s.due(), n)
+		s.skip(n)
+		limit -= n
+	}
+}

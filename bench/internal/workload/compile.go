@@ -1,0 +1,282 @@
+package workload
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/respgauge/respgauge/bench/internal/engine"
+	"github.com/respgauge/respgauge/internal/catalog"
+	"github.com/respgauge/respgauge/internal/resp"
+)
+
+// collectionLanes is how many copies of a list, set or other single key a
+// cluster gets, each in its own slot, so that every node has work.
+const collectionLanes = 48
+
+// collections is the number of copies of a key that has no number.
+func (p Params) collections() uint64 {
+	if p.Cluster {
+		return collectionLanes
+	}
+	return 1
+}
+
+// placeholders are the holes that a script of each origin may have. Those that
+// only built-in scripts have are text like any other elsewhere.
+var placeholders = map[origin]*regexp.Regexp{
+	typed:    regexp.MustCompile(`__(rand_int|key|number|data)__|\{tag\}`),
+	fromFile: regexp.MustCompile(`__(rand_int|key|number|data)__`),
+	builtIn:  regexp.MustCompile(`__(rand_int|key|number|data|noise|same|digit|memo0|memo1)__`),
+}
+
+// compiler turns one script's commands into templates.
+//
+// In a cluster, the keys of an operation all get the hash tag of its lane,
+// which is its key number modulo lanes. That keeps a transaction on one node.
+type compiler struct {
+	*program
+	origin origin
+	lanes  uint64
+
+	draws uint32 // numbers drawn so far in this operation
+	last  piece  // the latest hole with a number
+}
+
+// compile builds a program that runs the scripts as one mix.
+func compile(p Params, scripts ...script) (*program, error) {
+	program := newProgram(p, scripts)
+	var chores []routine
+	for _, s := range scripts {
+		c := &compiler{program: program, origin: s.origin}
+		c.lanes = c.countLanes(s)
+		for _, l := range s.loads {
+			if err := c.addLoad(l); err != nil {
+				return nil, err
+			}
+		}
+		for _, op := range s.operations {
+			compiled, err := c.routine(op, c.Requests)
+			if err != nil {
+				return nil, err
+			}
+			compiled.weight = s.share(op)
+			if op.chore != nil {
+				upkeep, err := c.routine(operation{trips: []trip{op.chore.trip}}, 0)
+				if err != nil {
+					return nil, err
+				}
+				compiled.upkeep = len(chores)
+				chores = append(chores, upkeep)
+			}
+			program.routines = append(program.routines, compiled)
+		}
+	}
+	program.finish(chores)
+	return program, nil
+}
+
+// share is the weight of an operation within the whole mix.
+func (s script) share(op operation) float64 {
+	var total float64
+	for _, other := range s.operations {
+		total += other.weight
+	}
+	if s.weight == 0 {
+		return op.weight
+	}
+	return s.weight * op.weight / total
+}
+
+// countLanes spreads a script over every slot, unless it has a key without a
+// number, of which each lane needs a copy.
+func (c *compiler) countLanes(s script) uint64 {
+	if !c.Cluster {
+		return 1
+	}
+	for _, cmd := range s.commands() {
+		for _, at := range keyPositions(c.resolve(cmd.words), cmd.words) {
+			if s.origin != typed && !placeholders[fromFile].MatchString(cmd.words[at]) {
+				return collectionLanes
+			}
+		}
+	}
+	return catalog.Slots
+}
+
+// resolve looks a command up. A server may have commands that its profile lacks.
+func (p Params) resolve(words []string) *catalog.Command {
+	for _, profile := range []catalog.Profile{p.Profile, catalog.Redis88, catalog.Valkey91} {
+		if facts := catalog.Resolve(catalog.For(profile), words); facts != nil {
+			return facts
+		}
+	}
+	return nil
+}
+
+// keyPositions returns which words are keys or channels.
+func keyPositions(facts *catalog.Command, words []string) []int {
+	if facts == nil {
+		return nil
+	}
+	if (facts.Name == "publish" || facts.Name == "subscribe") && len(words) > 1 {
+		return []int{1}
+	}
+	var positions []int
+	for _, key := range catalog.Keys(facts, words) {
+		positions = append(positions, key.Position)
+	}
+	return positions
+}
+
+// addLoad adds a load, unless another script of the mix has the same.
+func (c *compiler) addLoad(l load) error {
+	if c.NoLoad {
+		return nil
+	}
+	count := c.Keys
+	if l.times > 0 {
+		count = l.times * c.lanes
+	}
+	var identity strings.Builder
+	fmt.Fprint(&identity, count, c.lanes)
+	for _, cmd := range l.trip {
+		identity.WriteString(resp.Join(cmd.words...))
+	}
+	if slices.ContainsFunc(c.loads, func(r routine) bool { return r.name == identity.String() }) {
+		return nil
+	}
+	compiled, err := c.routine(operation{name: identity.String(), trips: []trip{l.trip}, holds: int64(count)}, int64(count))
+	compiled.count = count
+	c.loads = append(c.loads, compiled)
+	return err
+}
+
+// routine compiles an operation that is sent at most so many times.
+func (c *compiler) routine(op operation, times int64) (routine, error) {
+	compiled := routine{operation: op, lanes: c.lanes}
+	if op.inserts {
+		op.holds = int64(c.values.numbers - c.Keys)
+	}
+	// The first __rand_int__ is the operation's key, unless that has a name.
+	c.draws = 0
+	c.last = piece{}
+	for _, cmd := range slices.Concat(op.trips...) {
+		if cmd.namesKey() {
+			c.draws = 1
+		}
+	}
+	for _, commands := range op.trips {
+		s := step{request: template{lanes: c.lanes}}
+		for _, cmd := range commands {
+			words, err := c.addCommand(&s, cmd)
+			if err != nil {
+				return compiled, fmt.Errorf("%s: %w", cmd.where, err)
+			}
+			c.account(cmd, words, op, times)
+		}
+		compiled.steps = append(compiled.steps, s)
+	}
+	return compiled, nil
+}
+
+func (c *compiler) addCommand(s *step, cmd command) ([]template, error) {
+	facts := c.resolve(cmd.words)
+	keys := keyPositions(facts, cmd.words)
+	words := make([]template, len(cmd.words))
+	sample := make([]string, len(cmd.words))
+	for i, text := range cmd.words {
+		isKey := slices.Contains(keys, i)
+		own := isKey && c.origin != typed
+		writes := own && len(facts.KeySpecs) > 0 && !facts.Has("readonly")
+		words[i] = c.word(text, own, writes)
+		if own && (words[i].numbers() > 1 || strings.Contains(text, "__data__")) {
+			return nil, errors.New("a key may hold one number and no __data__, so that it can be removed afterwards")
+		}
+		pinned := words[i].pinned()
+		sample[i] = string(c.render(nil, &pinned, &engine.Request{Key: c.values.numbers - 1}))
+		if writes {
+			c.own(sample[i], pinned)
+		}
+		if isKey && s.key == nil {
+			s.key = &words[i]
+		}
+	}
+	c.samples = append(c.samples, sample)
+	s.expects = append(s.expects, cmd.expect)
+	if cmd.inline {
+		s.request.add(piece{text: []byte(strings.Join(cmd.words, " ") + "\r\n")})
+		return words, nil
+	}
+	s.request.add(piece{text: resp.AppendHeader(nil, resp.Array, int64(len(words)))})
+	for _, word := range words {
+		s.request.addWord(word, c.Sizes)
+	}
+	return words, nil
+}
+
+// word compiles one argument. The run's own keys get its prefix and a tag.
+func (c *compiler) word(text string, own, writes bool) template {
+	t := template{lanes: c.lanes}
+	if own {
+		t.add(piece{text: []byte(c.Prefix)})
+		if c.Cluster {
+			t.add(piece{hole: tag})
+		}
+	}
+	from := 0
+	for _, span := range placeholders[c.origin].FindAllStringIndex(text, -1) {
+		p := c.hole(text[span[0]:span[1]], own)
+		if p.hole == noHole {
+			continue
+		}
+		p.text = []byte(text[from:span[0]])
+		p.written = writes
+		t.add(p)
+		from = span[1]
+	}
+	if from < len(text) {
+		t.add(piece{text: []byte(text[from:])})
+	}
+	return t
+}
+
+// hole returns what a placeholder stands for, or no hole if it stays as it is.
+func (c *compiler) hole(placeholder string, own bool) piece {
+	switch placeholder {
+	case "{tag}":
+		if !c.Cluster {
+			return piece{}
+		}
+		return piece{hole: tag}
+	case "__data__":
+		return piece{hole: data, draw: c.last.draw}
+	case "__memo0__":
+		return piece{hole: memo}
+	case "__memo1__":
+		return piece{hole: memo, draw: 1}
+	case "__digit__":
+		return piece{hole: digit, draw: 1}
+	case "__key__":
+		c.last = piece{hole: paddedNumber}
+	case "__number__":
+		c.last = piece{hole: plainNumber}
+	case "__noise__":
+		c.draws++
+		c.last = piece{hole: noise, draw: c.draws}
+	case "__rand_int__":
+		switch {
+		case c.origin == typed && !c.keysGiven:
+			// Without -r, redis-benchmark sends it as it is.
+			return piece{}
+		case own && c.Cluster:
+			c.last = piece{hole: paddedNumber}
+		default:
+			c.last = piece{hole: paddedNumber, draw: c.draws}
+		}
+		c.draws++
+	}
+	return c.last
+}

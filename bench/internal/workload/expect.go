@@ -1,0 +1,145 @@
+package workload
+
+import (
+	"math"
+	"slices"
+
+	"github.com/respgauge/respgauge/bench/internal/engine"
+	"github.com/respgauge/respgauge/internal/resp"
+)
+
+// expectation judges one reply, which is not an error.
+type expectation func(s *source, r *engine.Request, reply []byte) engine.Verdict
+
+func correctIf(sound bool) engine.Verdict {
+	if sound {
+		return engine.Correct
+	}
+	return engine.Wrong
+}
+
+// anything accepts any reply that holds no error. A null is a miss.
+func anything(_ *source, _ *engine.Request, reply []byte) engine.Verdict {
+	if isNull(reply) {
+		return engine.Miss
+	}
+	for c := (cursor{rest: reply}); len(c.rest) > 0; {
+		if kind, _ := c.next(); kind == resp.Error || kind == resp.BulkError {
+			return engine.Refused
+		}
+	}
+	return engine.Correct
+}
+
+// ofKind is anything, of certain types.
+func ofKind(kinds ...resp.Kind) expectation {
+	return func(s *source, r *engine.Request, reply []byte) engine.Verdict {
+		if !isNull(reply) && !slices.Contains(kinds, resp.Kind(reply[0])) {
+			return engine.Wrong
+		}
+		return anything(s, r, reply)
+	}
+}
+
+// exactly expects these bytes. Where they hold data, an empty reply is a miss.
+func exactly(want string) expectation {
+	holdsData := resp.Kind(want[0]) == resp.Array
+	return func(_ *source, _ *engine.Request, reply []byte) engine.Verdict {
+		switch {
+		case string(reply) == want:
+			return engine.Correct
+		case holdsData && isEmpty(reply):
+			return engine.Miss
+		}
+		return engine.Wrong
+	}
+}
+
+var (
+	okay     = exactly("+OK\r\n")
+	queued   = exactly("+QUEUED\r\n")
+	positive = between(1, math.MaxInt64)
+	zeroOne  = between(0, 1)
+)
+
+func between(low, high int64) expectation {
+	return func(_ *source, _ *engine.Request, reply []byte) engine.Verdict {
+		c := cursor{rest: reply}
+		n := c.integer()
+		return correctIf(c.sound() && low <= n && n <= high)
+	}
+}
+
+// found is for reads that answer with a null or a 0 where there is nothing.
+func found(nothing string, expect expectation) expectation {
+	return func(s *source, r *engine.Request, reply []byte) engine.Verdict {
+		if isNull(reply) || string(reply) == nothing {
+			return engine.Miss
+		}
+		return expect(s, r, reply)
+	}
+}
+
+// itsData expects the value of the request's key.
+func itsData(s *source, r *engine.Request, reply []byte) engine.Verdict {
+	c := cursor{rest: reply}
+	kind, text := c.next()
+	if kind == resp.Null {
+		return engine.Miss
+	}
+	return correctIf(kind == resp.Bulk && s.values.is(text, r.Key))
+}
+
+// someData expects the value of any key.
+func someData(s *source, _ *engine.Request, reply []byte) engine.Verdict {
+	c := cursor{rest: reply}
+	kind, text := c.next()
+	if kind == resp.Null {
+		return engine.Miss
+	}
+	return correctIf(kind == resp.Bulk && s.values.isAny(text))
+}
+
+// arrayOf expects an array with one element for each expectation.
+func arrayOf(expects ...expectation) expectation {
+	return func(s *source, r *engine.Request, reply []byte) engine.Verdict {
+		c := cursor{rest: reply}
+		if c.aggregate() != len(expects) {
+			return engine.Wrong
+		}
+		worst := engine.Correct
+		for _, expect := range expects {
+			if resp.Kind(c.rest[0]) == resp.Error {
+				return engine.Refused
+			}
+			size, _ := resp.Scan(c.rest)
+			worst = max(worst, expect(s, r, c.rest[:size]))
+			c.rest = c.rest[size:]
+		}
+		return worst
+	}
+}
+
+// reading makes an expectation of a function that reads a whole reply and says
+// what it requires. An empty reply is a miss.
+func reading(read func(s *source, r *engine.Request, c *cursor)) expectation {
+	return func(s *source, r *engine.Request, reply []byte) engine.Verdict {
+		if isEmpty(reply) {
+			return engine.Miss
+		}
+		// The source's own cursor, because one made here would be allocated.
+		s.reply = cursor{rest: reply}
+		read(s, r, &s.reply)
+		return correctIf(s.reply.sound())
+	}
+}
+
+// required is for a reply that cannot miss.
+func required(expect expectation) expectation {
+	return func(s *source, r *engine.Request, reply []byte) engine.Verdict {
+		if verdict := expect(s, r, reply); verdict != engine.Miss {
+			return verdict
+		}
+		return engine.Wrong
+	}
+}

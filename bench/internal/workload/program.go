@@ -1,0 +1,111 @@
+package workload
+
+import (
+	"github.com/respgauge/respgauge/bench/internal/engine"
+)
+
+// insertRoom is the least number of new keys before inserts begin to overwrite
+// the oldest of them, which bounds the server's memory in a run of any length.
+const insertRoom = 100_000
+
+// program is a compiled mix of scripts. The threads share it.
+type program struct {
+	Params
+	// routines has the operations, and after them their chores.
+	routines   []routine
+	operations int
+	loads      []routine
+
+	values values
+	zipf   zipf
+
+	samples         [][]string
+	owned           map[string]template
+	written         numberSet
+	stored, buffers float64
+}
+
+// routine is a compiled operation.
+type routine struct {
+	operation
+	steps []step
+	lanes uint64
+	// upTo is the share of the mix that this operation and those before it have.
+	upTo float64
+	// upkeep is the place of its chore among the chores.
+	upkeep int
+	// count is how often a load is sent.
+	count uint64
+}
+
+// step is a compiled round trip.
+type step struct {
+	request template
+	expects []expectation
+	// key is its first key, which decides its node. It is nil if there is none.
+	key *template
+}
+
+func newProgram(p Params, scripts []script) *program {
+	numbers := p.Keys
+	for _, s := range scripts {
+		for _, op := range s.operations {
+			if op.inserts {
+				numbers = p.Keys + max(p.Keys, insertRoom)
+			}
+		}
+	}
+	// Mailboxes are numbered by thread and receiver, whatever the keyspace.
+	marks := max(numbers, uint64(p.Threads*p.Receivers))
+	return &program{
+		Params:  p,
+		values:  newValues(p.Sizes, numbers),
+		zipf:    newZipf(p.Keys, p.Exponent),
+		owned:   map[string]template{},
+		written: make(numberSet, marks/64+1),
+	}
+}
+
+func (p *program) finish(chores []routine) {
+	var total, sum float64
+	for _, r := range p.routines {
+		total += r.weight
+	}
+	for i := range p.routines {
+		sum += p.routines[i].weight
+		p.routines[i].upTo = sum / total
+	}
+	p.operations = len(p.routines)
+	p.routines = append(p.routines, chores...)
+}
+
+func (p *program) instance() *Instance {
+	in := &Instance{Params: p.Params, Samples: p.samples, Written: p.writtenKeys, Bytes: p.bytes()}
+	for thread := range p.Threads {
+		in.Sources = append(in.Sources, p.newSource(thread, p.routines))
+		if len(p.loads) > 0 {
+			in.Loaders = append(in.Loaders, &loader{source: p.newSource(thread, p.loads), next: uint64(thread)})
+		}
+	}
+	if p.operations > 1 {
+		for _, r := range p.routines[:p.operations] {
+			in.Operations = append(in.Operations, r.name)
+		}
+	}
+	return in
+}
+
+// redraw returns one of a request's further key numbers.
+func (p *program) redraw(r *engine.Request, draw uint64) uint64 {
+	random := scramble(r.Salt + draw)
+	switch p.Distribution {
+	case Uniform:
+		return below(random, p.Keys)
+	case Sequential:
+		return (r.Key + draw) % p.Keys
+	case Zipfian:
+		return p.zipf.rank(random)
+	default:
+		return p.Keys - 1 - p.zipf.rank(random)
+	}
+}

@@ -1,0 +1,181 @@
+package workload
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/respgauge/respgauge/bench/internal/engine"
+	"github.com/respgauge/respgauge/internal/catalog"
+	"github.com/respgauge/respgauge/internal/resp"
+)
+
+// longestLog bounds the requests of a MONITOR log, which are held in memory.
+const longestLog = 2 << 30
+
+// monitorLine is the start of a line such as
+//
+//	1700000000.000001 [0 127.0.0.1:50000] "GET" "key"
+var monitorLine = regexp.MustCompile(`^\+?\d+\.\d+ \[(\d{1,9}) (.+?)\] "`)
+
+// record is one command of a log, or one whole transaction.
+type record struct {
+	request []byte
+	replies int32
+	slot    int
+	db      int
+	client  int
+}
+
+// recording is a MONITOR log.
+type recording struct {
+	records []record
+	clients map[string]int
+	// open has the transaction that each client is in the middle of.
+	open  map[int]record
+	bytes int
+	// manyDBs says that the log moves between databases. If it does not, it is
+	// played in the target's database.
+	manyDBs bool
+}
+
+// ParseLog reads the output of MONITOR. Its errors name the line.
+func ParseLog(path string, r io.Reader) (Workload, error) {
+	log := &recording{clients: map[string]int{}, open: map[int]record{}}
+	if err := eachLine(path, r, log.line); err != nil {
+		return Workload{}, err
+	}
+	if len(log.records) == 0 {
+		return Workload{}, fmt.Errorf("%s: the log has no command to replay", path)
+	}
+	name := "replay " + filepath.Base(path)
+	return Workload{Name: name, Title: name, AsTyped: true, Recorded: true, special: log.instance}, nil
+}
+
+func (l *recording) line(line, _ string) error {
+	if strings.TrimPrefix(line, "+") == "OK" {
+		return nil
+	}
+	head := monitorLine.FindStringSubmatch(line)
+	if head == nil {
+		return errors.New(`not a line of MONITOR, such as 1700000000.000001 [0 127.0.0.1:50000] "GET" "key"`)
+	}
+	words, err := resp.Split(line[len(head[0])-1:])
+	if err != nil {
+		return err
+	}
+	// A script sends its own commands again, and each line tells its database.
+	if head[2] == "lua" || strings.EqualFold(words[0], "select") || checkRepeatable(words) != nil {
+		return nil
+	}
+	client, known := l.clients[head[2]]
+	if !known {
+		client = len(l.clients)
+		l.clients[strings.Clone(head[2])] = client
+	}
+	db, _ := strconv.Atoi(head[1])
+	if l.bytes += len(line); l.bytes > longestLog {
+		return fmt.Errorf("the log is longer than %d GiB", longestLog>>30)
+	}
+	l.add(client, db, words)
+	return nil
+}
+
+func (l *recording) add(client, db int, words []string) {
+	r, open := l.open[client]
+	if !open {
+		// The log may have begun in the middle of a transaction.
+		if !inTransaction(true, words[0]) {
+			return
+		}
+		r = record{slot: -1, db: db, client: client}
+	}
+	r.request = resp.AppendCommand(r.request, words...)
+	r.replies++
+	if keys := keyPositions(Params{Profile: catalog.Redis88}.resolve(words), words); r.slot < 0 && len(keys) > 0 {
+		r.slot = catalog.Slot(words[keys[0]])
+	}
+	if inTransaction(open, words[0]) {
+		l.open[client] = r
+		return
+	}
+	delete(l.open, client)
+	l.records = append(l.records, r)
+	l.manyDBs = l.manyDBs || r.db != l.records[0].db
+}
+
+// instance deals the log's clients to the shards and their connections, so that
+// each client's commands keep their order.
+func (l *recording) instance(p Params) (*Instance, error) {
+	players := make([]*player, p.Threads)
+	in := &Instance{Params: p}
+	for thread := range players {
+		clients := engine.Share(int64(p.Clients), thread, p.Threads)
+		players[thread] = &player{recording: l, home: p.DB, once: p.Once, parts: make([][]uint32, clients), played: make([]int, clients)}
+		in.Sources = append(in.Sources, players[thread])
+	}
+	for i, r := range l.records {
+		if r.client%p.Shards == p.Shard {
+			connection := r.client / p.Shards % p.Clients
+			part := &players[connection%p.Threads].parts[connection/p.Threads]
+			*part = append(*part, uint32(i))
+		}
+	}
+	return in, nil
+}
+
+// player plays one thread's part of a log. A request's Key is its record.
+type player struct {
+	*recording
+	home   int
+	once   bool
+	parts  [][]uint32 // by client
+	played []int
+}
+
+func (p *player) Next(r *engine.Request) bool {
+	part, played := p.parts[r.Client], &p.played[r.Client]
+	if *played == len(part) {
+		// The next run, or the next lap, begins at the top.
+		if *played = 0; p.once || len(part) == 0 {
+			return false
+		}
+	}
+	r.Key = uint64(part[*played])
+	r.Salt = scramble(r.Key)
+	*played++
+	r.Extra = p.records[r.Key].replies - 1
+	if p.away(r) {
+		r.Extra += 2
+	}
+	return true
+}
+
+func (p *player) away(r *engine.Request) bool {
+	return p.manyDBs && p.records[r.Key].db != p.home
+}
+
+// Append leaves the connection in its own database, as it is after a redial.
+func (p *player) Append(dst []byte, r *engine.Request) []byte {
+	record := &p.records[r.Key]
+	if !p.away(r) {
+		return append(dst, record.request...)
+	}
+	dst = resp.AppendCommand(dst, "SELECT", strconv.Itoa(record.db))
+	dst = append(dst, record.request...)
+	return resp.AppendCommand(dst, "SELECT", strconv.Itoa(p.home))
+}
+
+func (p *player) Slot(r *engine.Request) int {
+	return p.records[r.Key].slot
+}
+
+func (p *player) Judge(r *engine.Request, replies []byte) engine.Verdict {
+	return anything(nil, r, replies)
+}
+
+func (*player) Abandon(*engine.Request) {}

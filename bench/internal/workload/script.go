@@ -1,0 +1,103 @@
+package workload
+
+import (
+	"strings"
+
+	"github.com/respgauge/respgauge/bench/internal/engine"
+)
+
+// origin says who wrote a script, and so how far it is trusted and changed.
+type origin int
+
+const (
+	builtIn origin = iota
+	fromFile
+	typed
+)
+
+// script is a workload before it is compiled for a target.
+type script struct {
+	origin     origin
+	loads      []load
+	operations []operation
+	// weight is the script's share of a mix.
+	weight float64
+}
+
+// command is one request, with placeholders, and the reply that it expects.
+type command struct {
+	words  []string
+	expect expectation
+	// inline sends the words as a plain line.
+	inline bool
+	// where is its file and line, if it has them.
+	where string
+}
+
+// namesKey reports whether the command uses the operation's key number by name.
+func (c command) namesKey() bool {
+	line := strings.Join(c.words, " ")
+	return strings.Contains(line, "__key__") || strings.Contains(line, "__number__")
+}
+
+// trip is commands that are sent together.
+type trip []command
+
+// load is a trip that fills the server before the clock starts.
+type load struct {
+	trip trip
+	// times is how often it is sent to each lane. Zero is once for each key.
+	times uint64
+}
+
+// operation is what is counted and timed: one round trip or several in a row.
+type operation struct {
+	name   string
+	weight float64
+	trips  []trip
+	// begin adjusts a request that has been given its key.
+	begin func(s *source, r *engine.Request)
+	chore *chore
+	// inserts gives each operation a key that is new.
+	inserts bool
+	// scans repeats the last trip for Memo[1] keys in a row.
+	scans bool
+	// holds bounds how many of its writes the server keeps, where that is not
+	// one for each key, and reads how many values a reply brings.
+	holds, reads int64
+}
+
+// chore keeps a collection from growing or draining without end. A thread
+// sends it once in every so many operations, after the first so many.
+type chore struct {
+	trip         trip
+	after, every uint64
+}
+
+func send(line string, expect expectation) command {
+	return command{words: strings.Fields(line), expect: expect}
+}
+
+// do is an operation of one round trip.
+func do(name string, weight float64, commands ...command) operation {
+	return operation{name: name, weight: weight, trips: []trip{commands}}
+}
+
+// forEachKey is a load of one round trip for each key.
+func forEachKey(commands ...command) []load {
+	return []load{{trip: commands}}
+}
+
+// commands returns every command of the script.
+func (s script) commands() []command {
+	var all []command
+	for _, l := range s.loads {
+		all = append(all, l.trip...)
+	}
+	for _, op := range s.operations {
+		for _, t := range op.trips {
+			all = append(all, t...)
+		}
+	}
+	return all
+}

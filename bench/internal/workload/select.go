@@ -1,0 +1,150 @@
+package workload
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+var all = slices.Concat(classic, features, messaging, ycsb, caching)
+
+// groups are the names that stand for several workloads.
+var groups = map[string][]Workload{
+	"ping":    startingWith("ping_"),
+	"lrange":  startingWith("lrange_"),
+	"ycsb":    ycsb,
+	"caching": caching,
+	"classic": classic,
+	"all":     all,
+}
+
+func startingWith(prefix string) []Workload {
+	return slices.DeleteFunc(slices.Clone(classic), func(w Workload) bool { return !strings.HasPrefix(w.Name, prefix) })
+}
+
+// Names lists the built-in workloads.
+func Names() []string {
+	names := make([]string, len(all))
+	for i, w := range all {
+		names[i] = w.Name
+	}
+	return names
+}
+
+func lookUp(name string) ([]Workload, error) {
+	spelled := strings.ReplaceAll(strings.ToLower(strings.TrimSpace(name)), "-", "_")
+	if group := groups[spelled]; group != nil {
+		return group, nil
+	}
+	if i := slices.Index(Names(), spelled); i >= 0 {
+		return all[i : i+1], nil
+	}
+	return nil, fmt.Errorf("there is no workload %q: the workloads are %s", name, strings.Join(Names(), ", "))
+}
+
+// Select returns the named workloads, each once. As in redis-benchmark, they
+// run in a fixed order, whatever the order of the names. A group leaves out what
+// needs a disposable target, unless the targets are.
+func Select(names []string, disposable bool) ([]Workload, error) {
+	wanted := map[string]bool{}
+	for _, name := range names {
+		group, err := lookUp(name)
+		if err != nil {
+			return nil, err
+		}
+		for _, w := range group {
+			wanted[w.Name] = wanted[w.Name] || len(group) == 1 || disposable || w.Name != evalWorkload
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(w Workload) bool { return !wanted[w.Name] }), nil
+}
+
+// Mix returns one workload of weighted parts, such as "get=9,set=1".
+func Mix(spec string) (Workload, error) {
+	var parts []Workload
+	var weights []float64
+	var names []string
+	for entry := range strings.SplitSeq(spec, ",") {
+		name, number, _ := strings.Cut(entry, "=")
+		weight, err := parseWeight(number)
+		if err != nil {
+			return Workload{}, fmt.Errorf("%q in the mix: write NAME=WEIGHT, as in get=9,set=1", entry)
+		}
+		group, err := lookUp(name)
+		if err != nil {
+			return Workload{}, err
+		}
+		for _, w := range group {
+			if w.script == nil {
+				return Workload{}, fmt.Errorf("%s cannot be part of a mix", w.Name)
+			}
+			parts = append(parts, w)
+			weights = append(weights, weight/float64(len(group)))
+		}
+		names = append(names, fmt.Sprintf("%s=%v", strings.ToLower(strings.TrimSpace(name)), weight))
+	}
+	name := strings.Join(names, "+")
+	return Workload{Name: name, Title: strings.ToUpper(name), special: func(p Params) (*Instance, error) {
+		scripts := make([]script, len(parts))
+		for i, part := range parts {
+			scripts[i] = part.asPart(p, weights[i])
+		}
+		program, err := compile(p, scripts...)
+		if err != nil {
+			return nil, err
+		}
+		return program.instance(), nil
+	}}, nil
+}
+
+func (w Workload) asPart(p Params, weight float64) script {
+	s := w.script(p)
+	s.weight = weight
+	s.operations = slices.Clone(s.operations)
+	for i := range s.operations {
+		if op := &s.operations[i]; op.name != w.Name {
+			op.name = w.Name + " " + op.name
+		}
+	}
+	return s
+}
+
+func parseWeight(text string) (float64, error) {
+	weight, err := strconv.ParseFloat(strings.TrimSuffix(strings.TrimSpace(text), "%"), 64)
+	if err != nil || !(weight > 0 && weight < math.MaxInt32) {
+		return 0, fmt.Errorf("a weight is a number above 0, not %q", text)
+	}
+	return weight, nil
+}
+
+// Typed returns the workload of one command from the command line.
+func Typed(words []string) (Workload, error) {
+	if err := checkRepeatable(words); err != nil {
+		return Workload{}, err
+	}
+	const longestTitle = 200
+	title := strings.Join(words, " ")
+	if len(title) > longestTitle {
+		title = strings.ToValidUTF8(title[:longestTitle], "") + "..."
+	}
+	return Workload{Name: title, Title: title, AsTyped: true, script: func(Params) script {
+		return script{origin: typed, operations: []operation{do(title, 1, command{words: words, expect: anything})}}
+	}}, nil
+}
+
+// upsetting lists the commands after which a connection no longer gives one
+// reply to each request, or that carry a password.
+var upsetting = strings.Fields(`
+	subscribe psubscribe ssubscribe unsubscribe punsubscribe sunsubscribe
+	monitor sync psync replconf quit reset auth hello`)
+
+func checkRepeatable(words []string) error {
+	name := strings.ToLower(words[0])
+	silences := name == "client" && len(words) > 1 && strings.EqualFold(words[1], "reply")
+	if silences || slices.Contains(upsetting, name) {
+		return fmt.Errorf("%s cannot be benchmarked, because it changes the connection", strings.ToUpper(name))
+	}
+	return nil
+}

@@ -1,0 +1,191 @@
+package workload
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/respgauge/respgauge/bench/internal/engine"
+	"github.com/respgauge/respgauge/internal/catalog"
+	"github.com/respgauge/respgauge/internal/resp"
+)
+
+// hole is a place in a request that differs from one to the next.
+type hole uint8
+
+const (
+	noHole       hole = iota
+	paddedNumber      // a key number in 12 digits, as redis-benchmark writes it
+	plainNumber       // the same without leading zeros, which Redis refuses in an integer
+	data              // the value of a key number
+	tag               // a hash tag for the lane of the request's key
+	noise             // 12 random digits
+	digit             // one random digit
+	memo              // a number that the request has noted
+	openWord          // the start of an argument whose length varies
+	closeWord         // its end, where its length is known and is put before it
+)
+
+const zeros = "000000000000"
+
+// piece is prebuilt bytes and the hole that follows them.
+type piece struct {
+	text []byte
+	hole hole
+	// draw says which of the request's numbers fills the hole. 0 is its key.
+	draw uint32
+	// written marks the number of a key that has to be removed afterwards.
+	written bool
+}
+
+// template is a request, or a part of one, that is built without allocating.
+type template struct {
+	pieces []piece
+	lanes  uint64
+}
+
+func (t *template) add(p piece) {
+	if last := len(t.pieces) - 1; last >= 0 && t.pieces[last].hole == noHole {
+		p.text = append(t.pieces[last].text, p.text...)
+		t.pieces[last] = p
+		return
+	}
+	p.text = slices.Clone(p.text)
+	t.pieces = append(t.pieces, p)
+}
+
+// addWord adds a bulk string.
+func (t *template) addWord(word template, sizes Sizes) {
+	length, fixed := word.length(sizes)
+	if fixed {
+		t.add(piece{text: resp.AppendHeader(nil, resp.Bulk, int64(length))})
+	} else {
+		t.add(piece{hole: openWord})
+	}
+	for _, p := range word.pieces {
+		t.add(p)
+	}
+	if !fixed {
+		t.add(piece{hole: closeWord})
+	}
+	t.add(piece{text: []byte("\r\n")})
+}
+
+// length returns the most bytes that a word can have, and whether it always has them.
+func (t *template) length(sizes Sizes) (length int, fixed bool) {
+	const longestNumber = 20
+	fixed = true
+	for _, p := range t.pieces {
+		length += len(p.text)
+		switch p.hole {
+		case paddedNumber, noise:
+			length += len(zeros)
+		case digit:
+			length++
+		case tag:
+			length += tagLength
+		case data:
+			length += sizes.Max
+			fixed = fixed && sizes.Min == sizes.Max
+		case plainNumber, memo:
+			length += longestNumber
+			fixed = false
+		}
+	}
+	return length, fixed
+}
+
+// numbers counts the holes that take a key number.
+func (t *template) numbers() (count int) {
+	for _, p := range t.pieces {
+		if p.hole == paddedNumber || p.hole == plainNumber {
+			count++
+		}
+	}
+	return count
+}
+
+// pinned returns a copy in which every number is the request's key, and which
+// marks no key as written.
+func (t *template) pinned() template {
+	pieces := slices.Clone(t.pieces)
+	for i := range pieces {
+		pieces[i].draw = 0
+		pieces[i].written = false
+	}
+	return template{pieces, t.lanes}
+}
+
+// render appends t with its holes filled for r.
+func (p *program) render(dst []byte, t *template, r *engine.Request) []byte {
+	word := 0
+	for i := range t.pieces {
+		piece := &t.pieces[i]
+		dst = append(dst, piece.text...)
+		switch piece.hole {
+		case noHole:
+		case paddedNumber:
+			dst = appendPadded(dst, p.number(piece, r))
+		case plainNumber:
+			dst = strconv.AppendUint(dst, p.number(piece, r), 10)
+		case data:
+			dst = p.values.append(dst, p.number(piece, r))
+		case tag:
+			dst = append(dst, laneTags()[r.Key%t.lanes]...)
+		case noise:
+			dst = appendPadded(dst, below(scramble(r.Salt+uint64(piece.draw)), 1e12))
+		case digit:
+			dst = append(dst, '0'+byte(below(scramble(r.Salt+uint64(piece.draw)), 10)))
+		case memo:
+			dst = strconv.AppendUint(dst, r.Memo[piece.draw], 10)
+		case openWord:
+			word = len(dst)
+		case closeWord:
+			var header [24]byte
+			dst = slices.Insert(dst, word, resp.AppendHeader(header[:0], resp.Bulk, int64(len(dst)-word))...)
+		}
+	}
+	return dst
+}
+
+func (p *program) number(piece *piece, r *engine.Request) uint64 {
+	n := r.Key
+	if piece.draw > 0 {
+		n = p.redraw(r, uint64(piece.draw))
+	}
+	if piece.written {
+		p.written.add(n)
+	}
+	return n
+}
+
+func appendPadded(dst []byte, n uint64) []byte {
+	dst = append(dst, zeros...)
+	for at := len(dst) - 1; n > 0; at-- {
+		dst[at] = '0' + byte(n%10)
+		n /= 10
+	}
+	return dst
+}
+
+const tagLength = len("{000000}")
+
+// laneTags has a hash tag for each slot, in an order that spreads even the
+// first few over the whole cluster.
+var laneTags = sync.OnceValue(func() *[catalog.Slots]string {
+	var bySlot, byLane [catalog.Slots]string
+	for n, missing := 0, catalog.Slots; missing > 0; n++ {
+		tag := fmt.Sprintf("{%06d}", n)
+		if slot := catalog.Slot(tag); bySlot[slot] == "" {
+			bySlot[slot] = tag
+			missing--
+		}
+	}
+	// An odd stride visits every slot, and one near the golden section evenly.
+	const stride = 10125
+	for lane := range byLane {
+		byLane[lane] = bySlot[lane*stride%catalog.Slots]
+	}
+	return &byLane
+})

@@ -1,0 +1,125 @@
+// Package workload owns what is sent and what counts as the right answer: the
+// built-in workloads, mixes, typed commands, workload files and MONITOR logs.
+//
+// Most of them are scripts: commands with placeholders, each with the reply
+// that it expects. A script is compiled for one target into templates.
+package workload
+
+import (
+	"cmp"
+	"iter"
+	"time"
+
+	"github.com/respgauge/respgauge/bench/internal/engine"
+	"github.com/respgauge/respgauge/internal/catalog"
+	"github.com/respgauge/respgauge/reports"
+)
+
+const (
+	// DefaultKeys is the fewest keys that cover every slot of a cluster.
+	DefaultKeys = catalog.Slots
+	// defaultValueSize is redis-benchmark's.
+	defaultValueSize = 3
+)
+
+// Workload is a load that can be built for any target.
+type Workload struct {
+	// Name is what -t calls it, and Title what redis-benchmark prints for it.
+	Name, Title string
+	// AsTyped says that its commands get neither the run's prefix nor the guard.
+	AsTyped bool
+	// Recorded says that it has an end of its own, and may touch anything.
+	Recorded bool
+
+	valueSize    int
+	distribution Distribution
+	script       func(Params) script
+	// special builds a workload that is more than a script.
+	special func(Params) (*Instance, error)
+}
+
+// Params describe the target and the run that a workload is built for.
+type Params struct {
+	Prefix  string
+	Cluster bool
+	Profile catalog.Profile
+	DB      int
+
+	// Keys, Distribution and Sizes are the workload's own where they are zero.
+	Keys         uint64
+	Distribution Distribution
+	Sizes        Sizes
+	Exponent     float64
+	Seed         uint64
+
+	Threads, Clients, Pipeline int
+	Shard, Shards              int
+	// Requests is the most operations that the run can send, and Counted says
+	// that it is exact.
+	Requests int64
+	Counted  bool
+	// Once plays a recorded workload to its end. Otherwise it starts over.
+	Once bool
+	// NoLoad leaves out the loads.
+	NoLoad bool
+
+	// Receivers is the number of subscribers or consumers on each thread.
+	Receivers int
+	Cache     CacheModel
+
+	keysGiven bool
+}
+
+// CacheModel is the application around a cache.
+type CacheModel struct {
+	// Writes is the share of operations that write.
+	Writes float64
+	// StoreLatency is how long the backing store takes.
+	StoreLatency time.Duration
+	// Dirty is how many keys write-back leaves unflushed.
+	Dirty int
+}
+
+func (p Params) inFlight() int {
+	return p.Clients * p.Pipeline
+}
+
+// Instance is a workload built for one target.
+type Instance struct {
+	// Params has the workload's defaults filled in.
+	Params Params
+	// Sources and Loaders have one source for each thread. Loaders run dry.
+	Sources, Loaders []engine.Source
+	// Operations names the parts of a mix.
+	Operations []string
+	Listeners  func(thread int) []engine.Listener
+	// Samples has each command once, with its largest numbers, for the guard.
+	Samples [][]string
+	// Written yields the keys that have been written by the time it is called.
+	Written iter.Seq[string]
+	// Bytes is a generous estimate of the memory that the server will need.
+	Bytes int64
+	// TakeCache returns a cache's counts since it was last called. It may be nil.
+	TakeCache func() *reports.Cache
+}
+
+// Build compiles the workload.
+func (w Workload) Build(p Params) (*Instance, error) {
+	p.keysGiven = p.Keys > 0
+	p.Keys = cmp.Or(p.Keys, DefaultKeys)
+	if !w.AsTyped {
+		// Each shard has its own prefix, so together they hold the whole keyspace.
+		p.Keys = max(1, uint64(engine.Share(int64(p.Keys), p.Shard, p.Shards)))
+	}
+	p.Distribution = cmp.Or(p.Distribution, w.distribution, Uniform)
+	size := cmp.Or(w.valueSize, defaultValueSize)
+	p.Sizes = cmp.Or(p.Sizes, Sizes{size, size})
+	if w.special != nil {
+		return w.special(p)
+	}
+	program, err := compile(p, w.script(p))
+	if err != nil {
+		return nil, err
+	}
+	return program.instance(), nil
+}

@@ -1,0 +1,94 @@
+package workload
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/respgauge/respgauge/bench/internal/engine"
+)
+
+// A YCSB record has ten fields of 100 bytes, and a scan reads up to 100 records.
+const (
+	recordFields = 10
+	fieldSize    = 100
+	longestScan  = 100
+)
+
+// ycsb are the six core workloads of the Yahoo! Cloud Serving Benchmark. A
+// record is a hash, and E finds records in order through a sorted set.
+var ycsb = []Workload{
+	ycsbWorkload("a", Zipfian, readRecord(50), do("update", 50, updateRecord)),
+	ycsbWorkload("b", Zipfian, readRecord(95), do("update", 5, updateRecord)),
+	ycsbWorkload("c", Zipfian, readRecord(100)),
+	ycsbWorkload("d", Latest, readRecord(95), insertRecord(5, writeRecord)),
+	{Name: "ycsb_e", Title: "YCSB_E", valueSize: fieldSize, distribution: Zipfian, script: shortRanges},
+	ycsbWorkload("f", Zipfian, readRecord(50),
+		operation{name: "read-modify-write", weight: 50, reads: recordFields, trips: []trip{{getRecord}, {updateRecord}}}),
+}
+
+var (
+	writeRecord  = send("HSET user:__key__"+tenTimes(" field%d __data__"), between(0, recordFields))
+	updateRecord = send("HSET user:__key__ field__digit__ __data__", zeroOne)
+	indexRecord  = send("ZADD users __number__ __key__", zeroOne)
+	getRecord    = send("HGETALL user:__key__", reading(func(s *source, r *engine.Request, c *cursor) {
+		c.require(c.aggregate() == 2*recordFields)
+		var seen uint
+		for range recordFields {
+			field, named := bytes.CutPrefix(c.bulk(), []byte("field"))
+			seen |= 1 << c.decimal(field)
+			c.require(named && s.values.is(c.bulk(), r.Key))
+		}
+		c.require(seen == 1<<recordFields-1)
+	}))
+)
+
+func ycsbWorkload(letter string, keys Distribution, operations ...operation) Workload {
+	w := scripted("ycsb_"+letter, func(Params) script {
+		return script{loads: forEachKey(writeRecord), operations: operations}
+	})
+	w.valueSize = fieldSize
+	w.distribution = keys
+	return w
+}
+
+func readRecord(weight float64) operation {
+	op := do("read", weight, getRecord)
+	op.reads = recordFields
+	return op
+}
+
+func insertRecord(weight float64, commands ...command) operation {
+	op := do("insert", weight, commands...)
+	op.inserts = true
+	return op
+}
+
+// shortRanges scans only the loaded records, so that the answer is known.
+func shortRanges(p Params) script {
+	inOrder := reading(func(_ *source, r *engine.Request, c *cursor) {
+		lanes := p.collections()
+		r.Memo[1] = min(r.Memo[0], (p.Keys-r.Key+lanes-1)/lanes)
+		c.require(uint64(c.aggregate()) == r.Memo[1])
+		for i := range r.Memo[1] {
+			c.require(c.numbered("") == r.Key+i*lanes)
+		}
+	})
+	scan := operation{
+		name:   "scan",
+		weight: 95,
+		scans:  true,
+		reads:  longestScan * recordFields,
+		begin: func(_ *source, r *engine.Request) {
+			r.Key %= p.Keys
+			r.Memo[0] = 1 + below(scramble(r.Salt), longestScan)
+		},
+		trips: []trip{
+			{send(fmt.Sprintf("ZRANGEBYSCORE users __number__ %d LIMIT 0 __memo0__", p.Keys-1), inOrder)},
+			{getRecord},
+		},
+	}
+	return script{
+		loads:      forEachKey(writeRecord, indexRecord),
+		operations: []operation{scan, insertRecord(5, writeRecord, indexRecord)},
+	}
+}

@@ -1,0 +1,169 @@
+package bench
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/HdrHistogram/hdrhistogram-go"
+
+	"github.com/respgauge/respgauge/bench/internal/engine"
+	"github.com/respgauge/respgauge/bench/internal/workload"
+	"github.com/respgauge/respgauge/reports"
+)
+
+// plan returns this shard's part of a load.
+func (s *session) plan(l load) engine.Plan {
+	s.plans++
+	return engine.Plan{
+		Sources:    s.instance.Sources,
+		Operations: s.instance.Operations,
+		Requests:   engine.Share(l.requests, s.Shard, s.Shards),
+		Duration:   l.duration,
+		Pipeline:   s.trial.pipeline,
+		Rate:       l.rate / float64(s.Shards),
+		Poisson:    s.Poisson,
+		Seed:       s.Seed ^ s.plans<<32 ^ uint64(s.Shard)<<44,
+		Phase:      float64(s.Shard) / float64(s.Shards),
+		Reconnect:  s.Reconnect,
+	}
+}
+
+// describe returns a result that has its settings, and no figures yet.
+func (s *session) describe(l load) reports.Benchmark {
+	w, p := s.trial.workload, s.instance.Params
+	b := reports.Benchmark{
+		Target:   s.target.Name,
+		Workload: s.target.Redact(w.Name),
+		Title:    s.target.Redact(w.Title),
+		Mode:     reports.ClosedLoop,
+		Started:  time.Now(),
+		Server:   reports.Server{Product: s.target.Product()},
+		Notes:    s.notes,
+		Settings: reports.Settings{
+			Connections:  s.trial.connections,
+			Pipeline:     s.trial.pipeline,
+			Threads:      p.Threads,
+			Protocol:     s.link("").Protocol,
+			Keys:         cmp.Or(s.Keys, workload.DefaultKeys),
+			Distribution: string(p.Distribution),
+			ValueSize:    p.Sizes.String(),
+			Seed:         s.Seed,
+			Requests:     l.requests,
+			Duration:     l.duration.Seconds(),
+			Warmup:       s.Warmup.Seconds(),
+			Rate:         l.rate,
+			Poisson:      s.Poisson && l.rate > 0,
+			Reconnect:    s.Reconnect,
+		},
+	}
+	if l.rate > 0 {
+		b.Mode = reports.FixedRate
+	}
+	if p.Distribution == workload.Zipfian || p.Distribution == workload.Latest {
+		b.Settings.Exponent = s.ZipfExponent
+	}
+	if s.Shards > 1 {
+		b.Settings.Shard, b.Settings.Shards = s.Shard, s.Shards
+	}
+	return b
+}
+
+// measure runs one load. It also returns the latency's histogram, unless the
+// session had stopped before.
+func (s *session) measure(ctx context.Context, l load) (reports.Benchmark, *hdrhistogram.Histogram) {
+	b := s.describe(l)
+	b.Tally, b.Problems = s.untimed.Tally, s.untimed.Problems
+	s.untimed = reports.Benchmark{}
+	if s.stopped != "" {
+		b.Incomplete = s.stopped
+		return b, nil
+	}
+	plan := s.plan(l)
+	tag := strings.Join([]string{b.Target, b.Workload, string(b.Mode)}, "|")
+	var done int64
+	plan.OnSecond = func(second engine.Second) {
+		b.Series = append(b.Series, s.summarize(second))
+		s.log.write(tag, second)
+		done += second.Ops + second.Failures
+		s.meter.advance(max(share(done, plan.Requests), share(time.Duration(second.Index+1)*time.Second, l.duration)))
+	}
+	s.meter.label(b.Workload)
+	before := s.usage(ctx)
+	result := s.execute(ctx, plan)
+	s.meter.step()
+	s.fill(&b, result)
+	if s.stopped == "" {
+		after := s.usage(ctx)
+		after.since(before, &b.Server)
+		if len(after) == 0 && result.Failures() > 0 && ctx.Err() == nil {
+			s.stopped, s.dead = "the server stopped answering", true
+		}
+	}
+	b.Server.Identity = before.identity(s.target)
+	b.Incomplete = s.stopped
+	return b, result.Latency
+}
+
+func share[N int64 | time.Duration](part, whole N) float64 {
+	if whole == 0 {
+		return 0
+	}
+	return float64(part) / float64(whole)
+}
+
+func (s *session) summarize(second engine.Second) reports.Second {
+	summary := reports.Second{Seconds: second.Length.Seconds(), Ops: second.Ops, Failures: second.Failures}
+	if s.Shards > 1 {
+		summary.Latency = reports.NewLatency(second.Latency)
+	} else {
+		summary.Latency = reports.Percentiles(second.Latency)
+	}
+	return summary
+}
+
+func (s *session) fill(b *reports.Benchmark, result *engine.Result) {
+	b.Tally.Add(result.Tally)
+	b.AddProblems(s.redacted(result.Problems))
+	b.Started = result.Start
+	b.Seconds = result.Elapsed.Seconds()
+	b.OpsPerSec = share(result.Ops, int64(result.Elapsed)) * float64(time.Second)
+	b.Latency = reports.NewLatency(result.Latency)
+	b.Service = reports.NewLatency(result.Service)
+	b.Lag = reports.NewLatency(result.Lag)
+	b.Operations = breakdowns(result.Operations)
+	b.Nodes = breakdowns(result.Nodes)
+	slices.SortFunc(b.Nodes, func(x, y reports.Breakdown) int { return strings.Compare(x.Name, y.Name) })
+	if s.instance.TakeCache != nil {
+		b.Cache = s.instance.TakeCache()
+	}
+	b.Generator = reports.Generator{CPUSeconds: result.CPU.Seconds(), Busy: result.Busiest}
+	b.Generator.Limiting = generatorLimits(b)
+}
+
+func breakdowns(parts []engine.Part) []reports.Breakdown {
+	var shown []reports.Breakdown
+	for _, p := range parts {
+		shown = append(shown, reports.Breakdown{Name: p.Name, Ops: p.Latency.TotalCount(), Failures: p.Failures, Latency: reports.NewLatency(p.Latency)})
+	}
+	return shown
+}
+
+// generatorLimits reports whether the generator hardly ever waited for the
+// server or, at a fixed rate, whether its lag is half of the tail's latency.
+func generatorLimits(b *reports.Benchmark) bool {
+	const (
+		saturated = 0.9
+		// wakeUp is the lag, in microseconds, that any sleeping thread can have.
+		wakeUp = 200
+	)
+	// With TLS, much of the work is done beside the threads.
+	allCores := b.Seconds * float64(runtime.GOMAXPROCS(0))
+	if b.Generator.Busy > saturated || b.Generator.CPUSeconds > saturated*allCores {
+		return true
+	}
+	return b.Lag.P99 > wakeUp && b.Lag.P99 > b.Latency.P99/2
+}

@@ -1,0 +1,259 @@
+package bench
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/respgauge/respgauge/bench/internal/workload"
+	"github.com/respgauge/respgauge/reports"
+)
+
+// Sizes is a range of value lengths in bytes.
+type Sizes = workload.Sizes
+
+// Options describe a run. The zero value runs redis-benchmark's tests, each
+// flat out and then at half of the throughput that it reached.
+type Options struct {
+	// Workloads names built-in workloads or groups of them.
+	Workloads []string
+	// Mix is one workload of weighted parts, such as "get=9,set=1".
+	Mix string
+	// Command is sent as typed, with __rand_int__ and __data__ filled in.
+	Command []string
+	// File is the path of a workload file, and Replay that of a MONITOR log.
+	File, Replay string
+
+	// Each combination of these is measured. The defaults are 50, 1 and the
+	// workload's own size.
+	Connections, Pipelines []int
+	ValueSizes             []Sizes
+	Threads                int
+
+	Keys int64
+	// Distribution is uniform, zipfian, sequential or latest.
+	Distribution string
+	ZipfExponent float64
+	// Seed is random if it is zero.
+	Seed uint64
+	// NoLoad leaves out the loading of keys, so that reads miss.
+	NoLoad bool
+
+	// Requests or Duration, whichever comes first, ends a measurement.
+	Requests int64
+	Duration time.Duration
+	Warmup   time.Duration
+	// Rate is requests a second over all connections. Zero is a closed loop.
+	Rate    float64
+	Poisson bool
+	// Without Requests, Duration and Rate, a workload runs flat out for Phase,
+	// and then at Share of that throughput for as long. Rounds divide the time.
+	Phase time.Duration
+	Share float64
+	// Objective, if set, is searched for, with Duration for each rate tried.
+	Objective Objective
+	// Rounds is how often each measurement is repeated. Targets take turns.
+	Rounds int
+
+	RESP3 bool
+	// Reconnect opens a connection for each request, and Tracking turns on
+	// CLIENT TRACKING for each connection.
+	Reconnect, Tracking bool
+	// Timeout is how long a request may go unanswered.
+	Timeout time.Duration
+
+	// Receivers is the number of subscribers or consumers on each thread.
+	Receivers int
+	// CacheWrites is the share of a caching workload's operations that write.
+	CacheWrites float64
+	// StoreLatency is how long its backing store takes.
+	StoreLatency time.Duration
+	// DirtyKeys is how many keys write-back leaves unflushed.
+	DirtyKeys int
+
+	// Shard, from 0, is this process's part of a run that is split in Shards.
+	// Requests, Rate, Connections and Keys are those of the whole run.
+	Shard, Shards int
+	// StartAt is when the first measurement begins, after its keys are loaded.
+	StartAt time.Time
+
+	// IntervalLog receives an HdrHistogram log, with a line for each second.
+	IntervalLog io.Writer
+	// Progress is told how much of the whole run is done.
+	Progress func(label string, done, total int64)
+	// Finished receives each result as soon as it is known.
+	Finished func(reports.Benchmark)
+}
+
+// Objective is a limit on a percentile of latency, such as 99.
+type Objective struct {
+	Percentile float64
+	Limit      time.Duration
+}
+
+// Short returns the options for a benchmark of about ten seconds for each target.
+func Short() Options {
+	return Options{
+		Workloads:  []string{"set", "get", "lpush", "zadd"},
+		ValueSizes: []Sizes{{Min: 64, Max: 64}},
+		Phase:      time.Second,
+	}
+}
+
+// Workloads lists the names of the built-in workloads.
+func Workloads() []string {
+	return workload.Names()
+}
+
+// Limits, each far above what is of use.
+const (
+	mostConnections = 1 << 20
+	mostInFlight    = 1 << 24
+	mostBuffered    = 8 << 30
+	mostThreads     = 1024
+	mostKeys        = 1 << 32
+	mostRequests    = 1e12
+	mostRounds      = 1000
+	mostReceivers   = 100_000
+	longestValue    = 512 << 20
+	longestRun      = 7 * 24 * time.Hour
+	lowestRate      = 1e-3
+	highestRate     = 1e9
+)
+
+// automatic reports whether the load is left to respgauge.
+func (o *Options) automatic() bool {
+	return o.Requests == 0 && o.Duration == 0 && o.Rate == 0 && !o.searching() && o.Replay == ""
+}
+
+func (o *Options) searching() bool {
+	return o.Objective != Objective{}
+}
+
+// withDefaults fills in what was left zero, for a run on so many targets.
+func (o Options) withDefaults(targets int) Options {
+	if len(o.Workloads) == 0 && o.Mix == "" && len(o.Command) == 0 && o.File == "" && o.Replay == "" {
+		o.Workloads = []string{"classic"}
+	}
+	o.Connections = orOne(o.Connections, 50)
+	o.Pipelines = orOne(o.Pipelines, 1)
+	o.ValueSizes = orOne(o.ValueSizes, Sizes{})
+	// The other half of the cores is for a server on the same machine.
+	o.Threads = cmp.Or(o.Threads, min(max(runtime.GOMAXPROCS(0)/2, 1), 4))
+	o.ZipfExponent = cmp.Or(o.ZipfExponent, 0.99)
+	// A seed this short survives a JSON reader that has only floats.
+	o.Seed = cmp.Or(o.Seed, 1+rand.Uint64N(1<<32))
+	o.Timeout = cmp.Or(o.Timeout, 5*time.Second)
+	o.Share = cmp.Or(o.Share, 0.5)
+	o.Shards = cmp.Or(o.Shards, 1)
+	o.Receivers = cmp.Or(o.Receivers, 10)
+	o.CacheWrites = cmp.Or(o.CacheWrites, 0.1)
+	o.StoreLatency = cmp.Or(o.StoreLatency, time.Millisecond)
+	o.DirtyKeys = cmp.Or(o.DirtyKeys, 1000)
+	if targets > 1 && !o.searching() {
+		o.Rounds = cmp.Or(o.Rounds, 6)
+	}
+	o.Rounds = cmp.Or(o.Rounds, 1)
+	switch {
+	case o.automatic():
+		o.Phase = cmp.Or(o.Phase, time.Duration(max(2, o.Rounds))*time.Second)
+		o.Warmup = cmp.Or(o.Warmup, 250*time.Millisecond)
+	case o.searching():
+		o.Duration = cmp.Or(o.Duration, 2*time.Second)
+		o.Warmup = cmp.Or(o.Warmup, 250*time.Millisecond)
+	case o.Rate > 0 && o.Requests == 0 && o.Replay == "":
+		o.Duration = cmp.Or(o.Duration, 10*time.Second)
+	}
+	return o
+}
+
+// orOne returns the distinct values in their order, or else the one default.
+func orOne[T comparable](values []T, otherwise T) []T {
+	var distinct []T
+	for _, value := range values {
+		if !slices.Contains(distinct, value) {
+			distinct = append(distinct, value)
+		}
+	}
+	if distinct == nil {
+		return []T{otherwise}
+	}
+	return distinct
+}
+
+func within[T cmp.Ordered](name string, low, high T, values ...T) error {
+	for _, value := range values {
+		if !(low <= value && value <= high) {
+			return fmt.Errorf("%s must be from %v to %v, not %v", name, low, high, value)
+		}
+	}
+	return nil
+}
+
+// check returns the first mistake in options that have their defaults.
+func (o *Options) check() error {
+	return cmp.Or(
+		within("connections", 1, mostConnections, o.Connections...),
+		within("the pipeline", 1, mostInFlight, o.Pipelines...),
+		within("threads", 1, mostThreads, o.Threads),
+		within("keys", 0, mostKeys, o.Keys),
+		within("requests", 0, mostRequests, o.Requests),
+		within("a time", 0, longestRun, o.Duration, o.Warmup, o.Phase, o.Timeout, o.StoreLatency),
+		within("the rate", lowestRate, highestRate, cmp.Or(o.Rate, 1)),
+		within("rounds", 1, mostRounds, o.Rounds),
+		within("the share", 0.001, 1, o.Share),
+		within("the Zipf exponent", 0.01, 5, o.ZipfExponent),
+		within("receivers", 1, mostReceivers, o.Receivers),
+		within("the share of writes", 0, 1, o.CacheWrites),
+		within("dirty keys", 1, mostKeys, int64(o.DirtyKeys)),
+		within("the number of shards", 1, mostConnections, o.Shards),
+		within("the shard", 0, o.Shards-1, o.Shard),
+		o.checkSizes(),
+		o.checkCombination(),
+	)
+}
+
+func (o *Options) checkSizes() error {
+	inFlight := int64(slices.Max(o.Connections)) * int64(slices.Max(o.Pipelines)) / int64(max(1, o.Shards))
+	if err := within("connections times pipeline", 0, mostInFlight, inFlight); err != nil {
+		return err
+	}
+	for _, s := range o.ValueSizes {
+		switch {
+		case s == Sizes{}:
+		case s.Min < 1 || s.Max < s.Min || s.Max > longestValue:
+			return fmt.Errorf("a value size must be from 1 byte to 512 MiB, with the smaller first, not %v", s)
+		case inFlight*int64(s.Max) > mostBuffered:
+			return fmt.Errorf("%d requests of %d bytes at once are over %d GiB: use fewer connections or a shorter pipeline", inFlight, s.Max, mostBuffered>>30)
+		}
+	}
+	return nil
+}
+
+func (o *Options) checkCombination() error {
+	objective := o.Objective
+	switch {
+	case o.Distribution != "" && !slices.Contains(workload.Distributions, workload.Distribution(o.Distribution)):
+		return fmt.Errorf("there is no distribution %q: the distributions are uniform, zipfian, sequential and latest", o.Distribution)
+	case o.searching() && !(objective.Percentile > 0 && objective.Percentile <= 100 && objective.Limit > 0):
+		return errors.New("an objective needs a percentile up to 100 and a time above 0, such as p99=1ms")
+	case o.searching() && (o.Rate > 0 || o.Requests > 0 || o.Rounds > 1):
+		return errors.New("--slo picks its own rates, so it takes no --rate, -n or --rounds")
+	case o.Poisson && o.Rate == 0 && !o.searching() && !o.automatic():
+		return errors.New("--poisson needs --rate")
+	case o.Rate > 0 && o.Duration == 0 && float64(o.Requests)/o.Rate > longestRun.Seconds():
+		return errors.New("at that rate the requests would take over a week")
+	case o.Shards > 1 && (o.automatic() || o.searching() || o.Rounds > 1):
+		return errors.New("shards cannot confer, so --shard needs one target, one round, and -n, --duration or --rate")
+	case slices.Min(o.Connections) < o.Shards || o.Requests > 0 && o.Requests < int64(o.Shards):
+		return fmt.Errorf("%d shards need at least as many connections and requests", o.Shards)
+	case time.Until(o.StartAt) > longestRun:
+		return errors.New("the start is over a week away")
+	}
+	return nil
+}

@@ -1,0 +1,119 @@
+package bench
+
+import (
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/respgauge/respgauge/reports"
+)
+
+// load is how much is sent, and how fast, in the whole run of all shards.
+type load struct {
+	requests int64
+	duration time.Duration
+	// rate is zero in a closed loop.
+	rate float64
+}
+
+func (o *Options) measurementsPerTrial() int {
+	switch {
+	case o.searching():
+		return searchSteps
+	case o.automatic():
+		return 2 * o.Rounds
+	}
+	return o.Rounds
+}
+
+// mostOperations bounds what one target gets in one trial from this process,
+// and says whether the bound is close.
+func (o *Options) mostOperations() (operations int64, tight bool) {
+	// No thread sends more than this in a second.
+	const flatOut = 20e6
+	rate := o.Rate
+	if rate == 0 {
+		rate = flatOut * float64(o.Threads)
+	}
+	each := rate * (o.Duration + o.Phase).Seconds()
+	if o.Poisson {
+		each += 6 * math.Sqrt(each)
+	}
+	if o.Requests > 0 {
+		each = float64(o.Requests)
+	}
+	total := each*float64(o.measurementsPerTrial()) + rate*o.Warmup.Seconds()
+	return int64(min(total/float64(o.Shards), mostRequests)) + 1, o.Rate > 0 || o.Requests > 0 && o.Warmup == 0
+}
+
+// measure runs the phases that the options ask for.
+func (r *run) measure(ctx context.Context, sessions []*session) ([]reports.Benchmark, error) {
+	if r.searching() {
+		var results []reports.Benchmark
+		for _, s := range sessions {
+			if ctx.Err() == nil {
+				results = append(results, s.search(ctx))
+			}
+		}
+		return results, nil
+	}
+	if !r.automatic() {
+		return r.takeTurns(ctx, sessions, load{r.Requests, r.Duration, r.Rate})
+	}
+	each := r.Phase / time.Duration(r.Rounds)
+	flatOut, err := r.takeTurns(ctx, sessions, load{duration: each})
+	// Latencies can be compared only at one rate, which the slowest target sets.
+	var working []*session
+	slowest := math.Inf(1)
+	for i, b := range flatOut {
+		if b.Ops > 0 && b.Incomplete == "" {
+			working = append(working, sessions[i])
+			slowest = min(slowest, b.OpsPerSec)
+		}
+	}
+	if err != nil {
+		return flatOut, err
+	}
+	paced, err := r.takeTurns(ctx, working, load{duration: each, rate: roundRate(r.Share * slowest)})
+	for i := range paced {
+		paced[i].Settings.Share = r.Share
+	}
+	return append(flatOut, paced...), err
+}
+
+// roundRate keeps three digits, which is more than a measured rate has.
+func roundRate(rate float64) float64 {
+	unit := math.Pow(10, max(0, math.Floor(math.Log10(rate))-2))
+	return max(1, math.Round(rate/unit)*unit)
+}
+
+// takeTurns measures the sessions in interleaved rounds. Every other round is
+// in reverse, so that going first favours nobody.
+func (r *run) takeTurns(ctx context.Context, sessions []*session, l load) ([]reports.Benchmark, error) {
+	rounds := make([][]reports.Benchmark, len(sessions))
+	for round := range r.Rounds {
+		order := slices.All(sessions)
+		if round%2 == 1 {
+			order = slices.Backward(sessions)
+		}
+		for i, s := range order {
+			if ctx.Err() == nil && (round == 0 || s.stopped == "") {
+				measured, _ := s.measure(ctx, l)
+				rounds[i] = append(rounds[i], measured)
+			}
+		}
+	}
+	var results []reports.Benchmark
+	for _, repeats := range rounds {
+		if len(repeats) == 0 {
+			break
+		}
+		joined, err := reports.JoinRounds(repeats)
+		if err != nil {
+			return results, err
+		}
+		results = append(results, joined)
+	}
+	return results, nil
+}

@@ -1,0 +1,235 @@
+package bench
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"time"
+
+	"github.com/respgauge/respgauge/bench/internal/engine"
+	"github.com/respgauge/respgauge/bench/internal/workload"
+	"github.com/respgauge/respgauge/internal/resp"
+	"github.com/respgauge/respgauge/internal/target"
+	"github.com/respgauge/respgauge/reports"
+)
+
+// mostBorrowed is the most memory that a run takes from a server that is not
+// disposable, whatever its maxmemory.
+const mostBorrowed = 1 << 30
+
+// session is one trial on one target: its keys and its open connections.
+type session struct {
+	*run
+	trial    trial
+	target   *target.Target
+	instance *workload.Instance
+	cluster  *topology // nil for a single server
+	engine   *engine.Engine
+
+	// untimed is what loading and warming up did, for the next result to carry.
+	untimed reports.Benchmark
+	notes   []string
+	// stopped says why nothing more can be measured, and dead that it is the server.
+	stopped string
+	dead    bool
+	plans   uint64
+}
+
+// newSession builds the workload, and makes sure that the target may be given it.
+func (r *run) newSession(ctx context.Context, t *target.Target, trial trial) (*session, error) {
+	clients := int(engine.Share(int64(trial.connections), r.Shard, r.Shards))
+	params := workload.Params{
+		Prefix:       t.Prefix,
+		Cluster:      t.Cluster,
+		Profile:      t.Profile(),
+		DB:           t.DB(),
+		Keys:         uint64(r.Keys),
+		Distribution: workload.Distribution(r.Distribution),
+		Sizes:        trial.sizes,
+		Exponent:     r.ZipfExponent,
+		Seed:         r.Seed,
+		Threads:      min(r.Threads, clients),
+		Clients:      clients,
+		Pipeline:     trial.pipeline,
+		Shard:        r.Shard,
+		Shards:       r.Shards,
+		Once:         r.Requests == 0 && r.Duration == 0,
+		Receivers:    r.Receivers,
+		Cache:        workload.CacheModel{Writes: r.CacheWrites, StoreLatency: r.StoreLatency, Dirty: r.DirtyKeys},
+		NoLoad:       r.NoLoad,
+	}
+	params.Requests, params.Counted = r.mostOperations()
+	instance, err := trial.workload.Build(params)
+	if err != nil {
+		return nil, err
+	}
+	s := &session{run: r, trial: trial, target: t, instance: instance}
+	if t.Cluster {
+		s.cluster = &topology{target: t}
+		if _, err := s.cluster.fetch(ctx); err != nil {
+			return nil, t.Explain(err)
+		}
+	}
+	return s, s.checkSafety(ctx)
+}
+
+func (s *session) checkSafety(ctx context.Context) error {
+	t, w := s.target, s.trial.workload
+	refuse := func(cause error) error {
+		return t.Explain(fmt.Errorf("%s %w (see --disposable)", w.Name, cause))
+	}
+	switch {
+	case t.Disposable:
+		return nil
+	case w.Recorded:
+		return refuse(errors.New("needs a disposable target: a log is sent as typed, and may touch any key"))
+	case w.AsTyped:
+		return nil
+	}
+	for _, sample := range s.instance.Samples {
+		if err := t.Check(sample...); err != nil {
+			return refuse(err)
+		}
+	}
+	// The targets are loaded side by side, and may all be one server.
+	bytes := min(s.instance.Bytes, 1<<50) * int64(len(s.targets))
+	if s.instance.Bytes > mostBorrowed {
+		return refuse(fmt.Errorf("could take %d MiB, and over %d MiB needs a disposable target, or fewer keys or requests", s.instance.Bytes>>20, mostBorrowed>>20))
+	}
+	for _, node := range s.nodes() {
+		if err := t.CheckRoom(ctx, node, bytes); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// nodes returns the primaries of a cluster, or "" for a single server.
+func (s *session) nodes() []string {
+	if s.cluster == nil {
+		return []string{""}
+	}
+	return s.cluster.primaries()
+}
+
+// open connects, and loads the keys. If loading fails, the session is stopped.
+func (s *session) open(ctx context.Context) error {
+	in := s.instance
+	config := engine.Config{
+		Dial:      s.dial,
+		Listeners: in.Listeners,
+		Clients:   in.Params.Clients,
+		Threads:   in.Params.Threads,
+		Timeout:   s.Timeout,
+	}
+	if s.cluster != nil {
+		config.Topology = s.cluster.fetch
+	}
+	// A first connection tells whether the others will be plain sockets.
+	probe, err := s.dial(ctx, "")
+	if err != nil {
+		return s.target.Explain(err)
+	}
+	_, config.Portable = probe.(*tls.Conn)
+	_ = probe.Close()
+	if s.engine, err = engine.Open(ctx, config); err != nil {
+		return s.target.Explain(err)
+	}
+	if in.Written != nil {
+		s.target.Own(in.Written)
+	}
+	if len(in.Loaders) == 0 {
+		return nil
+	}
+	s.meter.label("loading " + s.trial.workload.Name)
+	// Loading has as many bytes in flight as the run will, and at least a few more.
+	const loadingBytes, deepest = 64 << 10, 32
+	pipeline := min(loadingBytes/(in.Params.Clients*in.Params.Sizes.Max), deepest)
+	result := s.execute(ctx, engine.Plan{Sources: in.Loaders, Pipeline: max(pipeline, s.trial.pipeline)})
+	s.untimed.Loaded = result.Ops
+	s.carry(result)
+	if result.Failures() > 0 && s.stopped == "" {
+		s.stopped = "the keys could not be loaded"
+	}
+	return ctx.Err()
+}
+
+func (s *session) dial(ctx context.Context, node string) (net.Conn, error) {
+	link := s.link(node)
+	var conn net.Conn
+	var err error
+	if s.trial.workload.AsTyped {
+		conn, err = s.target.DialAsTyped(ctx, link)
+	} else {
+		conn, err = s.target.DialLoad(ctx, link, s.instance.Samples...)
+	}
+	if err != nil || !s.Tracking {
+		return conn, err
+	}
+	if _, err := resp.NewConn(conn, s.Timeout).Must("CLIENT", "TRACKING", "ON"); err != nil {
+		_ = conn.Close()
+		return nil, fmt.Errorf("CLIENT TRACKING: %w", err)
+	}
+	return conn, conn.SetDeadline(time.Time{})
+}
+
+func (o *Options) link(node string) target.Link {
+	if o.RESP3 {
+		return target.Link{Node: node, Protocol: 3}
+	}
+	return target.Link{Node: node, Protocol: 2}
+}
+
+// execute runs a plan, and notes whether that was the session's last.
+func (s *session) execute(ctx context.Context, plan engine.Plan) *engine.Result {
+	result, err := s.engine.Run(ctx, plan)
+	switch {
+	case ctx.Err() != nil:
+		s.stopped = "interrupted"
+	case err != nil:
+		s.stopped = s.target.Redact(err.Error())
+		s.dead = true
+	}
+	return result
+}
+
+// carry keeps the failures of an untimed run, which count like any other.
+func (s *session) carry(result *engine.Result) {
+	s.untimed.AddFailures(result.Tally)
+	s.untimed.AddProblems(s.redacted(result.Problems))
+}
+
+func (s *session) redacted(problems map[string]int64) map[string]int64 {
+	shown := map[string]int64{}
+	for text, count := range problems {
+		shown[s.target.Redact(text)] += count
+	}
+	return shown
+}
+
+func (s *session) warmUp(ctx context.Context) {
+	if s.Warmup == 0 || s.stopped != "" {
+		return
+	}
+	s.meter.label("warming up " + s.trial.workload.Name)
+	result := s.execute(ctx, s.plan(load{duration: s.Warmup, rate: s.Rate}))
+	s.untimed.Warmup = result.Ops
+	s.untimed.Upkeep = result.Upkeep
+	s.carry(result)
+	if s.instance.TakeCache != nil {
+		s.instance.TakeCache()
+	}
+}
+
+// close makes room for the next trial. Keys that cannot be removed now stay on
+// the target's list, and closing the target reports them.
+func (s *session) close(ctx context.Context) {
+	if s.engine != nil {
+		s.engine.Close()
+	}
+	if !s.dead {
+		_ = s.target.Clean(ctx)
+	}
+}

@@ -1,0 +1,118 @@
+package bench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/respgauge/respgauge/bench/internal/engine"
+	"github.com/respgauge/respgauge/internal/catalog"
+	"github.com/respgauge/respgauge/internal/resp"
+	"github.com/respgauge/respgauge/internal/target"
+)
+
+// topology fetches a cluster's slot map. It remembers every node, so that it
+// has someone to ask when the target itself has failed.
+type topology struct {
+	target *target.Target
+
+	mu     sync.Mutex
+	known  []string // the last to answer is first
+	ranges []engine.SlotRange
+}
+
+func (t *topology) fetch(ctx context.Context) ([]engine.SlotRange, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	candidates := t.known
+	if len(candidates) == 0 {
+		candidates = []string{""}
+	}
+	var err error
+	for _, node := range candidates {
+		if err = t.ask(ctx, node); err == nil {
+			return t.ranges, nil
+		}
+	}
+	return nil, fmt.Errorf("CLUSTER SLOTS: %w", err)
+}
+
+func (t *topology) ask(ctx context.Context, node string) error {
+	if len(t.known) > 1 {
+		// A stalled node must leave time to ask the next.
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Second)
+		defer cancel()
+	}
+	conn, err := t.target.Dial(ctx, target.Link{Node: node})
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	reply, err := conn.Must("CLUSTER", "SLOTS")
+	if err != nil {
+		return err
+	}
+	asked := node
+	if node == "" {
+		_, asked = t.target.Addr()
+	}
+	ranges, nodes, err := parseSlots(reply, asked)
+	if err != nil {
+		return err
+	}
+	t.ranges = ranges
+	t.known = append([]string{node}, slices.DeleteFunc(nodes, func(other string) bool { return other == node })...)
+	return nil
+}
+
+// parseSlots returns the slot map, and every node in it, replicas too.
+func parseSlots(reply resp.Value, asked string) (ranges []engine.SlotRange, nodes []string, err error) {
+	const firstNode = 2
+	malformed := errors.New("the reply is not a slot map")
+	for _, entry := range reply.Items {
+		if len(entry.Items) <= firstNode {
+			return nil, nil, malformed
+		}
+		first, last := entry.Items[0].Int, entry.Items[1].Int
+		for i, node := range entry.Items[firstNode:] {
+			if len(node.Items) < 2 || first < 0 || last < first || last >= catalog.Slots {
+				return nil, nil, malformed
+			}
+			// A node that does not know its own address is where it was reached.
+			host := node.Items[0].Text
+			if host == "" {
+				host, _, _ = net.SplitHostPort(asked)
+			}
+			address := net.JoinHostPort(host, strconv.FormatInt(node.Items[1].Int, 10))
+			if i == 0 {
+				ranges = append(ranges, engine.SlotRange{First: int(first), Last: int(last), Node: address})
+			}
+			if !slices.Contains(nodes, address) {
+				nodes = append(nodes, address)
+			}
+		}
+	}
+	if len(ranges) == 0 {
+		return nil, nil, errors.New("no node of the cluster has a slot")
+	}
+	return ranges, nodes, nil
+}
+
+// primaries returns the nodes that had slots when the map was last fetched.
+func (t *topology) primaries() []string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	var nodes []string
+	for _, r := range t.ranges {
+		nodes = append(nodes, r.Node)
+	}
+	slices.Sort(nodes)
+	return slices.Compact(nodes)
+}

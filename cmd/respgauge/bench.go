@@ -1,0 +1,188 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/respgauge/respgauge/bench"
+	"github.com/respgauge/respgauge/internal/progress"
+	"github.com/respgauge/respgauge/internal/target"
+	"github.com/respgauge/respgauge/reports"
+)
+
+func init() {
+	subcommands = append(subcommands, newBenchCommand)
+}
+
+func newBenchCommand() *cobra.Command {
+	var flags benchFlags
+	cmd := &cobra.Command{
+		Use:   "bench [TARGET...] [flags] [COMMAND ARG...]",
+		Short: "Measure throughput and latency, checking every reply",
+		Long: `Measure throughput and latency, checking every reply. It takes redis-benchmark's flags.
+
+With no load flags, each workload runs flat out for its throughput, and then at half of
+that for its latency. -n or --duration alone is a closed loop. With --rate, latency counts
+from when a request was due. Several targets are compared in interleaved rounds.
+
+Workloads, and the groups ping, lrange, classic (the default), ycsb, caching and all:
+` + wrapList(bench.Workloads()),
+		Example: `  respgauge bench ref -t set,get
+  respgauge bench -p 6380 -t get --rate 20000 --duration 30s
+  respgauge bench localhost:6379 localhost:6380 --mix get=9,set=1 -d 100-1000
+  respgauge bench ref -t get --slo p99=1ms
+  respgauge bench ref -r 10000 -n 100000 -q lpush mylist __rand_int__`,
+		// A command's own arguments may look like flags, so parsing stops at it.
+		DisableFlagParsing: true,
+		RunE:               flags.run,
+	}
+	flags.addTo(cmd)
+	return cmd
+}
+
+// wrapList lays names out for help.
+func wrapList(names []string) string {
+	lines := regexp.MustCompile(`\S.{0,84}( |$)`).FindAllString(strings.Join(names, " "), -1)
+	return "  " + strings.Join(lines, "\n  ")
+}
+
+var commandName = regexp.MustCompile(`^[A-Za-z_][\w.-]*$`)
+
+// parse reads flags and targets up to the first other word, which opens a command.
+func (f *benchFlags) parse(cmd *cobra.Command, args []string) (targets []string, err error) {
+	flags := cmd.Flags()
+	flags.SetInterspersed(false)
+	for {
+		if err := flags.Parse(args); err != nil {
+			return nil, cmd.FlagErrorFunc()(cmd, err)
+		}
+		if args = flags.Args(); len(args) == 0 {
+			return targets, nil
+		}
+		if commandName.MatchString(args[0]) && !target.Is(args[0]) && args[0] != "localhost" {
+			f.options.Command = args
+			return targets, nil
+		}
+		targets, args = append(targets, args[0]), args[1:]
+	}
+}
+
+func (f *benchFlags) run(cmd *cobra.Command, args []string) error {
+	names, err := f.parse(cmd, args)
+	if err != nil {
+		return err
+	}
+	if help, _ := cmd.Flags().GetBool("help"); help {
+		return cmd.Help()
+	}
+	if err := f.complete(cmd); err != nil {
+		return err
+	}
+	if names, err = f.targetNames(cmd, names); err != nil {
+		return err
+	}
+	if err := f.readInputs(cmd); err != nil {
+		return err
+	}
+	err = f.targets.withTargets(cmd, names, func(targets []*target.Target) error {
+		return f.benchmark(cmd, targets)
+	})
+	if f.defaultTarget {
+		return f.address.suggestRef(cmd, err)
+	}
+	return err
+}
+
+// readInputs reads standard input and the baseline, before any server is touched.
+func (f *benchFlags) readInputs(cmd *cobra.Command) error {
+	if f.lastFromStdin {
+		last, err := io.ReadAll(cmd.InOrStdin())
+		if err != nil {
+			return err
+		}
+		f.options.Command = append(f.options.Command, string(last))
+	}
+	if f.baselinePath == "" {
+		return nil
+	}
+	file, err := os.Open(f.baselinePath)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	document, err := reports.Read(file)
+	if err == nil && len(document.Benchmarks) == 0 {
+		err = errors.New("the baseline has no benchmarks")
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", f.baselinePath, err)
+	}
+	f.baseline = document.Benchmarks
+	return nil
+}
+
+func (f *benchFlags) benchmark(cmd *cobra.Command, targets []*target.Target) error {
+	for _, t := range targets {
+		if f.cluster && !t.Cluster {
+			return fmt.Errorf("%s: --cluster was given, and the server is not in a cluster", t.Name)
+		}
+	}
+	if f.idle {
+		return bench.Idle(cmd.Context(), targets, f.options)
+	}
+	if f.intervalLog != "" {
+		file, err := os.Create(f.intervalLog)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		f.options.IntervalLog = file
+	}
+	bar := progress.New(cmd.ErrOrStderr())
+	f.options.Progress = func(label string, done, total int64) { bar.Set(reports.Printable(label), done, total) }
+	classic := f.classicPrinter(cmd, bar, len(targets) > 1)
+	if classic != nil {
+		f.options.Finished = classic.print
+	}
+	for {
+		document := newDocument(cmd)
+		var err error
+		document.Benchmarks, err = bench.Run(cmd.Context(), targets, f.options)
+		bar.Clear()
+		if len(document.Benchmarks) == 0 {
+			return err
+		}
+		// A loop goes on only while all is well.
+		if err = f.conclude(cmd, document, classic, err); !f.loop || !errors.Is(err, exitStatus(reports.Clean)) {
+			return err
+		}
+	}
+}
+
+// conclude prints and saves the results of a run that ended with runErr.
+func (f *benchFlags) conclude(cmd *cobra.Command, document *reports.Document, classic *classicPrinter, runErr error) error {
+	if document.Interrupted = cmd.Context().Err() != nil; document.Interrupted {
+		runErr = nil
+	} else if f.baseline != nil {
+		runErr = errors.Join(runErr, reports.CompareWithBaseline(document.Benchmarks, f.baseline, float64(f.maxRegression)))
+	}
+	if runErr != nil {
+		document.Omissions = []reports.Omission{{Target: document.Benchmarks[0].Target, Step: "bench", Reason: runErr.Error(), Failed: true}}
+	}
+	var outcome error
+	if classic != nil {
+		outcome = classic.finish(document)
+	} else {
+		outcome = f.output.finish(cmd, document)
+	}
+	if err := errors.Join(runErr, f.save(document)); err != nil {
+		return err
+	}
+	return outcome
+}

@@ -1,0 +1,185 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/respgauge/respgauge/bench"
+	"github.com/respgauge/respgauge/reports"
+)
+
+// classicRequests is redis-benchmark's default -n.
+const classicRequests = 100_000
+
+// benchFlags are redis-benchmark's flags, and respgauge's own beside them.
+type benchFlags struct {
+	targets targetFlags
+	address addressFlags
+	output  outputFlags
+	options bench.Options
+
+	db, keepAlive                   int
+	cluster, sequential             bool
+	quiet, csv                      bool
+	loop, idle, lastFromStdin       bool
+	out, intervalLog, hgrm, ciphers string
+	baselinePath                    string
+	maxRegression                   percentValue
+
+	baseline      []reports.Benchmark
+	defaultTarget bool
+}
+
+func (f *benchFlags) addTo(cmd *cobra.Command) {
+	cmd.Flags().SortFlags = false
+	f.addWorkloadFlags(cmd)
+	f.addLoadFlags(cmd)
+	f.addOutputFlags(cmd)
+	f.address.addTo(cmd)
+	f.targets.addTo(cmd)
+	flags, o := cmd.Flags(), &f.options
+	flags.IntVar(&f.db, "dbnum", 0, "database `number`")
+	flags.BoolVarP(&o.RESP3, "resp3", "3", false, "speak RESP3")
+	flags.IntVarP(&f.keepAlive, "keepalive", "k", 1, "0 opens a new connection for each request")
+	flags.BoolVar(&o.Tracking, "enable-tracking", false, "send CLIENT TRACKING ON on each connection")
+	flags.BoolVar(&f.cluster, "cluster", false, "insist that the target is a cluster (one is detected anyway)")
+	flags.StringVar(&f.ciphers, "tls-ciphers", "", "ignored")
+	flags.StringVar(&f.ciphers, "tls-ciphersuites", "", "ignored")
+	flags.Int("precision", 3, "ignored, as it is by redis-benchmark's -q and --csv")
+	for _, name := range []string{"tls-ciphers", "tls-ciphersuites", "precision", "rps", "sequential"} {
+		_ = flags.MarkHidden(name)
+	}
+}
+
+func (f *benchFlags) addWorkloadFlags(cmd *cobra.Command) {
+	flags, o := cmd.Flags(), &f.options
+	flags.StringSliceVarP(&o.Workloads, "tests", "t", nil, "`workloads` to run, one after another")
+	flags.StringVar(&o.Mix, "mix", "", "one workload of weighted `parts`, such as get=9,set=1")
+	flags.StringVar(&o.File, "file", "", "`path` of a workload file")
+	flags.StringVar(&o.Replay, "replay", "", "`path` of a MONITOR log to send as typed (needs a disposable target)")
+	flags.BoolVarP(&f.lastFromStdin, "stdin", "x", false, "read the command's last argument from standard input")
+	flags.Int64VarP(&o.Keys, "keys", "r", 0, "`number` of keys (default 16384)")
+	flags.StringVar(&o.Distribution, "distribution", "", "how keys are picked: uniform, zipfian, sequential or latest")
+	flags.BoolVar(&f.sequential, "sequential", false, "valkey-benchmark's name for --distribution sequential")
+	flags.Float64Var(&o.ZipfExponent, "zipf-exponent", 0.99, "skew of zipfian and latest")
+	flags.VarP((*sizesValue)(&o.ValueSizes), "size", "d", "value bytes: 100, a range 100-4k, or a list to sweep (default 3)")
+	flags.BoolVar(&o.NoLoad, "no-load", false, "do not load the keys first")
+	flags.Uint64Var(&o.Seed, "seed", 0, "`number` that fixes every random choice (default: random)")
+	flags.IntVar(&o.Receivers, "receivers", 10, "subscribers or consumers for each thread, in pubsub and queue")
+	flags.Var((*percentValue)(&o.CacheWrites), "cache-writes", "share of writes in the caching workloads (default 10%)")
+	flags.Var((*timeValue)(&o.StoreLatency), "store-latency", "latency of their backing store (default 1ms)")
+	flags.IntVar(&o.DirtyKeys, "dirty-keys", 1000, "keys that write_back leaves unflushed")
+}
+
+func (f *benchFlags) addLoadFlags(cmd *cobra.Command) {
+	flags, o := cmd.Flags(), &f.options
+	flags.Int64VarP(&o.Requests, "requests", "n", 0, "`number` of requests to send")
+	flags.Var((*timeValue)(&o.Duration), "duration", "how long to send, such as 30s")
+	flags.Var((*timeValue)(&o.Warmup), "warmup", "how long to send before measuring")
+	flags.Float64Var(&o.Rate, "rate", 0, "`requests` a second, over all connections")
+	flags.Float64Var(&o.Rate, "rps", 0, "valkey-benchmark's name for --rate")
+	flags.BoolVar(&o.Poisson, "poisson", false, "space requests at random, not evenly")
+	flags.Var((*percentValue)(&o.Share), "share", "with no load flags, the share of the throughput at which latency is measured (default 50%)")
+	flags.Var((*objectiveValue)(&o.Objective), "slo", "search for the highest rate that holds this, such as p99=1ms")
+	flags.IntSliceVarP(&o.Connections, "connections", "c", nil, "`number` of connections, or a list to sweep (default 50)")
+	flags.IntSliceVarP(&o.Pipelines, "pipeline", "P", nil, "`number` of requests in flight on each, or a list to sweep (default 1)")
+	flags.IntVar(&o.Threads, "threads", 0, "generator threads (default: half of the cores, up to 4)")
+	flags.IntVar(&o.Rounds, "rounds", 0, "repeats of each measurement (default 1, or 6 with several targets)")
+	flags.Var(shardValue{o}, "shard", "this process's part of a split run, counted from 0, such as 0/4")
+	flags.Var((*instantValue)(&o.StartAt), "start-at", "when to begin: RFC 3339, or seconds since 1970")
+	flags.BoolVarP(&f.loop, "loop", "l", false, "repeat until interrupted")
+	flags.BoolVarP(&f.idle, "idle", "I", false, "only open the connections, and wait")
+}
+
+func (f *benchFlags) addOutputFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	f.output.addTo(cmd)
+	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print redis-benchmark's one line for each workload")
+	flags.BoolVar(&f.csv, "csv", false, "print redis-benchmark's CSV")
+	flags.StringVar(&f.out, "out", "", "`directory` for report.html, report.md, results.json and junit.xml")
+	flags.StringVar(&f.intervalLog, "hdr-log", "", "`file` for an HdrHistogram interval log")
+	flags.StringVar(&f.hgrm, "hgrm", "", "`directory` for a .hgrm percentile table of each result")
+	flags.StringVar(&f.baselinePath, "baseline", "", "results `file` of an earlier run to compare with")
+	f.maxRegression = 0.05
+	flags.Var(&f.maxRegression, "max-regression", "exit 1 if a figure is this much worse than the baseline's")
+}
+
+// complete turns the flags into options, and refuses those that contradict.
+func (f *benchFlags) complete(cmd *cobra.Command) error {
+	flags, o := cmd.Flags(), &f.options
+	// In the options, zero asks for the default, which is not what was typed.
+	for _, name := range strings.Fields("requests duration rate keys rounds share receivers dirty-keys cache-writes store-latency zipf-exponent") {
+		if flag := flags.Lookup(name); flag.Changed && slices.Contains([]string{"0", ""}, flag.Value.String()) {
+			return fmt.Errorf("--%s must be above 0", name)
+		}
+	}
+	switch {
+	case f.keepAlive != 0 && f.keepAlive != 1:
+		return errors.New("-k is 1 to keep connections, or 0 to reconnect")
+	case f.lastFromStdin && o.Command == nil:
+		return errors.New("-x needs a command to add its argument to")
+	case flags.Changed("max-regression") && f.baselinePath == "":
+		return errors.New("--max-regression needs --baseline")
+	case flags.Changed("format") && (f.quiet || f.csv):
+		return errors.New("--format goes with neither -q nor --csv")
+	}
+	if f.ciphers != "" {
+		fmt.Fprintln(cmd.ErrOrStderr(), "respgauge: the list of ciphers is ignored: Go's TLS picks its own")
+	}
+	if flags.Changed("seed") {
+		// Any number but 0 would do, as long as it is always the same.
+		o.Seed = cmp.Or(o.Seed, 1<<32)
+	}
+	if f.sequential {
+		o.Distribution = "sequential"
+	}
+	if o.Command != nil {
+		o.Workloads = nil
+	}
+	if f.isClassic(cmd) && o.Duration == 0 && o.Rate == 0 && o.Replay == "" && o.Objective == (bench.Objective{}) {
+		o.Requests = cmp.Or(o.Requests, classicRequests)
+	}
+	o.Distribution = strings.ToLower(o.Distribution)
+	o.Reconnect = f.keepAlive == 0
+	o.Timeout = f.targets.Timeout
+	return nil
+}
+
+// isClassic reports whether the output is to be redis-benchmark's.
+func (f *benchFlags) isClassic(cmd *cobra.Command) bool {
+	return f.quiet || f.csv || calledAs(cmd) != "" && !cmd.Flags().Changed("format")
+}
+
+// targetNames adds the server that -h, -p, -s or -u name, and applies --dbnum.
+func (f *benchFlags) targetNames(cmd *cobra.Command, names []string) ([]string, error) {
+	f.defaultTarget = len(names) == 0
+	if f.defaultTarget {
+		names = []string{f.address.target()}
+	} else if slices.ContainsFunc([]string{"host", "port", "socket", "uri"}, cmd.Flags().Changed) {
+		return nil, errors.New("name the server either as a TARGET or with -h, -p, -s and -u, not both")
+	}
+	if f.db == 0 {
+		return names, nil
+	}
+	for i, name := range names {
+		if !strings.Contains(name, "://") {
+			name = "redis://" + name
+		}
+		u, err := url.Parse(name)
+		if err != nil || u.Host == "ref" || strings.HasPrefix(names[i], "launch:") {
+			return nil, errors.New("--dbnum needs a target that is a well-formed address")
+		}
+		query := u.Query()
+		query.Set("db", strconv.Itoa(f.db))
+		u.RawQuery = query.Encode()
+		names[i] = u.String()
+	}
+	return names, nil
+}

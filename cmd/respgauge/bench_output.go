@@ -1,0 +1,96 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"github.com/spf13/cobra"
+
+	"github.com/respgauge/respgauge/internal/progress"
+	"github.com/respgauge/respgauge/reports"
+)
+
+// classicPrinter prints results as redis-benchmark does. What its formats have
+// no place for goes to standard error.
+type classicPrinter struct {
+	cmd    *cobra.Command
+	bar    *progress.Bar
+	header string
+	line   func(*reports.Benchmark) string
+	// several says that a title needs its target.
+	several bool
+	err     error
+}
+
+// classicPrinter returns nil if the output is respgauge's own.
+func (f *benchFlags) classicPrinter(cmd *cobra.Command, bar *progress.Bar, several bool) *classicPrinter {
+	p := &classicPrinter{cmd: cmd, bar: bar, several: several, line: (*reports.Benchmark).ClassicSummary}
+	switch {
+	case !f.isClassic(cmd):
+		return nil
+	case f.csv:
+		p.header = reports.ClassicCSVHeader + "\n"
+		p.line = (*reports.Benchmark).ClassicCSV
+	case f.quiet:
+		p.line = (*reports.Benchmark).ClassicLine
+	}
+	return p
+}
+
+func (p *classicPrinter) print(b reports.Benchmark) {
+	p.bar.Clear()
+	if p.several {
+		b.Title += " on " + b.Target
+	}
+	_, err := fmt.Fprintln(p.cmd.OutOrStdout(), p.header+p.line(&b))
+	p.err = cmp.Or(p.err, err)
+	p.header = ""
+}
+
+// finish says what went wrong, and returns the outcome as the command's error.
+func (p *classicPrinter) finish(document *reports.Document) error {
+	for _, b := range document.Benchmarks {
+		for _, text := range append(b.Faults(), b.Remarks()...) {
+			fmt.Fprintln(p.cmd.ErrOrStderr(), reports.Printable(b.Title+": "+text))
+		}
+	}
+	if p.err != nil {
+		return p.err
+	}
+	return exitStatus(document.Outcome())
+}
+
+var notInFileName = regexp.MustCompile(`[^\w=+-]+`)
+
+// save writes the files that were asked for.
+func (f *benchFlags) save(document *reports.Document) error {
+	if f.out != "" {
+		if err := document.Save(f.out); err != nil {
+			return err
+		}
+	}
+	if f.hgrm == "" {
+		return nil
+	}
+	if err := os.MkdirAll(f.hgrm, 0o777); err != nil {
+		return err
+	}
+	for i, b := range document.Benchmarks {
+		if b.Latency.Count == 0 {
+			continue
+		}
+		var table bytes.Buffer
+		if err := b.Latency.WriteHgrm(&table); err != nil {
+			return err
+		}
+		name := fmt.Sprintf("%02d-%.40s-%s.hgrm", i+1, notInFileName.ReplaceAllString(b.Workload, "_"), b.Mode)
+		if err := os.WriteFile(filepath.Join(f.hgrm, name), table.Bytes(), 0o666); err != nil {
+			return err
+		}
+	}
+	return nil
+}

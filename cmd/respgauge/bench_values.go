@@ -1,0 +1,146 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/respgauge/respgauge/bench"
+)
+
+// timeValue is a duration. A bare number is seconds, as for valkey-benchmark.
+type timeValue time.Duration
+
+func (timeValue) Type() string { return "time" }
+
+func (v timeValue) String() string {
+	if v == 0 {
+		return ""
+	}
+	return time.Duration(v).String()
+}
+
+func (v *timeValue) Set(text string) error {
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		text += "s"
+	}
+	duration, err := time.ParseDuration(text)
+	if err != nil || duration < 0 {
+		return errors.New("write a time such as 500ms, 30s or 5m")
+	}
+	*v = timeValue(duration)
+	return nil
+}
+
+// percentValue is a share, in which 5% is 0.05.
+type percentValue float64
+
+func (percentValue) Type() string { return "percent" }
+
+func (v percentValue) String() string {
+	if v == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%v%%", 100*float64(v))
+}
+
+// Set insists on the sign, because 0.5 could mean a half or half a percent.
+func (v *percentValue) Set(text string) error {
+	number, hasSign := strings.CutSuffix(text, "%")
+	percent, err := strconv.ParseFloat(number, 64)
+	if !hasSign || err != nil || !(percent >= 0) || math.IsInf(percent, 0) {
+		return errors.New("write a percentage with its sign, such as 5%")
+	}
+	*v = percentValue(percent / 100)
+	return nil
+}
+
+// sizesValue is a list of sizes or ranges, such as "100,1k-4k".
+type sizesValue []bench.Sizes
+
+func (sizesValue) Type() string   { return "sizes" }
+func (sizesValue) String() string { return "" }
+
+func (v *sizesValue) Set(text string) error {
+	*v = nil
+	for entry := range strings.SplitSeq(text, ",") {
+		low, high, isRange := strings.Cut(entry, "-")
+		if !isRange {
+			high = low
+		}
+		sizes := bench.Sizes{Min: parseBytes(low), Max: parseBytes(high)}
+		if sizes.Min < 1 || sizes.Max < sizes.Min {
+			return errors.New("write bytes from 1 up, such as 100, 4k, a range 100-1000, or a list 100,1000")
+		}
+		*v = append(*v, sizes)
+	}
+	return nil
+}
+
+// parseBytes returns 0 for what is not a size.
+func parseBytes(text string) int {
+	text = strings.ToLower(strings.TrimSpace(text))
+	digits := strings.TrimRight(text, "kmib")
+	unit := map[string]int{"": 1, "b": 1, "k": 1 << 10, "kb": 1 << 10, "kib": 1 << 10, "m": 1 << 20, "mb": 1 << 20, "mib": 1 << 20}[text[len(digits):]]
+	n, err := strconv.ParseInt(digits, 10, 32)
+	if err != nil {
+		return 0
+	}
+	return int(n) * unit
+}
+
+// objectiveValue is a limit on a percentile, such as "p99.9=2ms".
+type objectiveValue bench.Objective
+
+func (objectiveValue) Type() string   { return "objective" }
+func (objectiveValue) String() string { return "" }
+
+func (v *objectiveValue) Set(text string) error {
+	name, limit, _ := strings.Cut(strings.ToLower(text), "=")
+	percentile, percentileErr := strconv.ParseFloat(strings.TrimPrefix(name, "p"), 64)
+	duration, durationErr := time.ParseDuration(limit)
+	if percentileErr != nil || durationErr != nil || !(percentile > 0 && percentile <= 100) || duration <= 0 {
+		return errors.New("write a percentile and a time, such as p99=1ms or p99.9=500us")
+	}
+	*v = objectiveValue{percentile, duration}
+	return nil
+}
+
+// shardValue is "I/N".
+type shardValue struct{ options *bench.Options }
+
+func (shardValue) Type() string   { return "I/N" }
+func (shardValue) String() string { return "" }
+
+func (v shardValue) Set(text string) error {
+	index, count, _ := strings.Cut(text, "/")
+	shard, shardErr := strconv.Atoi(index)
+	shards, shardsErr := strconv.Atoi(count)
+	if shardErr != nil || shardsErr != nil || shard < 0 || shard >= shards {
+		return errors.New("write I/N with I counted from 0, so that the last of four is 3/4")
+	}
+	v.options.Shard, v.options.Shards = shard, shards
+	return nil
+}
+
+// instantValue is a moment that means the same on every host.
+type instantValue time.Time
+
+func (instantValue) Type() string   { return "instant" }
+func (instantValue) String() string { return "" }
+
+func (v *instantValue) Set(text string) error {
+	if seconds, err := strconv.ParseFloat(text, 64); err == nil && seconds > 1e9 && seconds < 1e10 {
+		*v = instantValue(time.UnixMicro(int64(seconds * 1e6)))
+		return nil
+	}
+	instant, err := time.Parse(time.RFC3339, strings.ToUpper(strings.Replace(text, " ", "T", 1)))
+	if err != nil {
+		return errors.New("write a time with its zone, such as 2030-01-31T12:00:00Z, or seconds since 1970")
+	}
+	*v = instantValue(instant)
+	return nil
+}

@@ -1,0 +1,232 @@
+package reports
+
+import "time"
+
+// Mode is how a benchmark's load was offered.
+type Mode string
+
+// The modes.
+const (
+	// ClosedLoop sends a request when the last is answered. It finds the
+	// throughput, and its latency understates a stall.
+	ClosedLoop Mode = "closed-loop"
+	// FixedRate sends on a schedule, and counts latency from when a request was due.
+	FixedRate Mode = "fixed-rate"
+	// RateSearch is the highest fixed rate that held a latency objective.
+	RateSearch Mode = "rate-search"
+)
+
+// Benchmark is one workload on one target under one load, over all its rounds.
+type Benchmark struct {
+	Target   string `json:"target"`
+	Workload string `json:"workload"`
+	// Title is the workload's name in redis-benchmark's output.
+	Title string `json:"title,omitempty"`
+	Mode  Mode   `json:"mode,omitempty"`
+	Tally
+	OpsPerSec float64 `json:"ops_per_sec"`
+	Latency   Latency `json:"latency_us"`
+	// Service counts from when a request was sent, and Lag is how late the
+	// generator sent it. A closed loop has neither.
+	Service Latency `json:"service_us,omitzero"`
+	Lag     Latency `json:"lag_us,omitzero"`
+
+	Started   time.Time `json:"started,omitzero"`
+	Seconds   float64   `json:"seconds"`
+	Settings  Settings  `json:"settings"`
+	Server    Server    `json:"server"`
+	Generator Generator `json:"generator"`
+
+	// Series has each second of the run, round after round.
+	Series []Second `json:"series,omitempty"`
+	// Operations divides a mix, and Nodes a cluster.
+	Operations []Breakdown `json:"operations,omitempty"`
+	Nodes      []Breakdown `json:"nodes,omitempty"`
+	// Rounds has each repeat, and Interval the 95% confidence interval of their
+	// mean throughput.
+	Rounds      []Round      `json:"rounds,omitempty"`
+	Interval    *Interval    `json:"ops_per_sec_interval,omitempty"`
+	Comparisons []Comparison `json:"comparisons,omitempty"`
+	Search      *Search      `json:"search,omitempty"`
+	Cache       *Cache       `json:"cache,omitempty"`
+
+	// Problems counts the first few distinct failures.
+	Problems map[string]int64 `json:"problems,omitempty"`
+	// Incomplete says why the run ended early, if it did.
+	Incomplete string   `json:"incomplete,omitempty"`
+	Notes      []string `json:"notes,omitempty"`
+}
+
+// Tally says what became of the requests.
+type Tally struct {
+	// Ops counts correct replies only. Misses are those among them that found nothing.
+	Ops    int64 `json:"ops"`
+	Misses int64 `json:"misses"`
+	// Errors are error replies, and Wrong those of the wrong type or content.
+	Errors   int64 `json:"errors"`
+	Wrong    int64 `json:"wrong"`
+	Timeouts int64 `json:"timeouts"`
+	// Unanswered requests were cut off by a lost connection or the run's end.
+	// Unsent ones were due, and still waited for their turn at the end.
+	Unanswered int64 `json:"unanswered"`
+	Unsent     int64 `json:"unsent"`
+
+	Deliveries  int64 `json:"deliveries,omitempty"`
+	Undelivered int64 `json:"undelivered,omitempty"`
+	Disconnects int64 `json:"disconnects,omitempty"`
+	Redirects   int64 `json:"redirects,omitempty"`
+	// Loaded, Warmup and Upkeep are requests that were not timed: those that
+	// filled the server, warmed it up, and trimmed or refilled a collection.
+	Loaded int64 `json:"loaded,omitempty"`
+	Warmup int64 `json:"warmup,omitempty"`
+	Upkeep int64 `json:"upkeep,omitempty"`
+}
+
+// Failures is the number of requests that went wrong.
+func (t Tally) Failures() int64 {
+	return t.Errors + t.Wrong + t.Timeouts + t.Unanswered + t.Undelivered
+}
+
+// Add adds another tally to t.
+func (t *Tally) Add(other Tally) {
+	t.AddFailures(other)
+	t.Ops += other.Ops
+	t.Misses += other.Misses
+	t.Unsent += other.Unsent
+	t.Deliveries += other.Deliveries
+	t.Redirects += other.Redirects
+	t.Loaded += other.Loaded
+	t.Warmup += other.Warmup
+	t.Upkeep += other.Upkeep
+}
+
+// AddFailures adds only what went wrong, as from a warm-up.
+func (t *Tally) AddFailures(other Tally) {
+	t.Errors += other.Errors
+	t.Wrong += other.Wrong
+	t.Timeouts += other.Timeouts
+	t.Unanswered += other.Unanswered
+	t.Undelivered += other.Undelivered
+	t.Disconnects += other.Disconnects
+}
+
+// Settings is what it takes to repeat a benchmark. For a shard, they are the
+// settings of the whole run.
+type Settings struct {
+	Connections  int    `json:"connections"`
+	Pipeline     int    `json:"pipeline"`
+	Threads      int    `json:"threads"`
+	Protocol     int    `json:"protocol"`
+	Keys         int64  `json:"keys"`
+	Distribution string `json:"distribution"`
+	// ValueSize is a number of bytes, or a range such as "100-1000".
+	ValueSize string  `json:"value_size"`
+	Seed      uint64  `json:"seed"`
+	Requests  int64   `json:"requests,omitempty"`
+	Duration  float64 `json:"duration_seconds,omitempty"`
+	Warmup    float64 `json:"warmup_seconds,omitempty"`
+	Rate      float64 `json:"rate,omitempty"`
+	// Share is the part of the measured throughput that Rate was set to, if it was.
+	Share     float64 `json:"share,omitempty"`
+	Poisson   bool    `json:"poisson,omitempty"`
+	Exponent  float64 `json:"zipf_exponent,omitempty"`
+	Reconnect bool    `json:"reconnect,omitempty"`
+	// Shard, from 0, is this result's part of a run that was split in Shards.
+	Shard  int `json:"shard,omitempty"`
+	Shards int `json:"shards,omitempty"`
+}
+
+// Server is what the target said of itself, summed over a cluster's primaries.
+type Server struct {
+	Product string `json:"product,omitempty"`
+	// Identity has the fields of INFO that tell the build and the machine.
+	Identity   map[string]string `json:"identity,omitempty"`
+	CPUSeconds float64           `json:"cpu_seconds,omitempty"`
+	// Memory is used_memory at the end, in bytes.
+	Memory  int64 `json:"memory,omitempty"`
+	Evicted int64 `json:"evicted_keys,omitempty"`
+}
+
+// Generator is what the load cost respgauge.
+type Generator struct {
+	CPUSeconds float64 `json:"cpu_seconds"`
+	// Busy is the share of its time that the busiest thread worked.
+	Busy float64 `json:"busy"`
+	// Limiting says that the figures show the generator's limit, not the server's.
+	Limiting bool `json:"limiting,omitempty"`
+}
+
+// Second is one second of a run. The last may be shorter or longer.
+type Second struct {
+	Seconds  float64 `json:"seconds"`
+	Ops      int64   `json:"ops"`
+	Failures int64   `json:"failures,omitempty"`
+	// Latency has its histogram only in a shard, which has yet to be merged.
+	Latency Latency `json:"latency_us"`
+}
+
+// Breakdown is the part of a benchmark that fell to one operation or node.
+type Breakdown struct {
+	Name     string  `json:"name"`
+	Ops      int64   `json:"ops"`
+	Failures int64   `json:"failures,omitempty"`
+	Latency  Latency `json:"latency_us"`
+}
+
+// Round is one repeat. Its latencies are in microseconds.
+type Round struct {
+	OpsPerSec float64 `json:"ops_per_sec"`
+	P50       float64 `json:"p50"`
+	P99       float64 `json:"p99"`
+}
+
+// Search is the search for the highest rate that holds a latency objective.
+type Search struct {
+	Percentile float64 `json:"percentile"`
+	// Limit is in microseconds.
+	Limit float64 `json:"limit_us"`
+	// Rate is the highest that held, or 0 if none did.
+	Rate float64 `json:"rate"`
+	// Curve is latency against throughput, by rising rate.
+	Curve []Probe `json:"curve"`
+}
+
+// Probe is one rate that a search tried.
+type Probe struct {
+	Rate      float64 `json:"rate"`
+	OpsPerSec float64 `json:"ops_per_sec"`
+	Latency   Latency `json:"latency_us"`
+	// Measured is the latency at the objective's percentile.
+	Measured float64 `json:"measured_us"`
+	Held     bool    `json:"held"`
+}
+
+// Cache is how a cache served the application before it.
+type Cache struct {
+	Reads    int64   `json:"reads"`
+	Hits     int64   `json:"hits"`
+	HitRatio float64 `json:"hit_ratio"`
+	// StaleReads returned data older than a write that had already returned.
+	StaleReads int64 `json:"stale_reads"`
+	Writes     int64 `json:"writes"`
+	// LostWrites were gone from the cache before they reached the store.
+	LostWrites int64 `json:"lost_writes"`
+}
+
+// Add adds other counts to c.
+func (c *Cache) Add(other Cache) {
+	c.Reads += other.Reads
+	c.Hits += other.Hits
+	c.StaleReads += other.StaleReads
+	c.Writes += other.Writes
+	c.LostWrites += other.LostWrites
+	c.HitRatio = ratio(float64(c.Hits), float64(c.Reads))
+}
+
+// ratio is a quotient that JSON can hold: 0 where there is none.
+func ratio(a, b float64) float64 {
+	if b == 0 {
+		return 0
+	}
+	return a / b
+}

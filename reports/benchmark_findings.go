@@ -1,0 +1,132 @@
+package reports
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Faults returns what makes the benchmark a finding, or nothing.
+func (b *Benchmark) Faults() []string {
+	var faults []string
+	for _, kind := range []struct {
+		count int64
+		name  string
+	}{
+		{b.Errors, "errors"},
+		{b.Wrong, "wrong replies"},
+		{b.Timeouts, "timeouts"},
+		{b.Unanswered, "unanswered"},
+		{b.Undelivered, "undelivered"},
+	} {
+		if kind.count > 0 {
+			faults = append(faults, kind.name+": "+thousands(kind.count))
+		}
+	}
+	if b.Incomplete != "" {
+		faults = append(faults, "ended early: "+b.Incomplete)
+	}
+	if b.Ops == 0 && len(faults) == 0 {
+		faults = append(faults, "no operation was completed")
+	}
+	if b.Search != nil && b.Search.Rate == 0 {
+		faults = append(faults, "no rate held "+b.Search.objective())
+	}
+	for _, c := range b.Comparisons {
+		if c.Verdict == Regression {
+			faults = append(faults, fmt.Sprintf("regression: %s is %s against the baseline", c.Metric.label(), signedPercent(c.Change)))
+		}
+	}
+	return faults
+}
+
+// Remarks returns what a reader of the benchmark's figures has to know.
+func (b *Benchmark) Remarks() []string {
+	remarks := slices.Clone(b.Notes)
+	add := func(format string, count int64) {
+		if count > 0 {
+			remarks = append(remarks, fmt.Sprintf(format, thousands(count)))
+		}
+	}
+	switch {
+	case b.Generator.Limiting && b.Mode == ClosedLoop:
+		remarks = append(remarks, "The generator was the limit, so the server may be faster. Give it more --threads, cores or shards.")
+	case b.Generator.Limiting:
+		remarks = append(remarks, "The generator was the limit: its own lag is much of this latency. Give it more --threads, cores or shards.")
+	}
+	add("The rate was not kept up: %s requests were still unsent at the end. Their wait so far counts as latency.", b.Unsent)
+	add("Connections lost and redialled: %s.", b.Disconnects)
+	add("Redirects followed: %s.", b.Redirects)
+	add("Latency runs until a message is received. Deliveries: %s.", b.Deliveries)
+	if b.Upkeep*1000 > b.Ops {
+		add("The server also ran %s untimed requests that trim, refill or flush.", b.Upkeep)
+	}
+	if b.Settings.Shards > 1 {
+		remarks = append(remarks, fmt.Sprintf("This is shard %d of %d: merge them with respgauge report.", b.Settings.Shard, b.Settings.Shards))
+	}
+	for _, text := range slices.Sorted(maps.Keys(b.Problems)) {
+		remarks = append(remarks, thousands(b.Problems[text])+" × "+text)
+	}
+	return remarks
+}
+
+func (s *Search) objective() string {
+	return "p" + plain(s.Percentile) + " ≤ " + latencyText(s.Limit)
+}
+
+func (m Metric) label() string {
+	if m == Throughput {
+		return "throughput"
+	}
+	return string(m) + " latency"
+}
+
+// describeMode says how the load was offered.
+func (b *Benchmark) describeMode() string {
+	switch {
+	case b.Mode == ClosedLoop:
+		return "closed loop"
+	case b.Mode == "":
+		return "-"
+	case b.Settings.Poisson:
+		return "Poisson " + rounded(b.Settings.Rate) + "/s"
+	}
+	return "at " + rounded(b.Settings.Rate) + "/s"
+}
+
+func (b *Benchmark) describeLoad() string {
+	s := b.Settings
+	return fmt.Sprintf("%s, -c %d -P %d -d %s", b.describeMode(), s.Connections, s.Pipeline, s.ValueSize)
+}
+
+func rounded(n float64) string {
+	if n != 0 && math.Abs(n) < 10 {
+		return strconv.FormatFloat(n, 'g', 2, 64)
+	}
+	return thousands(int64(math.Round(n)))
+}
+
+func plain(n float64) string {
+	return strconv.FormatFloat(n, 'f', -1, 64)
+}
+
+func signedPercent(change float64) string {
+	return fmt.Sprintf("%+.1f%%", 100*change)
+}
+
+// latencyText writes microseconds to three digits, as far as a histogram is exact.
+func latencyText(microseconds float64) string {
+	n, unit := microseconds, "µs"
+	for _, larger := range []string{"ms", "s"} {
+		if n >= 999.5 {
+			n, unit = n/1e3, larger
+		}
+	}
+	if n >= 999.5 {
+		return rounded(n) + " " + unit
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%#.3g", n), ".") + " " + unit
+}
