@@ -47,6 +47,8 @@ func (f Field) Add(n, increment int64, overflow Overflow) (int64, bool) {
 	sum := n + increment
 	carried := sum < n != (increment < 0)
 	tooLarge := carried && increment > 0 || !carried && sum > greatest || n < 0 && !f.Signed
+	// So is, in Redis, a number so low that its distance from the greatest overflows.
+	tooLarge = tooLarge || f.Width < 64 && n < 0 && greatest-n < 0 && f.Signed
 	switch {
 	case overflow == Wrap || !tooLarge && !carried && sum >= least:
 		return f.wrap(sum), true

@@ -53,6 +53,7 @@ func setFields(c *engine.Call) (added int, err error) {
 	if err != nil {
 		return 0, err
 	}
+	hash.Expect(len(pairs) / 2)
 	for pair := range slices.Chunk(pairs, 2) {
 		if hash.Set(pair[0], pair[1]) {
 			added++

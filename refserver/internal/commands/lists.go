@@ -209,7 +209,7 @@ func lset(c *engine.Call, list *value.List) error {
 }
 
 func lrem(c *engine.Call) error {
-	count, err := parseNegatable(c.Args[1])
+	count, err := engine.Int(c.Args[1])
 	if err != nil {
 		return err
 	}
@@ -224,7 +224,7 @@ func lrem(c *engine.Call) error {
 	if count > 0 {
 		limit = atMost(count, limit)
 	} else if count < 0 {
-		from, limit = value.Tail, atMost(-count, limit)
+		from, limit = value.Tail, int(-max(count, -int64(limit)))
 	}
 	removed := list.Remove(from, c.Args[2], limit)
 	if removed > 0 {

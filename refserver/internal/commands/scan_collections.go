@@ -56,9 +56,13 @@ func sscan(s scan, set *value.Set) (cursor uint64, items []string) {
 }
 
 func zscan(s scan, zset *value.ZSet) (cursor uint64, items []string) {
+	spell := number.AppendFloat
+	if zset.Encoding() == "skiplist" {
+		spell = number.AppendFull
+	}
 	cursor = zset.Scan(s.cursor, s.count, func(member string, score float64) {
 		if s.matches(member) {
-			items = append(items, member, string(number.AppendFloat(nil, score)))
+			items = append(items, member, string(spell(nil, score)))
 		}
 	})
 	return cursor, items

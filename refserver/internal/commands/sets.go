@@ -27,7 +27,12 @@ func sadd(c *engine.Call) error {
 		return err
 	}
 	before := set.Len()
-	for _, member := range c.Args[1:] {
+	members := c.Args[1:]
+	if before == 0 {
+		set.Add(members[0]) // It decides which limit a new set has.
+	}
+	set.Expect(len(members))
+	for _, member := range members {
 		set.Add(member)
 	}
 	if set.Len() > before {

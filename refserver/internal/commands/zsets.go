@@ -123,6 +123,9 @@ func (mode zaddMode) add(c *engine.Call, members []scoredArg) (err error) {
 		return mode.addIncrement(c, zset, members[0])
 	}
 
+	if zset != nil {
+		zset.Expect(len(members))
+	}
 	before, changes := zset.Len(), 0
 	for _, m := range members {
 		if !mode.allows(zset, m) {

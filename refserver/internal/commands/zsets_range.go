@@ -3,7 +3,6 @@ package commands
 import (
 	"bytes"
 	"iter"
-	"slices"
 
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
@@ -136,7 +135,14 @@ func zrangestore(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	c.DB.Put(c.Args[0], value.ZSetOf(c.Limits(), slices.Collect(members)), "zrangestore")
+	result := value.NewZSet(c.Limits())
+	if q.by == byRank {
+		result.Expect(count)
+	}
+	for s := range members {
+		result.Set([]byte(s.Member), s.Score)
+	}
+	c.DB.Put(c.Args[0], result, "zrangestore")
 	return c.Reply.Count(count)
 }
 

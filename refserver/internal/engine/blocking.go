@@ -49,6 +49,11 @@ const (
 func (c *Call) Timeout(arg []byte) (time.Duration, error) {
 	seconds, valid := number.ParseFloat(arg)
 	if !valid {
+		// Redis reads it as a wider float, so what overflows here is only out of range.
+		_, valid = number.ParseExtended(arg)
+		seconds, _ = number.ParseLoose(arg)
+	}
+	if !valid {
 		return 0, Error("ERR timeout is not a float or out of range")
 	}
 	millis := math.Ceil(seconds * 1000)

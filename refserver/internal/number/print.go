@@ -35,6 +35,14 @@ func AppendDigits(dst []byte, f float64) []byte {
 	return appendDigits(dst, math.Abs(f))
 }
 
+// AppendFull appends f with 17 significant digits, as ZSCAN spells the scores of a large set.
+func AppendFull(dst []byte, f float64) []byte {
+	if math.IsInf(f, 0) {
+		return AppendFloat(dst, f)
+	}
+	return strconv.AppendFloat(dst, f, 'g', 17, 64)
+}
+
 // Fixed returns f with so many decimals, as C's printf does.
 func Fixed(f float64, decimals int) string {
 	if math.IsInf(f, 0) || math.IsNaN(f) {

@@ -57,6 +57,11 @@ func (h *Hash) Get(field []byte) (text string, found bool) {
 	return h.fields.Get(field)
 }
 
+// Expect is as for a Set.
+func (h *Hash) Expect(fields int) {
+	h.large = h.large || int64(fields) > h.limits.HashMaxListpackEntries
+}
+
 // Set stores text in a field, and reports whether the field is new.
 func (h *Hash) Set(field, text []byte) (added bool) {
 	_, stored, added := h.fields.Upsert(field)

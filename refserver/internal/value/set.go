@@ -85,6 +85,19 @@ func (s *Set) Has(member []byte) bool {
 	return found
 }
 
+// Expect says that so many members are about to be added. Redis goes by that
+// number, and not by how many of them prove to be new.
+func (s *Set) Expect(members int) {
+	limit := s.limits.SetMaxIntsetEntries
+	if s.mixed {
+		limit = s.limits.SetMaxListpackEntries
+	}
+	if int64(members) > limit && !s.large {
+		s.large = true
+		s.mix()
+	}
+}
+
 // Add inserts member, and reports whether it is new.
 func (s *Set) Add(member []byte) bool {
 	if !s.mixed {

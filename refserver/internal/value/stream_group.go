@@ -192,7 +192,7 @@ func (g *Group) release(pending Pending) {
 
 // Advance moves the group on to id, the entry that follows LastID.
 func (g *Group) Advance(id StreamID) {
-	if g.EntriesRead != Unknown && !g.stream.hasGapFrom(id) {
+	if g.EntriesRead != Unknown && !g.LastID.Before(g.stream.First().ID) && !g.stream.hasGapFrom(g.LastID) {
 		g.EntriesRead++
 	} else if g.stream.EntriesAdded > 0 {
 		g.EntriesRead = g.stream.AddedUpTo(id)
@@ -203,11 +203,14 @@ func (g *Group) Advance(id StreamID) {
 // Lag returns the number of entries that the group has yet to read, if the
 // stream's counters can tell.
 func (g *Group) Lag() (lag int64, known bool) {
-	read := g.EntriesRead
-	if read == Unknown || g.stream.EntriesAdded == 0 || g.stream.hasGapFrom(g.LastID) {
-		read = g.stream.AddedUpTo(g.LastID)
+	s, read := g.stream, g.EntriesRead
+	if first := s.First().ID; s.length == 0 || g.LastID.Before(first) && s.MaxDeletedID.Before(first) {
+		return int64(s.length), true
 	}
-	return g.stream.EntriesAdded - read, read != Unknown
+	if read == Unknown || s.hasGapFrom(g.LastID) {
+		read = s.AddedUpTo(g.LastID)
+	}
+	return s.EntriesAdded - read, read != Unknown
 }
 
 // hasGapFrom reports whether an entry at or after id was deleted from the

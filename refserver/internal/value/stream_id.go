@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"math"
 	"strconv"
+
+	"github.com/respgauge/respgauge/internal/resp"
 )
 
 // StreamID identifies and orders the entries of a stream.
@@ -27,10 +29,20 @@ func ParseStreamID(text []byte, defaultSeq uint64) (id StreamID, ok bool) {
 	return id, ok
 }
 
-// parseIDPart takes leading space, a plus sign and leading zeros, as Redis does here.
+// parseIDPart refuses a plain negative number. Like Redis it takes all else that
+// C's strtoull does: leading space and zeros, and a sign, of which minus wraps round.
 func parseIDPart(text []byte) (uint64, bool) {
-	digits := bytes.TrimPrefix(bytes.TrimLeft(text, " \t\n\v\f\r"), []byte("+"))
+	if n, plain := resp.ParseInt(text); plain {
+		return uint64(n), n >= 0
+	}
+	digits, negative := bytes.CutPrefix(bytes.TrimLeft(text, " \t\n\v\f\r"), []byte("-"))
+	if !negative {
+		digits = bytes.TrimPrefix(digits, []byte("+"))
+	}
 	n, err := strconv.ParseUint(string(digits), 10, 64)
+	if negative {
+		n = -n
+	}
 	return n, err == nil
 }
 

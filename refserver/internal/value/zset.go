@@ -94,6 +94,9 @@ func (z *ZSet) Score(member []byte) (score float64, found bool) {
 	return z.scores.Get(member)
 }
 
+// Expect is as for a Set.
+func (z *ZSet) Expect(members int) { z.large = z.large || z.outgrows(members, 0) }
+
 // Set gives a member a score, which must not be NaN. It reports whether the
 // member is new, and whether the set changed at all.
 func (z *ZSet) Set(member []byte, score float64) (added, changed bool) {
