@@ -222,7 +222,7 @@ func (s *geoSearch) run(c *engine.Call, storeEvent string) error {
 	members := make([]value.Scored, len(matches))
 	for i, match := range matches {
 		if members[i] = match.Scored; s.storeDistance {
-			members[i].Score = match.distance
+			members[i].Score = geo.ExactDistance(s.area.Center, geo.FromScore(match.Score)) / s.unit
 		}
 	}
 	c.DB.Put(s.destination, value.ZSetOf(c.Limits(), members), storeEvent)

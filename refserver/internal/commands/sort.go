@@ -3,6 +3,7 @@ package commands
 import (
 	"bytes"
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -142,6 +143,11 @@ func (s *sorting) arrange(c *engine.Call, source value.Value) ([]string, error) 
 			return elements
 		})
 	case *value.ZSet:
+		if source.Encoding() == "listpack" {
+			// Redis converts it for good, which OBJECT ENCODING and ZSCAN show.
+			source, _ = keyspace.Edit[*value.ZSet](c.DB, c.Args[0])
+			source.Expect(math.MaxInt)
+		}
 		return s.arrangeSequence(c.DB, source.Len(), func(first, end int) (elements []string) {
 			for member := range source.Range(first, end, false) {
 				elements = append(elements, member.Member)

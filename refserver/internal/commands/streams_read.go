@@ -86,7 +86,9 @@ func xread(c *engine.Call) error {
 		return entries, len(entries) > 0
 	}, func() error {
 		for i, id := range after {
-			r.ids[i] = id.Append(nil) // "$" must mean the same when the command is run again.
+			if string(r.ids[i]) == "$" {
+				r.ids[i] = id.Append(nil) // It must mean the same when the command is run again.
+			}
 		}
 		return blockOn(c, r.keys, "stream", r.timeout)
 	})

@@ -14,16 +14,25 @@ const (
 const radiansPerDegree = math.Pi / 180
 
 // Distance returns the metres between two points, by the haversine formula.
-func Distance(a, b Point) float64 {
-	latitudeA, latitudeB := a.Latitude*radiansPerDegree, b.Latitude*radiansPerDegree
-	across := math.Sin((b.Longitude*radiansPerDegree - a.Longitude*radiansPerDegree) / 2)
+func Distance(a, b Point) float64 { return quick.distance(a, b) }
+
+// ExactDistance is Distance with the last bits that Redis gets, which a stored
+// distance shows. It takes about ten times as long.
+func ExactDistance(a, b Point) float64 { return rounded.distance(a, b) }
+
+// distance converts each product, which keeps it out of a fused multiply-add.
+func (t trig) distance(a, b Point) float64 {
+	latitudeA, latitudeB := radians(a.Latitude), radians(b.Latitude)
+	across := t.sin((radians(b.Longitude) - radians(a.Longitude)) / 2)
 	if across == 0 {
 		return earthRadius * math.Abs(latitudeB-latitudeA)
 	}
-	along := math.Sin((latitudeB - latitudeA) / 2)
-	haversine := along*along + math.Cos(latitudeA)*math.Cos(latitudeB)*across*across
-	return 2 * earthRadius * math.Asin(math.Sqrt(min(haversine, 1)))
+	along := t.sin((latitudeB - latitudeA) / 2)
+	haversine := float64(along*along) + float64(t.cos(latitudeA)*t.cos(latitudeB)*across*across)
+	return 2 * earthRadius * t.asin(math.Sqrt(min(haversine, 1)))
 }
+
+func radians(degrees float64) float64 { return float64(degrees * radiansPerDegree) }
 
 // Area is a circle or a box to search in.
 type Area struct {

@@ -25,12 +25,23 @@ func (p Point) Score() float64 { return float64(cellOf(p, scoreLevel, maxLatitud
 
 // FromScore returns the middle of the cell that a score stands for.
 func FromScore(score float64) Point {
-	bits := uint64(score)
+	bits := scoreBits(score)
 	southWest, northEast := cell{column: gather(bits >> 1), row: gather(bits), level: scoreLevel}.corners()
 	return Point{
 		Longitude: min((southWest.Longitude+northEast.Longitude)/2, maxLongitude),
 		Latitude:  min((southWest.Latitude+northEast.Latitude)/2, maxLatitude),
 	}
+}
+
+// scoreBits converts any score that ZADD may have stored, as C does on x86-64.
+func scoreBits(score float64) uint64 {
+	switch {
+	case score >= 1<<64:
+		return 0
+	case score < 0:
+		return uint64(int64(max(score, -1<<63)))
+	}
+	return uint64(score)
 }
 
 // Geohash returns the point's standard geohash. As in Redis it has eleven

@@ -24,12 +24,13 @@ type Stream struct {
 	// EntriesAdded counts the entries ever added.
 	EntriesAdded int64
 
-	blocks []*block
-	groups btree.Map[string, *Group]
-	owner  *owner
-	limits *Limits
-	length int
-	bytes  int64
+	blocks     []*block
+	groups     btree.Map[string, *Group]
+	owner      *owner
+	limits     *Limits
+	length     int
+	bytes      int64
+	radixNodes int
 	// groupBytes is kept by the groups, which point at it.
 	groupBytes int64
 }
@@ -93,6 +94,7 @@ func (s *Stream) Add(id StreamID, fields [][]byte) {
 func (s *Stream) AddEntry(entry Entry) {
 	if len(s.blocks) == 0 || s.blocks[len(s.blocks)-1].isFull(entry, s.limits) {
 		s.blocks = append(s.blocks, newBlock(entry, s.owner))
+		s.radixNodes += s.radixNodesOf(len(s.blocks) - 1)
 	}
 	s.own(len(s.blocks) - 1).add(entry)
 	s.LastID = entry.ID
@@ -206,14 +208,16 @@ func (s *Stream) cut(number, first, end int) {
 		s.bytes -= entry.size()
 	}
 	s.length -= end - first
-	switch {
-	case end-first < len(entries):
+	if end-first < len(entries) {
 		b := s.own(number)
 		b.entries = slices.Delete(b.entries, first, end)
-	case number == 0:
+		return
+	}
+	s.radixNodes -= s.radixNodesOf(number)
+	if number == 0 {
 		s.blocks[0] = nil
 		s.blocks = s.blocks[1:]
-	default:
+	} else {
 		s.blocks = slices.Delete(s.blocks, number, number+1)
 	}
 }

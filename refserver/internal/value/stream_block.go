@@ -2,8 +2,6 @@ package value
 
 import (
 	"bytes"
-	"encoding/binary"
-	"math/bits"
 	"sort"
 )
 
@@ -88,37 +86,4 @@ func packStrings(texts [][]byte) []string {
 		packed[i], all = all[:len(text)], all[len(text):]
 	}
 	return packed
-}
-
-// RadixTree returns the numbers of keys and nodes that Redis's index of the
-// blocks would have, for XINFO STREAM.
-func (s *Stream) RadixTree() (keys, nodes int) {
-	if len(s.blocks) == 0 {
-		return 0, 1
-	}
-	return len(s.blocks), radixNodes(s.blocks, 0)
-}
-
-// radixNodes counts the nodes of the tree over blocks whose first IDs are known
-// to share depth bytes: one for any further bytes that all share, and one where
-// they part or end.
-func radixNodes(blocks []*block, depth int) int {
-	shared := sharedBytes(blocks[0], blocks[len(blocks)-1])
-	nodes := 1
-	if shared > depth {
-		nodes++
-	}
-	for len(blocks) > 0 && shared < binary.Size(StreamID{}) {
-		end := sort.Search(len(blocks), func(i int) bool { return sharedBytes(blocks[0], blocks[i]) == shared })
-		nodes += radixNodes(blocks[:end], shared+1)
-		blocks = blocks[end:]
-	}
-	return nodes
-}
-
-func sharedBytes(a, b *block) int {
-	if difference := a.first.ID.Time ^ b.first.ID.Time; difference != 0 {
-		return bits.LeadingZeros64(difference) / 8
-	}
-	return 8 + bits.LeadingZeros64(a.first.ID.Seq^b.first.ID.Seq)/8
 }
