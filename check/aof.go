@@ -2,22 +2,65 @@ package check
 
 import (
 	"context"
-	"errors"
 	"io"
 
 	"github.com/respgauge/respgauge/check/internal/input"
+	"github.com/respgauge/respgauge/check/internal/journal"
 	"github.com/respgauge/respgauge/check/internal/outdir"
 	"github.com/respgauge/respgauge/reports"
 )
 
-func checkAOF(context.Context, input.Source, Options) (reports.Check, error) {
-	return reports.Check{}, errors.ErrUnsupported
+func checkAOF(ctx context.Context, src input.Source, opts Options) (reports.Check, error) {
+	log, err := journal.Read(ctx, src, journal.Options{Stats: opts.Stats})
+	if err != nil {
+		return reports.Check{}, err
+	}
+	defer log.Close()
+	return log.Check(), nil
 }
 
-func repairAOF(context.Context, input.Source, *outdir.Dir, RepairOptions) (reports.Repair, error) {
-	return reports.Repair{}, errors.ErrUnsupported
+func repairAOF(ctx context.Context, src input.Source, out *outdir.Dir, opts RepairOptions) (reports.Repair, error) {
+	log, err := journal.Read(ctx, src, journal.Options{})
+	if err != nil {
+		return reports.Repair{}, err
+	}
+	defer log.Close()
+	plan, err := planAOF(ctx, log, opts)
+	if err != nil {
+		return reports.Repair{}, err
+	}
+	return plan.Write(ctx, out)
 }
 
-func exportAOF(context.Context, input.Source, io.Writer, ExportFormat) error {
-	return errors.ErrUnsupported
+func planAOF(ctx context.Context, log *journal.Log, opts RepairOptions) (plan journal.Plan, err error) {
+	plan = log.Whole()
+	if !opts.TruncateTo.IsZero() {
+		if plan, err = plan.Until(ctx, opts.TruncateTo); err != nil {
+			return plan, err
+		}
+	}
+	if opts.BeforeCommand != "" {
+		if plan, err = plan.Before(ctx, opts.BeforeCommand); err != nil {
+			return plan, err
+		}
+	}
+	switch {
+	case !plan.NeedsChoice(), opts.Keep == KeepSalvage:
+		return plan, nil
+	case opts.Keep == KeepPrefix:
+		return plan.Prefix()
+	}
+	return plan, &ChoiceError{Remedies: plan.Remedies()}
+}
+
+func exportAOF(ctx context.Context, src input.Source, w io.Writer, format ExportFormat) error {
+	log, err := journal.Read(ctx, src, journal.Options{})
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	if format == RESP {
+		return log.ExportRESP(ctx, w)
+	}
+	return log.ExportJSONL(ctx, w)
 }

@@ -15,12 +15,13 @@ const (
 	Zeroed
 	FlippedByte
 	LineEnds
-	// Blank is white space between records, as an editor leaves it.
+	// Blank is white space between records, or a byte order mark, as an editor leaves them.
 	Blank
 )
 
 const (
-	blanks = "\r\n \t"
+	blanks        = "\r\n \t"
+	byteOrderMark = "\xef\xbb\xbf"
 	// zeroRun is the number of zero bytes in a row that no single accident explains.
 	zeroRun = 8
 	// maxRubble is the most bytes of no known origin that count as a torn tail.
@@ -51,6 +52,11 @@ func (h *Hole) Error() string {
 	return fmt.Sprintf("%d damaged bytes at offset %d", h.End-h.Offset, h.Offset)
 }
 
+// HidesCommands reports whether the hole is more than white space or an annotation.
+func (h *Hole) HidesCommands() bool {
+	return h.Cause != Blank && (h.Mended == nil || len(h.Mended) > 0)
+}
+
 // hole finds the extent and the cause of the damage that f ran into.
 func (p *probe) hole(f frame) *Hole {
 	h := &Hole{Offset: f.start, Fault: min(f.stop, p.size)}
@@ -58,6 +64,12 @@ func (p *probe) hole(f frame) *Hole {
 		h.End = p.skip(f.start, blanks)
 		h.Cause = Blank
 		h.Torn = h.End == p.size
+		return h
+	}
+
+	if f.start == 0 && p.has(0, byteOrderMark) && p.isPadding(int64(len(byteOrderMark))) {
+		h.End = p.skip(int64(len(byteOrderMark)), blanks)
+		h.Cause = Blank
 		return h
 	}
 

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"time"
 
 	"github.com/respgauge/respgauge/check/internal/input"
 	"github.com/respgauge/respgauge/internal/rdb"
@@ -77,6 +78,11 @@ func (c content) peek(offset int64, n int) []byte {
 	data := make([]byte, n)
 	_, _ = c.ReadAt(data, offset)
 	return data
+}
+
+// SavedAt returns when the server wrote the RDB, or the start of Unix time if it does not say.
+func (s *Survey) SavedAt() time.Time {
+	return time.Unix(s.tally.savedAt, 0)
 }
 
 // Examine reads the RDB that file begins with. The survey uses ctx and file for as long as it lives.

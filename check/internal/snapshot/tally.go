@@ -17,7 +17,8 @@ type tally struct {
 	lastStart, end int64
 	blanks         blanks
 
-	writer string
+	writer  string
+	savedAt int64
 	// needs is the oldest header under which all the records can stand.
 	needs   rdb.Header
 	modules map[string]int64
@@ -112,8 +113,11 @@ func (t *tally) addAux(name, value string) {
 		t.writer = "Valkey " + value
 	case name == "redis-ver" && t.writer == "":
 		t.writer = "Redis " + value
-	case name == "ctime" && t.stats != nil:
-		t.stats.savedAt, _ = strconv.ParseInt(value, 10, 64) // Zero stands for unknown.
+	case name == "ctime":
+		t.savedAt, _ = strconv.ParseInt(value, 10, 64) // Zero stands for unknown.
+		if t.stats != nil {
+			t.stats.savedAt = t.savedAt
+		}
 	}
 }
 
