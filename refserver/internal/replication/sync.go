@@ -1,6 +1,7 @@
 package replication
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -59,9 +60,9 @@ func fullSync(c *engine.Call) error {
 		defer image.Release()
 		var err error
 		if marked {
-			err = sendWithEndMark(out, image)
+			err = sendWithEndMark(server.Context(), out, image)
 		} else {
-			err = sendWithLength(out, image, dir)
+			err = sendWithLength(server.Context(), out, image, dir)
 		}
 		server.Do(func() {
 			if err != nil {
@@ -87,12 +88,12 @@ func (w impatientWriter) Write(data []byte) (int, error) {
 	return w.client.Write(data)
 }
 
-func sendWithEndMark(w io.Writer, image *snapshot.Image) error {
+func sendWithEndMark(ctx context.Context, w io.Writer, image *snapshot.Image) error {
 	mark := engine.NewID()
 	if _, err := io.WriteString(w, "$EOF:"+mark+"\r\n"); err != nil {
 		return err
 	}
-	if err := image.Write(w, false); err != nil {
+	if err := image.Write(ctx, w, false); err != nil {
 		return err
 	}
 	_, err := io.WriteString(w, mark)
@@ -100,7 +101,7 @@ func sendWithEndMark(w io.Writer, image *snapshot.Image) error {
 }
 
 // sendWithLength learns the length by way of a file that has no name.
-func sendWithLength(w io.Writer, image *snapshot.Image, dir string) error {
+func sendWithLength(ctx context.Context, w io.Writer, image *snapshot.Image, dir string) error {
 	file, err := os.CreateTemp(dir, "temp-sync-*.rdb")
 	if err != nil {
 		return err
@@ -109,7 +110,7 @@ func sendWithLength(w io.Writer, image *snapshot.Image, dir string) error {
 	if err := os.Remove(file.Name()); err != nil {
 		return err
 	}
-	if err := image.Write(file, false); err != nil {
+	if err := image.Write(ctx, file, false); err != nil {
 		return err
 	}
 	image.Release()

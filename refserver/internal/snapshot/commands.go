@@ -62,10 +62,7 @@ func debugReload(c *engine.Call) error {
 	}
 	err := c.Server.WhileLoading(func() error {
 		if flush {
-			c.Server.Keys.Flush()
-			if s.Libraries != nil {
-				s.Libraries.Flush()
-			}
+			Clear(c.Server)
 		}
 		return l.loadFile(s.path())
 	})

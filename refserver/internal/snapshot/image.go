@@ -3,12 +3,15 @@
 package snapshot
 
 import (
+	"bufio"
+	"context"
 	"fmt"
 	"io"
 	"strconv"
 	"time"
 
 	"github.com/respgauge/respgauge/internal/rdb"
+	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
 	"github.com/respgauge/respgauge/refserver/internal/rdbvalue"
@@ -62,7 +65,7 @@ func (i *Image) Release() {
 }
 
 // Write writes the image as an RDB file, which may be the base of an AOF.
-func (i *Image) Write(w io.Writer, aofBase bool) error {
+func (i *Image) Write(ctx context.Context, w io.Writer, aofBase bool) error {
 	out := rdb.NewEncoder(w, i.options)
 	out.Aux("redis-ver", engine.Version)
 	out.Aux("redis-bits", strconv.Itoa(strconv.IntSize))
@@ -77,19 +80,44 @@ func (i *Image) Write(w io.Writer, aofBase bool) error {
 		out.Function(source)
 	}
 	for _, db := range i.Keys.DBs {
-		if err := i.writeDB(out, db); err != nil {
+		if db.Len() == 0 {
+			continue
+		}
+		volatile, _ := db.Volatile()
+		out.Database(db.ID, db.Len(), volatile)
+		if err := i.eachEntry(ctx, db, out.Key); err != nil {
 			return err
 		}
 	}
 	return out.Close()
 }
 
-func (i *Image) writeDB(out *rdb.Encoder, db *keyspace.DB) error {
-	if db.Len() == 0 {
-		return nil
+// WriteCommands writes the image as the commands that make its data.
+func (i *Image) WriteCommands(ctx context.Context, w io.Writer) error {
+	out := bufio.NewWriter(w) // It repeats its first error.
+	send := func(words ...string) { _, _ = out.Write(resp.AppendCommand(out.AvailableBuffer(), words...)) }
+	for _, source := range i.Sources {
+		send("FUNCTION", "LOAD", source)
 	}
-	volatile, _ := db.Volatile()
-	out.Database(db.ID, db.Len(), volatile)
+	for _, db := range i.Keys.DBs {
+		if db.Len() > 0 {
+			send("SELECT", strconv.Itoa(db.ID))
+		}
+		err := i.eachEntry(ctx, db, func(entry rdb.Entry) error {
+			if !entry.Commands(send) {
+				return fmt.Errorf("key %q: no command makes a module's value", entry.Key)
+			}
+			_, err := out.Write(nil)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}
+
+func (i *Image) eachEntry(ctx context.Context, db *keyspace.DB, write func(rdb.Entry) error) error {
 	entry := rdb.Entry{DB: db.ID, HasIdle: i.Keys.Policy.ByRecency(), HasFrequency: i.Keys.Policy.ByFrequency()}
 	for key, item := range db.All() {
 		var err error
@@ -99,10 +127,23 @@ func (i *Image) writeDB(out *rdb.Encoder, db *keyspace.DB) error {
 		entry.Key = append(entry.Key[:0], key...)
 		entry.ExpireAt, entry.HasExpiry = item.Deadline, item.Deadline != keyspace.NoDeadline
 		entry.IdleSeconds, entry.Frequency = uint64(item.Idle/time.Second), item.Frequency
-		if err := out.Key(entry); err != nil {
+		if err := write(entry); err != nil {
 			return err
 		}
-		time.Sleep(i.keyDelay)
+		if err := i.dawdle(ctx); err != nil {
+			return err
+		}
 	}
 	return nil
+}
+
+// dawdle waits out rdb-key-save-delay, with which tests hold a save open.
+func (i *Image) dawdle(ctx context.Context) error {
+	if i.keyDelay > 0 {
+		select {
+		case <-time.After(i.keyDelay):
+		case <-ctx.Done():
+		}
+	}
+	return ctx.Err()
 }

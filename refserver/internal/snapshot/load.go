@@ -22,6 +22,14 @@ func Load(s *engine.Server, in *rdb.Decoder) error {
 	return loader{saver: Part.Of(s)}.load(in)
 }
 
+// Clear removes all that a snapshot holds, within WhileLoading.
+func Clear(s *engine.Server) {
+	s.Keys.Flush()
+	if libraries := Part.Of(s).Libraries; libraries != nil {
+		libraries.Flush()
+	}
+}
+
 type loader struct {
 	saver       *Saver
 	dropExpired bool

@@ -2,7 +2,6 @@ package snapshot
 
 import (
 	"context"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -182,7 +181,7 @@ func (s *Saver) writeFile(ctx context.Context, path string, image *Image) error 
 		return err
 	}
 	defer file.Cleanup() //nolint:errcheck // At worst a temporary file stays.
-	if err := image.Write(cancellable{ctx, file}, false); err != nil {
+	if err := image.Write(ctx, file, false); err != nil {
 		return err
 	}
 	if err := file.Sync(); err != nil {
@@ -197,19 +196,6 @@ func (s *Saver) writeFile(ctx context.Context, path string, image *Image) error 
 		return err
 	}
 	return dir.Sync()
-}
-
-// cancellable is a writer that fails once its context has ended.
-type cancellable struct {
-	ctx context.Context
-	w   io.Writer
-}
-
-func (c cancellable) Write(data []byte) (int, error) {
-	if err := c.ctx.Err(); err != nil {
-		return 0, err
-	}
-	return c.w.Write(data)
 }
 
 func (s *Saver) info(i *engine.Info) {

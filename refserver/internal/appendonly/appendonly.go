@@ -1,0 +1,185 @@
+// Package appendonly ties the append-only file to the server: it logs the effects of commands,
+// holds replies back until they are logged, loads the log at the start and has it rewritten.
+package appendonly
+
+import (
+	"errors"
+	"io/fs"
+	"sync/atomic"
+
+	"github.com/respgauge/respgauge/refserver/internal/appendlog"
+	"github.com/respgauge/respgauge/refserver/internal/disk"
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/snapshot"
+)
+
+// Part is a server's append-only file.
+var Part = engine.NewPart(newKeeper)
+
+// Keeper keeps the log of one server.
+type Keeper struct {
+	server *engine.Server
+	disk   disk.Disk
+
+	// log is the open log. With appendonly off, there is one only from BGREWRITEAOF on, and it takes no writes.
+	log *appendlog.Log
+	// active is log while it takes writes. It is read without the lock.
+	active   atomic.Pointer[appendlog.Log]
+	unfollow func()
+	stream   engine.Stream
+	writers  writers
+
+	isScheduled bool
+	// isRewriting says that the end of the last rewrite has yet to be noticed.
+	isRewriting bool
+	rewrites    int64
+}
+
+func newKeeper(s *engine.Server) *Keeper {
+	k := &Keeper{server: s, disk: disk.Real{}}
+	snapshot.Part.Of(s)
+	loadSnapshot := s.Load
+	s.Load = func() error { return k.load(loadSnapshot) }
+
+	s.Config.OnChange(k.reopen, "appendonly", "dir")
+	s.Config.Follow(k.configure, "appendfsync", "no-appendfsync-on-rewrite", "aof-timestamp-enabled", "aof-disable-auto-gc")
+	s.AddInfo("Persistence", k.info)
+
+	h := &s.Hooks
+	k.writers.attach(h)
+	h.Gates[engine.StateStage] = append(h.Gates[engine.StateStage], k.refuseWrites)
+	h.BeforeSend = append(h.BeforeSend, k.commit)
+	h.Settled = append(h.Settled, k.startScheduled)
+	h.Tick = append(h.Tick, k.tick, k.releaseWaiters)
+	h.ResetStats = append(h.ResetStats, func() { k.rewrites = 0 })
+	h.Started = append(h.Started, k.started)
+	h.Stopping = append(h.Stopping, k.stopping)
+	h.Stopped = append(h.Stopped, k.close)
+	return k
+}
+
+// Log returns the log that takes writes, or nil. Its marks tell how far writes are synced. It needs no lock.
+func (k *Keeper) Log() *appendlog.Log {
+	return k.active.Load()
+}
+
+func (k *Keeper) location() appendlog.Location {
+	config := k.server.Config
+	return appendlog.Location{
+		Disk:     k.disk,
+		Dir:      config.String("dir"),
+		DirName:  config.String("appenddirname"),
+		FileName: config.String("appendfilename"),
+	}
+}
+
+func (k *Keeper) settings() appendlog.Settings {
+	config := k.server.Config
+	return appendlog.Settings{
+		Fsync:           appendlog.Fsync(config.String("appendfsync")),
+		Timestamps:      config.Bool("aof-timestamp-enabled"),
+		NoSyncOnRewrite: config.Bool("no-appendfsync-on-rewrite"),
+		KeepHistory:     config.Bool("aof-disable-auto-gc"),
+	}
+}
+
+func (k *Keeper) configure() {
+	if k.log != nil {
+		k.log.Configure(k.settings())
+	}
+}
+
+// started gives a server without a log its first one, before it takes any write.
+func (k *Keeper) started() error {
+	if k.log != nil || !k.server.Config.Bool("appendonly") {
+		return nil
+	}
+	if err := k.reopen(); err != nil {
+		return err
+	}
+	return k.rewriteNow()
+}
+
+// reopen follows appendonly and dir. A log that is turned on begins with a rewrite.
+func (k *Keeper) reopen() error {
+	if k.server.Loading() {
+		return errors.New("the append-only file cannot be switched while data is being loaded")
+	}
+	k.close()
+	if !k.server.Config.Bool("appendonly") {
+		return nil
+	}
+	log, err := appendlog.New(k.location(), k.settings())
+	if err != nil {
+		return err
+	}
+	k.follow(log)
+	k.isScheduled = true
+	return nil
+}
+
+func (k *Keeper) follow(log *appendlog.Log) {
+	k.log = log
+	k.active.Store(log)
+	k.unfollow = k.server.FollowEffects(func(effects *engine.Effects) {
+		log.Append(k.server.Now(), func(buffer []byte) []byte { return k.stream.Append(buffer, effects) })
+		k.writers.logged(log.Appended())
+	})
+}
+
+func (k *Keeper) close() {
+	if k.log == nil {
+		return
+	}
+	if err := k.log.Close(); err != nil {
+		k.server.Log.Error("the append-only file lacks the last writes", "cause", err)
+	}
+	if k.active.Swap(nil) != nil {
+		k.unfollow()
+	}
+	clear(k.writers.marks)
+	k.log, k.isScheduled, k.isRewriting = nil, false, false
+}
+
+// commit waits for all that has been appended, so that no reply shows a write that a crash could undo.
+func (k *Keeper) commit() error {
+	log := k.Log()
+	if log == nil {
+		return nil
+	}
+	if err := log.Commit(log.Appended()); err != nil {
+		return refusal(err, "; this write is in memory, and may or may not be kept")
+	}
+	return nil
+}
+
+// refuseWrites fails PING too, which is how a monitor learns of it.
+func (k *Keeper) refuseWrites(c *engine.Call) error {
+	log := k.Log()
+	if log == nil {
+		return nil
+	}
+	if err := log.Err(); err != nil && (c.Writes() || c.Command.Name == "ping") && !c.Client.Is(engine.Primary) {
+		return refusal(err, "")
+	}
+	return nil
+}
+
+func refusal(err error, remark string) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return engine.Error("MISCONF Errors writing to the AOF file: " + err.Error() + remark)
+}
+
+// stopping keeps the server from ending while its log lacks the data.
+func (k *Keeper) stopping(how engine.Shutdown) error {
+	log := k.Log()
+	if log == nil || !log.Status().NeedsRewrite {
+		return nil
+	}
+	if _ = log.AwaitRewrite(); how.NoSave || !log.Status().NeedsRewrite {
+		return nil
+	}
+	return k.rewriteNow()
+}

@@ -1,0 +1,102 @@
+package appendonly
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/respgauge/respgauge/internal/rdb"
+	"github.com/respgauge/respgauge/internal/resp"
+	"github.com/respgauge/respgauge/refserver/internal/appendlog"
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/snapshot"
+)
+
+// yieldEvery is the number of commands after which a load lets clients hear that it is under way.
+const yieldEvery = 4096
+
+func init() {
+	engine.RegisterDebug(map[string]engine.Handler{"loadaof": debugLoadAOF})
+}
+
+// load fills the keyspace at the start. If appendonly has only just been turned on, the data is in
+// the snapshot, which an empty log would hide and the next save destroy.
+func (k *Keeper) load(loadSnapshot func() error) error {
+	s := k.server
+	if !s.Config.Bool("appendonly") {
+		return loadSnapshot()
+	}
+	loader := k.loader()
+	if s.Config.Bool("aof-load-truncated") {
+		loader.Cut = func(path string, size int64, savedAs string) {
+			s.Log.Warn("cut a torn tail off the append-only file", "file", path, "bytes", size, "saved-as", savedAs)
+		}
+	}
+	log, err := appendlog.Open(k.location(), k.settings(), loader)
+	if errors.Is(err, appendlog.ErrNoLog) {
+		return loadSnapshot()
+	}
+	if err != nil {
+		return cmp.Or(s.Context().Err(), err) // A shutdown during the load is no damage.
+	}
+	log.Configure(k.settings()) // A client may have changed them meanwhile.
+	k.follow(log)
+	s.Log.Info("loaded the append-only file", "bytes", log.Status().Size)
+	return nil
+}
+
+func (k *Keeper) loader() appendlog.Loader {
+	s := k.server
+	client := s.NewLocalClient()
+	count := 0
+	return appendlog.Loader{
+		RDB: func(r io.Reader) (int64, error) {
+			decoder, err := rdb.NewDecoder(r)
+			if err != nil {
+				return 0, err
+			}
+			err = snapshot.Load(s, decoder)
+			return decoder.Offset(), err
+		},
+		Run: func(args [][]byte) error {
+			command, err := s.Resolve(args)
+			if err != nil {
+				return err
+			}
+			// Redis passes over a command that fails. After SELECT, that would fill the wrong database.
+			if reply := client.Run(command, args); command.Name == "select" && resp.Kind(reply[0]) == resp.Error {
+				return fmt.Errorf("cannot SELECT %s with databases set to %d", resp.Word(string(args[1])), len(s.Keys.DBs()))
+			}
+			if count++; count%yieldEvery == 0 {
+				return s.YieldLoading()
+			}
+			return nil
+		},
+	}
+}
+
+// debugLoadAOF replaces the data by what the log's files hold.
+func debugLoadAOF(c *engine.Call) error {
+	s := c.Server
+	k := Part.Of(s)
+	if len(c.Args) > 0 {
+		return c.SubcommandError()
+	}
+	s.CommitEffects()
+	if k.log != nil {
+		_ = k.log.AwaitRewrite() // After a failure the old files still hold.
+		if err := k.log.Flush(); err != nil {
+			return refusal(err, "")
+		}
+	}
+	err := s.WhileLoading(func() error {
+		snapshot.Clear(s)
+		return appendlog.Load(k.location(), k.loader())
+	})
+	if err != nil && !errors.Is(err, appendlog.ErrNoLog) {
+		s.Log.Error("cannot load the append-only file", "cause", err)
+		return engine.Error("ERR Error trying to load the AOF files, check server logs.")
+	}
+	return c.Reply.OK()
+}

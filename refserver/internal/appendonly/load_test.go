@@ -1,0 +1,85 @@
+package appendonly
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/respgauge/respgauge/refserver/internal/disk"
+)
+
+const (
+	manifestPath  = "appendonlydir/appendonly.aof.manifest"
+	basePath      = "appendonlydir/appendonly.aof.1.base.aof"
+	incrementPath = "appendonlydir/appendonly.aof.1.incr.aof"
+	twoParts      = "file appendonly.aof.1.base.aof seq 1 type b\nfile appendonly.aof.1.incr.aof seq 1 type i\n"
+)
+
+var whole = commands("INCR counter", "INCR counter")
+
+func TestTornTailIsSavedBesideTheFile(t *testing.T) {
+	for _, tail := range []string{"*2\r\n$4\r\nIN", strings.Repeat("\x00", 5000), commands("MULTI", "INCR counter") + "*1\r"} {
+		dir := t.TempDir()
+		writeFiles(t, disk.Real{}, dir, map[string]string{
+			manifestPath: twoParts, basePath: "", incrementPath: whole + tail, incrementPath + ".torn-1.bak": "earlier",
+		})
+		dial(t, start(t, disk.Real{}, dir).addr).expect("GET counter", `bulk "2"`)
+		files := readFiles(t, dir)
+		if files[incrementPath] != whole || files[incrementPath+".torn-1.bak"] != "earlier" || files[incrementPath+".torn-2.bak"] != tail {
+			t.Errorf("the tail %.20q leaves %.80q", tail, files)
+		}
+	}
+}
+
+func TestDamageStopsTheStartAndChangesNothing(t *testing.T) {
+	for cause, files := range map[string]map[string]string{
+		"damaged bytes at offset 0": {"appendonly.aof": "*2\r\n$4\r\nINCR\r\n$99999\r\ncounter\r\n" + whole},
+		"manifest is missing":       {basePath: whole, incrementPath: whole},
+		"names no file":             {manifestPath: "", incrementPath: whole},
+		"no such file":              {manifestPath: twoParts, incrementPath: whole},
+		"is not the last file":      {manifestPath: twoParts, basePath: whole + "*2", incrementPath: ""},
+		"does not list it":          {manifestPath: twoParts, basePath: "", incrementPath: "", "appendonlydir/appendonly.aof.2.incr.aof": whole},
+		"unknown command":           {"appendonly.aof": whole + commands("INCX counter")},
+		"cannot SELECT 16":          {"appendonly.aof": commands("SELECT 16") + whole},
+		"has no EXEC":               {"appendonly.aof": commands("MULTI", "INCR a", "MULTI", "INCR b", "EXEC")},
+	} {
+		dir := t.TempDir()
+		writeFiles(t, disk.Real{}, dir, files)
+		_, err := tryStart(t, disk.Real{}, dir)
+		if err == nil || !strings.Contains(err.Error(), cause) || !strings.Contains(err.Error(), "respgauge repair "+dir) {
+			t.Errorf("want %q and the line that repairs it, got %v", cause, err)
+		}
+		if left := readFiles(t, dir); !maps.Equal(left, files) {
+			t.Errorf("%s: the files became %q", cause, left)
+		}
+	}
+}
+
+func TestFirstLogHoldsTheSnapshot(t *testing.T) {
+	dir := t.TempDir()
+	s := start(t, disk.Real{}, dir, "--appendonly", "no")
+	dial(t, s.addr).must("SET key saved", "SAVE")
+	s.Kill()
+	for range 2 {
+		s = start(t, disk.Real{}, dir)
+		dial(t, s.addr).expect("GET key", `bulk "saved"`)
+		s.Kill()
+	}
+}
+
+func TestLogMovesWithDirAndLeavesNoOldFiles(t *testing.T) {
+	dir := t.TempDir()
+	s := start(t, disk.Real{}, t.TempDir(), "--enable-protected-configs", "yes")
+	c := dial(t, s.addr)
+	for _, line := range []string{"CONFIG SET dir " + dir, "BGREWRITEAOF"} {
+		c.must("INCR counter", line, "INCR counter")
+		c.awaitInfo("aof_rewrite_in_progress:0")
+	}
+	s.Kill()
+	want := []string{"appendonlydir/appendonly.aof.2.base.rdb", "appendonlydir/appendonly.aof.2.incr.aof", manifestPath}
+	if names := slices.Sorted(maps.Keys(readFiles(t, dir))); !slices.Equal(names, want) {
+		t.Errorf("the files are %q", names)
+	}
+	dial(t, start(t, disk.Real{}, dir).addr).expect("GET counter", `bulk "4"`)
+}

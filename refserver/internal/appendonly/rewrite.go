@@ -1,0 +1,130 @@
+package appendonly
+
+import (
+	"context"
+	"io"
+	"time"
+
+	"github.com/respgauge/respgauge/internal/aof"
+	"github.com/respgauge/respgauge/refserver/internal/appendlog"
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/snapshot"
+)
+
+// After a failed rewrite, the next automatic one waits twice as long each time, between these bounds.
+const (
+	firstRetry = time.Second
+	lastRetry  = time.Minute
+)
+
+func init() {
+	engine.Register(map[string]engine.Handler{"bgrewriteaof": bgrewriteaof})
+}
+
+func bgrewriteaof(c *engine.Call) error {
+	k := Part.Of(c.Server)
+	switch {
+	case !k.status().RewriteBegan.IsZero():
+		return engine.Error("ERR Background append only file rewriting already in progress")
+	case !c.CanBlock(): // A base must not hold half a transaction.
+		k.isScheduled = true
+		return c.Reply.Status("Background append only file rewriting scheduled")
+	case k.rewrite() != nil:
+		return engine.Error("ERR Can't execute an AOF background rewriting. Please check the server logs for more information.")
+	}
+	return c.Reply.Status("Background append only file rewriting started")
+}
+
+func (k *Keeper) status() appendlog.Status {
+	if k.log == nil {
+		return appendlog.Status{}
+	}
+	return k.log.Status()
+}
+
+// rewrite starts a rewrite, between two commands. It logs its own failure.
+func (k *Keeper) rewrite() (err error) {
+	k.noticeEnd()
+	k.isScheduled = false
+	if k.log == nil {
+		k.log, err = appendlog.New(k.location(), k.settings())
+	}
+	if err == nil {
+		err = k.log.Rewrite(k.base())
+	}
+	if err != nil {
+		k.server.Log.Error("cannot start to rewrite the append-only file", "cause", err)
+		return err
+	}
+	k.stream = engine.Stream{}
+	k.isRewriting = true
+	k.rewrites++
+	return nil
+}
+
+// rewriteNow keeps all clients waiting until a rewrite has ended.
+func (k *Keeper) rewriteNow() error {
+	if err := k.rewrite(); err != nil {
+		return err
+	}
+	return k.log.AwaitRewrite()
+}
+
+func (k *Keeper) base() appendlog.Base {
+	image := snapshot.Take(k.server)
+	isRDB := k.server.Config.Bool("aof-use-rdb-preamble")
+	var timestamp []byte
+	if k.settings().Timestamps {
+		timestamp = aof.AppendTimestamp(nil, k.server.Now())
+	}
+	write := func(ctx context.Context, w io.Writer) error {
+		if isRDB {
+			return image.Write(ctx, w, true)
+		}
+		if _, err := w.Write(timestamp); err != nil {
+			return err
+		}
+		return image.WriteCommands(ctx, w)
+	}
+	return appendlog.Base{IsRDB: isRDB, Write: write, Release: image.Release}
+}
+
+func (k *Keeper) startScheduled() {
+	if k.isScheduled && k.status().RewriteBegan.IsZero() {
+		_ = k.rewrite() // A log that needs one tries again.
+	}
+}
+
+func (k *Keeper) tick() {
+	k.noticeEnd()
+	if k.Log() != nil && k.isDue(k.status()) {
+		k.isScheduled = true
+	}
+}
+
+func (k *Keeper) isDue(status appendlog.Status) bool {
+	backoff := min(firstRetry<<min(max(status.Failures-1, 0), 16), lastRetry)
+	if !status.RewriteBegan.IsZero() || status.Failures > 0 && time.Since(status.RewriteEnded) < backoff {
+		return false
+	}
+	if status.NeedsRewrite || k.log.Err() != nil {
+		return status.NeedsRewrite // A full disk has even less room for a rewrite.
+	}
+	config := k.server.Config
+	percentage := config.Int("auto-aof-rewrite-percentage")
+	growth := status.Size*100/max(status.BaseSize, 1) - 100
+	return percentage > 0 && growth >= percentage && status.Size > config.Int("auto-aof-rewrite-min-size")
+}
+
+func (k *Keeper) noticeEnd() {
+	status := k.status()
+	if !k.isRewriting || !status.RewriteBegan.IsZero() {
+		return
+	}
+	k.isRewriting = false
+	if status.RewriteErr != nil {
+		k.server.Log.Error("cannot rewrite the append-only file", "cause", status.RewriteErr)
+	} else {
+		k.server.Log.Info("rewrote the append-only file", "bytes", status.BaseSize, "took", status.RewriteTook)
+	}
+}
