@@ -4,10 +4,12 @@ import (
 	// Importing an area declares its specs.
 	_ "github.com/respgauge/respgauge/suites/internal/areas/arrays"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/bitmaps"
+	_ "github.com/respgauge/respgauge/suites/internal/areas/durability"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/geo"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/hashes"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/hyperloglogs"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/lists"
+	_ "github.com/respgauge/respgauge/suites/internal/areas/persistence"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/scenarios"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/sets"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/sorting"

@@ -1,0 +1,89 @@
+// Package persistence holds the specs of what survives a restart, and of the files that carry it.
+// Nearly all of them launch a server of their own.
+package persistence
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/respgauge/respgauge/internal/resp"
+	. "github.com/respgauge/respgauge/suites/internal/spec"
+)
+
+// Describe declares a subject of this area.
+var Describe = Area("persistence")
+
+const (
+	singleFile = "appendonly.aof"
+	logDir     = "appendonlydir"
+)
+
+// logging returns the directives that turn the AOF on, and more.
+func logging(more ...string) []string {
+	return append([]string{"--appendonly", "yes"}, more...)
+}
+
+// always is logging under which a kill loses nothing, on any server.
+func always(more ...string) []string {
+	return append(logging("--appendfsync", "always"), more...)
+}
+
+// launch starts a server and connects to it.
+func launch(c *Client, directives ...string) *Client {
+	return c.Launch(directives...).Connect()
+}
+
+// stoppedWith returns a server that has ended, in whose directory lie only these files.
+func stoppedWith(c *Client, files map[string]string) *Server {
+	server := c.Launch(logging()...)
+	server.Kill()
+	for _, name := range []string{singleFile, logDir} {
+		Expect(os.RemoveAll(filepath.Join(server.Dir(), name))).To(Succeed())
+	}
+	for name, content := range files {
+		path := filepath.Join(server.Dir(), name)
+		Expect(os.MkdirAll(filepath.Dir(path), 0o700)).To(Succeed())
+		Expect(os.WriteFile(path, []byte(content), 0o600)).To(Succeed())
+	}
+	return server
+}
+
+// commands spells lines as a log has them.
+func commands(lines ...string) string {
+	var log []byte
+	for _, line := range lines {
+		log = resp.AppendCommand(log, strings.Fields(line)...)
+	}
+	return string(log)
+}
+
+// logFiles returns the content of the files in the appendonlydir that match a pattern.
+func logFiles(c *Client, pattern string) []string {
+	paths, err := filepath.Glob(filepath.Join(c.Server().Dir(), logDir, pattern))
+	Expect(err).NotTo(HaveOccurred())
+	contents := make([]string, len(paths))
+	for i, path := range paths {
+		content, err := os.ReadFile(path)
+		Expect(err).NotTo(HaveOccurred())
+		contents[i] = string(content)
+	}
+	return contents
+}
+
+func awaitInfo(c *Client, field string, value Shape) {
+	c.AwaitThat(value, func() Reply { return c.Info("persistence", field) })
+}
+
+func awaitRewrite(c *Client) {
+	awaitInfo(c, "aof_rewrite_scheduled", BeInt(0))
+	awaitInfo(c, "aof_rewrite_in_progress", BeInt(0))
+	Expect(c.Info("persistence", "aof_last_bgrewrite_status")).To(BeBulk("ok"))
+}
+
+func rewrite(c *Client) {
+	c.Given("BGREWRITEAOF")
+	awaitRewrite(c)
+}
