@@ -36,16 +36,22 @@ func declareArity(subject string) {
 		It(rule, func(c *Client, key string) {
 			command := catalog.For(c.dialect.profile).Lookup(name)
 			filler := slices.Repeat([]string{key}, fewestWords(command)+surplus-len(words))
-			quoted := name
-			if command.Group == "module" {
-				// The vector sets register their commands in upper case.
-				quoted = subject
-			}
-			Expect(c.Do(Spread(filler, words...)...)).To(BeArityError(quoted))
+			Expect(c.Do(Spread(filler, words...)...)).To(beArityErrorOf(command))
 		}, Only(profiles), Label("arity"), RESP2Only)
 	}
 	refuses("refuses too few arguments", tooFew, -1)
 	refuses("refuses too many arguments", tooMany, +1)
+}
+
+func beArityErrorOf(command *catalog.Command) Shape {
+	switch {
+	case command.Group == "module":
+		// The vector sets register their commands in upper case.
+		return BeArityError(spelled(command.Name))
+	case command.Name == "exec":
+		return BeError("EXECABORT Transaction discarded because of: wrong number of arguments for 'exec' command")
+	}
+	return BeArityError(command.Name)
 }
 
 func fewestWords(command *catalog.Command) int {

@@ -101,6 +101,13 @@ func (c *Client) Send(request ...string) {
 	c.write(resp.AppendCommand(nil, request...))
 }
 
+// Post writes a command that gets no reply, such as SHUTDOWN.
+func (c *Client) Post(request ...string) {
+	c.trial.admit(c, request)
+	c.write(resp.AppendCommand(nil, request...))
+	c.trial.session.coverage.add(commandName(request), request)
+}
+
 // Pipeline sends commands in one write and returns their replies as one array.
 func (c *Client) Pipeline(requests ...[]string) Reply {
 	var raw []byte

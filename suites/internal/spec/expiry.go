@@ -34,3 +34,9 @@ func (c *Client) Expire(key string) {
 	c.Given("PEXPIRE", key, "1")
 	c.Sleep(3 * time.Millisecond)
 }
+
+// BeInvalidExpiry expects a command's error for a time that is out of range.
+func BeInvalidExpiry(command string) Shape {
+	return BeError("ERR invalid expire time in '"+command+"' command").
+		On(Redis62, BeError("ERR invalid expire time in "+command))
+}

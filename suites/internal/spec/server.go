@@ -18,6 +18,8 @@ type Server struct {
 	target   *target.Target
 	keeper   *keeper
 	cleanups [][]string
+	// otherDB is a second database in which the spec may leave keys.
+	otherDB string
 }
 
 // Server returns the server that the connection leads to.

@@ -117,6 +117,9 @@ func (s *Session) tidy(ctx context.Context, t *trial, main *Server) {
 	if keys := t.keys(); len(keys) > 0 {
 		last = Spread(keys, "DEL")
 	}
+	if main.otherDB != "" {
+		requests = append(requests, []string{"SELECT", main.otherDB}, last, []string{"SELECT", main.DB()})
+	}
 	err := s.keeper.sendAll(append(requests, last))
 	if err != nil && t.outcome.verdict != reports.Crash {
 		t.outcome = outcome{

@@ -66,7 +66,7 @@ var _ = Describe("GETEX", func() {
 	Refuses("an option of SET", AString, BeSyntaxError(), "GETEX $key KEEPTTL", "GETEX $key NX", "GETEX $key GET")
 	Refuses("an option without its time", AString, BeSyntaxError(), "GETEX $key EX", "GETEX $key PXAT")
 	Refuses("a time that is no integer", AString, BeNotInteger(), "GETEX $key EX 1.5", "GETEX $key PX soon")
-	Refuses("a time that is not positive", AString, beInvalidExpiry("getex"),
+	Refuses("a time that is not positive", AString, BeInvalidExpiry("getex"),
 		"GETEX $key EX 0", "GETEX $key PX -1", "GETEX $key EXAT 0", "GETEX $key PXAT -1")
 
 	for _, option := range ExpiryOptions {
@@ -101,7 +101,29 @@ var _ = Describe("GETEX", func() {
 	})
 })
 
-func beInvalidExpiry(command string) Shape {
-	return BeError("ERR invalid expire time in '"+command+"' command").
-		On(Redis62, BeError("ERR invalid expire time in "+command))
-}
+var _ = Describe("MGET", func() {
+	Typical(AString, "MGET $key $missing $other", BeArray(BeBulk("10"), BeNull(), BeBulk("10")))
+	Answers("replies a null for each missing key", Nothing, "MGET $key $other", BeArray(BeNull(), BeNull()))
+
+	It("replies in the order of its arguments, with repeats", func(c *Client, key, other string) {
+		c.Given("SET", key, Binary)
+		c.Given("SET", other, "")
+		Expect(c.Do("MGET", other, key, key)).To(BeBulks("", Binary, Binary))
+	})
+
+	for _, sample := range Samples[1:] {
+		Answers("replies null for a "+sample.Type, sample, "MGET $key", BeArray(BeNull()), Label("wrongtype"))
+	}
+})
+
+var _ = Describe("STRLEN", func() {
+	TypicalOfType(AString, "STRLEN $key", BeInt(2))
+	Answers("replies 0 for a missing key", Nothing, "STRLEN $key", BeInt(0))
+
+	It("counts bytes, not characters", func(c *Client, key string) {
+		for _, value := range []string{"", "héllo", Binary, "-100", MinInt} {
+			c.Given("SET", key, value)
+			Expect(c.Do("STRLEN", key)).To(BeInt(len(value)))
+		}
+	})
+})
