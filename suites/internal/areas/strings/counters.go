@@ -25,7 +25,7 @@ func describeCounter(command, argument string, step int64) bool {
 	line := command + " $key" + argument
 	return Describe(command, func() {
 		TypicalOfType(AString, line, BeInt(10+step))
-		keepsExpiry(line)
+		KeepsExpiry(AString, line)
 
 		It("counts from zero, and stores digits", func(c *Client, key string) {
 			Expect(c.Line(line)).To(BeInt(step))
@@ -92,7 +92,7 @@ var _ = Describe("INCRBYFLOAT", func() {
 		`INCRBYFLOAT $key " 1"`, `INCRBYFLOAT $key "1 "`, "INCRBYFLOAT $key 1,5", "INCRBYFLOAT $key nan", "INCRBYFLOAT $key 1e5000")
 	Refuses("an infinite result", AString, BeError("ERR increment would produce NaN or Infinity"),
 		"INCRBYFLOAT $key inf", "INCRBYFLOAT $key -inf")
-	keepsExpiry("INCRBYFLOAT $key 1")
+	KeepsExpiry(AString, "INCRBYFLOAT $key 1")
 
 	for _, sum := range []struct{ rule, value, step, result string }{
 		{"subtracts a negative step", "1", "-2.5", "-1.5"},
@@ -140,7 +140,7 @@ var _ = Describe("INCREX", func() {
 	Refuses("crossed bounds", AString, BeError("ERR LBOUND can't be greater than UBOUND"), "INCREX $key LBOUND 5 UBOUND 1")
 	Refuses("ENX without an expiry", AString, BeError("ERR ENX flag requires an expiration"), "INCREX $key ENX")
 	Refuses("a time that is not positive", AString, BeInvalidExpiry("increx"), "INCREX $key EX 0")
-	keepsExpiry("INCREX $key")
+	KeepsExpiry(AString, "INCREX $key")
 
 	for _, sum := range []struct {
 		rule, options string

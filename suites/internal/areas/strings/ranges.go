@@ -41,16 +41,8 @@ var _ = Describe("APPEND", func() {
 		Expect(c.Do("GET", key)).To(BeBulk(want))
 	}, Label("large"), RESP2Only)
 
-	keepsExpiry("APPEND $key a")
+	KeepsExpiry(AString, "APPEND $key a")
 })
-
-// keepsExpiry declares that a command which changes a value in place does so.
-func keepsExpiry(line string) {
-	It("keeps the expiry", func(c *Client, key string) {
-		c.GivenLines("SET $key 10 EX 100", line)
-		Expect(c.Do("TTL", key)).To(BeTTL(100))
-	})
-}
 
 var (
 	_ = describeGetRange("GETRANGE")
@@ -86,7 +78,7 @@ var _ = Describe("SETRANGE", func() {
 	Refuses("to grow a value past 512 MB", aGreeting,
 		BeError("ERR string exceeds maximum allowed size (proto-max-bulk-len)"), "SETRANGE $key 536870912 a")
 	Refuses("another type even with nothing to write", AList, BeWrongType(), `SETRANGE $key 0 ""`)
-	keepsExpiry("SETRANGE $key 0 a")
+	KeepsExpiry(AString, "SETRANGE $key 0 a")
 
 	for _, edit := range []struct {
 		rule              string
