@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -218,5 +219,20 @@ func TestExportWritesNothingUnlessItCanWriteAll(t *testing.T) {
 	}
 	if err := check.Export(t.Context(), check.Input{}, io.Discard, "xml"); err == nil {
 		t.Error("xml was accepted")
+	}
+}
+
+func TestALargeFileIsReadOnSeveralCoresWithTheSameResult(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
+	entries := smallEntries("key", 5000)
+	for i := range entries {
+		entries[i].Value = rdb.String(strings.Repeat("v", 500))
+	}
+	// Readers that start inside this value find keys that are none.
+	backup := stringEntry("backup", string(encodeRDB(rdb.EncoderOptions{NoCompression: true}, entries)))
+	data := encodeRDB(rdb.EncoderOptions{NoCompression: true}, append(entries[:5000:5000], backup), append(entries[:5000:5000], entries[10]))
+	got := checkPath(t, saveFile(t, "dump.rdb", data))
+	if got.Keys != 10_001 || len(got.Findings) != 1 || got.Findings[0].Key != "key:10" || !strings.Contains(got.Findings[0].Message, "database 1") {
+		t.Errorf("got %+v", got)
 	}
 }

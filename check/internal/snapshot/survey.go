@@ -153,7 +153,12 @@ func (s *Survey) readWhole() (fault *rdb.Error, err error) {
 
 func (s *Survey) count() (*rdb.Error, error) {
 	s.tally = newTally(s.options.Stats)
-	err := s.walk(s.tally.add)
+	var err error
+	if len(s.holes) > 0 || s.options.Stats {
+		err = s.walk(s.tally.add)
+	} else {
+		err = s.tally.skim(s.content)
+	}
 	if fault := rdb.AsError(err); fault != nil {
 		return fault, nil
 	}

@@ -56,9 +56,7 @@ func (t *tally) add(record *rdb.Record) error {
 		return &rdb.Error{Problem: rdb.Malformed, Offset: record.Offset, Reason: zerosForRecords}
 	}
 	t.lastStart = record.Offset
-	if since := record.Since(); since.Version > t.needs.Version {
-		t.needs = since
-	}
+	t.needs = newer(t.needs, record.Since())
 	if record.Module != 0 {
 		t.noteModule(record)
 	}
@@ -75,13 +73,35 @@ func (t *tally) add(record *rdb.Record) error {
 	return nil
 }
 
-func (t *tally) addKey(record *rdb.Record) {
-	if t.current == nil || t.current.number != record.DB {
-		if t.databases[record.DB] == nil {
-			t.databases[record.DB] = &database{number: record.DB}
-		}
-		t.current = t.databases[record.DB]
+func newer(a, b rdb.Header) rdb.Header {
+	if b.Version > a.Version {
+		return b
 	}
+	return a
+}
+
+func (t *tally) enter(db int) {
+	if t.current == nil || t.current.number != db {
+		if t.databases[db] == nil {
+			t.databases[db] = &database{number: db}
+		}
+		t.current = t.databases[db]
+	}
+}
+
+func (t *tally) addBatch(b batch, db int) {
+	t.enter(db)
+	t.keys += int64(len(b.hashes))
+	t.current.keys += int64(len(b.hashes))
+	t.current.expiring += b.expiring
+	t.lastStart, t.needs = b.end, newer(t.needs, b.needs)
+	for _, hash := range b.hashes {
+		t.hashes.Add(inDatabase(hash, db))
+	}
+}
+
+func (t *tally) addKey(record *rdb.Record) {
+	t.enter(record.DB)
 	t.keys++
 	t.current.keys++
 	if record.HasExpiry {
@@ -97,8 +117,12 @@ func (t *tally) addKey(record *rdb.Record) {
 }
 
 func (t *tally) hash(record *rdb.Record) uint64 {
+	return inDatabase(maphash.Bytes(t.seed, record.Key), record.DB)
+}
+
+func inDatabase(nameHash uint64, db int) uint64 {
 	const goldenRatio = 0x9e3779b97f4a7c15
-	return maphash.Bytes(t.seed, record.Key) + uint64(record.DB)*goldenRatio
+	return nameHash + uint64(db)*goldenRatio
 }
 
 func (t *tally) noteModule(record *rdb.Record) {
