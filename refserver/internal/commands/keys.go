@@ -123,12 +123,7 @@ func copyKey(c *engine.Call) (err error) {
 	case !c.DB.Touch(key) || !replace && to.Exists(newKey):
 		return c.Reply.Int(0)
 	}
-	item, _ := c.DB.Peek(key)
-	if item.Value != nil {
-		item.Value = item.Value.Clone()
-	}
-	to.Remove(newKey)
-	to.Restore(newKey, item)
+	c.DB.Copy(key, to, newKey)
 	to.Changed(newKey, "copy_to")
 	return c.Reply.Int(1)
 }

@@ -77,7 +77,7 @@ func incrbyfloat(c *engine.Call) error {
 		return engine.ErrNotFinite
 	}
 	text = sum.Append(nil)
-	c.DB.SetString(key, text, keyspace.KeepDeadline)
+	c.DB.SetDigits(key, text)
 	c.DB.Changed(key, "incrbyfloat")
 	// Another machine might round the sum differently.
 	c.PropagateAs("SET", key, text, []byte("KEEPTTL"))

@@ -22,8 +22,8 @@ type Item struct {
 	Idle time.Duration
 	// Frequency is meaningful if it does.
 	Frequency uint8
-	// Edited says that a string was written in place.
-	Edited bool
+
+	buffer *Buffer // of a string that has one
 }
 
 // Type returns the TYPE of the item.
@@ -41,7 +41,9 @@ func (i Item) Encoding() string {
 	switch {
 	case i.Value != nil:
 		return i.Value.Encoding()
-	case i.Edited || len(i.Text) > longestEmbedded:
+	case i.buffer != nil:
+		return i.buffer.Encoding()
+	case len(i.Text) > longestEmbedded:
 		return "raw"
 	case isInt:
 		return "int"
@@ -68,7 +70,8 @@ func (db *DB) Peek(key []byte) (Item, bool) {
 func (db *DB) item(key []byte, e entry) Item {
 	item := Item{Deadline: NoDeadline, Idle: db.space.idle(e), Frequency: uint8(db.space.frequency(e))}
 	if text, isString := e.text(); isString {
-		item.Text, item.Edited = text, e.box() != nil
+		item.Text = text
+		item.buffer, _ = unbox[*Buffer](e)
 	} else {
 		item.Value = e.box().value
 	}
@@ -85,6 +88,20 @@ func (db *DB) Restore(key []byte, item Item) {
 		return
 	}
 	db.store(key, db.space.boxEntry(item.Value), item.Deadline)
+}
+
+// Copy duplicates an existing key, with its deadline, under another name or in
+// another database, in place of any value there.
+func (db *DB) Copy(key []byte, to *DB, newKey []byte) {
+	e, _ := db.keys.Get(key)
+	if b := e.box(); b != nil {
+		e = db.space.boxEntry(b.value.Clone())
+	} else {
+		text, _ := e.text()
+		e = textEntry(text)
+	}
+	to.Remove(newKey)
+	to.store(newKey, e, db.Deadline(key))
 }
 
 // Move takes an existing key, with its deadline and its record of use, to

@@ -3,12 +3,15 @@ package keyspace
 import (
 	"bytes"
 
+	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/refserver/internal/value"
 )
 
 // Buffer is a string that is edited in place, as by APPEND, SETRANGE or SETBIT.
 type Buffer struct {
 	Bytes []byte
+
+	embedded bool // it was stored by SetDigits, and not edited since
 }
 
 // Grow pads the string with zeros to at least size bytes.
@@ -25,10 +28,15 @@ func (*Buffer) Type() string { return "string" }
 func (b *Buffer) Size() int64 { return int64(cap(b.Bytes)) }
 
 // Clone implements value.Value.
-func (b *Buffer) Clone() value.Value { return &Buffer{Bytes: bytes.Clone(b.Bytes)} }
+func (b *Buffer) Clone() value.Value { return &Buffer{bytes.Clone(b.Bytes), b.embedded} }
 
 // Encoding implements value.Value.
-func (*Buffer) Encoding() string { return "raw" }
+func (b *Buffer) Encoding() string {
+	if b.embedded {
+		return "embstr"
+	}
+	return "raw"
+}
 
 // String returns the string at key. The bytes must not be changed, and are
 // valid until the key is next written.
@@ -65,12 +73,26 @@ func (db *DB) SetString(key, text []byte, deadline int64) {
 	db.finishStore(key, e, added, deadline)
 }
 
+// SetDigits is SetString with KeepDeadline for a float, which OBJECT ENCODING
+// does not call an integer even if it is one.
+func (db *DB) SetDigits(key, text []byte) {
+	if _, isInt := resp.ParseInt(text); !isInt {
+		db.SetString(key, text, KeepDeadline)
+		return
+	}
+	db.store(key, db.space.boxEntry(&Buffer{bytes.Clone(text), true}), KeepDeadline)
+}
+
 // EditString returns the string at key for writing in place. A missing key is
 // created with the empty string.
 func (db *DB) EditString(key []byte) (*Buffer, error) {
 	e, found := db.use(key)
 	if found && e.box() != nil {
-		return edit[*Buffer](db, key, e)
+		buffer, err := edit[*Buffer](db, key, e)
+		if err == nil {
+			buffer.embedded = false
+		}
+		return buffer, err
 	}
 	text, _ := e.text()
 	buffer := &Buffer{Bytes: bytes.Clone(text)}
