@@ -97,6 +97,41 @@ func (q *Requests) Next() ([][]byte, error) {
 	return nil, nil
 }
 
+// Upcoming appends, up to the capacity of dst, the word after the name in each
+// request that Next is about to return. It is a quick guess that checks nothing.
+func (q *Requests) Upcoming(dst [][]byte) [][]byte {
+	const mostWords = 16 // so that a long request that arrives in pieces is not read each time
+	input := q.buf[q.start:]
+	for len(dst) < cap(dst) && len(input) > 0 && Kind(input[0]) == Array {
+		var words, size int
+		if words, input = guessHeader(input); words < 2 || words > mostWords {
+			break
+		}
+		for word := range words {
+			if size, input = guessHeader(input); size+2 > len(input) {
+				return dst
+			}
+			if word == 1 {
+				dst = append(dst, input[:size])
+			}
+			input = input[size+2:]
+		}
+	}
+	return dst
+}
+
+// guessHeader reads a short header, and returns no rest for anything else.
+func guessHeader(input []byte) (n int, rest []byte) {
+	const longest = len("$999999\r")
+	for i := 1; i < min(len(input)-1, longest); i++ {
+		if input[i] == '\r' {
+			return n, input[i+2:]
+		}
+		n = n*10 + int(input[i]&0xf)
+	}
+	return 0, nil
+}
+
 func (q *Requests) inline(input []byte) (complete bool, err error) {
 	end := bytes.IndexByte(input[q.parsed:], '\n')
 	if end < 0 {

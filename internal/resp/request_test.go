@@ -86,6 +86,18 @@ func TestParsingAllocatesNothingOnceWarm(t *testing.T) {
 	}
 }
 
+func FuzzUpcoming(f *testing.F) {
+	f.Add("key", "*2\r\n$3\r\nGET\r\n$9")
+	f.Fuzz(func(t *testing.T, key, rest string) {
+		key = key[:min(len(key), 1000)]
+		var requests resp.Requests
+		requests.Feed(append(resp.AppendCommand(nil, "SET", key, "v"), rest...))
+		if got := requests.Upcoming(make([][]byte, 0, 4)); len(got) == 0 || len(got) > 4 || string(got[0]) != key {
+			t.Fatalf("got %q", got)
+		}
+	})
+}
+
 func FuzzRequests(f *testing.F) {
 	for stream := range streams {
 		f.Add(stream, uint8(1))

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/respgauge/respgauge/internal/resp"
+	"github.com/respgauge/respgauge/refserver/internal/keyspace"
 )
 
 // A batch of pipelined commands ends at either bound, so that others get a turn.
@@ -170,6 +171,9 @@ func (s *Server) runBatch(c *Client) (more bool) {
 	l := c.link
 	l.dispatching = true
 	for n := 0; !more && c.mayProceed(); n++ {
+		if n%keyspace.WarmBatch == 0 && c.DB.Cold() {
+			c.warmKeys()
+		}
 		request := c.nextRequest()
 		if request == nil {
 			break
@@ -192,6 +196,15 @@ func (s *Server) runBatch(c *Client) (more bool) {
 		c.Kill()
 	}
 	return more
+}
+
+// warmKeys fetches the keys of a pipeline from memory together. The word after a
+// command's name is usually its key, and a wrong guess does no harm.
+func (c *Client) warmKeys() {
+	var room [keyspace.WarmBatch][]byte
+	if keys := c.link.requests.Upcoming(room[:0]); len(keys) > 1 {
+		c.DB.Warm(keys)
+	}
 }
 
 func (c *Client) mayProceed() bool {

@@ -35,6 +35,7 @@ type Keyspace struct {
 	candidates []candidate
 	epoch      uint64       // how many snapshots were ever taken
 	snapshots  atomic.Int32 // how many are still being read
+	warmed     int          // written only so that the compiler keeps Warm's reads
 }
 
 // Stats are the keyspace's counters in INFO.

@@ -129,3 +129,18 @@ func TestRandomIsFairAfterMostKeysAreDeleted(t *testing.T) {
 		t.Errorf("keys were drawn %d to %d times, want about %d", slices.Min(draws), slices.Max(draws), drawsEach)
 	}
 }
+
+func TestWarmFindsTheValues(t *testing.T) {
+	var table Table[int]
+	for n := range 5000 {
+		table.Set(key(n), n)
+	}
+	found := make([]*int, WarmBatch)
+	table.Warm([][]byte{key(7), []byte("absent"), key(4999)}, found)
+	// Warm goes by 32 bits of hash, so a key may be taken for another that shares them.
+	for at, n := range map[int]int{0: 7, 2: 4999} {
+		if found[at] == nil || hashBytes(key(*found[at])) != hashBytes(key(n)) {
+			t.Errorf("key %d was not found", n)
+		}
+	}
+}

@@ -1,0 +1,23 @@
+package keyspace
+
+import "github.com/respgauge/respgauge/refserver/internal/table"
+
+// WarmBatch is the most keys that one call of Warm takes.
+const WarmBatch = table.WarmBatch
+
+// Cold reports whether the database is too large to stay in the processor's cache.
+func (db *DB) Cold() bool {
+	return db.keys.Len() > 1<<15
+}
+
+// Warm makes the coming lookups of keys faster, and changes nothing.
+func (db *DB) Warm(keys [][]byte) {
+	var found [WarmBatch]*entry
+	sum := db.keys.Warm(keys, found[:])
+	for _, e := range found {
+		if e != nil && e.data != nil {
+			sum += int(*(*byte)(e.data))
+		}
+	}
+	db.space.warmed = sum
+}
