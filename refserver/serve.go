@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"runtime/debug"
 	"strconv"
 
 	"github.com/respgauge/respgauge/refserver/internal/config"
@@ -26,7 +27,8 @@ type Process struct {
 }
 
 // Serve runs a server with redis-server's defaults, which are port 6379 and the
-// current directory, until a signal or SHUTDOWN stops it.
+// current directory, until a signal or SHUTDOWN stops it. Under daemonize it
+// starts the program again in the background, and returns once that is ready.
 func Serve(process Process) error {
 	cfg := config.New()
 	if err := cfg.Set("dir", "."); err != nil {
@@ -39,12 +41,21 @@ func Serve(process Process) error {
 	if err != nil {
 		return err
 	}
-	if cfg.Bool("daemonize") {
-		core.Log.Warn("daemonize has no effect: the server stays in the foreground")
+	daemonize := cfg.Bool("daemonize")
+	if daemonize && os.Getenv(daemonMark) == "" {
+		return startDaemon(process.Args)
+	}
+	if os.Getenv("GOGC") == "" {
+		// The heap is mostly data that lives long, and Go's default would let it double.
+		debug.SetGCPercent(50)
 	}
 	keepPIDFile(core)
 	go obey(core, process.Signals)
-	if _, err := startEngine(core); err != nil && !errors.Is(err, context.Canceled) {
+	_, err = startEngine(core)
+	if daemonize {
+		reportToParent(err)
+	}
+	if err != nil && !errors.Is(err, context.Canceled) {
 		return err
 	}
 	core.Wait()

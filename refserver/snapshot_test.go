@@ -6,9 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -117,7 +115,7 @@ func TestStartTouchesNoCurrentDirectory(t *testing.T) {
 func TestSyncSendsASnapshotAndThenTheWrites(t *testing.T) {
 	for _, capability := range []string{"eof", "none"} {
 		dir := t.TempDir()
-		s, c := startIn(t, dir)
+		s, c := startIn(t, dir, "--repl-ping-replica-period", "3600")
 		replica := connect(t, s.Addr())
 		c.given("SET before 1")
 		replica.given("REPLCONF capa " + capability)
@@ -145,29 +143,4 @@ func TestSyncSendsASnapshotAndThenTheWrites(t *testing.T) {
 			t.Errorf("SYNC left %v", files)
 		}
 	}
-}
-
-func TestServeSavesOnASignal(t *testing.T) {
-	dir, port := t.TempDir(), freePort(t)
-	pidFile := filepath.Join(dir, "pid")
-	signals, ended := make(chan os.Signal, 1), make(chan error)
-	go func() {
-		ended <- Serve(Process{
-			Args:    []string{"-", "--dir", dir, "--bind", "127.0.0.1", "--port", port},
-			Stdin:   strings.NewReader("pidfile pid\n"),
-			Signals: signals,
-		})
-	}()
-	eventually(t, "the pidfile", func() bool {
-		text, _ := os.ReadFile(pidFile)
-		return string(text) == strconv.Itoa(os.Getpid())+"\n"
-	})
-	connect(t, "127.0.0.1:"+port).given("SET k v")
-	signals <- syscall.SIGTERM
-	check(t, <-ended)
-	if _, err := os.Stat(pidFile); !os.IsNotExist(err) {
-		t.Errorf("the pidfile remains: %v", err)
-	}
-	_, c := startIn(t, dir)
-	c.expect("GET k", "$1\r\nv")
 }

@@ -29,7 +29,7 @@ type primary struct {
 }
 
 func newPrimary(server *engine.Server) *primary {
-	p := &primary{server: server, id: engine.NewID(), replicas: map[*engine.Client]*replica{}}
+	p := &primary{server: server, id: engine.NewID(), replicas: map[*engine.Client]*replica{}, pingedAt: server.Now()}
 	server.Hooks.Disconnected = append(server.Hooks.Disconnected, p.forget)
 	server.Hooks.Tick = append(server.Hooks.Tick, p.ping)
 	server.Hooks.ResetStats = append(server.Hooks.ResetStats, func() { p.syncs = 0 })
