@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/respgauge/respgauge/internal/rdb"
@@ -20,6 +21,7 @@ func init() {
 		"sleep":             withOneArg(debugSleep),
 		"set-active-expire": withOneArg(debugSetActiveExpire),
 		"object":            withOneArg(debugObject),
+		"protocol":          withOneArg(debugProtocol),
 		"log":               withOneArg(debugLog),
 		"error":             withOneArg(func(c *engine.Call) error { return engine.Error(c.Args[0]) }),
 	})
@@ -112,4 +114,43 @@ func debugObject(c *engine.Call) error {
 func debugLog(c *engine.Call) error {
 	c.Server.Log.Warn("DEBUG LOG", "message", string(c.Args[0]))
 	return c.Reply.OK()
+}
+
+// protocolSamples has a reply of each type, in RESP2 and in RESP3, for those who
+// test a client.
+var protocolSamples = map[string][2]string{
+	"string":   {"$11\r\nHello World\r\n", "$11\r\nHello World\r\n"},
+	"integer":  {":12345\r\n", ":12345\r\n"},
+	"double":   {"$5\r\n3.141\r\n", ",3.141\r\n"},
+	"bignum":   {"$37\r\n1234567999999999999999999999999999999\r\n", "(1234567999999999999999999999999999999\r\n"},
+	"null":     {"$-1\r\n", "_\r\n"},
+	"array":    {"*3\r\n:0\r\n:1\r\n:2\r\n", "*3\r\n:0\r\n:1\r\n:2\r\n"},
+	"set":      {"*3\r\n:0\r\n:1\r\n:2\r\n", "~3\r\n:0\r\n:1\r\n:2\r\n"},
+	"map":      {"*6\r\n:0\r\n:0\r\n:1\r\n:1\r\n:2\r\n:0\r\n", "%3\r\n:0\r\n#f\r\n:1\r\n#t\r\n:2\r\n#f\r\n"},
+	"verbatim": {"$25\r\nThis is a verbatim\nstring\r\n", "=29\r\ntxt:This is a verbatim\nstring\r\n"},
+	"true":     {":1\r\n", "#t\r\n"},
+	"false":    {":0\r\n", "#f\r\n"},
+}
+
+func debugProtocol(c *engine.Call) error {
+	name := strings.ToLower(string(c.Args[0]))
+	if sample, found := protocolSamples[name]; found {
+		return c.Reply.Raw([]byte(sample[c.Client.Protocol()-2]))
+	}
+	switch {
+	case name == "attrib":
+		if c.Reply.RESP3() {
+			_ = c.Reply.Raw([]byte("|1\r\n$14\r\nkey-popularity\r\n*2\r\n$7\r\nkey:123\r\n:90\r\n"))
+		}
+		return c.Reply.Text("Some real reply following the attribute")
+	case name == "push" && c.Reply.RESP3():
+		push := c.Client.Push()
+		push.Push(2)
+		_ = push.Field("server-cpu-usage").Int(42)
+		return c.Reply.Text("Some real reply following the push reply")
+	case name == "push":
+		return engine.Error("ERR RESP2 is not supported by this command")
+	}
+	return engine.Error("ERR Wrong protocol type name. Please use one of the following:" +
+		" string|integer|double|bignum|null|array|set|map|attrib|push|verbatim|true|false")
 }
