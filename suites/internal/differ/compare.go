@@ -37,7 +37,7 @@ var particulars = regexp.MustCompile(`(?s)'.*'|-?\b\d[\d.,-]*`)
 
 // gist is an error's text without what it quotes from the request.
 func gist(c call, reply resp.Value) string {
-	text := strings.NewReplacer(c.words[0], "...", strings.ToLower(c.words[0]), "...").Replace(reply.Text)
+	text := strings.NewReplacer(" "+c.words[0], " ...", " "+strings.ToLower(c.words[0]), " ...").Replace(reply.Text)
 	return particulars.ReplaceAllString(text, "...")
 }
 

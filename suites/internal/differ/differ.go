@@ -4,11 +4,9 @@
 package differ
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/respgauge/respgauge/internal/catalog"
@@ -28,13 +26,17 @@ type Options struct {
 
 type run struct {
 	sides      [2]*side
-	prefix     string
 	repertoire *repertoire
+	// base and generation make up the prefix of keys.
+	base       string
+	generation int
 	// lacking holds what a server does not have, and retired what has hung or
 	// crashed one or, as a probe, would hide all that lies behind its fault.
 	lacking, retired map[string]bool
 	result           reports.Differential
 	byCause          map[string]int
+	// overdue reports whether the run's time is up.
+	overdue func() bool
 	// stopped is why the run cannot go on.
 	stopped error
 }
@@ -43,7 +45,7 @@ type run struct {
 // ctx ends, it returns the result so far.
 func Run(ctx context.Context, a, b *target.Target, options Options) (reports.Differential, error) {
 	r := &run{
-		sides:   [2]*side{{a, map[int]*resp.Conn{}}, {b, map[int]*resp.Conn{}}},
+		sides:   [2]*side{{Target: a, conns: map[int]*resp.Conn{}}, {Target: b, conns: map[int]*resp.Conn{}}},
 		lacking: map[string]bool{}, retired: map[string]bool{}, byCause: map[string]int{},
 		result: reports.Differential{
 			Targets: [2]string{a.Name, b.Name}, Servers: [2]string{a.Product(), b.Product()},
@@ -56,6 +58,7 @@ func Run(ctx context.Context, a, b *target.Target, options Options) (reports.Dif
 		return r.result, err
 	}
 	started := time.Now()
+	r.overdue = func() bool { return share(time.Since(started), options.Duration) >= 1 }
 	for n, done := uint64(0), 0.0; done < 1 && r.stopped == nil; n++ {
 		r.explore(ctx, r.admit(r.repertoire.episode(options.Seed, n)))
 		done = max(share(r.result.Commands, options.Commands), share(time.Since(started), options.Duration))
@@ -80,7 +83,7 @@ func share[N int64 | time.Duration](done, limit N) float64 {
 // prepare settles what both servers can be asked.
 func (r *run) prepare(ctx context.Context) error {
 	a, b := r.sides[0], r.sides[1]
-	r.prefix = max(a.LocalPrefix, b.LocalPrefix)
+	r.base = max(a.LocalPrefix, b.LocalPrefix)
 	if a.Prefix != b.Prefix || a.Cluster && b.Cluster && a.LocalPrefix != b.LocalPrefix {
 		return errors.New("the two servers cannot hold the same keys: give cluster nodes that own the same slots")
 	}
@@ -90,6 +93,9 @@ func (r *run) prepare(ctx context.Context) error {
 	r.repertoire = newRepertoire(slices.MinFunc([]*catalog.Catalog{catalog.For(a.Profile()), catalog.For(b.Profile())},
 		func(x, y *catalog.Catalog) int { return len(x.Commands) - len(y.Commands) }))
 	for _, s := range r.sides {
+		if err := s.learnFence(ctx); err != nil {
+			return s.Explain(err)
+		}
 		if _, err := s.conn(ctx, 3); errors.As(err, new(resp.ServerError)) {
 			r.lacking["RESP3"] = true
 		} else if err != nil {
@@ -101,7 +107,7 @@ func (r *run) prepare(ctx context.Context) error {
 
 // checkApart refuses two names for one keyspace, and a server that takes no writes.
 func (r *run) checkApart(ctx context.Context) error {
-	key := r.prefix + "witness"
+	key := r.base + "witness"
 	for _, s := range r.sides {
 		conn, err := s.conn(ctx, 2)
 		if err != nil {
@@ -136,67 +142,8 @@ func (r *run) admit(e episode) episode {
 
 func (r *run) playable(s step) bool {
 	return !slices.ContainsFunc(r.spell(s), func(c call) bool {
-		request := c.request(r.prefix)
+		request := c.request(r.base)
 		return r.lacking[c.name()] || r.retired[c.name()] || c.leavesTheDatabase() || target.IsHuge(c.command, request) ||
 			r.sides[0].Check(request...) != nil || r.sides[1].Check(request...) != nil
 	})
-}
-
-// pace is how an episode is played.
-type pace int
-
-const (
-	// swift is one pipeline, with the state read at its end.
-	swift pace = iota
-	// probing also reads the state after each step.
-	probing
-	// lockstep waits for each reply.
-	lockstep
-)
-
-// play sends an episode to both servers, and returns where they part.
-func (r *run) play(ctx context.Context, e episode, p pace) ([]line, []difference) {
-	lines := r.script(e, p == probing)
-	requests := make([][]byte, len(lines))
-	for i, l := range lines {
-		requests[i] = resp.AppendCommand(nil, l.request(r.prefix)...)
-	}
-	var (
-		replies [2][]resp.Value
-		losses  [2]error
-		both    sync.WaitGroup
-	)
-	for i, s := range r.sides {
-		both.Go(func() { replies[i], losses[i] = s.exchange(ctx, e.protocol, requests, p != lockstep) })
-	}
-	both.Wait()
-	if r.stopped = cmp.Or(r.stopped, ctx.Err()); r.stopped != nil {
-		return lines, nil
-	}
-	var lost []difference
-	for i, loss := range losses {
-		if loss == nil {
-			continue
-		}
-		did, err := r.sides[i].recover(ctx, loss)
-		r.stopped = cmp.Or(r.stopped, err)
-		at := len(replies[i])
-		d := difference{at: at, blamed: blameLoss(lines, at), how: reports.Sides[i] + " " + did, lost: true}
-		if other := replies[1-i]; at < len(other) {
-			d.replies[1-i] = other[at]
-		}
-		lost = append(lost, d)
-	}
-	if lost != nil {
-		return lines, lost
-	}
-	return lines, r.differences(lines, replies)
-}
-
-// blameLoss returns the call at a line or, for a transaction of one call, that call.
-func blameLoss(lines []line, at int) call {
-	if lines[at].is("exec") && lines[at-2].is("multi") {
-		return lines[at-1].call
-	}
-	return lines[at].call
 }

@@ -3,6 +3,7 @@ package differ
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -29,36 +30,41 @@ func (d difference) cause() string {
 
 // explore plays an episode, and records each way in which the servers part on it.
 func (r *run) explore(ctx context.Context, e episode) {
-	lines, found := r.play(ctx, e, swift)
-	compared := lines
+	p := swift
+	lines, found := r.play(ctx, e, p)
 	if len(found) > 0 {
-		compared = lines[:found[0].at+1]
-	}
-	if r.stopped == nil || len(found) > 0 {
-		for _, l := range compared {
-			if l.role == generated {
-				r.result.Commands++
-			}
+		closer := probing
+		if found[0].lost {
+			closer = lockstep
+		}
+		if played, located := r.play(ctx, e, closer); len(located) > 0 {
+			p, lines, found = closer, played, located
 		}
 	}
-	if len(found) == 0 {
-		return
-	}
-	p := probing
-	if found[0].lost {
-		p = lockstep
-	}
-	if closer, located := r.play(ctx, e, p); len(located) > 0 {
-		lines, found = closer, located
-	} else {
-		p = swift
-	}
+	r.result.Commands += compared(lines, found)
 	for i, d := range found {
-		// A state that differs says nothing new after a reply of the same step that did.
-		if !d.ofState || i == 0 || lines[found[i-1].at].step != lines[d.at].step {
+		// A state that differs says nothing new after a reply of the same step that
+		// did, and nor does a loss that both servers share.
+		if !d.ofState && !d.lost || i == 0 || lines[found[i-1].at].step != lines[d.at].step {
 			r.record(ctx, e, p, lines, d)
 		}
+		if r.overdue() {
+			break
+		}
 	}
+}
+
+// compared counts the generated commands up to the last difference, if there is one.
+func compared(lines []line, found []difference) (n int64) {
+	if len(found) > 0 {
+		lines = lines[:found[len(found)-1].at+1]
+	}
+	for _, l := range lines {
+		if l.role == generated {
+			n++
+		}
+	}
+	return n
 }
 
 func (r *run) record(ctx context.Context, e episode, p pace, lines []line, d difference) {
@@ -75,7 +81,7 @@ func (r *run) record(ctx context.Context, e episode, p pace, lines []line, d dif
 			return false
 		}
 		played, found := r.play(ctx, candidate, p)
-		if len(found) > 0 && found[0].lost {
+		if len(found) > 0 && found[0].lost && !strings.HasSuffix(found[0].how, "too many") {
 			budget--
 		}
 		same := slices.IndexFunc(found, func(other difference) bool { return other.cause() == d.cause() })
@@ -142,7 +148,7 @@ func (r *run) repro(protocol int, lines []line, last int) []string {
 
 func (r *run) show(reply resp.Value) string {
 	const widest = 600
-	text := strings.ReplaceAll(reply.String(), r.prefix, target.ShownPrefix)
+	text := regexp.MustCompile(regexp.QuoteMeta(r.base)+`\d+:`).ReplaceAllString(reply.String(), target.ShownPrefix)
 	text = r.sides[0].Redact(r.sides[1].Redact(text))
 	if len(text) > widest {
 		return fmt.Sprintf("%s... (%d more bytes)", text[:widest], len(text)-widest)

@@ -1,10 +1,6 @@
 package differ
 
-import (
-	"slices"
-
-	"github.com/respgauge/respgauge/internal/resp"
-)
+import "slices"
 
 // line is one request of a script.
 type line struct {
@@ -22,7 +18,11 @@ const (
 	setUp role = iota
 	generated
 	probe
+	// fence is a request with a known reply, which shows up a reply too many.
+	fence
 )
+
+var fenceRequest = []string{"ECHO", "in step"}
 
 // probes read a key's whole state. All are sent, and its TYPE says which count.
 var probes = []struct {
@@ -43,8 +43,9 @@ var probes = []struct {
 
 // script spells out an episode. It reads the state at the end or, to find the
 // step that parted the servers, after each one.
-func (r *run) script(e episode, probeEachStep bool) []line {
+func (r *run) script(e episode, p pace) []line {
 	var lines []line
+	fenceAfter := func(step int) line { return line{call: r.repertoire.call(fenceRequest...), role: fence, step: step} }
 	named := slices.Clone(allKeys)
 	for i, s := range e.steps {
 		var touched []string
@@ -53,14 +54,19 @@ func (r *run) script(e episode, probeEachStep bool) []line {
 			touched = append(touched, c.keys()...)
 		}
 		named = append(named, touched...)
-		if probeEachStep {
+		switch p {
+		case probing:
 			lines = append(lines, r.probe(touched, i)...)
+		case lockstep:
+			lines = append(lines, fenceAfter(i))
 		}
 	}
-	lines = append(lines, r.probe(named, len(e.steps)-1)...)
+	last := max(0, len(e.steps)-1)
+	lines = append(lines, r.probe(named, last)...)
+	unwatch := line{call: r.repertoire.call("UNWATCH"), step: last}
 	slices.Sort(named)
 	clean := r.repertoire.call(append([]string{"DEL"}, slices.Compact(named)...)...)
-	return slices.Concat([]line{{call: r.repertoire.call("UNWATCH")}, {call: clean}}, lines, []line{{call: clean}})
+	return slices.Concat([]line{{call: clean}}, lines, []line{unwatch, fenceAfter(last), {call: clean}})
 }
 
 // spell returns a step's requests. One that may block goes into a transaction,
@@ -90,77 +96,4 @@ func (r *run) probe(keys []string, step int) []line {
 		}
 	}
 	return lines
-}
-
-// difference is one place in a script where two servers part.
-type difference struct {
-	// at is the line whose reply shows it, and blamed the call that led to it.
-	at      int
-	blamed  call
-	how     string
-	replies [2]resp.Value
-	// ofState marks one that a probe found, and lost one that cost a connection.
-	ofState, lost bool
-}
-
-// differences compares the replies to a script, up to where the servers' states
-// part. It learns on the way which commands a server lacks.
-func (r *run) differences(lines []line, replies [2][]resp.Value) []difference {
-	var (
-		found   []difference
-		queue   []call
-		last    call
-		keyType string
-	)
-	for at, l := range lines[:min(len(replies[0]), len(replies[1]))] {
-		a, b := replies[0][at], replies[1][at]
-		if l.role == setUp || l.holds != "" && l.holds != keyType {
-			continue
-		}
-		if a.SaysUnknownCommand() || b.SaysUnknownCommand() {
-			r.lacking[l.name()] = true
-			break
-		}
-		d := difference{at: at, blamed: l.call, replies: [2]resp.Value{a, b}}
-		switch {
-		case l.role == probe:
-			if l.is("type") {
-				keyType = a.Text
-			}
-			if how := contrast(l.call, a, b); how != "" {
-				d.blamed, d.how, d.ofState = last, "leaves another state: "+l.name()+" gives "+how, true
-				return append(found, d)
-			}
-		case l.is("exec") && len(a.Items) == len(queue) && len(b.Items) == len(queue) && len(queue) > 0:
-			for i := 0; i < len(queue) && d.how == ""; i++ {
-				d.blamed, d.how = queue[i], contrast(queue[i], a.Items[i], b.Items[i])
-			}
-		default:
-			d.how = contrast(l.call, a, b)
-		}
-		if l.role == generated {
-			queue, last = follow(queue, l.call, a)
-		}
-		if d.how != "" {
-			found = append(found, d)
-		}
-	}
-	return found
-}
-
-// follow keeps track of a transaction's queue and of the last call to blame.
-func follow(queue []call, c call, reply resp.Value) ([]call, call) {
-	switch {
-	case c.is("multi"):
-		return nil, c
-	case c.is("exec", "discard"):
-		if len(queue) == 1 {
-			return nil, queue[0]
-		}
-		return nil, c
-	case reply.Kind == resp.Status && reply.Text == "QUEUED":
-		return append(queue, c), c
-	default:
-		return queue, c
-	}
 }

@@ -16,7 +16,11 @@ import (
 type side struct {
 	*target.Target
 	conns map[int]*resp.Conn
+	// atFence is its reply to fenceRequest, be that an error.
+	atFence string
 }
+
+var errOutOfStep = errors.New("a reply too many")
 
 func (s *side) conn(ctx context.Context, protocol int) (*resp.Conn, error) {
 	if s.conns[protocol] == nil {
@@ -38,7 +42,7 @@ func (s *side) close() {
 
 // exchange returns the replies that arrived. Without a pipeline, the first one
 // missing is that of the request at fault.
-func (s *side) exchange(ctx context.Context, protocol int, requests [][]byte, pipelined bool) ([]resp.Value, error) {
+func (s *side) exchange(ctx context.Context, protocol int, lines []line, requests [][]byte, pipelined bool) ([]resp.Value, error) {
 	conn, err := s.conn(ctx, protocol)
 	if err != nil {
 		return nil, err
@@ -54,11 +58,14 @@ func (s *side) exchange(ctx context.Context, protocol int, requests [][]byte, pi
 		}()
 	}
 	replies := make([]resp.Value, 0, len(requests))
-	for _, request := range requests {
+	for at, request := range requests {
 		if !pipelined {
 			_, _ = conn.Write(request)
 		}
 		reply, err := conn.Receive()
+		if err == nil && lines[at].role == fence && reply.Text != s.atFence {
+			err = errOutOfStep
+		}
 		if err != nil {
 			s.close()
 			return replies, err
@@ -70,11 +77,15 @@ func (s *side) exchange(ctx context.Context, protocol int, requests [][]byte, pi
 
 // recover brings a server back after a lost connection, and says what it did.
 func (s *side) recover(ctx context.Context, loss error) (did string, err error) {
-	did = "drops the connection"
-	if errors.Is(loss, os.ErrDeadlineExceeded) {
+	switch {
+	case errors.Is(loss, errOutOfStep):
+		return "sends a reply too many", nil
+	case errors.As(loss, new(resp.ProtocolError)):
+		return "breaks the protocol", nil
+	case errors.Is(loss, os.ErrDeadlineExceeded):
 		did = "hangs"
-	} else if errors.As(loss, new(resp.ProtocolError)) {
-		did = "breaks the protocol"
+	default:
+		did = "drops the connection"
 	}
 	if s.Launched != nil && s.Disposable {
 		const lastBreath = 200 * time.Millisecond
@@ -89,8 +100,16 @@ func (s *side) recover(ctx context.Context, loss error) (did string, err error) 
 		}
 		return did, err
 	}
-	if _, err := s.exchange(ctx, 2, [][]byte{resp.AppendCommand(nil, "PING")}, false); err != nil {
+	if err := s.learnFence(ctx); err != nil {
 		return "stops serving", fmt.Errorf("%s no longer answers", s.Name)
 	}
 	return did, nil
+}
+
+func (s *side) learnFence(ctx context.Context) error {
+	replies, err := s.exchange(ctx, 2, []line{{}}, [][]byte{resp.AppendCommand(nil, fenceRequest...)}, false)
+	if err == nil {
+		s.atFence = replies[0].Text
+	}
+	return err
 }

@@ -1,0 +1,40 @@
+//go:build peers
+
+package main
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/respgauge/respgauge/internal/peers"
+)
+
+func TestDiffFindsNothingBetweenEquals(t *testing.T) {
+	for name, other := range map[string]string{"itself": peers.Arg(t, "redis-7.2"), "ref": "ref"} {
+		t.Run(name, func(t *testing.T) {
+			got := respgauge(t, "diff", peers.Arg(t, "redis-7.2"), other, "--seed", "1", "-n", "200000")
+			if got.status != 0 {
+				t.Error(got.stdout, got.stderr)
+			}
+		})
+	}
+}
+
+func TestDiffFindsAndShrinksRealDifferences(t *testing.T) {
+	for _, peer := range []string{"miniredis", "kvrocks"} {
+		t.Run(peer, func(t *testing.T) {
+			got := respgauge(t, "diff", peers.Arg(t, "redis-7.2"), peers.Arg(t, peer), "--seed", "1", "-n", "200", "--format", "json")
+			found, short := got.document(t).Differentials[0].Differences, 0
+			for _, d := range found {
+				// A repro opens with a DEL of its keys.
+				if len(slices.DeleteFunc(d.Repro, func(line string) bool { return strings.HasPrefix(line, "HELLO") })) <= 1+5 {
+					short++
+				}
+			}
+			if got.status != 1 || short < 15 || short < len(found)*8/10 {
+				t.Errorf("status %d with %d differences, %d of them short", got.status, len(found), short)
+			}
+		})
+	}
+}
