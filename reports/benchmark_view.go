@@ -76,7 +76,7 @@ func (v benchmarkView) label(b *Benchmark) string {
 }
 
 func (v benchmarkView) blocks() []block {
-	var blocks []block
+	blocks := []block{v.charts()}
 	for _, target := range v.byTarget() {
 		blocks = append(blocks, heading(target[0].Target), paragraph(target.setting()))
 		blocks = append(blocks, target.tables()...)
@@ -86,7 +86,10 @@ func (v benchmarkView) blocks() []block {
 	if slices.ContainsFunc(v, func(b Benchmark) bool { return b.Mode == ClosedLoop }) {
 		blocks = append(blocks, paragraph("A closed loop waits for the server, so its latency understates a stall. At a fixed rate, latency counts from when a request was due."))
 	}
-	return append(blocks, titled("Comparison", v.comparisons())...)
+	if comparisons := v.comparisons(); len(comparisons.rows) > 0 {
+		blocks = append(blocks, heading("Comparison"), picture{html: v.drawComparisons, instead: []block{comparisons}})
+	}
+	return blocks
 }
 
 // titled returns a table under its heading, or nothing if it has no rows.

@@ -68,7 +68,7 @@ func counted(n int64, noun string) string {
 func (v checksView) blocks() []block {
 	var blocks []block
 	for _, c := range v {
-		blocks = append(blocks, heading(c.Source), paragraph(c.description()))
+		blocks = append(blocks, heading(c.Source), paragraph(c.description()), picture{html: c.drawMap})
 		blocks = append(blocks, findingBlocks(c.Findings)...)
 		if c.Stats != nil {
 			blocks = append(blocks, c.Stats.blocks()...)

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 )
 
@@ -32,6 +33,8 @@ type Document struct {
 	Benchmarks    []Benchmark    `json:"benchmarks,omitempty"`
 	Checks        []Check        `json:"checks,omitempty"`
 	Differentials []Differential `json:"differentials,omitempty"`
+	// Changes is nil unless the document compares two runs.
+	Changes []Change `json:"changes,omitzero"`
 }
 
 // Omission is a step of a run that was left out or could not finish.
@@ -41,6 +44,11 @@ type Omission struct {
 	Reason string `json:"reason"`
 	// Failed is set if the step should have run.
 	Failed bool `json:"failed,omitempty"`
+}
+
+// Omit records that a step was left out, or that it failed.
+func (d *Document) Omit(target, step string, cause error, failed bool) {
+	d.Omissions = append(d.Omissions, Omission{target, step, strings.TrimPrefix(cause.Error(), target+": "), failed})
 }
 
 // Outcome is what a run adds up to. Its value is the exit status.
@@ -80,6 +88,7 @@ func (d *Document) parts() []part {
 		benchmarkView(d.Benchmarks),
 		checksView(d.Checks),
 		differentialView(d.Differentials),
+		changesView(d.Changes),
 		omissionsView(d.Omissions),
 	} {
 		if len(p.summary()) > 0 {

@@ -66,6 +66,11 @@ func (p *htmlPage) details(d details) {
 }
 
 func (p *htmlPage) table(b table) {
+	p.tableWith(b, nil)
+}
+
+// tableWith ends each row with a cell of markup, if there is a source of that.
+func (p *htmlPage) tableWith(b table, markup func(row int) string) {
 	classes := map[int]string{}
 	for column := range b.header {
 		if b.numeric(column) {
@@ -73,16 +78,18 @@ func (p *htmlPage) table(b table) {
 		}
 	}
 	writeRow := func(tag string, cells []string) {
-		p.out.WriteString("<tr>")
+		p.out.WriteString("\n<tr>")
 		for column, cell := range cells {
 			fmt.Fprintf(&p.out, "<%s%s>%s</%[1]s>", tag, classes[column], htmlText(cell))
 		}
-		p.out.WriteString("</tr>\n")
 	}
 	p.out.WriteString(`<div class="scroll"><table>`)
 	writeRow("th", b.header)
-	for _, row := range b.rows {
+	for i, row := range b.rows {
 		writeRow("td", row)
+		if markup != nil {
+			p.out.WriteString("<td>" + markup(i) + "</td>")
+		}
 	}
 	p.out.WriteString("</table></div>\n")
 }

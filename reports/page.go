@@ -23,6 +23,7 @@ func mark(p part, v verdict) string {
 
 // drawPage lays out a report that is read from the top, so the verdict is first.
 func (d *Document) drawPage(on canvas) {
+	d, names := d.nicknamed()
 	summary := table{header: []string{"Result", "Part", "Subject", "Summary"}}
 	for _, p := range d.parts() {
 		for _, v := range p.summary() {
@@ -34,6 +35,9 @@ func (d *Document) drawPage(on canvas) {
 	if d.Command != "" {
 		on.heading(2, "To repeat this run")
 		on.preformatted(d.Command)
+		if len(names.rows) > 0 {
+			on.table(names)
+		}
 		on.paragraph("respgauge " + d.Version + ", started " + d.Started.UTC().Format(time.DateTime) + " UTC")
 	}
 }

@@ -14,6 +14,7 @@ import (
 // writeTerminal puts the verdict last, where the eye is when the output ends.
 func writeTerminal(w io.Writer, d *Document) error {
 	t := &terminal{}
+	d, _ = d.nicknamed()
 	d.drawParts(t)
 	for _, p := range d.parts() {
 		for _, v := range p.summary() {

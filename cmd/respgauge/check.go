@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -41,7 +40,7 @@ first, and keep the original beside it as NAME.bak. Stop the server before.`,
   respgauge check --stats backup.rdb.gz
   respgauge check redis://127.0.0.1:6379
   respgauge check --fix --yes appendonlydir`,
-		Args: needsPath(cobra.MinimumNArgs(1)),
+		Args: withUsage(cobra.MinimumNArgs(1)),
 		RunE: f.run,
 	}
 	flags := cmd.Flags()
@@ -53,16 +52,6 @@ first, and keep the original beside it as NAME.bak. Stop the server before.`,
 	f.output.addTo(cmd)
 	f.target.addTo(cmd)
 	return cmd
-}
-
-// needsPath words cobra's complaint about the number of arguments.
-func needsPath(count cobra.PositionalArgs) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if count(cmd, args) != nil {
-			return fmt.Errorf("usage: respgauge %s (see %s --help)", cmd.Use, cmd.CommandPath())
-		}
-		return nil
-	}
 }
 
 func (f *checkFlags) run(cmd *cobra.Command, args []string) error {

@@ -28,7 +28,7 @@ func newDiffCommand() *cobra.Command {
 and shrink each difference to a few commands to paste into redis-cli.`,
 		Example: `  respgauge diff ref 'launch:./myserver --port {port}'
   respgauge diff 127.0.0.1:6379 127.0.0.1:6380 --seed 7 --commands 1000000`,
-		Args: cobra.ExactArgs(2),
+		Args: withUsage(cobra.ExactArgs(2)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			document := newDocument(cmd)
 			if options.Commands > 0 && !cmd.Flags().Changed("duration") {

@@ -21,7 +21,7 @@ func newExportCommand() *cobra.Command {
 move it to another server. What cannot be expressed is an error, never left out.`,
 		Example: `  respgauge export dump.rdb --to jsonl | jq -r .key
   respgauge export dump.rdb --to resp | redis-cli --pipe`,
-		Args: needsPath(cobra.ExactArgs(1)),
+		Args: withUsage(cobra.ExactArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return check.Export(cmd.Context(), inputOf(cmd, args[0]), cmd.OutOrStdout(), check.ExportFormat(strings.ToLower(format)))
 		},

@@ -101,6 +101,16 @@ Exit status: 0 nothing wrong, 1 findings, 2 could not run, 130 interrupted.`,
 	return root
 }
 
+// withUsage words cobra's complaint about the number of arguments.
+func withUsage(count cobra.PositionalArgs) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if count(cmd, args) != nil {
+			return fmt.Errorf("usage: respgauge %s (see %s --help)", cmd.Use, cmd.CommandPath())
+		}
+		return nil
+	}
+}
+
 func currentVersion() string {
 	if info, known := debug.ReadBuildInfo(); version == "" && known && info.Main.Version != "(devel)" {
 		return cmp.Or(info.Main.Version, "devel")

@@ -2,8 +2,11 @@ package main
 
 import (
 	"os"
+	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/respgauge/respgauge/reports"
 )
 
 // TestMain lets the test binary stand in for respgauge, as `ref` needs it to.
@@ -39,4 +42,21 @@ func (r result) wantRefusal(t *testing.T, cause string) {
 	if r.status != 2 || r.stdout != "" || strings.Count(r.stderr, "\n") != 1 || !strings.Contains(r.stderr, cause) {
 		t.Errorf("want one line with %q and status 2, got %+v", cause, r)
 	}
+}
+
+// wantFailure is wantRefusal for a command that has named its targets first.
+func (r result) wantFailure(t *testing.T, cause string) {
+	t.Helper()
+	r.stderr = regexp.MustCompile(`(?m)^Target .*\n`).ReplaceAllString(r.stderr, "")
+	r.wantRefusal(t, cause)
+}
+
+// document reads what --format json printed.
+func (r result) document(t *testing.T) *reports.Document {
+	t.Helper()
+	document, err := reports.Read(strings.NewReader(r.stdout))
+	if err != nil {
+		t.Fatalf("%v: %+v", err, r)
+	}
+	return document
 }

@@ -30,7 +30,7 @@ earlier state; --keep salvage skips the damage and keeps the rest.`,
 		Example: `  respgauge repair dump.rdb --out fixed
   respgauge repair appendonlydir --out fixed --keep salvage
   respgauge repair appendonlydir --out fixed --before-command FLUSHALL`,
-		Args: needsPath(cobra.ExactArgs(1)),
+		Args: withUsage(cobra.ExactArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			options, err := repair.options(cmd)
 			if err != nil {

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/respgauge/respgauge/internal/resp"
@@ -146,7 +148,15 @@ func (s *Server) ready() bool {
 	}
 	conn := resp.NewConn(socket, time.Second)
 	defer conn.Close()
-	reply, _ := conn.Do("PING")
+	reply, err := conn.Do("PING")
+	if errors.Is(err, syscall.ECONNRESET) || errors.Is(err, io.EOF) {
+		// Redis listens before it loads, and may exit on what it finds.
+		select {
+		case <-s.Ended():
+			return false
+		case <-time.After(time.Second):
+		}
+	}
 	return !strings.HasPrefix(reply.Text, "LOADING")
 }
 

@@ -1,0 +1,155 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// Change is one thing that differs between two runs.
+type Change struct {
+	Target string `json:"target"`
+	// Item is a spec's id, a benchmark's figure or a source's status.
+	Item   string `json:"item"`
+	Before string `json:"before"`
+	After  string `json:"after"`
+	// Verdict is better, worse or empty. A figure has none: two separate runs
+	// give no interval.
+	Verdict Judgement `json:"verdict,omitempty"`
+}
+
+// fact is something that a run found, in a form that compares with another run's.
+type fact struct {
+	target, item, text string
+	// figure is set for a measurement. Otherwise a higher badness is worse.
+	figure  float64
+	badness int
+}
+
+var badness = map[string]int{
+	string(Skipped): 1, string(Wording): 2, string(Unsupported): 3, string(Fail): 4, string(Crash): 5, string(CheckDamaged): 4,
+}
+
+func (d *Document) facts() []fact {
+	var facts []fact
+	for _, run := range d.Conformance {
+		for _, spec := range run.Specs {
+			facts = append(facts, fact{run.Target, spec.ID, string(spec.Verdict), 0, badness[string(spec.Verdict)]})
+		}
+	}
+	for _, b := range d.Benchmarks {
+		item := fmt.Sprintf("%s %s -c %d -P %d -d %s ", b.Workload, b.Mode, b.Settings.Connections, b.Settings.Pipeline, b.Settings.ValueSize)
+		facts = append(facts,
+			fact{b.Target, item + "ops/s", rounded(b.OpsPerSec), b.OpsPerSec, 0},
+			fact{b.Target, item + "p99", latencyText(b.Latency.P99), b.Latency.P99, 0},
+			fact{b.Target, item + "failures", thousands(b.Failures()), 0, int(min(b.Failures(), 1))})
+	}
+	for _, c := range d.Checks {
+		facts = append(facts,
+			fact{c.Source, "status", string(c.Status), 0, badness[string(c.Status)]},
+			fact{c.Source, "keys", thousands(c.Keys), float64(c.Keys), 0})
+	}
+	return facts
+}
+
+// Compare returns what changed from one run to another. If each has one target,
+// those are compared whatever their names. Otherwise names must match.
+func Compare(before, after *Document) []Change {
+	old, current := before.facts(), after.facts()
+	oneTarget := func(facts []fact) bool {
+		return !slices.ContainsFunc(facts, func(f fact) bool { return f.target != facts[0].target })
+	}
+	anyName := oneTarget(old) && oneTarget(current)
+	key := func(f fact) [2]string {
+		if anyName {
+			return [2]string{"", f.item}
+		}
+		return [2]string{f.target, f.item}
+	}
+	unmatched := map[[2]string]fact{}
+	for _, f := range old {
+		unmatched[key(f)] = f
+	}
+	changes := []Change{}
+	for _, now := range current {
+		was, existed := unmatched[key(now)]
+		delete(unmatched, key(now))
+		if was.text == now.text {
+			continue
+		}
+		change := Change{Target: now.target, Item: now.item, Before: cmp.Or(was.text, "-"), After: now.text}
+		switch {
+		case was.figure != 0:
+			change.After += " (" + signedPercent(now.figure/was.figure-1) + ")"
+		case existed && now.badness < was.badness && now.text != string(Skipped):
+			change.Verdict = Better
+		case existed && now.badness > was.badness:
+			change.Verdict = Worse
+		}
+		changes = append(changes, change)
+	}
+	for _, was := range old {
+		if _, gone := unmatched[key(was)]; gone {
+			changes = append(changes, Change{Target: was.target, Item: was.item, Before: was.text, After: "-"})
+		}
+	}
+	return changes
+}
+
+// changesView is nil unless two runs were compared.
+type changesView []Change
+
+func (changesView) title() string { return "Changes" }
+
+func (v changesView) judged(verdict Judgement) changesView {
+	return slices.DeleteFunc(slices.Clone(v), func(c Change) bool { return c.Verdict != verdict })
+}
+
+func (v changesView) summary() []verdict {
+	if v == nil {
+		return nil
+	}
+	worse := len(v.judged(Worse))
+	line := verdict{subject: "the second run", text: fmt.Sprintf("%s worse, %s better, %s other",
+		thousands(worse), thousands(len(v.judged(Better))), thousands(len(v.judged(""))))}
+	if worse > 0 {
+		line.outcome = Findings
+	}
+	return []verdict{line}
+}
+
+func (v changesView) blocks() []block {
+	const mostShown = 50
+	var blocks []block
+	for i, verdict := range []Judgement{Worse, Better, ""} {
+		t := table{header: []string{"Target", "Item", "Before", "After"}}
+		for _, c := range v.judged(verdict) {
+			t.add(c.Target, c.Item, c.Before, c.After)
+		}
+		blocks = append(blocks, titled([]string{"Worse", "Better", "Other"}[i], table{t.header, t.rows[:min(mostShown, len(t.rows))]})...)
+		if more := len(t.rows) - mostShown; more > 0 {
+			blocks = append(blocks, paragraph(thousands(more)+" more: --format csv lists them."))
+		}
+	}
+	return blocks
+}
+
+func (v changesView) junit() []testSuite {
+	suite := testSuite{Name: "changes"}
+	for _, c := range v {
+		result := testCase{Class: c.Target, Name: c.Item, Output: c.Before + " became " + c.After}
+		if c.Verdict == Worse {
+			result.Failure = &problem{Message: result.Output}
+		}
+		suite.Cases = append(suite.Cases, result)
+	}
+	return []testSuite{suite}
+}
+
+func (v changesView) records() table {
+	t := table{header: []string{"target", "item", "before", "after", "verdict"}}
+	for _, c := range v {
+		t.add(c.Target, c.Item, c.Before, c.After, string(c.Verdict))
+	}
+	return t
+}

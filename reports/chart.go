@@ -1,0 +1,150 @@
+package reports
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// chart is a line chart. It is drawn here as inline SVG so that its colours are
+// the page's, light or dark, and its text stays text.
+type chart struct {
+	title  string
+	x, y   axis
+	series []series
+}
+
+type series struct {
+	name   string
+	points []point
+}
+
+type point struct{ x, y float64 }
+
+// axis is linear from zero, or spans whole powers of ten.
+type axis struct {
+	name  string
+	log   bool
+	label func(float64) string
+}
+
+// The drawing's size, and the plot's place in it.
+const (
+	chartWidth, chartHeight                  = 360, 230
+	plotLeft, plotRight, plotTop, plotBottom = 52, 338, 8, 194
+	seriesColours                            = 8
+)
+
+// charts draws side by side those that have something to show.
+func charts(all ...chart) block {
+	return picture{html: func(p *htmlPage) {
+		p.out.WriteString(`<div class="charts">`)
+		for _, c := range all {
+			c.draw(p)
+		}
+		p.out.WriteString("</div>\n")
+	}}
+}
+
+func (c chart) draw(p *htmlPage) {
+	var xs, ys []float64
+	hasLine := false
+	for _, s := range c.series {
+		hasLine = hasLine || len(s.points) > 1
+		for _, at := range s.points {
+			xs, ys = append(xs, at.x), append(ys, at.y)
+		}
+	}
+	if !hasLine {
+		return
+	}
+	x, y := c.x.fit(xs, plotLeft, plotRight), c.y.fit(ys, plotBottom, plotTop)
+	fmt.Fprintf(&p.out, `<figure><figcaption>%s</figcaption><svg viewBox="0 0 %d %d" role="img" aria-label="%[1]s">`, htmlText(c.title), chartWidth, chartHeight)
+	for _, tick := range x.ticks {
+		fmt.Fprintf(&p.out, `<path class="grid" d="M%.1f %dV%d"/><text x="%.1[1]f" y="%[4]d" text-anchor="middle">%s</text>`,
+			x.place(tick), plotTop, plotBottom, plotBottom+15, c.x.label(tick))
+	}
+	for _, tick := range y.ticks {
+		fmt.Fprintf(&p.out, `<path class="grid" d="M%d %.1fH%d"/><text x="%d" y="%.1[2]f" dy="4" text-anchor="end">%[5]s</text>`,
+			plotLeft, y.place(tick), plotRight, plotLeft-5, c.y.label(tick))
+	}
+	fmt.Fprintf(&p.out, `<text x="%d" y="%d" text-anchor="middle">%s</text>`, (plotLeft+plotRight)/2, chartHeight-4, c.x.name)
+	var legend strings.Builder
+	for i, s := range c.series {
+		colour := fmt.Sprintf("var(--series-%d)", i%seriesColours)
+		s.draw(p, colour, x, y)
+		fmt.Fprintf(&legend, `<span><i style="background:%s"></i>%s</span>`, colour, htmlText(s.name))
+	}
+	fmt.Fprintf(&p.out, `</svg><p class="legend">%s</p></figure>`+"\n", legend.String())
+}
+
+func (s series) draw(p *htmlPage, colour string, x, y scale) {
+	const mostDots = 16
+	var line strings.Builder
+	fmt.Fprintf(&p.out, `<g class="series" style="color:%s"><title>%s</title>`, colour, htmlText(s.name))
+	for _, at := range s.points {
+		fmt.Fprintf(&line, "%.1f,%.1f ", x.place(at.x), y.place(at.y))
+		if len(s.points) <= mostDots {
+			fmt.Fprintf(&p.out, `<circle cx="%.1f" cy="%.1f" r="1.5"/>`, x.place(at.x), y.place(at.y))
+		}
+	}
+	fmt.Fprintf(&p.out, `<polyline points="%s"/></g>`, line.String())
+}
+
+// scale is an axis fitted to values and to a stretch of the drawing.
+type scale struct {
+	ticks []float64
+	place func(float64) float64
+}
+
+func (a axis) fit(values []float64, from, to float64) scale {
+	least, most := math.Inf(1), 0.0
+	for _, v := range values {
+		if v > 0 {
+			least, most = min(least, v), max(most, v)
+		}
+	}
+	if most == 0 {
+		least, most = 1, 1
+	}
+	var ticks []float64
+	if a.log {
+		first := math.Floor(math.Log10(least))
+		last := max(first+1, math.Ceil(math.Log10(most)-1e-9))
+		for power := first; power <= last; power++ {
+			ticks = append(ticks, math.Pow(10, power))
+		}
+		return scale{ticks, func(v float64) float64 {
+			return from + (to-from)*(max(math.Log10(v), first)-first)/(last-first)
+		}}
+	}
+	step := roundStep(most)
+	steps := math.Ceil(most / step)
+	for i := 0.0; i <= steps; i++ {
+		ticks = append(ticks, i*step)
+	}
+	return scale{ticks, func(v float64) float64 { return from + (to-from)*v/(steps*step) }}
+}
+
+// roundStep returns 1, 2 or 5 times a power of ten that cuts span into at most five.
+func roundStep(span float64) float64 {
+	unit := math.Pow(10, math.Floor(math.Log10(span)))
+	for _, step := range []float64{0.2, 0.5, 1} {
+		if span <= 5*step*unit {
+			return step * unit
+		}
+	}
+	return 2 * unit
+}
+
+// compact writes 1500000 as "1.5M".
+func compact(n float64) string {
+	suffix := ""
+	for _, larger := range []string{"k", "M", "G"} {
+		if n >= 1000 {
+			n, suffix = n/1000, larger
+		}
+	}
+	return strconv.FormatFloat(n, 'g', 4, 64) + suffix
+}

@@ -1,0 +1,49 @@
+package reports
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+)
+
+// Load reads a saved document from a file.
+func Load(path string) (*Document, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	d, err := Read(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return d, nil
+}
+
+// Merge returns several runs as one document, in which the shards of a split
+// benchmark have become one. A lone shard stays as it is.
+func Merge(documents ...*Document) (*Document, error) {
+	if len(documents) == 1 {
+		return documents[0], nil
+	}
+	merged := &Document{Schema: Schema}
+	var commands []string
+	for i, d := range documents {
+		if i == 0 || d.Started.Before(merged.Started) {
+			merged.Version, merged.Started = d.Version, d.Started
+		}
+		commands = append(commands, d.Command)
+		merged.Interrupted = merged.Interrupted || d.Interrupted
+		merged.Omissions = append(merged.Omissions, d.Omissions...)
+		merged.Conformance = append(merged.Conformance, d.Conformance...)
+		merged.Benchmarks = append(merged.Benchmarks, d.Benchmarks...)
+		merged.Checks = append(merged.Checks, d.Checks...)
+		merged.Differentials = append(merged.Differentials, d.Differentials...)
+		merged.Changes = append(merged.Changes, d.Changes...)
+	}
+	merged.Command = strings.TrimSpace(strings.Join(slices.Compact(commands), "\n"))
+	var err error
+	merged.Benchmarks, err = MergeShards(merged.Benchmarks)
+	return merged, err
+}

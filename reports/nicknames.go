@@ -1,0 +1,64 @@
+package reports
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// nicknamed returns the document with each launched target called by its product
+// in place of its command line, and a table of the two.
+func (d *Document) nicknamed() (*Document, table) {
+	legend := table{header: []string{"Name", "Target"}}
+	products, bearers := map[string]string{}, map[string]int{}
+	var order []string
+	meet := func(target, product string) {
+		if _, met := products[target]; !met && product != "" {
+			products[target], order = product, append(order, target)
+			bearers[product]++
+		}
+	}
+	for _, c := range d.Conformance {
+		meet(c.Target, c.Server)
+	}
+	for _, b := range d.Benchmarks {
+		meet(b.Target, b.Server.Product)
+	}
+	for _, run := range d.Differentials {
+		meet(run.Targets[0], run.Servers[0])
+		meet(run.Targets[1], run.Servers[1])
+	}
+	nicknames := map[string]string{}
+	for i, target := range order {
+		if name := products[target]; strings.HasPrefix(target, "launch:") {
+			if bearers[name] > 1 {
+				name += " #" + thousands(i+1)
+			}
+			nicknames[target] = name
+			legend.add(name, target)
+		}
+	}
+	rename := func(target *string) { *target = cmp.Or(nicknames[*target], *target) }
+
+	short := *d
+	short.Conformance = edited(d.Conformance, func(c *Conformance) { rename(&c.Target) })
+	short.Checks = edited(d.Checks, func(c *Check) { rename(&c.Source) })
+	short.Omissions = edited(d.Omissions, func(o *Omission) { rename(&o.Target) })
+	short.Differentials = edited(d.Differentials, func(run *Differential) {
+		rename(&run.Targets[0])
+		rename(&run.Targets[1])
+	})
+	short.Benchmarks = edited(d.Benchmarks, func(b *Benchmark) {
+		rename(&b.Target)
+		b.Comparisons = edited(b.Comparisons, func(c *Comparison) { rename(&c.Against) })
+	})
+	return &short, legend
+}
+
+func edited[T any](items []T, edit func(*T)) []T {
+	items = slices.Clone(items)
+	for i := range items {
+		edit(&items[i])
+	}
+	return items
+}
