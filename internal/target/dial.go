@@ -145,7 +145,10 @@ func (t *Target) Auth() []string {
 
 // GoRedis returns options for a go-redis client whose connections are guarded
 // and that sends each command once. Its Dialer also serves for a cluster client.
-func (t *Target) GoRedis(protocol int) *redis.Options {
+//
+// As a method, it would make every package that uses a Target compile thousands
+// of wrappers for go-redis's types, at three seconds each.
+func GoRedis(t *Target, protocol int) *redis.Options {
 	return &redis.Options{
 		Network:  t.endpoint.network,
 		Addr:     t.endpoint.addr,

@@ -78,7 +78,7 @@ func TestNoWayOfWritingGetsAroundTheGuard(t *testing.T) {
 	if _, err := opened.DialLoad(t.Context(), target.Link{}, []string{"SET", "theirs", "1"}); !refused(err) {
 		t.Errorf("a load: %v", err)
 	}
-	client := redis.NewClient(opened.GoRedis(3))
+	client := redis.NewClient(target.GoRedis(opened, 3))
 	defer client.Close()
 	if err := client.Set(t.Context(), "theirs", "1", 0).Err(); !refused(err) {
 		t.Errorf("go-redis: %v", err)

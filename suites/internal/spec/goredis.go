@@ -13,9 +13,9 @@ import (
 
 // GoRedis returns a go-redis client in the spec's protocol, and the context to
 // call it with. Its commands are recorded and judged like a Client's, so use it
-// on the spec's goroutine only.
-func (c *Client) GoRedis() (context.Context, *redis.Client) {
-	options := c.server.target.GoRedis(c.dialect.protocol)
+// on the spec's goroutine only. Like target.GoRedis, it must not be a method.
+func GoRedis(c *Client) (context.Context, *redis.Client) {
+	options := target.GoRedis(c.server.target, c.dialect.protocol)
 	options.DisableIdentity = true
 	client := redis.NewClient(options)
 	client.AddHook(recorder{c})

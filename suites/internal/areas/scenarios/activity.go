@@ -11,7 +11,7 @@ import (
 
 var _ = Describe("capped list", func() {
 	It("keeps the latest entries", func(c *Client, log string) {
-		ctx, db := c.GoRedis()
+		ctx, db := GoRedis(c)
 		for _, event := range Numbered("event", 20) {
 			_, err := db.TxPipelined(ctx, func(tx redis.Pipeliner) error {
 				tx.LPush(ctx, log, event)
@@ -26,7 +26,7 @@ var _ = Describe("capped list", func() {
 
 var _ = Describe("reliable queue", func() {
 	It("hands out again the job of a worker that failed", func(c *Client, waiting, working string) {
-		ctx, db := c.GoRedis()
+		ctx, db := GoRedis(c)
 		take := func() string { return must(db.BLMove(ctx, waiting, working, "RIGHT", "LEFT", time.Second)) }
 		finish := func(job string) string {
 			Expect(must(db.LRem(ctx, working, 1, job))).To(BeEquivalentTo(1))
@@ -42,7 +42,7 @@ var _ = Describe("reliable queue", func() {
 	})
 
 	It("does the same with a consumer group", func(c *Client, jobs string) {
-		ctx, db := c.GoRedis()
+		ctx, db := GoRedis(c)
 		must(db.XGroupCreateMkStream(ctx, jobs, "workers", "$"))
 		id := must(db.XAdd(ctx, &redis.XAddArgs{Stream: jobs, Values: []string{"task", "resize"}}))
 		job := HaveExactElements(And(HaveField("ID", id), HaveField("Values", HaveKeyWithValue("task", "resize"))))
@@ -59,7 +59,7 @@ var _ = Describe("reliable queue", func() {
 
 var _ = Describe("leaderboard", func() {
 	It("ranks players by day and over all days", func(c *Client, monday, tuesday, week string) {
-		ctx, db := c.GoRedis()
+		ctx, db := GoRedis(c)
 		must(db.ZAdd(ctx, monday, redis.Z{Member: "ada", Score: 30}, redis.Z{Member: "bo", Score: 20}, redis.Z{Member: "cy", Score: 10}))
 		must(db.ZIncrBy(ctx, tuesday, 12.5, "cy"))
 		Expect(must(db.ZIncrBy(ctx, tuesday, 10, "cy"))).To(Equal(22.5))
@@ -75,7 +75,7 @@ var _ = Describe("leaderboard", func() {
 
 var _ = Describe("unique visitors", func() {
 	It("estimates them by name", func(c *Client, monday, tuesday, week string) {
-		ctx, db := c.GoRedis()
+		ctx, db := GoRedis(c)
 		visitors := Numbered("visitor", 3000)
 		must(db.PFAdd(ctx, monday, visitors[:2000]))
 		must(db.PFAdd(ctx, tuesday, visitors[1000:]))
@@ -86,7 +86,7 @@ var _ = Describe("unique visitors", func() {
 	})
 
 	It("counts them exactly by number", func(c *Client, monday, tuesday, loyal string) {
-		ctx, db := c.GoRedis()
+		ctx, db := GoRedis(c)
 		visit := func(day string, ids ...int64) {
 			for _, id := range ids {
 				must(db.SetBit(ctx, day, id, 1))

@@ -13,7 +13,7 @@ import (
 
 var _ = Describe("url shortener", func() {
 	It("gives each address one code, and counts its visits", func(c *Client) {
-		ctx, db := c.GoRedis()
+		ctx, db := GoRedis(c)
 		codes, addresses, visits := c.Key("codes"), c.Key("addresses"), c.Key("visits")
 		shorten := func(address string) string {
 			code := strconv.FormatInt(1000+must(db.Incr(ctx, c.Key("sequence"))), 36)
@@ -43,7 +43,7 @@ type user struct {
 
 var _ = Describe("table", func() {
 	It("numbers its rows and keeps an index unique", func(c *Client) {
-		ctx, db := c.GoRedis()
+		ctx, db := GoRedis(c)
 		ids, byEmail := c.Key("ids"), c.Key("emails")
 		row := func(id string) string { return c.Key("user:" + id) }
 		insert := func(u user) bool {
@@ -81,7 +81,7 @@ var _ = Describe("table", func() {
 
 var _ = Describe("tags", func() {
 	It("finds things by set algebra", func(c *Client, red, round, either string) {
-		ctx, db := c.GoRedis()
+		ctx, db := GoRedis(c)
 		must(db.SAdd(ctx, red, "apple", "cherry", "brick"))
 		must(db.SAdd(ctx, round, "apple", "cherry", "ball"))
 
@@ -100,7 +100,7 @@ var _ = Describe("tags", func() {
 
 var _ = Describe("optimistic locking", func() {
 	It("repeats an update that another client has overtaken", func(c *Client, balance string) {
-		ctx, db := c.GoRedis()
+		ctx, db := GoRedis(c)
 		must(db.Set(ctx, balance, 100, 0))
 		withdraw := func(meanwhile func()) error {
 			return db.Watch(ctx, func(tx *redis.Tx) error {
@@ -126,7 +126,7 @@ var _ = Describe("optimistic locking", func() {
 
 var _ = Describe("expiring cache", func() {
 	It("serves a value until its time runs out, and then loads it again", func(c *Client, key string) {
-		ctx, db := c.GoRedis()
+		ctx, db := GoRedis(c)
 		loads := 0
 		fetch := func() string {
 			cached := db.Get(ctx, key)
