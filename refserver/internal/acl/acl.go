@@ -121,11 +121,15 @@ func (d *directory) gate(c *engine.Call) error {
 		}
 		return denied.reply(client.User)
 	}
-	// A transaction is not doomed by this: EXEC asks again.
-	if name := c.Command.Name; (name == "sort" || name == "sort_ro") && !c.Client.InTransaction() {
-		return u.checkSortPatterns(c)
-	}
 	return nil
+}
+
+// ReadsAllKeys is asked by SORT, whose patterns can lead to any key.
+func (d *directory) ReadsAllKeys(c *engine.Call) bool {
+	u := d.userOf(cmp.Or(c.Client.Caller, c.Client))
+	return u == nil || slices.ContainsFunc(u.selectors, func(s selector) bool {
+		return s.readsEveryKey() && s.check(c.Command, c.Request) == nil
+	})
 }
 
 // Allows reports whether a client may send a request. It logs nothing.

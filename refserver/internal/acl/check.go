@@ -1,10 +1,8 @@
 package acl
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/respgauge/respgauge/internal/catalog"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
@@ -112,30 +110,6 @@ func channelsIn(command *engine.Command, request [][]byte) [][]byte {
 		return request[1:]
 	case "publish", "spublish":
 		return request[1:2]
-	}
-	return nil
-}
-
-// checkSortPatterns refuses BY and GET, which can lead to any key, unless the
-// user may read them all.
-func (u *user) checkSortPatterns(c *engine.Call) error {
-	if slices.ContainsFunc(u.selectors, func(s selector) bool {
-		return s.readsEveryKey() && s.check(c.Command, c.Request) == nil
-	}) {
-		return nil
-	}
-	for options := engine.Options(c.Args[1:]); options.More(); {
-		switch {
-		case options.Valued("GET", 1):
-			return engine.Error("ERR GET option of SORT denied due to insufficient ACL permissions.")
-		case options.Valued("BY", 1):
-			if bytes.ContainsRune(options.Next(), '*') {
-				return engine.Error("ERR BY option of SORT denied due to insufficient ACL permissions.")
-			}
-		default:
-			options.Valued("STORE", 1)
-			options.Next()
-		}
 	}
 	return nil
 }

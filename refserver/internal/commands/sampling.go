@@ -18,12 +18,9 @@ func init() {
 	})
 }
 
-// A negative count allows repeats, so a short request could ask for a reply
-// that no memory holds. These bounds keep it from harming other clients.
-const (
-	maxSampleCount = 1 << 24
-	maxSampleBytes = 512 << 20
-)
+// maxSampleCount bounds a sample with repeats, as proto-max-bulk-len does its
+// bytes. Otherwise a short request could ask for a reply that no memory holds.
+const maxSampleCount = 1 << 24
 
 // pool is a collection to draw names from, each with a value of type V.
 type pool[V any] interface {
@@ -139,8 +136,8 @@ func replySample[V any](c *engine.Call, s sample, from pool[V], replyValue func(
 		} else {
 			c.Reply.Text(name)
 		}
-		if s.count < 0 && c.Reply.Mark()-start > maxSampleBytes {
-			return engine.Errorf("count is out of range, a sample with repeats has at most %d bytes", maxSampleBytes)
+		if s.count < 0 && int64(c.Reply.Mark()-start) > c.MaxStringLength() {
+			return engine.Errorf("count is out of range, a sample with repeats has at most %d bytes", c.MaxStringLength())
 		}
 	}
 	return nil

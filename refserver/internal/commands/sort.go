@@ -111,17 +111,12 @@ func parseSorting(c *engine.Call) (s sorting, err error) {
 	return s, err
 }
 
-// keyRestrictor is an engine.Authenticator that can deny a user some keys.
-type keyRestrictor interface {
-	ReadsAllKeys(*engine.Call) bool
-}
-
 // checkPatternAccess guards the keys that a pattern leads to, which the dispatcher cannot see.
 func checkPatternAccess(c *engine.Call, option string) error {
 	if c.Server.Mode == "cluster" {
 		return engine.Errorf("%s option of SORT denied in Cluster mode.", option)
 	}
-	if acl, restricts := c.Server.Auth.(keyRestrictor); restricts && !acl.ReadsAllKeys(c) {
+	if !c.Server.Auth.ReadsAllKeys(c) {
 		return engine.Errorf("%s option of SORT denied due to insufficient ACL permissions.", option)
 	}
 	return nil

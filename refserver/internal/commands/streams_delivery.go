@@ -111,6 +111,7 @@ func (g groupWriter) forget(id value.StreamID) {
 // logPosition follows a change to LastID or EntriesRead.
 func (g groupWriter) logPosition() {
 	g.c.DB.Updated(g.key, "")
+	read := max(g.EntriesRead, value.Unknown) // A count that a client set can overflow.
 	g.c.PropagateAs("XGROUP", []byte("SETID"), g.key, []byte(g.Name), g.LastID.Append(nil),
-		[]byte("ENTRIESREAD"), engine.IntArg(g.EntriesRead))
+		[]byte("ENTRIESREAD"), engine.IntArg(read))
 }

@@ -118,6 +118,7 @@ func entriesAfter(stream *value.Stream, id value.StreamID, count int64) []value.
 func (r *streamRead) reply(c *engine.Call, read func(i int) (entries []value.Entry, served bool), wait func() error) error {
 	mark, count := c.Reply.Mark(), 0
 	for i, key := range r.keys {
+		c.DB.Touch(key) // Redis counts a second hit or miss here.
 		entries, served := read(i)
 		if !served {
 			continue

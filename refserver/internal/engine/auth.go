@@ -16,6 +16,8 @@ type Authenticator interface {
 	Required() bool
 	// Check returns an error unless the client of the call may become user.
 	Check(c *Call, user string, password []byte) error
+	// ReadsAllKeys reports whether the call may read keys that its arguments do not name.
+	ReadsAllKeys(c *Call) bool
 	// Knows reports whether a user exists.
 	Knows(user string) bool
 }
@@ -31,6 +33,10 @@ func (a passwordAuth) Required() bool {
 
 func (passwordAuth) Knows(user string) bool {
 	return user == DefaultUser
+}
+
+func (passwordAuth) ReadsAllKeys(*Call) bool {
+	return true
 }
 
 func (a passwordAuth) Check(_ *Call, user string, password []byte) error {

@@ -1,0 +1,33 @@
+package rdbvalue
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/respgauge/respgauge/internal/rdb"
+	"github.com/respgauge/respgauge/refserver/internal/keyspace"
+	"github.com/respgauge/respgauge/refserver/internal/value"
+)
+
+func TestDecodeNamesWhatItCannotHold(t *testing.T) {
+	released := rdb.Group{Name: "g", Pending: []rdb.Pending{{Released: true}}}
+	for cause, stored := range map[string]rdb.Value{
+		"a hash field with an expiry": rdb.Hash{{Name: "f", ExpireAt: 1}},
+		"an array":                    &rdb.Array{},
+		"module type":                 &rdb.Module{},
+		"idempotent producers":        &rdb.Stream{Idempotence: &rdb.Idempotence{Sent: []rdb.Sent{{}}}},
+		"without a consumer":          &rdb.Stream{Groups: []rdb.Group{released}},
+	} {
+		_, err := Decode(rdb.Entry{Key: []byte("the\nkey"), Value: stored}, value.DefaultLimits())
+		if err == nil || !strings.Contains(err.Error(), `key "the\nkey"`) || !strings.Contains(err.Error(), cause) {
+			t.Errorf("got %v, want an error with the key and %q", err, cause)
+		}
+	}
+}
+
+func TestDeadlineBefore1970HasPassed(t *testing.T) {
+	item, err := Decode(rdb.Entry{Value: rdb.String("v"), HasExpiry: true, ExpireAt: keyspace.NoDeadline}, nil)
+	if err != nil || item.Deadline != 0 {
+		t.Errorf("got the deadline %d and %v", item.Deadline, err)
+	}
+}
