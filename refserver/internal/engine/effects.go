@@ -95,7 +95,7 @@ func (s *Server) FollowEffects(follow func(*Effects)) (stop func()) {
 // writes be in both.
 func (s *Server) CommitEffects() {
 	const keptBytes = 1 << 20
-	if len(s.effects.commands) == 0 {
+	if len(s.effects.commands) == 0 || s.abandoned {
 		return
 	}
 	s.wrote, s.committed = s.wrote || s.committed != s.Changes, s.Changes

@@ -43,6 +43,7 @@ func (s *Server) yield(i *interruption) error {
 	runtime.Gosched()
 	s.mu.Lock()
 	s.interruption = nil
+	s.abandoned = s.ctx.Err() != nil
 	s.Keys.Expiry = expiry
 	// Those that wake find the lock taken until the next yield or the end.
 	s.resumed.Broadcast()

@@ -69,6 +69,7 @@ type Server struct {
 	depth        int
 	loading      bool
 	interruption *interruption
+	abandoned    bool // the server stopped in the middle of a script
 	effects      Effects
 	committed    int64 // Changes, when effects were last handed over
 	wrote        bool  // a write was handed over during this hold of the lock
