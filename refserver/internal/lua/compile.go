@@ -95,8 +95,8 @@ func Compile(code, source string) (function *Function, err error) {
 			panic(cause)
 		}
 	}()
-	if len(code) > maxSource {
-		panic(syntaxError{1, fmt.Sprintf("chunk is longer than %d bytes", maxSource)})
+	if hasTooManyTokens(code) {
+		panic(syntaxError{1, fmt.Sprintf("chunk has more than %d tokens", maxTokens)})
 	}
 	chunk, err := parse.Parse(strings.NewReader(code), source)
 	if err != nil {
@@ -105,6 +105,19 @@ func Compile(code, source string) (function *Function, err error) {
 	c := &compiler{proto: &prototype{source: source}, variadic: true}
 	c.proto.body = c.block(chunk)
 	return &Function{proto: c.proto}, nil
+}
+
+func hasTooManyTokens(code string) bool {
+	if len(code) <= maxTokens {
+		return false
+	}
+	scanner, lexer := parse.NewScanner(strings.NewReader(code), ""), &parse.Lexer{}
+	for range maxTokens + 1 {
+		if token, err := scanner.Scan(lexer); err != nil || token.Type == parse.EOF {
+			return false
+		}
+	}
+	return true
 }
 
 var inLuasWords = strings.NewReplacer("syntax error", "unexpected symbol", "parse error", "'=' expected", "unterminated", "unfinished")

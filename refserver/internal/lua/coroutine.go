@@ -116,7 +116,7 @@ func yield(c Call) []Value {
 	}
 	co.passed = c.Args
 	if !co.yield(struct{}{}) {
-		panic(abort{}) // The run has ended.
+		c.abort(nil) // The run has ended.
 	}
 	c.frame = caller
 	return co.passed

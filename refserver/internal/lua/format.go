@@ -12,6 +12,9 @@ var directiveSyntax = regexp.MustCompile(`(?s)^([-+ #0]*)(\d*)(\.\d*)?(.?)`)
 
 var quoter = strings.NewReplacer(`"`, `\"`, `\`, `\\`, "\n", "\\\n", "\r", `\r`, "\x00", `\000`)
 
+// unsigned turns C's layout for an unsigned number into Go's, which would show a sign.
+var unsigned = strings.NewReplacer("u", "d", "+", "", " ", "")
+
 // directive is one conversion of C's printf.
 type directive struct {
 	flags, width, precision, verb string
@@ -49,11 +52,15 @@ func (d directive) apply(c Call, n int) string {
 	case "d", "i":
 		return fmt.Sprintf(layout+"d", c.Number(n).Int())
 	case "u", "o", "x", "X":
-		return fmt.Sprintf(layout+strings.ReplaceAll(d.verb, "u", "d"), c.Number(n).Uint())
+		u := c.Number(n).Uint()
+		if u == 0 {
+			layout = strings.ReplaceAll(layout, "#", "")
+		}
+		return fmt.Sprintf(unsigned.Replace(layout+d.verb), u)
 	case "e", "E", "f", "g", "G":
 		f := float64(c.Number(n))
 		if math.IsInf(f, 0) || math.IsNaN(f) {
-			return d.pad(Describe(Number(f)))
+			return d.pad(d.spellNonFinite(Number(f)))
 		}
 		if d.precision == "" {
 			layout += ".6"
@@ -72,6 +79,13 @@ func (d directive) apply(c Call, n int) string {
 	}
 	c.Errorf("invalid option '%%%s' to 'format'", d.verb)
 	return ""
+}
+
+func (d directive) spellNonFinite(n Number) string {
+	if d.verb == "E" || d.verb == "G" {
+		return strings.ToUpper(Describe(n))
+	}
+	return Describe(n)
 }
 
 // pad counts bytes, where Go's own padding counts characters.

@@ -8,8 +8,8 @@ import (
 // A Go process cannot survive running out of stack or memory, so a script meets
 // one of these first.
 const (
-	// maxSource is in bytes. A syntax tree takes up to 300 times as much.
-	maxSource = 4 << 20
+	// maxTokens is about 5 MB of code. The parser takes hundreds of bytes for each.
+	maxTokens = 1_000_000
 	// maxSyntaxLevels bounds the nesting of one chunk.
 	maxSyntaxLevels = 1000
 	// maxCalls, maxLocals, maxResumes and MaxValues are Lua's own limits.
@@ -22,7 +22,7 @@ const (
 	maxLevels = 400_000
 	// maxString is the longest string that Redis can store.
 	maxString = 512 << 20
-	// maxGrowth is how many bytes one run may add to the process.
+	// maxGrowth is Machine.growth.
 	maxGrowth = 2 << 30
 
 	fuelBetweenChecks = 20_000
@@ -34,7 +34,8 @@ type budget struct {
 	fuel  int
 	check func() error
 	// ceiling is the memory at which the run ends, or 0 before the first check.
-	ceiling uint64
+	ceiling  uint64
+	aborting bool
 }
 
 // Spend accounts for steps of work, so that long work can be interrupted.
@@ -55,17 +56,17 @@ func (m *Machine) Reserve(length int) {
 func (m *Machine) refuel() {
 	m.fuel = fuelBetweenChecks
 	if err := m.check(); err != nil {
-		panic(abort{err})
+		m.abort(err)
 	}
 	if m.ceiling == 0 {
-		m.ceiling = memoryInUse() + maxGrowth
+		m.ceiling = memoryInUse() + m.growth
 	}
 	if memoryInUse() <= m.ceiling {
 		return
 	}
 	// Near the ceiling, a script would do little but wait for collections.
-	if runtime.GC(); memoryInUse() > m.ceiling-maxGrowth/4 {
-		panic(abort{m.NewError(String("not enough memory"))})
+	if runtime.GC(); memoryInUse() > m.ceiling-m.growth/4 {
+		m.abort(m.NewError(String("not enough memory")))
 	}
 }
 

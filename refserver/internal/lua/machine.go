@@ -15,6 +15,8 @@ type Machine struct {
 	running    *coroutine
 	coroutines map[*coroutine]struct{}
 	seed       uint64
+	// growth is how many bytes one run may add to the process.
+	growth uint64
 	budget
 }
 
@@ -49,7 +51,7 @@ func (e *Error) Error() string {
 
 // New returns a machine with the base, coroutine, math, string and table libraries.
 func New() *Machine {
-	m := &Machine{Globals: NewLibrary(baseFunctions), coroutines: map[*coroutine]struct{}{}, seed: firstSeed}
+	m := &Machine{Globals: NewLibrary(baseFunctions), coroutines: map[*coroutine]struct{}{}, seed: firstSeed, growth: maxGrowth}
 	strings := NewLibrary(stringFunctions)
 	m.stringMeta = NewRecord("__index", strings)
 	m.stringMeta.Freeze()
@@ -91,6 +93,11 @@ type abort struct {
 	error
 }
 
+func (m *Machine) abort(err error) {
+	m.aborting = true
+	panic(abort{err})
+}
+
 // Call calls a function from Go.
 func (m *Machine) Call(function Value, args ...Value) []Value {
 	const goLevels = 8
@@ -104,6 +111,10 @@ func (m *Machine) Call(function Value, args ...Value) []Value {
 func (m *Machine) Try(work func()) (failure *Error) {
 	caller, running := m.frame, m.running
 	defer func() {
+		// To catch an abort and raise it again at each level would take quadratic time.
+		if m.aborting {
+			return
+		}
 		if failure = caught(recover()); failure != nil {
 			m.frame, m.running = caller, running
 		}

@@ -96,6 +96,9 @@ const whitespace = " \t\n\v\f\r"
 
 func parseNumber(text string) (Number, bool) {
 	text = strings.Trim(text, whitespace)
+	if strings.EqualFold(text, "-nan") || strings.EqualFold(text, "+nan") {
+		text = text[1:] // Go gives NaN no sign.
+	}
 	if strings.ContainsAny(text, "xX") && !strings.ContainsAny(text, "pP") {
 		text += "p0" // Go insists on an exponent in hexadecimal.
 	}
@@ -128,8 +131,8 @@ func (n Number) Int() int64 {
 
 // Uint is Int for the formats that have no sign, which reach twice as far.
 func (n Number) Uint() uint64 {
-	if n >= math.MaxInt64 && n < math.MaxUint64 {
-		return uint64(n)
+	if n >= math.MaxInt64 {
+		return uint64((n - 1<<63).Int()) ^ 1<<63
 	}
 	return uint64(n.Int())
 }

@@ -23,9 +23,9 @@ var bitFunctions = map[string]lua.Builtin{
 	"tohex":   toHex,
 }
 
-// word returns an argument rounded, and modulo 2^32.
+// word returns an argument rounded, and modulo 2^32: the sum leaves that in its low bits.
 func word(c lua.Call, n int) uint32 {
-	return uint32(lua.Number(math.Mod(math.RoundToEven(float64(c.Number(n))), 1<<32)).Int())
+	return uint32(math.Float64bits(float64(c.Number(n)) + 3<<51))
 }
 
 func signed(x uint32) []lua.Value {

@@ -45,7 +45,7 @@ var (
 		"null":  {kind: "T_NULL", value: lua.Null{}},
 	}
 	cNumber      = regexp.MustCompile(`^(?i)[-+]?(?:0x[0-9a-f]+|(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|inf(?:inity)?|nan)`)
-	strictNumber = regexp.MustCompile(`^-?(?:[1-9]|0(?:[^0-9xX]|$))`)
+	strictNumber = regexp.MustCompile(`^-?(?:[.1-9]|0(?:[^0-9xX]|$))`)
 )
 
 func (o *jsonOptions) decode(c lua.Call) []lua.Value {
