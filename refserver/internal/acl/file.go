@@ -1,6 +1,7 @@
 package acl
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -33,7 +34,7 @@ func (d *directory) loadAtStart() error {
 		if len(declarations) > 0 {
 			return errors.New("aclfile and user directives cannot be combined; move the users into the ACL file")
 		}
-		return d.loadFile()
+		return cmp.Or(d.loadFile(), d.checkRequirepass())
 	}
 	users := map[string]*user{}
 	for _, words := range declarations {
@@ -42,15 +43,31 @@ func (d *directory) loadAtStart() error {
 		}
 	}
 	d.adopt(users)
-	cfg.BeforeRewrite(func() { cfg.SetLines("user", d.declarations()) })
+	cfg.BeforeRewrite(d.record)
+	return d.checkRequirepass()
+}
+
+// checkRequirepass refuses to start open to all when a password was asked for.
+func (d *directory) checkRequirepass() error {
+	if d.server.Config.String("requirepass") != "" && !d.Required() {
+		return errors.New("requirepass is set, but the default user is declared with nopass; remove one of the two")
+	}
 	return nil
+}
+
+// record puts the users into the configuration, for CONFIG REWRITE.
+func (d *directory) record() {
+	d.server.Config.SetLines("user", d.declarations())
+	if !d.Required() {
+		_ = d.server.Config.Set("requirepass", "") // Any text is valid.
+	}
 }
 
 // loadFile replaces every user, or none if a line is wrong.
 func (d *directory) loadFile() error {
 	text, err := os.ReadFile(d.path())
 	if err != nil {
-		return fmt.Errorf("%s: %w", "Error loading ACLs", err)
+		return fmt.Errorf("cannot load the ACL file: %w", err)
 	}
 	users, err := d.grammar().parseFile(d.path(), string(text))
 	if err == nil {
@@ -90,7 +107,7 @@ func (g grammar) declare(users map[string]*user, name string, words []string) er
 	}
 	rules, err := joinSelectors(words)
 	if err != nil {
-		return err
+		return ruleError("Unmatched parenthesis in selector definition")
 	}
 	users[name] = g.newUser()
 	for _, rule := range rules {

@@ -93,6 +93,10 @@ func (g grammar) applyValued(u *user, rule string) error {
 	case sign == '(' && strings.HasSuffix(text, ")"):
 		added := selector{allChannels: g.allChannels}
 		for inner := range strings.FieldsFuncSeq(text[:len(text)-1], isSeparator) {
+			// Saved, such a rule would be taken for the end of the selector.
+			if strings.HasSuffix(inner, ")") {
+				return errSyntax
+			}
 			if err := g.applyToSelector(&added, inner); err != nil {
 				return err
 			}
