@@ -2,6 +2,7 @@ package suites
 
 import (
 	// Importing an area declares its specs.
+	_ "github.com/respgauge/respgauge/suites/internal/areas/acl"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/arrays"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/bitmaps"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/connection"
@@ -17,6 +18,9 @@ import (
 	_ "github.com/respgauge/respgauge/suites/internal/areas/protocol"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/scenarios"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/server"
+	_ "github.com/respgauge/respgauge/suites/internal/areas/pubsub"
+	_ "github.com/respgauge/respgauge/suites/internal/areas/scenarios"
+	_ "github.com/respgauge/respgauge/suites/internal/areas/scripting"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/sets"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/sorting"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/streams"

@@ -1,0 +1,70 @@
+package scripting
+
+import (
+	. "github.com/onsi/gomega"
+
+	. "github.com/respgauge/respgauge/suites/internal/spec"
+)
+
+var _ = Describe("SCRIPT LOAD", func() {
+	Typical(Nothing, `SCRIPT LOAD "return 1"`, BeBulk("e0e1f9fabfc9d4800c877a703b823ac0578ff8db"))
+	Refuses("a script that does not compile", Nothing, BeErrorStarting("ERR Error compiling script"), `SCRIPT LOAD "return +"`)
+
+	It("does not run the script", func(c *Client, key string) {
+		sha := c.Given("SCRIPT", "LOAD", "return redis.call('INCR', '"+key+"')").Text
+		Expect(c.Do("EXISTS", key)).To(BeInt(0))
+		Expect(c.Do("EVALSHA", sha, "1", key)).To(BeInt(1))
+	})
+})
+
+var _ = Describe("SCRIPT EXISTS", func() {
+	It("answers for each digest", func(c *Client) {
+		sha := c.Given("SCRIPT", "LOAD", "return 2").Text
+		Expect(c.Do("SCRIPT", "EXISTS", sha, unknownSHA, "short", sha)).To(BeInts(1, 0, 0, 1))
+	})
+})
+
+var _ = Describe("SCRIPT FLUSH", func() {
+	Refuses("another mode", Nothing, BeError("ERR SCRIPT FLUSH only support SYNC|ASYNC option"), "SCRIPT FLUSH LATER")
+
+	for _, line := range []string{"SCRIPT FLUSH", "SCRIPT FLUSH SYNC", "SCRIPT FLUSH ASYNC"} {
+		It("empties the cache as "+line, func(c *Client) {
+			sha := c.Given("SCRIPT", "LOAD", "return 2").Text
+			Expect(c.Line(line)).To(BeOK())
+			Expect(c.Do("SCRIPT", "EXISTS", sha)).To(BeInts(0))
+			Expect(c.Do("EVALSHA", sha, "0")).To(beNoScript())
+		})
+	}
+})
+
+var _ = Describe("SCRIPT SHOW", func() {
+	Refuses("a digest of no script", Nothing, beNoScript(), "SCRIPT SHOW "+unknownSHA)
+
+	It("gives a cached script's source", func(c *Client) {
+		Expect(c.Do("SCRIPT", "SHOW", c.Given("SCRIPT", "LOAD", getScript).Text)).To(BeBulk(getScript))
+	})
+})
+
+var _ = Describe("SCRIPT DEBUG", func() {
+	Answers("takes NO", Nothing, "SCRIPT DEBUG NO", BeOK())
+	Refuses("another mode", Nothing, BeErrorStarting("ERR Use SCRIPT DEBUG"), "SCRIPT DEBUG MAYBE")
+
+	for _, mode := range []struct {
+		name, rule string
+		written    int
+	}{{"YES", "undoes a debugged script's writes with YES", 0}, {"SYNC", "keeps a debugged script's writes with SYNC", 1}} {
+		It(mode.rule, func(c *Client, key string) {
+			debugger := c.Another()
+			if debugger.Do("SCRIPT", "DEBUG", mode.name).IsError() {
+				c.Skip("needs the Lua debugger")
+			}
+			Expect(debugger.Do("EVAL", setScript, "1", key, "v").Item(0)).To(BeStatusMatching("Stopped at 1"))
+			debugger.Given("continue")
+			Expect(debugger.Receive()).To(BeOK())
+			debugger.ExpectClosed()
+			Expect(c.Do("EXISTS", key)).To(BeInt(mode.written))
+		}, RESP2Only)
+	}
+})
+
+var _ = Container(Describe, "SCRIPT")
