@@ -6,6 +6,7 @@
 package reports
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -115,7 +116,11 @@ func (d *Document) Outcome() Outcome {
 // Read parses a saved document.
 func Read(r io.Reader) (*Document, error) {
 	var d Document
-	if err := json.NewDecoder(r).Decode(&d); err != nil {
+	text, err := io.ReadAll(r)
+	if err != nil {
+		return nil, err
+	}
+	if err := json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &d); err != nil {
 		return nil, fmt.Errorf("not a respgauge result: %w", err)
 	}
 	if d.Schema == 0 {

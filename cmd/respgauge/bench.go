@@ -111,17 +111,12 @@ func (f *benchFlags) readInputs(cmd *cobra.Command) error {
 	if f.baselinePath == "" {
 		return nil
 	}
-	file, err := os.Open(f.baselinePath)
+	document, err := reports.Load(f.baselinePath)
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	document, err := reports.Read(file)
-	if err == nil && len(document.Benchmarks) == 0 {
-		err = errors.New("the baseline has no benchmarks")
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", f.baselinePath, err)
+	if len(document.Benchmarks) == 0 {
+		return fmt.Errorf("%s: the baseline has no benchmarks", f.baselinePath)
 	}
 	f.baseline = document.Benchmarks
 	return nil

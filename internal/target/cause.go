@@ -47,6 +47,8 @@ func (t *Target) cause(err error) string {
 		// The server has spoken RESP before, so hints about how to reach it would mislead.
 	case errors.Is(err, syscall.ECONNREFUSED):
 		return "connection refused: nothing listens there"
+	case errors.Is(err, syscall.ENOENT) && t.endpoint.network == "unix":
+		return "no such socket: nothing listens there"
 	case errors.As(err, &lookup):
 		return "cannot find the host: " + lookup.Err
 	case errors.As(err, &timeout) && timeout.Timeout():

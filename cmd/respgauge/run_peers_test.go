@@ -1,0 +1,51 @@
+//go:build peers
+
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/respgauge/respgauge/internal/peers"
+	"github.com/respgauge/respgauge/reports"
+)
+
+// The suites package runs every spec on these servers.
+func TestRunDoesEveryStepOnRealServers(t *testing.T) {
+	for _, peer := range []string{"redis-7.2", "redis-8.8", "valkey-9.1"} {
+		t.Run(peer, func(t *testing.T) {
+			got, document, _ := runAndRead(t, append(briefly, peers.Arg(t, peer))...)
+			wantWholeRun(t, got, document)
+		})
+	}
+}
+
+func TestRunReportsMiniredisFaults(t *testing.T) {
+	got, document, _ := runAndRead(t, peers.Arg(t, "miniredis"), "--area", "string", "--phase", "20ms")
+	if counts := document.Conformance[0].Counts(); got.status != 1 || counts[reports.Fail] == 0 || counts[reports.Pass] == 0 {
+		t.Errorf("status %d with %v\n%v", got.status, counts, document.Omissions)
+	}
+}
+
+func TestRunLeavesARealServerAsItWas(t *testing.T) {
+	server := peers.Start(t, "redis-7.2", "--requirepass", "hunter2", "--enable-debug-command", "local")
+	url := "redis://:hunter2@" + server.Addr()
+	for _, db := range []string{"0", "5"} {
+		ask(t, url, "-n", db, "DEBUG", "POPULATE", "1000")
+		ask(t, url, "-n", db, "SET", "respgauge:key", "theirs", "EX", "3600")
+	}
+	state := func() string {
+		return ask(t, url, "DEBUG", "DIGEST") + ask(t, url, "-3", "--csv", "CONFIG", "GET", "*")
+	}
+	before := state()
+	got, document, written := runAndRead(t, url, "--phase", "100ms")
+	if got.status != 0 || document.Conformance[0].Counts()[reports.Pass] < 1000 {
+		t.Errorf("status %d:\n%s", got.status, got.stdout)
+	}
+	if after := state(); after != before {
+		t.Errorf("before: %s\nafter:  %s", before, after)
+	}
+	if strings.Contains(written, "hunter2") {
+		t.Error("the password was written")
+	}
+}
