@@ -139,6 +139,7 @@ func RefusesBadMultiPops(sample Sample, command, end string) {
 	Refuses("a number of keys below 1", sample, BeError("ERR numkeys should be greater than 0"),
 		Each(command+" ? $key "+end, "0", "-1", "x")...)
 	Refuses("a count below 1", sample, BeError("ERR count should be greater than 0"), Each(line+" COUNT ?", "0", "-1", "x")...)
+	Refuses("fewer keys than it announces", sample, BeSyntaxError(), command+" 2 $key "+end)
 	Refuses("a wrong end or option", sample, BeSyntaxError(),
-		command+" 1 $key UP", command+" 2 $key "+end, line+" "+end, line+" COUNT", line+" COUNT 1 COUNT 1")
+		command+" 1 $key UP", line+" "+end, line+" COUNT", line+" COUNT 1 COUNT 1")
 }
