@@ -1,10 +1,13 @@
 package spec
 
 import (
+	"regexp"
 	"strings"
 	"time"
 
 	. "github.com/onsi/gomega"
+
+	"github.com/respgauge/respgauge/internal/resp"
 )
 
 // Popper is a command that waits for an element and takes it.
@@ -21,7 +24,33 @@ type Popper struct {
 
 // Waiter opens another connection and blocks it on a line.
 func (c *Client) Waiter(line string) *Client {
-	return c.Another().Block(c.Words(line)...)
+	return c.Another().Wait(line)
+}
+
+// Wait is Block for a line that waits on keys. A proxy or a server may answer
+// Block's PING before it has looked at the command, so Wait also gives the
+// count of blocked clients a moment to rise.
+func (c *Client) Wait(line string) *Client {
+	const patience = 30 * time.Millisecond
+	before := c.server.blockedClients()
+	c.Block(c.Words(line)...)
+	for deadline := time.Now().Add(patience); c.server.blockedClients() <= before && time.Now().Before(deadline); {
+		time.Sleep(awaitStep)
+	}
+	return c
+}
+
+var blockedClientsField = regexp.MustCompile(`(?m)^blocked_clients:(\d+)`)
+
+// blockedClients is 0 for a server that does not tell.
+func (s *Server) blockedClients() int64 {
+	info, _ := s.keeper.do("INFO", "clients") // a server in trouble shows at the spec's next step
+	field := blockedClientsField.FindStringSubmatch(info.Text)
+	if field == nil {
+		return 0
+	}
+	count, _ := resp.ParseInt(field[1])
+	return count
 }
 
 // TimesOut is the Step that blocks on a line whose timeout is 10 ms, and
@@ -72,7 +101,7 @@ func (p Popper) declareWaking() {
 		Expect(waiter.Receive()).To(p.Reply("b"))
 	}, RESP2Only)
 
-	It("holds back the requests that follow it", func(c *Client, key string) {
+	It("holds back the requests that follow it", func(c *Client) {
 		waiter := c.Waiter(p.within("0"))
 		waiter.Send("ECHO", "next")
 		c.GivenLines(p.feed("a"))
@@ -83,7 +112,7 @@ func (p Popper) declareWaking() {
 	It("takes nothing for a client that has left", func(c *Client, key string) {
 		waiter := c.Another()
 		id := Itoa(waiter.Given("CLIENT", "ID").Int)
-		waiter.Block(c.Words(p.within("0"))...).Close()
+		waiter.Wait(p.within("0")).Close()
 		c.Await(BeText("^$"), "CLIENT", "LIST", "ID", id)
 		c.GivenLines(p.feed("a"))
 		Expect(c.Do("EXISTS", key)).To(BeInt(1))

@@ -162,6 +162,10 @@ func (c *Client) contents(key string, sample Sample) Reply {
 		return c.Do("ZRANGE", key, "0", "-1", "WITHSCORES")
 	case "stream":
 		return c.Do("XRANGE", key, "-", "+")
+	case "array":
+		return c.Do("ARGETRANGE", key, "0", "9")
+	case "vectorset":
+		return c.Do("VRANGE", key, "-", "+")
 	default:
 		return c.Do("TYPE", key)
 	}

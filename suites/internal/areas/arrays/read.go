@@ -1,6 +1,11 @@
 package arrays
 
-import . "github.com/respgauge/respgauge/suites/internal/spec"
+import (
+	"maps"
+	"math"
+
+	. "github.com/respgauge/respgauge/suites/internal/spec"
+)
 
 var _ = Describe("ARGET", func() {
 	TypicalOfType(gapped, "ARGET $key 3", BeBulk("d"))
@@ -20,7 +25,8 @@ var _ = Describe("ARMGET", func() {
 var _ = Describe("ARGETRANGE", func() {
 	TypicalOfType(gapped, "ARGETRANGE $key 1 3", beSlots("b _ d"))
 	refusesBadIndexes("ARGETRANGE $key ? 1", "ARGETRANGE $key 0 ?")
-	Refuses("a range of more than a million slots", gapped, BeError("ERR range exceeds maximum of 1000000 items"), "ARGETRANGE $key 0 1000000")
+	Refuses("a range of more than a million slots", gapped, BeError("ERR range exceeds maximum of 1000000 items"),
+		"ARGETRANGE $key 0 1000000")
 	Answers("reads backwards from a start after the end", gapped, "ARGETRANGE $key 3 0", beSlots("d _ b a"))
 	Answers("pads with nulls beyond the length", gapped, "ARGETRANGE $key 5 7", beSlots("f _ _"))
 	Answers("replies a null per slot for a missing key", Nothing, "ARGETRANGE $key 0 1", beSlots("_ _"))
@@ -52,17 +58,30 @@ var _ = Describe("ARSCAN", func() {
 })
 
 var _ = Describe("ARINFO", func() {
-	TypicalOfType(inserted, "ARINFO $key", HaveFields(Fields{"count": BeInt(3), "len": BeInt(3), "next-insert-index": BeInt(3)}))
+	summary := Fields{
+		"count":             BeInt(4),
+		"len":               BeInt(6),
+		"next-insert-index": BeInt(0),
+		"slices":            BeInt(1),
+		"directory-size":    BeIntAtLeast(1),
+		"super-dir-entries": BeIntAtLeast(0),
+		"slice-size":        BeIntAtLeast(1),
+	}
+	TypicalOfType(gapped, "ARINFO $key", HaveFields(summary))
 	Refuses("a missing key", Nothing, BeError("ERR no such key"), "ARINFO $key")
 	Refuses("an unknown option", gapped, BeSyntaxError(), "ARINFO $key ALL")
-	Answers("describes the slices with FULL", gapped, "ARINFO $key FULL", HaveFields(Fields{
-		"count":         BeInt(4),
-		"len":           BeInt(6),
-		"slices":        BeIntAtLeast(1),
-		"slice-size":    BeIntAtLeast(1),
-		"dense-slices":  BeIntAtLeast(0),
-		"sparse-slices": BeIntAtLeast(0),
-	}))
+	Answers("shows the cursor", inserted, "ARINFO $key", HaveFields(Fields{"next-insert-index": BeInt(3)}))
+
+	average := BeDoubleNear(0, math.MaxFloat64)
+	full := Fields{
+		"dense-slices":    BeIntBetween(0, 1),
+		"sparse-slices":   BeIntBetween(0, 1),
+		"avg-dense-size":  average,
+		"avg-dense-fill":  average,
+		"avg-sparse-size": average,
+	}
+	maps.Copy(full, summary)
+	Answers("describes the slices with FULL", gapped, "ARINFO $key FULL", HaveFields(full))
 })
 
 var _ = Describe("AROP", func() {

@@ -17,7 +17,8 @@ var _ = Describe("ARSET", func() {
 		holds("_ b c"),
 		Gets("TYPE $key", BeStatus("array")),
 		Gets("LLEN $key", BeWrongType()))
-	Runs("writes consecutive slots and counts those that were empty", gapped, Gets("ARSET $key 1 B C D E", BeInt(2)), holds("a B C D E f"))
+	Runs("writes consecutive slots and counts those that were empty", gapped, Gets("ARSET $key 1 B C D E", BeInt(2)),
+		holds("a B C D E f"))
 	Runs("writes far beyond the end", gapped,
 		Gets("ARSET $key "+lastIndex+" z", BeInt(1)),
 		Gets("ARGET $key "+lastIndex, BeBulk("z")),
@@ -52,7 +53,8 @@ var _ = Describe("ARDEL", func() {
 	RemovesEmptied(gapped, "ARDEL $key 0 1 3 5")
 	refusesBadIndexes("ARDEL $key 0 ?")
 	Answers("replies 0 for a missing key", Nothing, "ARDEL $key 0", BeInt(0))
-	Runs("empties slots without moving others, and counts each once", gapped, Gets("ARDEL $key 1 1 2 5 99", BeInt(2)), holds("a _ _ d"))
+	Runs("empties slots without moving others, and counts each once", gapped, Gets("ARDEL $key 1 1 2 5 99", BeInt(2)),
+		holds("a _ _ d"))
 })
 
 var _ = Describe("ARDELRANGE", func() {

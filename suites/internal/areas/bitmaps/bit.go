@@ -16,7 +16,8 @@ var _ = Describe("SETBIT", func() {
 	KeepsExpiry(AString, "SETBIT $key 0 1", "SETBIT $key 100 1")
 	Refuses("an offset that is no integer", AString, beBadOffset(), Each("SETBIT $key ? 1", "-1", "x", "1.5", "#1")...)
 	Refuses("an offset beyond 512 MB", Nothing, beBadOffset(), "SETBIT $key 4294967296 1")
-	Refuses("a bit other than 0 and 1", Nothing, BeError("ERR bit is not an integer or out of range"), Each("SETBIT $key 0 ?", "2", "-1", "x")...)
+	Refuses("a bit other than 0 and 1", Nothing, BeError("ERR bit is not an integer or out of range"),
+		Each("SETBIT $key 0 ?", "2", "-1", "x")...)
 
 	Runs("counts bits from the high end of the first byte", Nothing,
 		Gets("SETBIT $key 0 1", BeInt(0)),
@@ -57,10 +58,12 @@ var _ = Describe("BITCOUNT", func() {
 	// Its bytes have 8, 4, 2 and 1 bits set.
 	halving := bytesOf(`\xff\xf0\x03\x10`)
 	TypicalOfType(AString, "BITCOUNT $key", BeInt(5))
-	Refuses("a bound that is no integer", halving, BeNotInteger(), slices.Concat(NotIntegers("BITCOUNT $key ? 1"), NotIntegers("BITCOUNT $key 0 ?"))...)
+	Refuses("a bound that is no integer", halving, BeNotInteger(),
+		slices.Concat(NotIntegers("BITCOUNT $key ? 1"), NotIntegers("BITCOUNT $key 0 ?"))...)
 	Refuses("an unknown unit or a surplus", halving, BeSyntaxError(), "BITCOUNT $key 0 1 WORD", "BITCOUNT $key 0 1 bit bit")
 	Answers("takes a start without an end only on Valkey", halving, "BITCOUNT $key 1", BeSyntaxError().On(Valkey91, BeInt(7)))
-	Answers("checks its bounds for a missing key from 7.4 on", Nothing, "BITCOUNT $key x 1", BeNotInteger().On(Redis62|Redis72, BeInt(0)))
+	Answers("checks its bounds for a missing key from 7.4 on", Nothing, "BITCOUNT $key x 1",
+		BeNotInteger().On(Redis62|Redis72, BeInt(0)))
 
 	Runs("replies 0 for a missing key and an empty value", bytesOf(""),
 		Gets("BITCOUNT $missing", BeInt(0)),

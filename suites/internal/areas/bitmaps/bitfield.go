@@ -15,12 +15,15 @@ func beBadType() Shape {
 
 func gets(line string) {
 	Refuses("an unknown type", AString, beBadType(), Each(line+" GET ? 0", "u64", "i65", "u0", "i0", "f8", "8", "u")...)
-	Refuses("an offset that is no integer or out of range", AString, beBadOffset(), Each(line+" GET u8 ?", "-1", "x", "#-1", "#", "4294967296")...)
+	Refuses("an offset that is no integer or out of range", AString, beBadOffset(),
+		Each(line+" GET u8 ?", "-1", "x", "#-1", "#", "4294967296")...)
 	Refuses("unknown and incomplete operations", AString, BeSyntaxError(), Each(line+" ?", "GET u8", "READ u8 0", "OVERFLOW")...)
 	Answers("returns nothing without an operation", AString, line, BeEmptyArray())
 
-	Answers("reads unsigned fields at any bit", counting, line+" GET u8 0 GET u4 4 GET u12 12 GET u1 3 get u3 9", BeInts(0x12, 2, 0x456, 1, 3))
-	Answers("extends the sign of signed fields", counting, line+" GET i8 32 GET i8 24 GET i1 3 GET i12 60", BeInts(-0x66, 0x78, -1, 0xff))
+	Answers("reads unsigned fields at any bit", counting, line+" GET u8 0 GET u4 4 GET u12 12 GET u1 3 get u3 9",
+		BeInts(0x12, 2, 0x456, 1, 3))
+	Answers("extends the sign of signed fields", counting, line+" GET i8 32 GET i8 24 GET i1 3 GET i12 60",
+		BeInts(-0x66, 0x78, -1, 0xff))
 	Answers("reads the widest fields across nine bytes", counting, line+" GET i64 4 GET u63 1",
 		BeArray(BeInt[int64](0x23456789abcdef0f), BeInt[int64](0x123456789abcdef0)))
 	Answers("counts in fields after a hash sign", counting, line+" GET u8 #2 GET u12 #1", BeInts(0x56, 0x456))

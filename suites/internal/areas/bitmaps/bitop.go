@@ -26,9 +26,11 @@ var _ = Describe("BITOP", func() {
 	Typical(AString, "BITOP OR $dest $key", BeInt(2))
 	RefusesOtherTypes(AString, "BITOP AND $dest $other $key", "BITOP NOT $dest $key")
 	Refuses("an unknown operator", AString, BeSyntaxError(), "BITOP NAND $key $key $other")
-	Refuses("NOT of two keys", AString, BeError("ERR BITOP NOT must be called with a single source key."), "BITOP NOT $key $key $other")
+	Refuses("NOT of two keys", AString, BeError("ERR BITOP NOT must be called with a single source key."),
+		"BITOP NOT $key $key $other")
 	for _, name := range []string{"DIFF", "DIFF1", "ANDOR"} {
-		Refuses(name+" of one key", AString, BeError("ERR BITOP "+name+" must be called with at least two source keys."), "BITOP "+name+" $key $key")
+		Refuses(name+" of one key", AString, BeError("ERR BITOP "+name+" must be called with at least two source keys."),
+			"BITOP "+name+" $key $key")
 	}
 	Stores(AString, "BITOP OR $dest $key", BeInt(2), "string")
 

@@ -12,7 +12,8 @@ var _ = Describe("GEOADD", func() {
 	Refuses("a position off the map, and adds no other", compass, beBadPosition(),
 		Each("GEOADD $key 1 1 x ? y", "180.001 0", "-180.001 0", "0 85.06", "0 -85.06", "inf 0")...)
 	Refuses("a coordinate that is no number", compass, BeNotFloat(), Each("GEOADD $key ? x", "east 0", "0 nan", `"" 0`)...)
-	Refuses("an incomplete member, and NX with XX", compass, BeSyntaxError(), "GEOADD $key 1 1 x 2", "GEOADD $key NX 1 1", "GEOADD $key NX XX 1 1 x")
+	Refuses("an incomplete member, and NX with XX", compass, BeSyntaxError(), "GEOADD $key 1 1 x 2", "GEOADD $key NX 1 1",
+		"GEOADD $key NX XX 1 1 x")
 
 	Runs("stores a sorted set with geohashes for scores", Nothing,
 		Gets("GEOADD $key 0 1 north -3 0 west", BeInt(2)),

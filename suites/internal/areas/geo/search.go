@@ -45,7 +45,8 @@ var _ = Describe("GEORADIUSBYMEMBER_RO", func() {
 func aroundPosition(line search) {
 	Refuses("a position off the map", compass, beBadPosition(), line.within("181 0"), line.within("0 86"))
 	Refuses("a coordinate that is no number", compass, BeNotFloat(), line.within("x 0"), line.within("0 x"))
-	Runs("searches around a longitude and a latitude", compass, Gets(line.within("2 0"), beNames("east")), Gets(line.within("0 2"), BeEmptyArray()))
+	Runs("searches around a longitude and a latitude", compass, Gets(line.within("2 0"), beNames("east")),
+		Gets(line.within("0 2"), BeEmptyArray()))
 	Runs("searches across the 180th meridian", Nothing,
 		Given("GEOADD $key -179.99 70 beyond"),
 		Gets(line.within("179.99 70"), beNames("beyond")))

@@ -34,8 +34,10 @@ var _ = Describe("HGETEX", func() {
 		})
 	}
 	Runs("does not create a missing key", Nothing, Gets("HGETEX $key EX 100 FIELDS 2 a b", BeArrayOf(2, BeNull())), Lacks("$key"))
-	Runs("keeps the expiry without an option", mortal, Gets("HGETEX $key FIELDS 1 a", BeBulks("1")), lives(BeTTL(1000), forever, forever))
-	Runs("clears the expiry with PERSIST", mortal, Gets("HGETEX $key PERSIST FIELDS 1 a", BeBulks("1")), lives(forever, forever, forever))
+	Runs("keeps the expiry without an option", mortal, Gets("HGETEX $key FIELDS 1 a", BeBulks("1")),
+		lives(BeTTL(1000), forever, forever))
+	Runs("clears the expiry with PERSIST", mortal, Gets("HGETEX $key PERSIST FIELDS 1 a", BeBulks("1")),
+		lives(forever, forever, forever))
 	Runs("returns and removes fields for a time in the past", AHash,
 		Gets("HGETEX $key EXAT 1 FIELDS 3 a b c", BeBulks("1", "2", "3")),
 		Lacks("$key"))

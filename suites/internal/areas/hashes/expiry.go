@@ -51,7 +51,8 @@ func expires(command string, spelling ExpiryOption) {
 	refusesBadFieldCounts(distant, "a")
 	Refuses("a time that is no integer", AHash, BeNotInteger(), NotIntegers(command+" $key ? FIELDS 1 a")...)
 	Refuses("a negative time", AHash, beInvalidExpiry(), command+" $key -1 FIELDS 1 a")
-	Refuses("unknown and conflicting conditions", AHash, beRefused(), Each(distant+" ? FIELDS 1 a", "NX XX", "GT LT", "NX GT", "SOON")...)
+	Refuses("unknown and conflicting conditions", AHash, beRefused(),
+		Each(distant+" ? FIELDS 1 a", "NX XX", "GT LT", "NX GT", "SOON")...)
 	if spelling != PXAT {
 		Refuses("a time that overflows", AHash, beInvalidExpiry(), command+" $key "+MaxInt+" FIELDS 1 a")
 	}

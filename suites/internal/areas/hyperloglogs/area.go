@@ -22,6 +22,7 @@ func refusesOtherValues(lines ...string) {
 	RefusesOtherTypes(counter, lines...)
 	notValid := BeError("WRONGTYPE Key is not a valid HyperLogLog string value.")
 	Refuses("an ordinary string", AString, notValid, lines...)
-	Refuses("a string with another magic", Sample{Type: "string", Lines: []string{"PFADD $key a", "SETRANGE $key 0 X"}}, notValid, lines...)
+	Refuses("a string with another magic", Sample{Type: "string", Lines: []string{"PFADD $key a", "SETRANGE $key 0 X"}},
+		notValid, lines...)
 	Refuses("an unknown encoding", Sample{Type: "string", Lines: []string{"PFADD $key a", "SETRANGE $key 4 x"}}, notValid, lines...)
 }

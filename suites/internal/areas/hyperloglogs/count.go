@@ -59,7 +59,7 @@ var _ = Describe("PFCOUNT", func() {
 		c.Take(Gets("PFCOUNT $key", BeInt(3)), Gets("PFADD $key a b c", BeInt(0)))
 	})
 
-	It("stays within the standard error as a counter grows", func(c *Client, key, other string) {
+	It("stays within the standard error as a counter grows", func(c *Client, key string) {
 		elements := Numbered("e", 60_000)
 		added := 0
 		for _, n := range []int{100, 1000, dense, len(elements)} {

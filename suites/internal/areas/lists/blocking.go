@@ -31,7 +31,7 @@ var _ = Describe("BLPOP", func() {
 		first, second := c.Waiter("BLPOP $key 0"), c.Waiter("BLPOP $key 0")
 		c.Given("RPUSH", key, "a")
 		Expect(first.Receive()).To(beFrom("key", "a"))
-		first.Block("BLPOP", key, "0")
+		first.Wait("BLPOP $key 0")
 		c.Given("RPUSH", key, "b", "c")
 		Expect(second.Receive()).To(beFrom("key", "b"))
 		Expect(first.Receive()).To(beFrom("key", "c"))

@@ -34,7 +34,8 @@ func pushes(command, result string) {
 	Runs("pushes each element in turn", AList, Gets(command+" $key x y", BeInt(5)), holds("$key", result))
 
 	It("keeps every element byte for byte", func(c *Client, key string) {
-		elements := []string{"", Binary, "0", "-0", "007", "+1", "1.0", " 1", "127", "128", "-4097", MaxInt, MinInt, MaxInt + "0", "", Long}
+		elements := []string{"", Binary, "0", "-0", "007", "+1", "1.0", " 1", "127", "128", "-4097", MaxInt, MinInt, MaxInt + "0",
+			"", Long}
 		c.Given("RPUSH", key, "first")
 		Expect(c.Do(Spread(elements, command, key)...)).To(BeInt(len(elements) + 1))
 		want := slices.Insert(elements, 0, "first")

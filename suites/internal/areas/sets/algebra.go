@@ -74,7 +74,8 @@ func storesCombined(operation string) {
 		result := resultOf(operation, with.union, with.inter, with.diff)
 		Runs("combines "+with.name, ASet, operands, Given("SADD $dest old"), stores("$dest", with.keys, result))
 	}
-	Runs("may store over one of its sources", ASet, operands, stores("$other", "$key $other", resultOf(operation, "a b c d", "b c", "a")))
+	Runs("may store over one of its sources", ASet, operands,
+		stores("$other", "$key $other", resultOf(operation, "a b c d", "b c", "a")))
 	Runs("stores a copy that is independent of its source", ASet,
 		Given(command+" $dest $key", "SADD $dest x"),
 		holds("$key", "a b c"))
@@ -93,8 +94,10 @@ func storesCombined(operation string) {
 var _ = Describe("SINTERCARD", func() {
 	Typical(ASet, "SINTERCARD 2 $key $other", BeInt(3))
 	RefusesOtherTypes(ASet, Each("SINTERCARD 2 ?", "$key $other", "$other $key", "$missing $key")...)
-	Refuses("a number of keys below 1", ASet, BeError("ERR numkeys should be greater than 0"), Each("SINTERCARD ? $key", "0", "-1", "x")...)
-	Refuses("fewer keys than it announces", ASet, BeError("ERR Number of keys can't be greater than number of args"), "SINTERCARD 2 $key")
+	Refuses("a number of keys below 1", ASet, BeError("ERR numkeys should be greater than 0"),
+		Each("SINTERCARD ? $key", "0", "-1", "x")...)
+	Refuses("fewer keys than it announces", ASet, BeError("ERR Number of keys can't be greater than number of args"),
+		"SINTERCARD 2 $key")
 	Refuses("a negative LIMIT", ASet, BeError("ERR LIMIT can't be negative"), Each("SINTERCARD 1 $key LIMIT ?", "-1", "x")...)
 	Refuses("unknown and incomplete options", ASet, BeSyntaxError(), Each("SINTERCARD 1 $key ?", "$other", "LIMIT", "MAX 1")...)
 

@@ -58,7 +58,8 @@ func sorts(line string) {
 		Gets(line, beSorted("2 9 10 30")),
 		Gets("LRANGE $key 0 -1", beSorted("10 9 2 30")))
 	Runs("sorts a set", Sample{Type: "set", Lines: []string{"SADD $key 10 9 2"}}, Gets(line, beSorted("2 9 10")))
-	Runs("sorts a sorted set by member", Sample{Type: "zset", Lines: []string{"ZADD $key 1 10 2 9 3 2"}}, Gets(line, beSorted("2 9 10")))
+	Runs("sorts a sorted set by member", Sample{Type: "zset", Lines: []string{"ZADD $key 1 10 2 9 3 2"}},
+		Gets(line, beSorted("2 9 10")))
 	Runs("reads fractions, exponents and infinities, and keeps repeats", Nothing,
 		Given("RPUSH $key 1e2 inf -1.5 7 -inf 7 .5"),
 		Gets(line, beSorted("-inf -1.5 .5 7 7 1e2 inf")))

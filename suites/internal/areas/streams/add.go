@@ -17,9 +17,11 @@ func beTooSmall() Shape {
 var _ = Describe("XADD", func() {
 	TypicalOfType(AStream, "XADD $key 4-1 d 4", BeBulk("4-1"))
 	KeepsExpiry(AStream, "XADD $key MAXLEN 1 4-1 d 4")
-	Refuses("a malformed ID", AStream, beInvalidID(), append(notIDs("XADD $key ? f v"), Each("XADD $key ? f v", "+", "-", "$", "*-1")...)...)
+	Refuses("a malformed ID", AStream, beInvalidID(),
+		append(notIDs("XADD $key ? f v"), Each("XADD $key ? f v", "+", "-", "$", "*-1")...)...)
 	Refuses("an ID that is not above the last", AStream, beTooSmall(), Each("XADD $key ? f v", "3-1", "3-0", "2-9", "3")...)
-	Refuses("the ID 0-0", Nothing, BeError("ERR The ID specified in XADD must be greater than 0-0"), "XADD $key 0-0 f v", "XADD $key 0 f v")
+	Refuses("the ID 0-0", Nothing, BeError("ERR The ID specified in XADD must be greater than 0-0"), "XADD $key 0-0 f v",
+		"XADD $key 0 f v")
 	Refuses("a field without a value", AStream, BeErrorStarting("ERR wrong number of arguments for "),
 		"XADD $key * f v g", "XADD $key MAXLEN 1 *")
 
@@ -151,7 +153,8 @@ var _ = Describe("XDEL", func() {
 	Answers("replies 0 for a missing key", Nothing, "XDEL $key 1-1", BeInt(0))
 	Refuses("a malformed ID, and deletes no other", AStream, beInvalidID(), append(notIDs("XDEL $key 1-1 ?"), "XDEL $key +")...)
 
-	Runs("counts each entry that it deletes once", AStream, Gets("XDEL $key 3-1 1-1 1-1 2 9-9", BeInt(2)), holds(2), Gets("XLEN $key", BeInt(1)))
+	Runs("counts each entry that it deletes once", AStream, Gets("XDEL $key 3-1 1-1 1-1 2 9-9", BeInt(2)), holds(2),
+		Gets("XLEN $key", BeInt(1)))
 	Runs("keeps the stream that it empties", AStream, Gets("XDEL $key 1-1 2-1 3-1", BeInt(3)), holds(), Gets("EXISTS $key", BeInt(1)))
 	Runs("leaves a deleted entry pending", delivered,
 		Gets("XDEL $key 1-1", BeInt(1)),

@@ -25,17 +25,20 @@ func changesGroup(line string, reply Shape) {
 
 var _ = Describe("XGROUP", func() { hasSubcommands("XGROUP") })
 
-var _ = Describe("XGROUP HELP", func() { helps("XGROUP", "CREATECONSUMER") })
+var _ = Describe("XGROUP HELP", func() { helps("XGROUP", "CREATE", "CREATECONSUMER", "DELCONSUMER", "DESTROY", "SETID") })
 
 func hasSubcommands(command string) {
 	Answers("refuses an unknown subcommand", AStream, command+" NOSUCH $key g", BeErrorMatching("ERR", `^ERR [Uu]nknown subcommand`))
 }
 
-func helps(command, subcommand string) {
+func helps(command string, subcommands ...string) {
 	It("lists the subcommands in simple strings", func(c *Client) {
 		help := c.Do(command, "HELP")
 		Expect(help).To(BeArrayOf(len(help.Items), BeKind(resp.Status)))
-		Expect(help.Texts()).To(ContainElement(HavePrefix(subcommand)))
+		Expect(help.Item(0)).To(BeStatusMatching("^" + command))
+		for _, subcommand := range subcommands {
+			Expect(help.Texts()).To(ContainElement(HavePrefix(subcommand + " ")))
+		}
 	})
 }
 

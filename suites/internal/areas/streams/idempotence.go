@@ -20,7 +20,13 @@ var _ = Describe("XADD", func() {
 		Gets("XADD $key IDMP p 1 * f other", beAhead(1)),
 		Gets("XADD $key IDMP p 2 * f v", beAhead(2)),
 		Gets("XADD $key IDMP q 1 * f v", beAhead(3)),
-		streamHas(Fields{"length": BeInt(4), "pids-tracked": BeInt(2), "iids-tracked": BeInt(3), "iids-added": BeInt(3), "iids-duplicates": BeInt(1)}))
+		streamHas(Fields{
+			"length":          BeInt(4),
+			"pids-tracked":    BeInt(2),
+			"iids-tracked":    BeInt(3),
+			"iids-added":      BeInt(3),
+			"iids-duplicates": BeInt(1),
+		}))
 	Runs("tells messages apart by their fields with IDMPAUTO", ahead,
 		Gets("XADD $key IDMPAUTO p * f v", beAhead(1)),
 		Gets("XADD $key IDMPAUTO p * f v", beAhead(1)),

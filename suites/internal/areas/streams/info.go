@@ -32,10 +32,11 @@ func beSummary(fields Fields) Shape {
 
 var _ = Describe("XINFO", func() { hasSubcommands("XINFO") })
 
-var _ = Describe("XINFO HELP", func() { helps("XINFO", "CONSUMERS") })
+var _ = Describe("XINFO HELP", func() { helps("XINFO", "CONSUMERS", "GROUPS", "STREAM") })
 
 var _ = Describe("XINFO STREAM", func() {
-	TypicalOfType(grouped, "XINFO STREAM $key", beSummary(Fields{"groups": BeInt(1), "first-entry": beEntry(1), "last-entry": beEntry(3)}))
+	TypicalOfType(grouped, "XINFO STREAM $key",
+		beSummary(Fields{"groups": BeInt(1), "first-entry": beEntry(1), "last-entry": beEntry(3)}))
 	Refuses("a missing key", Nothing, BeError("ERR no such key"), "XINFO STREAM $key", "XINFO STREAM $key FULL")
 	Refuses("unknown and incomplete options", AStream, beMisused(), Each("XINFO STREAM $key ?", "ALL", "COUNT 1", "FULL COUNT")...)
 	Refuses("a COUNT that is no integer", AStream, BeNotInteger(), "XINFO STREAM $key FULL COUNT x")
@@ -114,7 +115,8 @@ var _ = Describe("XINFO GROUPS", func() {
 })
 
 var _ = Describe("XINFO CONSUMERS", func() {
-	alice := haveSince72(Fields{"name": BeBulk("alice"), "pending": BeInt(2), "idle": beIdle(0)}, Fields{"inactive": BeIntBetween(0, 20_000)})
+	alice := haveSince72(Fields{"name": BeBulk("alice"), "pending": BeInt(2), "idle": beIdle(0)},
+		Fields{"inactive": BeIntBetween(0, 20_000)})
 	TypicalOfType(delivered, "XINFO CONSUMERS $key g", BeArray(alice))
 	Refuses("a missing key", Nothing, BeError("ERR no such key"), "XINFO CONSUMERS $key g")
 	Refuses("a missing group", AStream, beNoGroup(), "XINFO CONSUMERS $key g")

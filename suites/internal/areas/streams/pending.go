@@ -34,7 +34,8 @@ var _ = Describe("XPENDING", func() {
 		BeArray(BeInt(3), BeBulk("1-1"), BeBulk("3-1"), BeArray(BeBulks("alice", "2"), BeBulks("bob", "1"))))
 	Refuses("a missing key or group", grouped, beNoGroup(), "XPENDING $missing g", "XPENDING $key h", "XPENDING $key h - + 1")
 	Refuses("an incomplete range", grouped, BeSyntaxError(), Each("XPENDING $key g ?", "-", "- +", "IDLE 1", "IDLE 1 - +")...)
-	Refuses("a malformed ID", grouped, beInvalidID(), slices.Concat(notIDs("XPENDING $key g ? + 1"), notIDs("XPENDING $key g - ? 1"))...)
+	Refuses("a malformed ID", grouped, beInvalidID(),
+		slices.Concat(notIDs("XPENDING $key g ? + 1"), notIDs("XPENDING $key g - ? 1"))...)
 	Refuses("a count or IDLE that is no integer", grouped, BeNotInteger(), "XPENDING $key g - + x", "XPENDING $key g IDLE x - + 1")
 
 	Answers("sums up nothing with nulls", grouped, "XPENDING $key g", BeArray(BeInt(0), BeNull(), BeNull(), BeNullArray()))

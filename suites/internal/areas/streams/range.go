@@ -61,7 +61,8 @@ func ranges(command string, descending bool) {
 		Answers("returns "+s.name, AStream, between(s.start, s.end), beEntries(inOrder(s.entries...)...))
 	}
 	Runs("stops after COUNT entries", AStream, Gets(line+" COUNT 2", beEntries(all[:2]...)), Gets(line+" count 9", beEntries(all...)))
-	Runs("replies a null array for a COUNT below 1", AStream, Gets(line+" COUNT 0", BeNullArray()), Gets(line+" COUNT -1", BeNullArray()))
+	Runs("replies a null array for a COUNT below 1", AStream, Gets(line+" COUNT 0", BeNullArray()),
+		Gets(line+" COUNT -1", BeNullArray()))
 	Runs("does not count deleted entries", AStream, Given("XDEL $key 2-1"), Gets(line+" COUNT 2", beEntries(inOrder(1, 3)...)))
 
 	It("returns any part of a long stream", func(c *Client, key string) {

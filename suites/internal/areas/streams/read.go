@@ -16,7 +16,8 @@ func readsMany(command, start string) {
 	Refuses("a malformed ID", grouped, beInvalidID(), notIDs(command+" STREAMS $key ?")...)
 	Refuses("more keys than IDs", grouped, BeErrorStarting("ERR Unbalanced "), command+" STREAMS $key $other "+start)
 	Refuses("a COUNT that is no integer", grouped, BeNotInteger(), NotIntegers(command+" COUNT ? STREAMS $key "+start)...)
-	Refuses("an unknown option, or no STREAMS", grouped, BeSyntaxError(), command+" LIMIT 1 STREAMS $key "+start, command+" COUNT 1 BLOCK 1")
+	Refuses("an unknown option, or no STREAMS", grouped, BeSyntaxError(), command+" LIMIT 1 STREAMS $key "+start,
+		command+" COUNT 1 BLOCK 1")
 	Refuses("a negative timeout", grouped, BeError("ERR timeout is negative"), command+" BLOCK -1 STREAMS $key "+start)
 	Refuses("a timeout that is no integer", grouped, BeError("ERR timeout is not an integer or out of range"),
 		NotIntegers(command+" BLOCK ? STREAMS $key "+start)...)
@@ -39,7 +40,8 @@ var _ = Describe("XREAD", func() {
 	readsMany("XREAD", "0")
 	Refuses("the options of XREADGROUP", grouped, BeErrorMatching("ERR", "option is only supported by XREADGROUP"),
 		"XREAD NOACK STREAMS $key 0", "XREAD GROUP g alice STREAMS $key 0")
-	Refuses("the ID of XREADGROUP", grouped, BeErrorStarting("ERR The > ID can be specified only when calling XREADGROUP"), "XREAD STREAMS $key >")
+	Refuses("the ID of XREADGROUP", grouped, BeErrorStarting("ERR The > ID can be specified only when calling XREADGROUP"),
+		"XREAD STREAMS $key >")
 
 	Runs("returns the entries after an ID", AStream,
 		Gets("XREAD STREAMS $key 2-1", beRead(beEntries(3))),
@@ -104,8 +106,10 @@ var _ = Describe("XREADGROUP", func() {
 	TypicalUnwatched(grouped, asAlice+" STREAMS $key >", beRead(beEntries(1, 2, 3)))
 	readsMany(asAlice, ">")
 	Refuses("a missing key or group", grouped, beNoGroup(), asAlice+" STREAMS $missing >", "XREADGROUP GROUP G alice STREAMS $key >")
-	Refuses("a dollar sign for the ID", grouped, BeErrorStarting("ERR The $ ID is meaningless in the context of XREADGROUP"), asAlice+" STREAMS $key $")
-	Refuses("a request without GROUP", grouped, BeError("ERR Missing GROUP option for XREADGROUP"), "XREADGROUP COUNT 1 NOACK STREAMS $key >")
+	Refuses("a dollar sign for the ID", grouped, BeErrorStarting("ERR The $ ID is meaningless in the context of XREADGROUP"),
+		asAlice+" STREAMS $key $")
+	Refuses("a request without GROUP", grouped, BeError("ERR Missing GROUP option for XREADGROUP"),
+		"XREADGROUP COUNT 1 NOACK STREAMS $key >")
 
 	Runs("gives each entry to one consumer and keeps it pending", delivered,
 		Gets(asBob+" STREAMS $key >", beRead(beEntries(3))),

@@ -26,8 +26,10 @@ func deletesByID(line string) {
 	TypicalOfType(delivered, line+" IDS 1 1-1", BeInts(deleted))
 	KeepsExpiry(delivered, line+" IDS 1 1-1")
 	Answers("replies -1 per ID for a missing key", Nothing, line+" IDS 2 1-1 2-1", BeInts(notFound, notFound))
-	Refuses("a number of IDs below 1", delivered, BeError("ERR Number of IDs must be a positive integer"), Each(line+" IDS ? 1-1", "0", "-1", "x")...)
-	Refuses("fewer IDs than it announces", delivered, BeError("ERR The `numids` parameter must match the number of arguments"), line+" IDS 2 1-1")
+	Refuses("a number of IDs below 1", delivered, BeError("ERR Number of IDs must be a positive integer"),
+		Each(line+" IDS ? 1-1", "0", "-1", "x")...)
+	Refuses("fewer IDs than it announces", delivered, BeError("ERR The `numids` parameter must match the number of arguments"),
+		line+" IDS 2 1-1")
 	Refuses("two policies, and surplus IDs", delivered, BeSyntaxError(), line+" KEEPREF DELREF IDS 1 1-1", line+" IDS 1 1-1 2-1")
 	Refuses("a malformed ID, and deletes no other", delivered, beInvalidID(), notIDs(line+" IDS 2 1-1 ?")...)
 }

@@ -36,7 +36,8 @@ var _ = Describe("XNACK", func() {
 			Gets("XNACK $key g "+mode.arguments, BeInt(1)),
 			pending(beReleased("1-1", mode.deliveries), bePending("2-1", "alice", 1)))
 	}
-	Runs("makes an entry of the stream pending with FORCE", grouped, Gets(fail+"2 3-1 9-9 FORCE", BeInt(1)), pending(beReleased("3-1", 0)))
+	Runs("makes an entry of the stream pending with FORCE", grouped, Gets(fail+"2 3-1 9-9 FORCE", BeInt(1)),
+		pending(beReleased("3-1", 0)))
 	Runs("lets the entry be claimed at once", delivered,
 		Gets(fail+"1 2-1", BeInt(1)),
 		Gets(asAlice+" STREAMS $key 0", beRead(beEntries(1))),
@@ -45,13 +46,15 @@ var _ = Describe("XNACK", func() {
 
 var _ = Describe("XREADGROUP", func() {
 	Refuses("a negative CLAIM", grouped, BeError("ERR min-idle-time must be a positive integer"), asBob+" CLAIM -1 STREAMS $key >")
-	Refuses("a CLAIM that is no integer", grouped, BeError("ERR min-idle-time is not an integer or out of range"), asBob+" CLAIM x STREAMS $key >")
+	Refuses("a CLAIM that is no integer", grouped, BeError("ERR min-idle-time is not an integer or out of range"),
+		asBob+" CLAIM x STREAMS $key >")
 
 	claimed := BeArray(BeBulk("2-1"), BeBulks("b", "2"), beIdle(100_000), BeInt(1))
 	fresh := BeArray(BeBulk("3-1"), BeBulks("c", "3"), BeInt(0), BeInt(0))
 	Runs("takes idle entries before new ones with CLAIM", aged,
 		Gets(asBob+" CLAIM 50000 STREAMS $key >", beRead(BeArray(claimed, fresh))),
 		pending(bePending("1-1", "alice", 1), bePending("2-1", "bob", 2), bePending("3-1", "bob", 1)))
-	Answers("counts what it takes with CLAIM towards COUNT", aged, asBob+" COUNT 1 CLAIM 50000 STREAMS $key >", beRead(BeArray(claimed)))
+	Answers("counts what it takes with CLAIM towards COUNT", aged, asBob+" COUNT 1 CLAIM 50000 STREAMS $key >",
+		beRead(BeArray(claimed)))
 	Answers("ignores CLAIM when it rereads", aged, asBob+" CLAIM 0 STREAMS $key 0", beRead(BeEmptyArray()))
 })

@@ -6,9 +6,11 @@ var _ = Describe("VADD", func() {
 	const south = "VADD $key VALUES 2 0 -1 south"
 	TypicalOfType(compass, south+" NOQUANT", BeBool(true))
 	KeepsExpiry(compass, south+" NOQUANT")
-	Refuses("a malformed vector", Nothing, beBadVector(), Each("VADD $key ? a", "VALUES 2 x 0", "VALUES 0 1", "FP32 abc", "FP64 1", "REDUCE 0 VALUES 1 1")...)
+	Refuses("a malformed vector", Nothing, beBadVector(),
+		Each("VADD $key ? a", "VALUES 2 x 0", "VALUES 0 1", "FP32 abc", "FP64 1", "REDUCE 0 VALUES 1 1")...)
 	Refuses("another dimension", compass, beMismatch(), "VADD $key VALUES 3 1 0 0 up NOQUANT")
-	Refuses("another quantization", compass, BeError("ERR asked quantization mismatch with existing vector set"), Each(south+" ?", "Q8", "BIN")...)
+	Refuses("another quantization", compass, BeError("ERR asked quantization mismatch with existing vector set"),
+		Each(south+" ?", "Q8", "BIN")...)
 	Refuses("another M", compass, BeError("ERR asked M value mismatch with existing vector set"), south+" NOQUANT M 8")
 	Refuses("an unknown option", Nothing, BeError("ERR invalid option after element"), south+" NX")
 	Refuses("an EF below 1", Nothing, BeError("ERR invalid EF"), south+" EF 0")
@@ -29,7 +31,8 @@ var _ = Describe("VADD", func() {
 		Gets("VADD $key VALUES 2 3 4 a Q8", BeBool(true)),
 		Gets("VEMB $key a", BeArray(BeDoubleNear(3, 0.04), BeDoubleNear(4, 0.04))),
 		infoHas(Fields{"quant-type": BeStatus("int8")}))
-	Runs("keeps only signs with BIN", Nothing, Gets("VADD $key VALUES 2 3 -4 a BIN", BeBool(true)), Gets("VEMB $key a", beVector(1, -1)))
+	Runs("keeps only signs with BIN", Nothing, Gets("VADD $key VALUES 2 3 -4 a BIN", BeBool(true)),
+		Gets("VEMB $key a", beVector(1, -1)))
 	Runs("projects to fewer dimensions with REDUCE", Nothing,
 		Gets("VADD $key REDUCE 2 VALUES 4 1 2 3 4 a", BeBool(true)),
 		infoHas(Fields{"vector-dim": BeInt(2), "projection-input-dim": BeInt(4)}),
@@ -105,12 +108,15 @@ var _ = Describe("VDIM", func() {
 
 var _ = Describe("VINFO", func() {
 	TypicalOfType(compass, "VINFO $key", HaveFields(Fields{
-		"quant-type":       BeStatus("f32"),
-		"hnsw-m":           BeInt(16),
-		"vector-dim":       BeInt(2),
-		"size":             BeInt(4),
-		"max-level":        BeIntAtLeast(0),
-		"attributes-count": BeInt(2),
+		"quant-type":           BeStatus("f32"),
+		"hnsw-m":               BeInt(16),
+		"vector-dim":           BeInt(2),
+		"size":                 BeInt(4),
+		"max-level":            BeIntAtLeast(0),
+		"attributes-count":     BeInt(2),
+		"projection-input-dim": BeInt(0),
+		"vset-uid":             BeIntAtLeast(0),
+		"hnsw-max-node-uid":    BeIntAtLeast(4),
 	}))
 	Answers("replies a null array for a missing key", Nothing, "VINFO $key", BeNullArray())
 })
@@ -131,7 +137,8 @@ var _ = Describe("VRANDMEMBER", func() {
 
 var _ = Describe("VRANGE", func() {
 	TypicalOfType(compass, "VRANGE $key - +", beNames("east north northeast west"))
-	Refuses("a malformed bound", compass, BeErrorMatching("ERR", "^ERR invalid (start|end) range format$"), "VRANGE $key east +", "VRANGE $key - west")
+	Refuses("a malformed bound", compass, BeErrorMatching("ERR", "^ERR invalid (start|end) range format$"),
+		"VRANGE $key east +", "VRANGE $key - west")
 	Refuses("a count that is no integer", compass, BeError("ERR invalid COUNT value"), NotIntegers("VRANGE $key - + ?")...)
 	Answers("returns nothing for a missing key", Nothing, "VRANGE $key - +", BeEmptyArray())
 	Runs("takes closed and open bounds", compass,

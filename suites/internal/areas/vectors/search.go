@@ -20,10 +20,12 @@ var _ = Describe("VSIM", func() {
 	Refuses("an unknown option", compass, BeError("ERR syntax error in VSIM command"), fromEast+"DESC")
 	Refuses("a malformed FILTER", compass, BeErrorStarting("ERR syntax error in FILTER expression"), fromEast+"FILTER ((")
 	for _, option := range []string{"COUNT", "EF", "EPSILON", "FILTER-EF"} {
-		Refuses("a value of "+option+" that is negative or no number", compass, BeError("ERR invalid "+option), Each(fromEast+option+" ?", "-1", "x")...)
+		Refuses("a value of "+option+" that is negative or no number", compass, BeError("ERR invalid "+option),
+			Each(fromEast+option+" ?", "-1", "x")...)
 	}
 
-	Answers("orders by angle from VALUES, whatever their length", compass, "VSIM $key VALUES 2 -50 10", beNames("west north northeast east"))
+	Answers("orders by angle from VALUES, whatever their length", compass, "VSIM $key VALUES 2 -50 10",
+		beNames("west north northeast east"))
 	Answers("reads little-endian floats with FP32", compass, "VSIM $key FP32 "+threeFour, beNames("northeast north east west"))
 	Answers("keeps the nearest COUNT", compass, fromEast+"COUNT 2", beNames("east northeast"))
 	Answers("keeps what lies within EPSILON", compass, fromEast+"EPSILON 0.3", beNames("east northeast"))
@@ -35,7 +37,8 @@ var _ = Describe("VSIM", func() {
 
 	east, northeast, attributes := BeBulk("east"), BeBulk("northeast"), BeBulk(`{"n":2,"tags":["cold"]}`)
 	scored := []Shape{east, beSingle(1), northeast, beSingle(0.8), BeBulk("north"), beSingle(0.5), BeBulk("west"), beSingle(0)}
-	Answers("adds similarities from 1 to 0 with WITHSCORES", compass, fromEast+"WITHSCORES", BeArray(scored...).InRESP3(BeMapOf(scored...)))
+	Answers("adds similarities from 1 to 0 with WITHSCORES", compass, fromEast+"WITHSCORES",
+		BeArray(scored...).InRESP3(BeMapOf(scored...)))
 	Answers("adds attributes with WITHATTRIBS", compass, fromEast+"COUNT 2 WITHATTRIBS",
 		BeArray(east, BeNull(), northeast, attributes).InRESP3(BeMapOf(east, BeNull(), northeast, attributes)))
 	Answers("adds the similarity before the attributes", compass, "VSIM $key ELE northeast COUNT 1 WITHATTRIBS WITHSCORES",
@@ -63,7 +66,8 @@ var _ = Describe("VSIM", func() {
 
 var _ = Describe("VLINKS", func() {
 	RefusesOtherTypes(compass, "VLINKS $key east")
-	Runs("replies null for a missing element or key", compass, Gets("VLINKS $key south", BeNull()), Gets("VLINKS $missing east", BeNull()))
+	Runs("replies null for a missing element or key", compass, Gets("VLINKS $key south", BeNull()),
+		Gets("VLINKS $missing east", BeNull()))
 
 	// How many layers an element reaches is left to chance. The last one holds every element.
 	linked := func(options string, neighbours Shape) Step {

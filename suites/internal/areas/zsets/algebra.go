@@ -109,7 +109,8 @@ func (o operation) stores() {
 func refusesBadOperands(line string) {
 	name := strings.ToLower(strings.Fields(line)[0])
 	Refuses("a number of keys below 1", AZSet,
-		BeError("ERR at least 1 input key is needed for '"+name+"' command").On(Redis62, BeErrorStarting("ERR at least 1 input key is needed")),
+		BeError("ERR at least 1 input key is needed for '"+name+"' command").On(Redis62,
+			BeErrorStarting("ERR at least 1 input key is needed")),
 		Each(line+" ? $key", "0", "-1")...)
 	Refuses("a number of keys that is no integer", AZSet, BeNotInteger(), line+" x $key")
 	Refuses("more or fewer keys than it announces", AZSet, BeSyntaxError(), line+" 2 $key", line+" 1 $key $other")
@@ -133,7 +134,8 @@ var _ = Describe("ZINTERCARD", func() {
 	Typical(AZSet, "ZINTERCARD 2 $key $other", BeInt(3))
 	refusesBadOperands("ZINTERCARD")
 	Refuses("a negative LIMIT", AZSet, BeError("ERR LIMIT can't be negative"), Each("ZINTERCARD 1 $key LIMIT ?", "-1", "x")...)
-	Refuses("the options of ZINTER", AZSet, BeSyntaxError(), Each("ZINTERCARD 1 $key ?", "WITHSCORES", "WEIGHTS 1", "AGGREGATE MIN", "LIMIT")...)
+	Refuses("the options of ZINTER", AZSet, BeSyntaxError(),
+		Each("ZINTERCARD 1 $key ?", "WITHSCORES", "WEIGHTS 1", "AGGREGATE MIN", "LIMIT")...)
 
 	for _, with := range combinations {
 		Runs(with.rule, AZSet, operands, Gets("ZINTERCARD "+with.arguments, BeInt(len(strings.Fields(with.inter))/2)))

@@ -71,7 +71,8 @@ func readsOnEveryScale(line string, read reading) {
 	byLex.refusesBounds("a bound that is no range item", line+" ? BYLEX")
 	Refuses("LIMIT on ranks", AZSet,
 		BeError("ERR syntax error, LIMIT is only supported in combination with either BYSCORE or BYLEX"), line+" 0 -1 LIMIT 0 1")
-	Refuses("unknown and conflicting options", AZSet, BeSyntaxError(), Each(line+" 0 1 ?", "BYRANK", "BYSCORE BYLEX", "BYSCORE LIMIT 0")...)
+	Refuses("unknown and conflicting options", AZSet, BeSyntaxError(),
+		Each(line+" 0 1 ?", "BYRANK", "BYSCORE BYLEX", "BYSCORE LIMIT 0")...)
 
 	for _, s := range byRank.spans() {
 		Runs("takes "+s.name, five, read(s.ascending(), s.names()...), read(s.ascending()+" REV", mirrored(s)...))

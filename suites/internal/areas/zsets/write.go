@@ -59,7 +59,8 @@ var _ = Describe("ZADD", func() {
 	Refuses("NX with XX", AZSet, BeError("ERR XX and NX options at the same time are not compatible"), "ZADD $key NX XX 9 a")
 	Refuses("two of GT, LT and NX", AZSet, BeError("ERR GT, LT, and/or NX options at the same time are not compatible"),
 		Each("ZADD $key ? 9 a", "GT LT", "NX GT", "LT NX")...)
-	Refuses("INCR with several members", AZSet, BeError("ERR INCR option supports a single increment-element pair"), "ZADD $key INCR 1 a 1 b")
+	Refuses("INCR with several members", AZSet, BeError("ERR INCR option supports a single increment-element pair"),
+		"ZADD $key INCR 1 a 1 b")
 
 	// The request raises a, lowers b, leaves c as it is and names a new x.
 	for _, with := range []struct {
