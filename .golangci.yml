@@ -37,6 +37,7 @@ linters:
       dot-import-whitelist:
         - github.com/onsi/ginkgo/v2
         - github.com/onsi/gomega
+        - github.com/respgauge/respgauge/suites/internal/spec
     revive:
       rules:
         - name: context-keys-type
