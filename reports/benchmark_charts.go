@@ -20,7 +20,7 @@ var (
 		return strconv.FormatFloat(100-100/oneIn, 'g', 9, 64) + "%"
 	}}
 	rateAxis   = axis{name: "operations per second", label: compact}
-	secondAxis = axis{name: "second of the run", label: compact}
+	secondAxis = axis{name: "seconds under this load", label: compact}
 )
 
 // charts draws each workload with a line for each target or, for one target, all
@@ -102,7 +102,14 @@ func (g chartGroup) curve() chart {
 		}
 		return points
 	})
-	return chart{"p99 latency against throughput" + g.subject, rateAxis, latencyAxis, lines}
+	x := rateAxis
+	if g.has(ClosedLoop) {
+		x.name += " (the last point is a closed loop)"
+	}
+	for _, line := range lines {
+		slices.SortFunc(line.points, func(a, b point) int { return cmp.Compare(a.x, b.x) })
+	}
+	return chart{"p99 latency against throughput" + g.subject, x, latencyAxis, lines}
 }
 
 // timeline prefers a closed loop, whose throughput is the server's choice.
@@ -110,8 +117,10 @@ func (g chartGroup) timeline() chart {
 	closed := g.has(ClosedLoop)
 	return chart{"Operations per second" + g.subject, secondAxis, rateAxis, g.lines(func(b *Benchmark) (points []point) {
 		if (b.Mode == ClosedLoop) == closed {
-			for n, s := range b.Series {
-				points = append(points, point{float64(n + 1), ratio(float64(s.Ops), s.Seconds)})
+			elapsed := 0.0
+			for _, s := range b.Series {
+				elapsed += s.Seconds
+				points = append(points, point{elapsed, ratio(float64(s.Ops), s.Seconds)})
 			}
 		}
 		return points

@@ -27,19 +27,25 @@ func (v benchmarkView) byTarget() []benchmarkView {
 }
 
 func (v benchmarkView) summary() []verdict {
-	const mostFaults = 3
+	const mostFaults, mostPeaks = 3, 4
 	var verdicts []verdict
 	for _, target := range v.byTarget() {
 		var total Tally
-		var faults []string
+		var faults, peaks []string
 		for _, b := range target {
 			total.Add(b.Tally)
+			if b.Mode == ClosedLoop {
+				peaks = append(peaks, target.label(&b)+" "+rounded(b.OpsPerSec)+"/s")
+			}
 			if found := b.Faults(); len(found) > 0 {
 				faults = append(faults, b.Workload+" ("+strings.Join(found, ", ")+")")
 			}
 		}
 		line := verdict{subject: target[0].Target}
 		line.text = fmt.Sprintf("%s operations, %s errors, %s wrong replies", thousands(total.Ops), thousands(total.Errors), thousands(total.Wrong))
+		if len(peaks) > 0 && len(peaks) <= mostPeaks {
+			line.text += "; " + strings.Join(peaks, ", ")
+		}
 		if len(faults) > mostFaults {
 			faults = append(faults[:mostFaults], fmt.Sprintf("and %d more", len(faults)-mostFaults))
 		}

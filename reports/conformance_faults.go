@@ -101,10 +101,10 @@ func (c Conformance) gapBlocks() []block {
 		skipped.add(cause.example.Reason, thousands(len(cause.ids)))
 	}
 	if len(skipped.rows) > 0 {
-		blocks = append(blocks, table{header: skipped.header, rows: skipped.rows[:min(mostShown, len(skipped.rows))]})
-	}
-	if len(skipped.rows) > mostShown {
-		blocks = append(blocks, details{label: "Every reason to skip", lengthy: true, body: []block{skipped}})
+		blocks = append(blocks, picture{
+			html:    func(p *htmlPage) { p.details(details{label: "Why specs were skipped", body: []block{skipped}}) },
+			instead: []block{table{header: skipped.header, rows: skipped.rows[:min(mostShown, len(skipped.rows))]}},
+		})
 	}
 
 	if sent := c.Coverage; sent != nil {

@@ -18,7 +18,7 @@ func (v conformanceView) drawMatrix(p *htmlPage) {
 	}
 	fmt.Fprintf(&p.out, `</select><output></output></form><div class="matrix" style="--targets:%d"><div class="row"><b>Specs passed</b>`, len(v))
 	for _, run := range v {
-		fmt.Fprintf(&p.out, "<b>%s</b>", htmlText(v.columnName(run)))
+		fmt.Fprintf(&p.out, "<b>%s</b>", htmlText(run.Target))
 	}
 	p.out.WriteString("</div>\n")
 	v.eachGroup(func(s Spec) string { return s.Area }, func(area string, runs conformanceView) {
@@ -81,7 +81,7 @@ func (v conformanceView) drawCauses(p *htmlPage) {
 		for _, cause := range run.causes(urgency...) {
 			example, server := cause.example, ""
 			if len(v) > 1 {
-				server = v.columnName(run) + ": "
+				server = run.Target + ": "
 			}
 			fmt.Fprintf(&p.out, `<details class="cause" data-verdict="%s"><summary><i class="%[1]s"></i><b>%[1]s</b> %s</summary>`,
 				example.Verdict, htmlText(server+example.Reason))

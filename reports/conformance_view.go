@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -78,7 +77,7 @@ func (v conformanceView) support() table {
 		}
 	} else {
 		for _, run := range v {
-			t.header = append(t.header, v.columnName(run))
+			t.header = append(t.header, run.Target)
 		}
 	}
 	v.eachGroup(func(s Spec) string { return s.Area }, func(area string, runs conformanceView) {
@@ -95,14 +94,6 @@ func (v conformanceView) support() table {
 		t.add(row...)
 	})
 	return t
-}
-
-// columnName prefers the product to a long launch command, if that tells the runs apart.
-func (v conformanceView) columnName(run Conformance) string {
-	if slices.ContainsFunc(v, func(other Conformance) bool { return other.Server == run.Server && other.Target != run.Target }) {
-		return run.Target
-	}
-	return cmp.Or(run.Server, run.Target)
 }
 
 // share says how many of the specs that ran have passed.

@@ -28,7 +28,7 @@ func hostileDocument() *Document {
 
 func TestNoFormatPassesOnControlCharacters(t *testing.T) {
 	for _, format := range []Format{Table, Markdown, HTML, JUnit, CSV} {
-		out := rendered(t, hostileDocument(), format)
+		out := rendered(t, everyPart(hostile), format)
 		if !utf8.ValidString(out) || strings.ContainsAny(out, "\x1b\x00\u202e\ufffd") || !strings.Contains(out, "x1b") {
 			t.Errorf("%s:\n%q", format, out)
 		}

@@ -2,6 +2,7 @@ package reports
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 )
@@ -13,7 +14,10 @@ func (d *Document) nicknamed() (*Document, table) {
 	products, bearers := map[string]string{}, map[string]int{}
 	var order []string
 	meet := func(target, product string) {
-		if _, met := products[target]; !met && product != "" {
+		if _, met := products[target]; !met {
+			if program, _, _ := strings.Cut(strings.TrimPrefix(target, "launch:"), " "); product == "" || product == "unidentified server" {
+				product = path.Base(program)
+			}
 			products[target], order = product, append(order, target)
 			bearers[product]++
 		}
