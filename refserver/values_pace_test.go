@@ -16,9 +16,10 @@ import (
 const largeValue = 1_000_000
 
 // pipeline sends a command for each number up to count, with %d standing for
-// pick(n), and returns the time that all took.
-func (s *session) pipeline(format string, count int, pick func(n int) int) (elapsed time.Duration) {
+// pick(n), and returns the time that a call took in the fastest batch.
+func (s *session) pipeline(format string, count int, pick func(n int) int) time.Duration {
 	const batch = 500
+	fastest := patience
 	for first := 0; first < count; first += batch {
 		var wire []byte
 		for n := range batch {
@@ -30,10 +31,10 @@ func (s *session) pipeline(format string, count int, pick func(n int) int) (elap
 			reply, failure := s.Receive()
 			err = cmp.Or(err, failure, reply.Err())
 		}
-		elapsed += time.Since(start)
+		fastest = min(fastest, time.Since(start))
 		check(s.t, err)
 	}
-	return elapsed
+	return fastest / batch
 }
 
 // An operation that had lost its complexity would take a thousand times as long
@@ -59,7 +60,7 @@ func TestPaceOnAMillionElements(t *testing.T) {
 		for _, format := range area[1:] {
 			got, want := ours.pipeline(format, calls, scatter), redis.pipeline(format, calls, scatter)
 			ratio := float64(got) / float64(want)
-			t.Logf("%-44s %8v a call, %.2f times Redis 7.2", format, got/calls, ratio)
+			t.Logf("%-44s %8v a call, %.2f times Redis 7.2", format, got, ratio)
 			if ratio > bound {
 				t.Errorf("%s is more than %d times slower than in Redis", format, bound)
 			}

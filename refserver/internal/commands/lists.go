@@ -60,24 +60,25 @@ func pushElements(c *engine.Call, list *value.List, end value.End) error {
 	return c.Reply.Count(list.Len())
 }
 
-func parseListIndex(arg []byte, list *value.List) (index int, inRange bool, err error) {
-	n, err := engine.Int(arg)
-	n = fromEnd(n, list.Len())
-	return int(n), 0 <= n && n < int64(list.Len()), err
+// position turns an index that may count from the end into one from the head.
+func position(list *value.List, index int64) (at int, inRange bool) {
+	index = fromEnd(index, list.Len())
+	return int(index), 0 <= index && index < int64(list.Len())
 }
 
 func lindex(c *engine.Call, list *value.List) error {
 	if list == nil {
 		return c.Reply.Null()
 	}
-	index, inRange, err := parseListIndex(c.Args[1], list)
+	index, err := engine.Int(c.Args[1])
 	if err != nil {
 		return err
 	}
+	at, inRange := position(list, index)
 	if !inRange {
 		return c.Reply.Null()
 	}
-	return c.Reply.Bulk(list.At(index))
+	return c.Reply.Bulk(list.At(at))
 }
 
 func lrange(c *engine.Call) error {
@@ -196,14 +197,15 @@ func lset(c *engine.Call, list *value.List) error {
 	if list == nil {
 		return engine.ErrNoSuchKey
 	}
-	index, inRange, err := parseListIndex(c.Args[1], list)
+	index, err := engine.Int(c.Args[1])
 	if err != nil {
 		return err
 	}
+	at, inRange := position(list, int64(int32(index))) // Since 7.2, Redis keeps only these bits.
 	if !inRange {
 		return engine.Errorf("index out of range")
 	}
-	list.Set(index, c.Args[2])
+	list.Set(at, c.Args[2])
 	c.DB.Changed(c.Args[0], "lset")
 	return c.Reply.OK()
 }

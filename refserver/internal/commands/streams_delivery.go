@@ -1,7 +1,6 @@
 package commands
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/respgauge/respgauge/refserver/internal/engine"
@@ -39,11 +38,11 @@ func requireGroup(c *engine.Call) (groupWriter, error) {
 }
 
 func errNoKeyOrGroup(key, group []byte) engine.Error {
-	return engine.Error(fmt.Sprintf("NOGROUP No such key '%s' or consumer group '%s'", key, group))
+	return engine.Codef("NOGROUP", "No such key '%s' or consumer group '%s'", key, group)
 }
 
 func errNoGroup(key, group []byte) engine.Error {
-	return engine.Error(fmt.Sprintf("NOGROUP No such consumer group '%s' for key name '%s'", group, key))
+	return engine.Codef("NOGROUP", "No such consumer group '%s' for key name '%s'", group, key)
 }
 
 // meet returns the consumer with a name, which may be new, and notes that it was seen.

@@ -28,7 +28,18 @@ const (
 
 // Errorf returns an error with the code ERR.
 func Errorf(format string, args ...any) error {
-	return Error("ERR " + fmt.Sprintf(format, args...))
+	return Codef("ERR", format, args...)
+}
+
+// Codef returns an error with a code. Like Redis, it quotes the bytes of an
+// argument only up to a NUL, and drops line ends from the end of the text.
+func Codef(code, format string, args ...any) Error {
+	for i, arg := range args {
+		if text, isBytes := arg.([]byte); isBytes {
+			args[i] = excerpt(text, len(text))
+		}
+	}
+	return Error(code + " " + strings.TrimRight(fmt.Sprintf(format, args...), "\r\n"))
 }
 
 // ArityError is the error for a number of arguments that the catalog's arity

@@ -128,6 +128,11 @@ func (c call) surroundings(r *repertoire) []call {
 	if c.command.Group == "sorted-set" && (strings.Contains(c.command.Name, "lex") || c.has("BYLEX")) {
 		calls = []call{r.call("ZUNIONSTORE", source, "1", source, "WEIGHTS", "0"), c}
 	}
+	if c.is("sort", "sort_ro") {
+		// Redis's SORT takes the C library's last range error for its own, even if an
+		// earlier command caused it. Reading a sound score clears it, and changes nothing.
+		calls = []call{r.call("ZADD", keys[0], "XX", "0", "no such member"), c}
+	}
 	switch {
 	case !c.chooses():
 	case c.is("spop"):

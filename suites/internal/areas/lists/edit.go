@@ -22,6 +22,9 @@ var _ = Describe("LSET", func() {
 		Gets("LSET $key -5 z", BeOK()),
 		holds("$key", "z x c d y"))
 
+	Answers("reads only the low 32 bits of an index", AList, "LSET $key 4294967297 x",
+		BeOK().On(Redis62, BeError("ERR index out of range")))
+
 	It("swaps small and large elements in a long list", func(c *Client, key string) {
 		elements := fillLong(c, key)
 		elements[100], elements[Many/2] = elements[Many/2], Binary
@@ -77,6 +80,8 @@ var _ = Describe("LREM", func() {
 	} {
 		Runs(removal.rule, repeated, Gets("LREM $key "+removal.arguments, BeInt(removal.removed)), holds("$key", removal.left))
 	}
+	Answers("takes the least count only up to Redis 7.2", repeated, "LREM $key -9223372036854775808 x",
+		BeInt(4).On(Since74|Valkey91, BeErrorStarting("ERR value is out of range")))
 	Runs("compares numbers as text", Nothing,
 		Given("RPUSH $key 01 1 1.0"),
 		Gets("LREM $key 0 1", BeInt(1)),

@@ -109,6 +109,11 @@ var _ = Describe("XINFO GROUPS", func() {
 		groupHas(Fields{"lag": BeNull()}),
 		Given(asAlice+" STREAMS $key >"),
 		groupHas(Fields{"entries-read": BeInt(3), "lag": BeInt(0)}))
+	Runs("counts as lag only what trimming has left", grouped, OnlyOn(Redis72|Since74),
+		Given(asAlice+" COUNT 1 STREAMS $key >", "XTRIM $key MAXLEN 1"),
+		groupHas(Fields{"lag": BeInt(1)}),
+		Given("XTRIM $key MAXLEN 0"),
+		groupHas(Fields{"lag": BeInt(0)}))
 	Runs("knows no lag for a group that starts in the middle", AStream, OnlyOn(Since72),
 		Given("XGROUP CREATE $key g 2-1"),
 		groupHas(Fields{"entries-read": BeNull(), "lag": BeNull()}))

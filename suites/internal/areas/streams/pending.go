@@ -33,6 +33,9 @@ var _ = Describe("XPENDING", func() {
 	TypicalOfType(shared, "XPENDING $key g",
 		BeArray(BeInt(3), BeBulk("1-1"), BeBulk("3-1"), BeArray(BeBulks("alice", "2"), BeBulks("bob", "1"))))
 	Refuses("a missing key or group", grouped, beNoGroup(), "XPENDING $missing g", "XPENDING $key h", "XPENDING $key h - + 1")
+	It("quotes a missing group's name up to a NUL", func(c *Client, key string) {
+		Expect(c.Do("XPENDING", key, "g\x00h")).To(BeError("NOGROUP No such key '" + key + "' or consumer group 'g'"))
+	})
 	Refuses("an incomplete range", grouped, BeSyntaxError(), Each("XPENDING $key g ?", "-", "- +", "IDLE 1", "IDLE 1 - +")...)
 	Refuses("a malformed ID", grouped, beInvalidID(),
 		slices.Concat(notIDs("XPENDING $key g ? + 1"), notIDs("XPENDING $key g - ? 1"))...)

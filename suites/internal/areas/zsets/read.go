@@ -70,5 +70,8 @@ var _ = Describe("ZRANDMEMBER", func() {
 var _ = Describe("ZSCAN", func() {
 	Scans(members, "ZSCAN")
 	Runs("matches members and not scores", AZSet, ScanFinds("ZSCAN", "MATCH [a2]", "a", "1"))
+	Runs("spells a large set's scores with 17 digits", Nothing, OnlyOn(Redis62|Redis72),
+		Given("ZADD $key 0.1 "+Long),
+		ScanFinds("ZSCAN", "COUNT 9", Long, "0.10000000000000001"))
 	Runs("returns only members with NOSCORES", AZSet, ScanFinds("ZSCAN", "NOSCORES", "a", "b", "c"))
 })
