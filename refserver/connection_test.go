@@ -77,6 +77,14 @@ func TestBufferLimits(t *testing.T) {
 	observer.awaitInfo("connected_clients", "1")
 }
 
+func TestStrangerThatNeverReadsIsClosed(t *testing.T) {
+	s := Test(t, "--requirepass", "x")
+	observer := connect(t, s.Addr())
+	observer.given("AUTH x")
+	_, _ = connect(t, s.Addr()).Write([]byte(strings.Repeat("x\n", 1<<20))) // The server hangs up part way.
+	observer.awaitInfo("client_output_buffer_limit_disconnections", "1")
+}
+
 func TestMaxclientsAndTimeout(t *testing.T) {
 	s := Test(t, "--maxclients", "1", "--timeout", "100", "--hz", "500")
 	first := connect(t, s.Addr())

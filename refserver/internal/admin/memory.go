@@ -75,6 +75,13 @@ func residentMemory() int64 {
 	return resident * int64(os.Getpagesize())
 }
 
+func systemMemory() int64 {
+	var kibibytes int64
+	text, _ := os.ReadFile("/proc/meminfo")
+	_, _ = fmt.Sscanf(string(text), "MemTotal: %d", &kibibytes)
+	return kibibytes << 10
+}
+
 // humanBytes spells a size as INFO does.
 func humanBytes(n int64) string {
 	if n < 1024 {
@@ -101,6 +108,7 @@ func memoryInfo(s *engine.Server, i *engine.Info) {
 	i.Int("used_memory_startup", engine.BaseMemory)
 	i.Int("used_memory_dataset", m.dataset)
 	i.Textf("used_memory_dataset_perc", "%.2f%%", m.datasetPercent())
+	size("total_system_memory", systemMemory())
 	size("maxmemory", s.Config.Int("maxmemory"))
 	i.Text("maxmemory_policy", s.Config.String("maxmemory-policy"))
 	i.Textf("mem_fragmentation_ratio", "%.2f", m.fragmentation())
@@ -108,7 +116,10 @@ func memoryInfo(s *engine.Server, i *engine.Info) {
 	i.Int("mem_clients_slaves", m.replicas)
 	i.Int("mem_clients_normal", m.normalClients)
 	i.Text("mem_allocator", "go")
-	for _, name := range []string{"mem_replication_backlog", "active_defrag_running", "lazyfree_pending_objects"} {
+	for _, name := range []string{
+		"mem_not_counted_for_evict", "mem_replication_backlog", "mem_cluster_links",
+		"active_defrag_running", "lazyfree_pending_objects", "lazyfreed_objects",
+	} {
 		i.Default(name, "0")
 	}
 }

@@ -47,7 +47,7 @@ func (l *link) wake() {
 }
 
 // serve is the life of one connection.
-func (s *Server) serve(socket net.Conn, secure *tls.Config) {
+func (s *Server) serve(id int64, socket net.Conn, secure *tls.Config) {
 	defer context.AfterFunc(s.ctx, func() { _ = socket.Close() })()
 	l, err := s.newLink(socket, secure)
 	if err != nil {
@@ -56,7 +56,7 @@ func (s *Server) serve(socket net.Conn, secure *tls.Config) {
 		return
 	}
 	s.lock()
-	c := s.attach(l)
+	c := s.attach(id, l)
 	s.unlock(nil)
 
 	s.converse(c)
@@ -93,11 +93,9 @@ const errProtectedMode = Error("DENIED Redis is running in protected mode: the d
 
 // attach makes a client of a connection. One that is refused is told why, and
 // is closing from the start.
-func (s *Server) attach(l *link) *Client {
+func (s *Server) attach(id int64, l *link) *Client {
 	c := s.newClient()
-	c.link = l
-	s.lastClientID++
-	c.ID = s.lastClientID
+	c.ID, c.link = id, l
 	c.Addr, c.LocalAddr = l.conn.RemoteAddr().String(), l.conn.LocalAddr().String()
 	if l.unix {
 		c.LocalAddr += ":0"

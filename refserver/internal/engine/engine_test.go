@@ -46,7 +46,7 @@ func (p pipeFrom) RemoteAddr() net.Addr { return &net.TCPAddr{IP: net.ParseIP(p.
 
 func connectFrom(s *Server, ip string) *resp.Conn {
 	near, far := net.Pipe()
-	s.Go(func() { s.serve(pipeFrom{far, ip}, nil) })
+	s.Go(func() { s.serve(s.lastClientID.Add(1), pipeFrom{far, ip}, nil) })
 	return resp.NewConn(near, 30*time.Second)
 }
 

@@ -13,6 +13,9 @@ import (
 // a client that never reads cannot fill the server's memory.
 const throttleAt = 256 << 20
 
+// strangerLimit bounds the unread replies of a client that has not logged in.
+const strangerLimit = 1 << 20
+
 // outputLimit is one class's client-output-buffer-limit. Zero is no limit.
 type outputLimit struct {
 	hard, soft int64
@@ -43,7 +46,7 @@ func (c *Client) OverOutputLimit(held int) bool {
 	if hard == 0 && c.Is(Monitor) {
 		hard = throttleAt // It sends no commands that could be held back.
 	}
-	if hard > 0 && size >= hard {
+	if hard > 0 && size >= hard || size >= strangerLimit && c.NeedsAuth() {
 		return true
 	}
 	if limit.soft == 0 || size < limit.soft {

@@ -151,7 +151,8 @@ func (s *Server) accept(l net.Listener, secure bool) {
 		if secure {
 			config = s.listeners.tls.Load()
 		}
-		s.Go(func() { s.serve(conn, config) })
+		id := s.lastClientID.Add(1) // here, so that IDs are in the order of arrival
+		s.Go(func() { s.serve(id, conn, config) })
 	}
 }
 

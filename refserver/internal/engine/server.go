@@ -15,6 +15,7 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/respgauge/respgauge/internal/resp"
@@ -62,8 +63,8 @@ type Server struct {
 
 	listeners    listeners
 	clients      map[int64]*Client
-	lastClientID int64
-	unsent       []*Client // those with replies for the next unlock to send
+	lastClientID atomic.Int64 // needs no lock
+	unsent       []*Client    // those with replies for the next unlock to send
 
 	calls        []*Call // reused, by depth of nesting
 	depth        int
