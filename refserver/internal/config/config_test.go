@@ -152,6 +152,7 @@ func TestRewriteKeepsCommentsAndOverrulesIncludes(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	f.Add(strings.ReplaceAll(sample, "include", "#"))
 	f.Add("bind \"\"\nsave \"\"\nnotify-keyspace-events KEA\nuser a on\nshutdown-on-sigint now save")
+	f.Add(`bind "" ::1`)
 	f.Fuzz(func(t *testing.T, text string) {
 		first, second := New(), New()
 		// At its greatest depth, a reader opens no file that the input names.

@@ -60,7 +60,7 @@ var (
 // directives has Redis 7.2's defaults, except that bind is loopback only.
 var directives = []*directive{
 	// Network
-	{"bind", "127.0.0.1 -::1", anyText, multiword | guarded},
+	{"bind", "127.0.0.1 -::1", anyWords, multiword | guarded},
 	{"bind-source-addr", "", anyText, guarded},
 	{"port", "6379", port, guarded},
 	{"unixsocket", "", anyText, fixed | guarded},

@@ -27,6 +27,8 @@ const errWordCount = refusal("wrong number of arguments")
 
 func anyText(text, _ string) (string, error) { return text, nil }
 
+func anyWords(text, _ string) (string, error) { return strings.Join(strings.Fields(text), " "), nil }
+
 func yesOrNo(text, _ string) (string, error) {
 	text = strings.ToLower(text)
 	if text != "yes" && text != "no" {
