@@ -31,6 +31,9 @@ func expectConformance(t *testing.T, config suites.Config) reports.Conformance {
 		t.Errorf("the run failed %s", result.Stopped)
 	}
 	t.Logf("%s: %v in %.1f s", result.Profile, result.Counts(), result.Seconds)
+	if result.Coverage != nil {
+		expectCoverage(t, result)
+	}
 	return result
 }
 

@@ -16,7 +16,10 @@ func TestOracles(t *testing.T) {
 			if oracle != "redis-6.2" {
 				directives = []string{"--enable-debug-command", "local"}
 			}
-			expectConformance(t, suites.Config{Target: peers.Arg(t, oracle, directives...)})
+			expectConformance(t, suites.Config{
+				Target:  peers.Arg(t, oracle, directives...),
+				Options: suites.Options{Select: suites.Selection{Slow: true}},
+			})
 		})
 	}
 }

@@ -88,7 +88,7 @@ func (r *run) finish() (reports.Conformance, error) {
 	defer r.mu.Unlock()
 	r.result.Seconds = time.Since(r.started).Round(time.Millisecond).Seconds()
 	r.result.Stopped = r.session.Lost()
-	if len(r.result.Specs) == len(spec.All()) {
+	if r.options.Select.isWhole() && len(r.result.Specs) == len(r.chosen) {
 		r.result.Coverage = r.session.Coverage()
 	}
 	r.session.Close()

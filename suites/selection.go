@@ -23,6 +23,21 @@ type Selection struct {
 	IDs []string
 	// Skip are labels, or globs as in IDs.
 	Skip []string
+	// Slow adds the specs labelled "slow". Without it, they are chosen only by
+	// that label, by area or by id.
+	Slow bool
+}
+
+const slowLabel = "slow"
+
+// isWhole reports whether nothing narrows the default run.
+func (s Selection) isWhole() bool {
+	return len(s.Areas)+len(s.Commands)+len(s.Labels)+len(s.IDs)+len(s.Skip) == 0
+}
+
+func (s Selection) wantsSlow() bool {
+	return s.Slow || len(s.Areas)+len(s.IDs) > 0 ||
+		slices.ContainsFunc(s.Labels, func(label string) bool { return strings.EqualFold(label, slowLabel) })
 }
 
 // List returns the chosen specs, without verdicts.
@@ -41,6 +56,9 @@ type filter func(spec.Spec) bool
 // would otherwise pass for a clean run.
 func (s Selection) choose() ([]spec.Spec, error) {
 	chosen := slices.Clone(spec.All())
+	if !s.wantsSlow() {
+		chosen = slices.DeleteFunc(chosen, labelled(slowLabel))
+	}
 	for _, list := range []struct {
 		noun    string
 		entries []string

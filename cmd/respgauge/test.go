@@ -72,6 +72,7 @@ func (f *suiteFlags) addTo(cmd *cobra.Command) {
 	flags.StringSliceVar(&f.Select.Labels, "label", nil, "only specs with one of these `labels`, such as resp3")
 	flags.StringSliceVar(&f.Select.IDs, "id", nil, "only specs whose id matches one of these `globs`")
 	flags.StringSliceVar(&f.Select.Skip, "skip", nil, "leave out specs with these labels or id `globs`")
+	flags.BoolVar(&f.Select.Slow, "slow", false, "add the specs labelled slow, such as those that kill the server under load")
 	flags.BoolVar(&f.Strict, "strict", false, "also fail on a reworded error and an unsupported command")
 	flags.StringVar(&f.KnownFailures, "known-failures", "", "`file` of spec ids or globs that may fail; a stale entry fails the run")
 	flags.BoolVar(&f.Update, "update", false, "rewrite the file of known failures to agree with this run")

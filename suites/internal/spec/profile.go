@@ -72,23 +72,17 @@ func spelled(name string) string {
 	return strings.ToUpper(strings.ReplaceAll(name, "|", " "))
 }
 
-// lacking returns the command or option in a request that other profiles have
-// and this one lacks, or "".
-func lacking(profile catalog.Profile, request []string) string {
-	lacks := func(feature string) bool {
+// lacks reports whether a request has a command or an option that other
+// profiles have and this one has not.
+func lacks(profile catalog.Profile, request []string) bool {
+	absent := func(feature string) bool {
 		having := features()[feature]
 		return having != 0 && !having.has(profile)
 	}
 	name := commandName(request)
-	if lacks(name) {
-		return spelled(name)
-	}
-	for _, word := range request[1:] {
-		if len(word) <= longestToken && lacks(name+" "+word) {
-			return spelled(name) + " " + word
-		}
-	}
-	return ""
+	return absent(name) || slices.ContainsFunc(request[1:], func(word string) bool {
+		return len(word) <= longestToken && absent(name+" "+word)
+	})
 }
 
 const longestToken = 32

@@ -28,7 +28,7 @@ func Lacks(key string) Step {
 func OnlyOn(profiles Profiles) Step {
 	return func(c *Client) {
 		if !c.Is(profiles) {
-			c.Skip("does not apply to " + string(c.dialect.profile))
+			c.trial.skipProfile()
 		}
 	}
 }

@@ -57,11 +57,8 @@ func (t *trial) run(main *Server) {
 			t.outcome = t.judge(t.latest, pattern{text: fmt.Sprintf("a reply that the spec can read (%v)", cause)})
 		}
 	}()
-	if !t.spec.profiles.has(t.profile) {
-		t.skip("does not apply to " + string(t.profile))
-	}
-	if missing := t.lacksSubject(); missing != "" {
-		t.skip(string(t.profile) + " has no " + missing)
+	if !t.spec.profiles.has(t.profile) || t.spec.Command() != "" && lacks(t.profile, strings.Fields(t.spec.Subject)) {
+		t.skipProfile()
 	}
 	t.avoidStall(t.spec.Subject)
 
@@ -78,13 +75,6 @@ func (t *trial) failAssertion(message string, _ ...int) {
 	t.fail(t.latest, pattern{text: strings.Join(strings.Fields(message), " ")})
 }
 
-func (t *trial) lacksSubject() string {
-	if t.spec.Command() == "" {
-		return ""
-	}
-	return lacking(t.profile, strings.Fields(t.spec.Command()))
-}
-
 func (t *trial) conclude(result outcome) {
 	t.outcome = result
 	panic(concluded{})
@@ -92,6 +82,10 @@ func (t *trial) conclude(result outcome) {
 
 func (t *trial) skip(reason string) {
 	t.conclude(outcome{verdict: reports.Skipped, reason: reason})
+}
+
+func (t *trial) skipProfile() {
+	t.skip("does not apply to " + string(t.profile))
 }
 
 func (t *trial) fail(reply Reply, expected pattern) {
@@ -147,8 +141,8 @@ func (t *trial) blame(reply Reply) string {
 
 // admit is told of each request before it is sent.
 func (t *trial) admit(c *Client, request []string) {
-	if missing := lacking(t.profile, request); missing != "" {
-		t.skip(string(t.profile) + " has no " + missing)
+	if lacks(t.profile, request) {
+		t.skipProfile()
 	}
 	if len(t.session.stalls) > 0 {
 		t.avoidStall(spelled(commandName(request)))

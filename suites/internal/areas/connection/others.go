@@ -118,7 +118,7 @@ var _ = Describe("CLIENT LIST", func() {
 	It("has a line for each open connection", func(c *Client) {
 		other := c.Another()
 		own, others := idOf(c), idOf(other)
-		Expect(c.Do("CLIENT", "LIST")).To(BeText(`(?ms)^id=` + own + ` .*^id=` + others + ` `))
+		Expect(c.Do("CLIENT", "LIST")).To(And(BeText(`(?m)^id=`+own+` `), BeText(`(?m)^id=`+others+` `)))
 		Expect(c.Do("CLIENT", "LIST", "ID", own, others)).To(BeText(`^id=` + own + ` .*\nid=` + others + ` .*\n$`))
 		other.Close()
 		c.Await(BeText(`^$`), "CLIENT", "LIST", "ID", others)

@@ -1,0 +1,26 @@
+package suites_test
+
+import (
+	"strconv"
+	"testing"
+
+	"github.com/respgauge/respgauge/refserver"
+	"github.com/respgauge/respgauge/suites"
+)
+
+// inProcess launches the reference server inside the test, where -race and -cover see it.
+type inProcess struct{}
+
+func (inProcess) Launch(port int, dir string, directives []string) (suites.Process, error) {
+	args := []string{"--port", strconv.Itoa(port), "--save", "", "--enable-debug-command", "local"}
+	server, err := refserver.Start(refserver.Options{Args: append(args, directives...), Dir: dir})
+	return embedded{server}, err
+}
+
+type embedded struct{ *refserver.Server }
+
+func (e embedded) Stop() { _ = e.Close() } // one that fails to stop is killed
+
+func TestReferenceServer(t *testing.T) {
+	expectConformance(t, suites.Config{Launcher: inProcess{}})
+}
