@@ -1,0 +1,48 @@
+//go:build peers
+
+package suites_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/respgauge/respgauge/internal/peers"
+)
+
+// TestAnotherModule runs the examples of the docs as a module of their own. It
+// links two more programs, which is why it is not among the quick tests.
+func TestAnotherModule(t *testing.T) {
+	const module = "github.com/respgauge/respgauge"
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS("testdata/consumer")); err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range []string{"go.mod", "go.sum"} {
+		content, err := os.ReadFile(filepath.Join(peers.Root(), name))
+		if err == nil {
+			renamed := strings.Replace(string(content), "module "+module, "module example.com/consumer", 1)
+			err = os.WriteFile(filepath.Join(dir, name), []byte(renamed), 0o600)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	goTool := func(args ...string) []byte {
+		command := exec.CommandContext(t.Context(), "go", args...)
+		command.Dir = dir
+		output, err := command.CombinedOutput()
+		if err != nil {
+			t.Fatalf("go %v: %v\n%s", args, err, output)
+		}
+		return output
+	}
+	goTool("mod", "edit", "-require", module+"@v0.0.0", "-replace", module+"="+peers.Root())
+	output := goTool("test", "-mod=mod", "-v", "./...")
+	if !regexp.MustCompile(`\b\d{3} Passed`).Match(output) {
+		t.Errorf("Ginkgo did not run the specs:\n%s", output)
+	}
+}

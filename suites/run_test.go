@@ -1,0 +1,176 @@
+package suites_test
+
+import (
+	"context"
+	"errors"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/respgauge/respgauge/refserver"
+	"github.com/respgauge/respgauge/reports"
+	"github.com/respgauge/respgauge/suites"
+)
+
+// Specs that the toy server answers in each way, in the order of a run.
+const (
+	crashing    = "string/append/takes-its-name-in-lower-case"
+	needsMore   = "string/get/refuses-a-list"
+	reworded    = "string/get/refuses-too-few-arguments"
+	passing     = "string/get/takes-its-name-in-lower-case"
+	unsupported = "string/getdel/takes-its-name-in-lower-case"
+	hanging     = "string/incr/takes-its-name-in-lower-case"
+	failing     = "string/strlen/takes-its-name-in-lower-case"
+)
+
+func only(ids ...string) suites.Options {
+	return suites.Options{Select: suites.Selection{IDs: ids, Skip: []string{"resp3"}}}
+}
+
+func mustRun(t *testing.T, config suites.Config) reports.Conformance {
+	t.Helper()
+	result, err := suites.Run(t.Context(), config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func TestALaunchedServerIsJudgedThroughCrashesAndHangs(t *testing.T) {
+	launcher := &toyLauncher{}
+	result := mustRun(t, suites.Config{
+		Launcher: launcher,
+		Timeout:  time.Second,
+		Options:  only(crashing, passing, needsMore, reworded, unsupported, hanging, failing),
+	})
+	var got []string
+	for _, spec := range result.Specs {
+		got = append(got, string(spec.Verdict)+": "+spec.Reason)
+	}
+	want := []string{
+		"crash: APPEND takes the server down",
+		"skipped: needs RPUSH, which the server lacks",
+		"wording: GET words an error differently",
+		"pass: ",
+		"unsupported: the server lacks GETDEL",
+		"crash: INCR hangs",
+		"fail: STRLEN replies with the wrong value",
+	}
+	if !slices.Equal(got, want) || launcher.launches != 3 || !result.Failed() {
+		t.Fatalf("after %d launches, got %q", launcher.launches, got)
+	}
+	const evidence = `  expected: integer 2
+  actual:   integer 3
+    DEL respgauge:key
+    SET respgauge:key 10
+    strlen respgauge:key
+`
+	if explained := result.Specs[6].Explain(); !strings.HasSuffix(explained, evidence) {
+		t.Errorf("the failure reads:\n%s", explained)
+	}
+}
+
+func TestARunEndsWithAServerThatItCannotRestart(t *testing.T) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer serveToy(listener).Kill()
+	result, _ := suites.Run(t.Context(), suites.Config{Target: listener.Addr().String(), Options: only(crashing, passing)})
+	if len(result.Specs) != 1 || result.Specs[0].Verdict != reports.Crash || !strings.Contains(result.Stopped, crashing) {
+		t.Errorf("got %+v", result)
+	}
+}
+
+func TestNothingPassedIsAFailure(t *testing.T) {
+	result := mustRun(t, suites.Config{Launcher: &toyLauncher{}, Options: suites.Options{Select: suites.Selection{IDs: []string{passing + "/resp3"}}}})
+	if result.Specs[0].Reason != "needs RESP3, which the server refuses" || !result.Failed() {
+		t.Errorf("got %+v", result)
+	}
+}
+
+func TestStrictObjectsToWordingAndMissingCommands(t *testing.T) {
+	for _, id := range []string{reworded, unsupported} {
+		for _, strict := range []bool{false, true} {
+			options := only(passing, id)
+			options.Strict = strict
+			if failed := mustRun(t, suites.Config{Launcher: &toyLauncher{}, Options: options}).Failed(); failed != strict {
+				t.Errorf("%s with strict=%v: failed=%v", id, strict, failed)
+			}
+		}
+	}
+}
+
+func TestAnInterruptedRunKeepsItsResults(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	options := only(passing, failing)
+	options.Progress = func(int, int) { cancel() }
+	result, err := suites.Run(ctx, suites.Config{Target: refserver.Test(t).Addr(), Options: options})
+	if !errors.Is(err, context.Canceled) || len(result.Specs) != 1 || !result.Failed() {
+		t.Errorf("got %+v, %v", result, err)
+	}
+}
+
+func TestKnownFailures(t *testing.T) {
+	for _, file := range []struct {
+		name, content string
+		failed        bool
+		stale         []string
+		updated       string
+	}{
+		{"a regression", "# none\n", true, nil, "# none\n" + failing + "  # STRLEN replies with the wrong value\n"},
+		{"an id", failing + "\n", false, nil, failing + "\n"},
+		{"a glob as Windows saves it", "\ufeff\r\n  STRING/strlen/*  # soon\r\n", false, nil, "\n  STRING/strlen/*  # soon\n"},
+		{"a spec that was not chosen", failing + "\n" + crashing, false, nil, failing + "\n" + crashing + "\n"},
+		{"stale entries", failing + "\n" + passing + "\nno/such/spec\n", true, []string{passing, "no/such/spec"}, failing + "\n"},
+	} {
+		t.Run(file.name, func(t *testing.T) {
+			config := suites.Config{Launcher: &toyLauncher{}, Options: only(passing, failing)}
+			config.KnownFailures = filepath.Join(t.TempDir(), "known.txt")
+			if err := os.WriteFile(config.KnownFailures, []byte(file.content), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			if result := mustRun(t, config); result.Failed() != file.failed || !slices.Equal(result.Stale, file.stale) {
+				t.Errorf("failed=%v, stale=%q", result.Failed(), result.Stale)
+			}
+			config.Update = true
+			failed := mustRun(t, config).Failed()
+			if updated, _ := os.ReadFile(config.KnownFailures); failed || string(updated) != file.updated {
+				t.Errorf("failed=%v after the update to %q", failed, updated)
+			}
+		})
+	}
+}
+
+func TestSelection(t *testing.T) {
+	every := func(selection suites.Selection, holds func(reports.Spec) bool) {
+		t.Helper()
+		specs, err := suites.List(selection)
+		if i := slices.IndexFunc(specs, func(s reports.Spec) bool { return !holds(s) }); err != nil || i >= 0 {
+			t.Errorf("%+v: spec %d does not belong (%v)", selection, i, err)
+		}
+	}
+	every(suites.Selection{Areas: []string{"Expiry"}}, func(s reports.Spec) bool { return s.Area == "expiry" })
+	every(suites.Selection{Commands: []string{"set"}}, func(s reports.Spec) bool { return s.Command == "SET" })
+	every(suites.Selection{Commands: []string{"object"}}, func(s reports.Spec) bool { return strings.HasPrefix(s.Command, "OBJECT") })
+	every(suites.Selection{Labels: []string{"myth"}, Skip: []string{"resp3"}}, func(s reports.Spec) bool {
+		return slices.Contains(s.Labels, "myth") && slices.Contains(s.Labels, "resp2")
+	})
+	every(suites.Selection{IDs: []string{"*/get?el/*"}}, func(s reports.Spec) bool { return s.Command == "GETDEL" })
+	every(suites.Selection{}, func(s reports.Spec) bool { return !slices.Contains(s.Labels, "slow") })
+	every(suites.Selection{Labels: []string{"slow"}}, func(s reports.Spec) bool { return slices.Contains(s.Labels, "slow") })
+
+	for _, wrong := range []suites.Selection{
+		{Areas: []string{"string", "strnig"}},
+		{Skip: []string{"nonesuch"}},
+		{Areas: []string{"expiry"}, Commands: []string{"GET"}},
+	} {
+		if _, err := suites.List(wrong); err == nil {
+			t.Errorf("%+v was accepted", wrong)
+		}
+	}
+}
