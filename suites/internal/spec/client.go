@@ -57,7 +57,7 @@ func (c *Client) Another() *Client {
 // Do sends a command and returns its reply.
 func (c *Client) Do(request ...string) Reply {
 	c.Send(request...)
-	return c.await(true)
+	return c.await()
 }
 
 // Given is Do for set-up, which must not get an error.
@@ -118,7 +118,7 @@ func (c *Client) Pipeline(requests ...[]string) Reply {
 	c.write(raw)
 	replies := resp.Value{Kind: resp.Array}
 	for range requests {
-		replies.Items = append(replies.Items, c.await(true).Value)
+		replies.Items = append(replies.Items, c.await().Value)
 	}
 	return c.reply(replies)
 }
@@ -141,22 +141,23 @@ func (c *Client) Block(request ...string) *Client {
 	c.unanswered = append(c.unanswered, ping)
 	c.admit(request)
 	c.write(resp.AppendCommand(resp.AppendCommand(nil, ping...), request...))
-	c.await(true)
+	c.await()
 	c.server.settle()
 	return c
 }
 
 // Receive returns the next reply or push. The spec fails if none comes.
 func (c *Client) Receive() Reply {
-	return c.await(false)
+	value, err := c.awaitEvent()
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		c.trial.fail(c.reply(resp.Value{}), pattern{text: "a reply"})
+	}
+	return c.received(value, err)
 }
 
 // Poll is Receive with a short wait, after which the reply is BeSilent.
 func (c *Client) Poll() Reply {
-	patience := c.conn.Timeout
-	c.conn.Timeout = pollTime
-	value, err := c.conn.Receive()
-	c.conn.Timeout = patience
+	value, err := c.receiveWithin(pollTime)
 	if errors.Is(err, os.ErrDeadlineExceeded) {
 		return c.reply(resp.Value{})
 	}
@@ -173,13 +174,15 @@ func (c *Client) AwaitThat(shape Shape, ask func() Reply) Reply {
 	deadline := time.Now().Add(c.trial.session.timeout)
 	recorded := len(c.trial.steps)
 	reply := ask()
-	for pause := awaitStep; !reply.Is(shape) && time.Now().Before(deadline); pause += awaitStep {
+	// Errors with other codes, such as LOADING and BUSY, pass with time.
+	for pause := awaitStep; !reply.Is(shape) && !strings.HasPrefix(reply.Text, "ERR "); pause += awaitStep {
+		if time.Now().After(deadline) {
+			c.trial.session.stalled[c.trial.spec.Subject] += c.trial.session.timeout
+			break
+		}
 		time.Sleep(pause)
 		c.trial.steps = append(c.trial.steps[:recorded], step{remark: "wait a moment"})
 		reply = ask()
-	}
-	if !reply.Is(shape) {
-		c.trial.stalled = c.trial.spec.Subject
 	}
 	Expect(reply).To(shape)
 	return reply
@@ -199,7 +202,7 @@ func (c *Client) Now() time.Time {
 
 // ExpectClosed fails unless the server closes the connection without another reply.
 func (c *Client) ExpectClosed() {
-	value, err := c.conn.Receive()
+	value, err := c.awaitEvent()
 	if err == nil || errors.Is(err, os.ErrDeadlineExceeded) {
 		c.trial.fail(c.reply(value), pattern{text: "a closed connection"})
 	}
@@ -261,15 +264,27 @@ func (c *Client) write(raw []byte) {
 	}
 }
 
-// await reads a reply. One that is due at once and does not come is a hang,
-// while one that waits on an event is just missing.
-func (c *Client) await(dueAtOnce bool) Reply {
-	value, err := c.conn.Receive()
-	if !dueAtOnce && errors.Is(err, os.ErrDeadlineExceeded) {
-		c.trial.stalled = c.trial.spec.Subject
-		c.trial.fail(c.reply(resp.Value{}), pattern{text: "a reply"})
+// await reads a reply that is due at once. If it does not come, that is a hang.
+func (c *Client) await() Reply {
+	return c.received(c.conn.Receive())
+}
+
+// awaitEvent reads what waits on an event. If it does not come, it is just missing.
+func (c *Client) awaitEvent() (resp.Value, error) {
+	session := c.trial.session
+	patience := session.patience()
+	value, err := c.receiveWithin(patience)
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		session.misses++
+		session.stalled[c.trial.spec.Subject] += patience
 	}
-	return c.received(value, err)
+	return value, err
+}
+
+func (c *Client) receiveWithin(limit time.Duration) (resp.Value, error) {
+	defer func(usual time.Duration) { c.conn.Timeout = usual }(c.conn.Timeout)
+	c.conn.Timeout = limit
+	return c.conn.Receive()
 }
 
 func (c *Client) received(value resp.Value, err error) Reply {

@@ -9,7 +9,7 @@ import (
 )
 
 func failing(code, text string, accepts func(string) bool) Shape {
-	expected := pattern{kind: resp.Error, text: text, fit: func(v resp.Value) fit {
+	expected := pattern{kind: resp.Error, code: code, text: text, fit: func(v resp.Value) fit {
 		switch {
 		case v.Kind != resp.Error || resp.ServerError(v.Text).Code() != code:
 			return wrong

@@ -18,9 +18,13 @@ import (
 const (
 	// specTimeouts is a whole spec's deadline, in reply timeouts.
 	specTimeouts = 12
-	// mostStalls is how often one command may use up a timeout before its
+	// mostStalls is how many timeouts one command may use up before its
 	// remaining specs are skipped.
 	mostStalls = 4
+	// A server that has left trustedMisses awaited messages unsent gets only a
+	// fraction of the timeout for each further one.
+	trustedMisses = 3
+	hurry         = 5
 )
 
 // Session runs specs on one target, one at a time.
@@ -32,13 +36,21 @@ type Session struct {
 	keeper    keeper
 	clockSkew func() time.Duration
 	trials    int
-	stalls    map[string]int
+	stalled   map[string]time.Duration
+	misses    int
+	verdicts  map[string]reports.Verdict
 	lost      string
 }
 
 // NewSession connects to the target.
 func NewSession(t *target.Target) (*Session, error) {
-	s := &Session{target: t, coverage: coverage{}, keeper: keeper{target: t}, stalls: map[string]int{}}
+	s := &Session{
+		target:   t,
+		coverage: coverage{},
+		keeper:   keeper{target: t},
+		stalled:  map[string]time.Duration{},
+		verdicts: map[string]reports.Verdict{},
+	}
 	if err := s.keeper.open(); err != nil {
 		return nil, fmt.Errorf("%s: %w", t.Name, err)
 	}
@@ -55,6 +67,14 @@ func (s *Session) Close() {
 // Lost says why no more specs can run, or is "".
 func (s *Session) Lost() string {
 	return s.lost
+}
+
+// patience is how long to wait for what an event should bring, such as a message.
+func (s *Session) patience() time.Duration {
+	if s.misses < trustedMisses {
+		return s.timeout
+	}
+	return s.timeout / hurry
 }
 
 // Coverage compares what has been sent with the target's profile.
@@ -84,6 +104,7 @@ func (s *Session) Run(ctx context.Context, spec Spec) reports.Spec {
 		}
 	}
 	result := best.result()
+	s.verdicts[spec.ID] = result.Verdict
 	result.Seconds = time.Since(start).Round(time.Microsecond).Seconds()
 	return result
 }
@@ -96,9 +117,6 @@ func (s *Session) try(ctx context.Context, spec Spec, profile catalog.Profile) *
 	t.prefix = s.target.LocalPrefix + strconv.Itoa(s.trials) + ":"
 	main := &Server{trial: t, target: s.target, keeper: &s.keeper}
 	t.run(main)
-	if t.stalled != "" {
-		s.stalls[t.stalled]++
-	}
 	for _, closer := range slices.Backward(t.closers) {
 		closer()
 	}

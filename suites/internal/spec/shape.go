@@ -25,6 +25,7 @@ func fitIf(agrees bool) fit {
 // pattern is a Shape once the profile and the protocol are known.
 type pattern struct {
 	kind resp.Kind // zero if several would do
+	code string    // an error's first word
 	text string
 	fit  func(resp.Value) fit
 }

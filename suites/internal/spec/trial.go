@@ -33,9 +33,8 @@ type trial struct {
 	mismatch *outcome
 	outcome  outcome
 	measured string
-	// stalled is the command or topic that used up a timeout, and lostAt the
-	// one on which a connection failed.
-	stalled, lostAt string
+	// lostAt is the command or topic on which a connection failed.
+	lostAt string
 }
 
 // outcome is a verdict with its evidence.
@@ -61,11 +60,19 @@ func (t *trial) run(main *Server) {
 		t.skipProfile()
 	}
 	t.avoidStall(t.spec.Subject)
+	if t.inRESP2() == reports.Crash {
+		t.skip("crashes or hangs the server in RESP2 already")
+	}
 
 	callers := gomega.Default
 	defer func() { gomega.Default = callers }()
 	gomega.Default = gomega.NewGomega(t.failAssertion)
 	t.spec.body(main.Connect())
+}
+
+// inRESP2 returns the verdict that a RESP3 spec's rule got in RESP2, if any.
+func (t *trial) inRESP2() reports.Verdict {
+	return t.session.verdicts[strings.TrimSuffix(t.spec.ID, "/resp3")]
 }
 
 func (t *trial) failAssertion(message string, _ ...int) {
@@ -106,52 +113,19 @@ func (t *trial) noteWording(reply Reply, expected pattern) {
 	}
 }
 
-// judge describes a wrong reply. Its reason leaves out the particulars, so
-// that the specs which one fault breaks share it.
-func (t *trial) judge(reply Reply, expected pattern) outcome {
-	result := outcome{verdict: reports.Fail, expected: expected.text, actual: reply.String(), steps: len(t.steps)}
-	culprit := t.blame(reply)
-	switch {
-	case reply.IsError() && expected.kind == resp.Error:
-		result.reason = culprit + " replies with the wrong error code"
-	case reply.IsError():
-		result.reason = culprit + " refuses a valid request"
-	case reply.Kind == 0:
-		result.reason = culprit + " leaves something out"
-	case expected.kind == resp.Error:
-		result.reason = culprit + " accepts what it must refuse"
-	case expected.kind != 0 && expected.kind != reply.Kind && reply.IsNull() == (resp.Value{Kind: expected.kind}).IsNull():
-		result.reason = fmt.Sprintf("%s replies with type %s, not %s", culprit, reply.Kind, expected.kind)
-	case culprit != t.spec.Subject && t.spec.Command() != "":
-		result.reason = fmt.Sprintf("%s leaves the wrong state, as %s shows", t.spec.Subject, culprit)
-	default:
-		result.reason = culprit + " replies with the wrong value"
-	}
-	return result
-}
-
-// blame names the command that a reply answers. EXEC only passes on the
-// replies of the command under test.
-func (t *trial) blame(reply Reply) string {
-	if len(reply.request) == 0 || reply.request[0] == "EXEC" && reply.Kind == resp.Array {
-		return t.spec.Subject
-	}
-	return spelled(commandName(reply.request))
-}
-
 // admit is told of each request before it is sent.
 func (t *trial) admit(c *Client, request []string) {
 	if lacks(t.profile, request) {
 		t.skipProfile()
 	}
-	if len(t.session.stalls) > 0 {
+	if len(t.session.stalled) > 0 {
 		t.avoidStall(spelled(commandName(request)))
 	}
 	t.record(step{client: c, request: request})
 }
 
 func (t *trial) avoidStall(subject string) {
-	if t.session.stalls[subject] >= mostStalls {
+	if t.session.stalled[subject] >= mostStalls*t.session.timeout {
 		t.skip("needs " + subject + ", which keeps timing out")
 	}
 }
@@ -162,7 +136,7 @@ func (t *trial) record(next step) {
 
 var (
 	noSuchCommand    = regexp.MustCompile(`(?i)^ERR (unknown|unsupported|unimplemented) (redis )?command`)
-	noSuchSubcommand = regexp.MustCompile(`(?i)^ERR unknown (\w+ )?sub-?command`)
+	noSuchSubcommand = regexp.MustCompile(`(?i)^ERR (unknown (\w+ )?sub-?command|'\w+ \S+' not supported)`)
 	switchedOff      = regexp.MustCompile(`^ERR \w+ command not allowed`)
 )
 
@@ -207,7 +181,7 @@ func (t *trial) lose(reply Reply, err error) {
 	var garbled resp.ProtocolError
 	switch {
 	case errors.Is(err, os.ErrDeadlineExceeded) || t.ctx.Err() != nil:
-		t.stalled = t.blame(reply)
+		t.session.stalled[t.blame(reply)] += t.session.timeout
 		result.verdict = reports.Crash
 		result.reason = t.blame(reply) + " hangs"
 		result.actual = "no reply within " + t.session.timeout.String()
