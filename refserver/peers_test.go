@@ -133,6 +133,7 @@ func unseenByDigest(c *session) (facts []string) {
 			}
 		}
 	}
+	c.given("SELECT 0")
 	for _, library := range c.do("FUNCTION LIST WITHCODE").Items {
 		facts = append(facts, library.Field("library_code").Text)
 	}
