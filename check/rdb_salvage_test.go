@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"flag"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/respgauge/respgauge/check/internal/input"
@@ -221,4 +223,35 @@ func FuzzAnyBytesRepairToASoundRDB(f *testing.F) {
 		f.Add(fixtures.RDBs()[name])
 	}
 	f.Fuzz(func(t *testing.T, data []byte) { salvageRDB(t, data) })
+}
+
+// countingReader counts the bytes read from a file.
+type countingReader struct {
+	io.ReaderAt
+	read atomic.Int64
+}
+
+func (c *countingReader) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := c.ReaderAt.ReadAt(p, offset)
+	c.read.Add(int64(n))
+	return n, err
+}
+
+func TestTheSearchForRecordsStaysLinear(t *testing.T) {
+	// Each repeat begins like a list that runs on through all the others.
+	const decoy = "\x01\x05key:1\x80\x00\x02\x00\x00\x00\x0c"
+	work := func(repeats int) int64 {
+		data := []byte("REDIS0011\x63" + strings.Repeat(decoy, repeats))
+		file, counter := input.FromBytes("dump.rdb", data), &countingReader{ReaderAt: bytes.NewReader(data)}
+		file.SectionReader = io.NewSectionReader(counter, 0, int64(len(data)))
+		if _, err := snapshot.Examine(t.Context(), file, snapshot.Options{}); err != nil {
+			t.Fatal(err)
+		}
+		return counter.read.Load()
+	}
+	if small, large := work(15_000), work(30_000); large > 3*small {
+		t.Errorf("twice the file takes %d bytes of reading, after %d", large, small)
+	} else {
+		t.Log(small, large)
+	}
 }

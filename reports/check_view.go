@@ -25,6 +25,18 @@ func (v checksView) summary() []verdict {
 	return verdicts
 }
 
+// repairHeadline is empty if nothing was repaired.
+func (v checksView) repairHeadline() (headline string) {
+	for _, c := range v {
+		if c.Repair != nil && len(c.Repair.Doubts) > 0 {
+			return "The repair checks clean. Read its doubts before you start a server on it."
+		} else if c.Repair != nil {
+			headline = "The repair checks clean."
+		}
+	}
+	return headline
+}
+
 func (c Check) outcome() Outcome {
 	switch {
 	case c.Status == CheckOK, c.Repair != nil:

@@ -10,6 +10,9 @@ var outcomeWords = map[Outcome]struct{ mark, headline string }{
 }
 
 func (d *Document) headline() string {
+	if repaired := checksView(d.Checks).repairHeadline(); repaired != "" && d.Outcome() == Clean {
+		return repaired
+	}
 	return outcomeWords[d.Outcome()].headline
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -34,8 +35,8 @@ func newCheckCommand() *cobra.Command {
 whole data directory, and the command that repairs it. A file may be compressed
 with gzip or zstd, and - is standard input. A TARGET is asked for a snapshot.
 
-Only --fix, --truncate-to-timestamp and --before-command change a file. They ask
-first, and keep the original beside it as NAME.bak. Stop the server before.`,
+Only --fix, --truncate-to-timestamp and --before-command change a file, and they
+keep the original beside it as NAME.bak. Stop the server first.`,
 		Example: `  respgauge check /var/lib/redis
   respgauge check --stats backup.rdb.gz
   respgauge check redis://127.0.0.1:6379
@@ -63,9 +64,11 @@ func (f *checkFlags) run(cmd *cobra.Command, args []string) error {
 	if !inPlace && (f.yes || options.Keep != "") {
 		return errors.New("--yes and --keep go with --fix")
 	}
+	// As in redis-check-aof, a cut at a timestamp asks nothing: the flag already says what to lose.
+	f.yes = f.yes || !f.fix && options.BeforeCommand == ""
 	options.OnlyExact = f.yes
 	document := newDocument(cmd)
-	user := newDialogue(cmd)
+	user := newDialogue(cmd, f.output.format)
 	var failures []error
 	for _, arg := range args {
 		var checks []reports.Check
@@ -83,8 +86,8 @@ func (f *checkFlags) run(cmd *cobra.Command, args []string) error {
 			checks, err = check.Run(cmd.Context(), inputOf(cmd, arg), f.Options)
 		}
 		document.Checks = append(document.Checks, checks...)
-		if err != nil && len(args) > 1 {
-			omission := reports.Omission{Target: target.WithoutPassword(arg), Step: "check", Reason: err.Error(), Failed: true}
+		if err != nil && len(checks) == 0 {
+			omission := reports.Omission{Target: target.WithoutPassword(arg), Step: "check", Reason: hideSecrets(err.Error(), args), Failed: true}
 			document.Omissions = append(document.Omissions, omission)
 		}
 		failures = append(failures, err)
@@ -121,22 +124,29 @@ func checkTarget(ctx context.Context, t *target.Target, allowSave bool, options 
 
 func (f *checkFlags) fixPath(ctx context.Context, user *dialogue, path string, options check.RepairOptions) ([]reports.Check, error) {
 	confirm := func(planned reports.Check, changes []check.Change) bool {
+		user.changes = changes
 		return f.yes || user.confirm(planned, changes)
 	}
 	checks, err := check.Fix(ctx, path, options, confirm)
 	if !f.yes && user.choose(err, &options) {
 		checks, err = check.Fix(ctx, path, options, confirm)
 	}
-	if errors.Is(err, check.ErrDeclined) {
-		user.say("Aborting...\n")
-		return checks, exitStatus(reports.Findings)
+	user.conclude(checks, err)
+	isChoice := errors.As(err, new(*check.ChoiceError))
+	isUnsupported := func(c reports.Check) bool { return c.Status == reports.CheckUnsupported }
+	if err == nil || isChoice || len(checks) == 0 || slices.ContainsFunc(checks, isUnsupported) || ctx.Err() != nil {
+		return checks, err
 	}
-	return checks, err
+	// Scripts know the status 1 of redis-check-aof for a file that was read and is not repaired.
+	fmt.Fprintln(user.cmd.ErrOrStderr(), "respgauge:", reports.Printable(err.Error()))
+	return checks, exitStatus(reports.Findings)
 }
 
-// finishChecks prints what was found even if the command then failed.
+// finishChecks prints what was found or done, even if the command then failed.
 func (f *outputFlags) finishChecks(cmd *cobra.Command, document *reports.Document, failure error) error {
-	if len(document.Checks) == 0 && failure != nil {
+	isRepaired := func(c reports.Check) bool { return c.Repair != nil }
+	hasNews := document.Outcome() != reports.Clean || slices.ContainsFunc(document.Checks, isRepaired)
+	if failure != nil && (len(document.Checks) == 0 || !hasNews) {
 		return failure
 	}
 	if outcome := f.finish(cmd, document); failure == nil {

@@ -41,7 +41,7 @@ earlier state; --keep salvage skips the damage and keeps the rest.`,
 			}
 			document := newDocument(cmd)
 			document.Checks, err = check.Repair(cmd.Context(), inputOf(cmd, args[0]), out, options)
-			if args[0] != "-" && newDialogue(cmd).choose(err, &options) {
+			if args[0] != "-" && newDialogue(cmd, output.format).choose(err, &options) {
 				document.Checks, err = check.Repair(cmd.Context(), inputOf(cmd, args[0]), out, options)
 			}
 			if err != nil && !errors.As(err, new(*check.ChoiceError)) {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -15,18 +16,26 @@ import (
 	"github.com/respgauge/respgauge/reports"
 )
 
-// dialogue asks the questions of a repair on standard error.
+// dialogue asks the questions of a repair.
 type dialogue struct {
+	out     io.Writer
 	cmd     *cobra.Command
 	answers *bufio.Reader
+	// changes are those last put to the user, or made without asking.
+	changes []check.Change
 }
 
-func newDialogue(cmd *cobra.Command) *dialogue {
-	return &dialogue{cmd: cmd, answers: bufio.NewReader(cmd.InOrStdin())}
+// newDialogue talks on standard output, as redis-check-aof does, unless a program is to read that.
+func newDialogue(cmd *cobra.Command, format reports.Format) *dialogue {
+	out := cmd.OutOrStdout()
+	if format != reports.Table {
+		out = cmd.ErrOrStderr()
+	}
+	return &dialogue{out: out, cmd: cmd, answers: bufio.NewReader(cmd.InOrStdin())}
 }
 
 func (d *dialogue) say(text string) {
-	fmt.Fprint(d.cmd.ErrOrStderr(), text)
+	fmt.Fprint(d.out, text)
 }
 
 // ask returns the answer in lower case. It is empty after the end of input or Ctrl-C.
@@ -45,6 +54,10 @@ func (d *dialogue) ask(question string) string {
 	}
 }
 
+func isCut(change check.Change) bool {
+	return change.To < change.From && !strings.HasSuffix(change.Path, ".rdb") && !strings.HasSuffix(change.Path, ".manifest")
+}
+
 // confirm asks as redis-check-aof does, so that a script can pipe in the same "y".
 func (d *dialogue) confirm(planned reports.Check, changes []check.Change) bool {
 	for _, line := range slices.Concat(planned.Repair.Actions, planned.Repair.Doubts) {
@@ -52,13 +65,29 @@ func (d *dialogue) confirm(planned reports.Check, changes []check.Change) bool {
 	}
 	for _, change := range changes {
 		path := reports.Printable(change.Path)
-		if change.To < change.From && strings.Contains(planned.Format, "AOF") {
+		if isCut(change) {
 			d.say(fmt.Sprintf("This will shrink the AOF %s from %d bytes, with %d bytes, to %d bytes\n", path, change.From, change.From-change.To, change.To))
 		} else {
 			d.say(fmt.Sprintf("This will rewrite %s from %d bytes to %d bytes\n", path, change.From, change.To))
 		}
 	}
 	return strings.HasPrefix(d.ask("Continue? [y/N]: "), "y")
+}
+
+// conclude ends a repair in place with the words that scripts look for.
+func (d *dialogue) conclude(checks []reports.Check, err error) {
+	if errors.Is(err, check.ErrDeclined) {
+		d.say("Aborting...\n")
+	}
+	for _, c := range checks {
+		switch {
+		case c.Repair == nil:
+		case slices.ContainsFunc(d.changes, isCut):
+			d.say("Successfully truncated AOF " + reports.Printable(c.Source) + "\n\n")
+		default:
+			d.say("Successfully repaired " + reports.Printable(c.Source) + "\n\n")
+		}
+	}
 }
 
 // choose has the person at a terminal make the choice that err asks for, and reports whether they did.
