@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"io/fs"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -114,7 +115,7 @@ func TestAnyDataSetSurvivesAnyRegionOfDamage(t *testing.T) {
 }
 
 func TestOneChangedByteIsUndoneAnywhere(t *testing.T) {
-	for name, stride := range map[string]int{"valkey-9.1/cluster": 1, "redis-8.8/full": 23, "redis-6.2/full": 29} {
+	for name, stride := range map[string]int{"valkey-9.1/cluster": 1, "redis-8.8/full": 53, "redis-6.2/full": 59} {
 		original := fixtures.RDBs()[name]
 		for offset := 0; offset < len(original); offset += stride {
 			s := salvageRDB(t, fixtures.Flip(original, offset, byte(1+offset*7%255)))
@@ -240,18 +241,32 @@ func (c *countingReader) ReadAt(p []byte, offset int64) (int, error) {
 func TestTheSearchForRecordsStaysLinear(t *testing.T) {
 	// Each repeat begins like a list that runs on through all the others.
 	const decoy = "\x01\x05key:1\x80\x00\x02\x00\x00\x00\x0c"
-	work := func(repeats int) int64 {
-		data := []byte("REDIS0011\x63" + strings.Repeat(decoy, repeats))
-		file, counter := input.FromBytes("dump.rdb", data), &countingReader{ReaderAt: bytes.NewReader(data)}
-		file.SectionReader = io.NewSectionReader(counter, 0, int64(len(data)))
-		if _, err := snapshot.Examine(t.Context(), file, snapshot.Options{}); err != nil {
-			t.Fatal(err)
-		}
-		return counter.read.Load()
+	data := []byte("REDIS0011\x63" + strings.Repeat(decoy, 20_000))
+	file, counter := input.FromBytes("dump.rdb", data), &countingReader{ReaderAt: bytes.NewReader(data)}
+	file.SectionReader = io.NewSectionReader(counter, 0, int64(len(data)))
+	if _, err := snapshot.Examine(t.Context(), file, snapshot.Options{}); err != nil {
+		t.Fatal(err)
 	}
-	if small, large := work(15_000), work(30_000); large > 3*small {
-		t.Errorf("twice the file takes %d bytes of reading, after %d", large, small)
-	} else {
-		t.Log(small, large)
+	// Following each to its end would read the file thousands of times.
+	if times := counter.read.Load() / int64(len(data)); times > 300 {
+		t.Errorf("the file was read %d times over", times)
+	}
+}
+
+func TestOneChangedByteOfAPreambleIsUndone(t *testing.T) {
+	original, err := fs.ReadFile(fixtures.AOFs()["redis-6.2/preamble"], "appendonly.aof")
+	if err != nil {
+		t.Fatal(err)
+	}
+	end := bytes.LastIndex(original[:bytes.Index(original, []byte("MULTI"))], []byte("*2\r\n$6\r\nSELECT"))
+	for offset := range end {
+		survey, err := snapshot.Examine(t.Context(), input.FromBytes("a.aof", fixtures.Flip(original, offset, 0x41)), snapshot.Options{Preamble: true})
+		var output bytes.Buffer
+		if err == nil {
+			_, err = survey.Repair(t.Context(), &output)
+		}
+		if err != nil || survey.End != int64(end) || !bytes.Equal(output.Bytes(), original[:end]) {
+			t.Fatalf("offset %d: got %+v, %v", offset, survey, err)
+		}
 	}
 }

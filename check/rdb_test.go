@@ -75,7 +75,7 @@ func TestRDBVerdicts(t *testing.T) {
 
 func TestWhatAServerWroteWrongIsCutOutExactly(t *testing.T) {
 	got, out := repairDump(t, sealed("REDIS0011\x00\x01a\x011\x02\x01s\x02\x01m\x01m\x00\x01b\x012\x00\x01a\x013"))
-	want := sealed("REDIS0011\xfe\x00\xfb\x03\x00\x00\x01b\x012\x00\x01a\x013")
+	want := sealed("REDIS0011\xfe\x00\xfb\x02\x00\x00\x01b\x012\x00\x01a\x013")
 	if copied := loadFile(t, out, "dump.rdb"); !bytes.Equal(copied, want) {
 		t.Errorf("got %q, want %q", copied, want)
 	}
@@ -161,6 +161,15 @@ func TestARefusedRepairLeavesNothingBehind(t *testing.T) {
 		if names := namesIn(t, filepath.Dir(path)); len(names) != 1 || !bytes.Equal(loadFile(t, path), c.data) {
 			t.Errorf("%s: the directory holds %q, or the input changed", want, names)
 		}
+	}
+}
+
+func TestAnEmptyOutputDirectoryStaysTheSameDirectory(t *testing.T) {
+	out := t.TempDir()
+	before, _ := os.Stat(out)
+	_, err := check.Repair(t.Context(), check.Input{Stream: bytes.NewReader(fixtures.RDBs()["redis-7.2/common"])}, out, check.RepairOptions{})
+	if after, _ := os.Stat(out); err != nil || !os.SameFile(before, after) || !slices.Equal(namesIn(t, out), []string{"dump.rdb"}) {
+		t.Errorf("got %q, %v", namesIn(t, out), err)
 	}
 }
 

@@ -25,7 +25,7 @@ type Change struct {
 	original fs.FileInfo
 }
 
-// Within stages files that are to replace those in home. The directory is for Changes and Replace, not for Commit.
+// Within stages files inside home, the directory that they are for.
 func Within(home string) (*Dir, error) {
 	staging, err := os.MkdirTemp(home, stagingName)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 const stagingName = ".respgauge-unfinished-*"
@@ -29,8 +30,12 @@ func New(destination string) (*Dir, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	if len(entries) > 0 {
+	if slices.ContainsFunc(entries, isContent) {
 		return nil, fmt.Errorf("%s is not empty: name a new directory", destination)
+	}
+	if err == nil {
+		// It may be a mount point, or have the owner and mode that the server needs.
+		return Within(destination)
 	}
 	parent := filepath.Dir(destination)
 	if err := os.MkdirAll(parent, 0o750); err != nil {
@@ -41,6 +46,12 @@ func New(destination string) (*Dir, error) {
 		return nil, err
 	}
 	return &Dir{staging: staging, destination: destination}, nil
+}
+
+// isContent is false for what a killed repair left, and for what a new file system comes with.
+func isContent(entry fs.DirEntry) bool {
+	isStaging, _ := filepath.Match(stagingName, entry.Name())
+	return !isStaging && entry.Name() != "lost+found"
 }
 
 // Path returns where the file of that name is until Commit.
@@ -74,9 +85,8 @@ func (d *Dir) Commit() error {
 	if err := syncDirectory(d.staging); err != nil {
 		return err
 	}
-	// Remove fails on a directory that has gained a file meanwhile.
-	if err := os.Remove(d.destination); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
+	if filepath.Dir(d.staging) == d.destination {
+		return d.moveUp()
 	}
 	if err := os.Rename(d.staging, d.destination); err != nil {
 		return err
@@ -84,7 +94,25 @@ func (d *Dir) Commit() error {
 	return syncDirectory(filepath.Dir(d.destination))
 }
 
-// Discard removes whatever is still staged. It does nothing after Commit.
+// moveUp moves each staged data set, a file or an appendonlydir, whole into the directory around it.
+func (d *Dir) moveUp() error {
+	entries, err := os.ReadDir(d.staging)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		path := filepath.Join(d.destination, entry.Name())
+		if _, err := os.Lstat(path); err == nil {
+			return fmt.Errorf("%s appeared during the repair", path)
+		}
+		if err := os.Rename(d.Path(entry.Name()), path); err != nil {
+			return err
+		}
+	}
+	return syncDirectory(d.destination)
+}
+
+// Discard removes whatever is still staged.
 func (d *Dir) Discard() {
 	_ = os.RemoveAll(d.staging) // What stays is hidden, and its name says that it is unfinished.
 }

@@ -62,6 +62,7 @@ func (s *Survey) findDuplicates() (duplicates, error) {
 		for _, record := range records {
 			found.dropped[record.start] = true
 		}
+		s.tally.databases[at.db].keys -= int64(len(records))
 		found.keys = append(found.keys, key)
 		found.differ = found.differ || key.differ
 	}
