@@ -156,7 +156,7 @@ func TestRedisStartsOnAnRDBWithAZeroedPage(t *testing.T) {
 	last := (len(original) - 1) / fixtures.PageSize * fixtures.PageSize
 	offsets := []int{0, last, last - fixtures.PageSize, len(original) - fixtures.PageSize}
 	random := rand.New(rand.NewPCG(1, 1))
-	for range *rdbTrials / 10 {
+	for range *rdbTrials / 8 {
 		offsets = append(offsets, random.IntN(last)/fixtures.PageSize*fixtures.PageSize, random.IntN(last))
 	}
 	const countWrong = `local wrong = 0

@@ -19,7 +19,7 @@ import (
 	"github.com/respgauge/respgauge/reports"
 )
 
-var rdbTrials = flag.Int("rdb-trials", 20, "random data sets for each kind of RDB damage")
+var rdbTrials = flag.Int("rdb-trials", 16, "random data sets for each kind of RDB damage")
 
 // salvaged is the repair of an RDB in memory.
 type salvaged struct {
@@ -86,13 +86,17 @@ func TestAnyDataSetSurvivesAnyRegionOfDamage(t *testing.T) {
 	}{
 		{"zeroed page", fixtures.PageSize, 2, func(data []byte, offset, size int, _ uint64) []byte { return fixtures.Zero(data, offset, size) }},
 		{"zeroed sector", 512, 2, func(data []byte, offset, size int, _ uint64) []byte { return fixtures.Zero(data, offset, size) }},
-		{"overwritten page", fixtures.PageSize, 3, fixtures.Overwrite},
-		{"three bytes", 3, 2, fixtures.Overwrite},
+		{"overwritten page", fixtures.PageSize, 5, fixtures.Overwrite},
+		{"three bytes", 3, 5, fixtures.Overwrite},
 		{"cut", 1 << 30, 1, func(data []byte, offset, _ int, _ uint64) []byte { return fixtures.Cut(data, offset) }},
 	} {
 		t.Run(kind.name, func(t *testing.T) {
 			lost := 0
+			seeds := []uint64{137, 413, 1036, 1043} // Their damage leaves bytes that parse as keys.
 			for seed := range uint64(*rdbTrials) {
+				seeds = append(seeds, seed)
+			}
+			for _, seed := range seeds {
 				random := rand.New(rand.NewPCG(seed, 0))
 				databases := make([][]rdb.Entry, 4)
 				for range 1 + random.IntN(3) {
@@ -109,7 +113,7 @@ func TestAnyDataSetSurvivesAnyRegionOfDamage(t *testing.T) {
 					t.Errorf("seed %d, offset %d: %d intact keys are lost, and these are wrong: %s\n%+v", seed, offset, intactLost, wrong, s.Findings)
 				}
 			}
-			t.Logf("%d intact keys were lost in %d trials", lost, *rdbTrials)
+			t.Logf("%d intact keys were lost in %d trials", lost, len(seeds))
 		})
 	}
 }

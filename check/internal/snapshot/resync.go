@@ -22,49 +22,81 @@ const (
 	latestExpiry = 1 << 44
 )
 
+// witness is the last record that seemed real but was not sure enough to keep. It vouches for the next.
+type witness struct {
+	span
+	// isWeak says that noise may have made it, so that it takes two in a row.
+	isWeak bool
+}
+
 // resync sets the end of the damage: the first record after it that is whole and surely a record.
 func (s *salvager) resync(d *damage) {
 	if d.end = d.likelyEnd; d.end > 0 && (s.seal == sealIntact || s.beginsWell(d.end, false)) && s.leadsOn(d.end, d.end) {
 		return
 	}
 	d.end = s.size
-	isTorn := d.cause == reports.CauseTornTail
-	if isTorn && s.isLearning {
+	if d.cause == reports.CauseTornTail && s.isLearning {
 		return // Records inside the last value would teach their own names.
 	}
 	from := d.from
 	if d.isExact {
 		from-- // The last zero may be a type, and the name behind it is worth reporting.
 	}
-	// vouched is the end of the last record that seemed real, but was not sure enough to keep.
-	// Its name begins by named. An RDB inside a value reaches to inner.
-	var vouched, named, inner int64
+	var last witness
+	var innerFileEnd int64
 	for at, first := range s.bytesFrom(from) {
 		s.credit += creditPerByte
-		if at >= inner && (first == 'R' || first == 'V') {
-			inner = s.endOfInnerFile(at)
+		if at >= innerFileEnd && (first == 'R' || first == 'V') {
+			innerFileEnd = s.endOfInnerFile(at)
 		}
-		if at < inner || !s.header.CanStartRecord(first) || !s.beginsWell(at, at == vouched) || !s.leadsOn(at, d.beyond) {
-			continue
-		}
-		s.scanner.Restrict(at, s.size)
-		record, _ := s.next()
-		s.credit -= record.End - at
-		whole, looks, name := span{record.Offset, record.End}, s.likeness(record), describe.Name(record.Key)
-		isKey := record.Kind == rdb.KindKey
-		isSure := at == vouched && (looks == familiar || record.Type.IsPacked() || !s.isUniform()) || s.isSure(d, record, looks)
-		switch {
-		case whole.end == vouched && at < named: // The same record without its expiry.
-		case isTorn && looks != familiar:
-		case isKey && s.endsInKey(whole): // An accident whose length happens to fit.
-		case !isKey, isSure:
+		isCandidate := at >= innerFileEnd && s.header.CanStartRecord(first) && s.beginsWell(at, at == last.end) && s.leadsOn(at, d.beyond)
+		if isCandidate && s.resumesAt(at, d, &last) {
 			d.end = at
 			return
-		default:
-			d.names = append(d.names, name)
-			vouched, named = whole.end, at+prefixSize+1
 		}
 	}
+}
+
+// resumesAt reports whether the record at an offset is to be kept. If it only seems real, it becomes the witness.
+func (s *salvager) resumesAt(at int64, d *damage, last *witness) bool {
+	s.scanner.Restrict(at, s.size)
+	record, _ := s.next()
+	s.credit -= record.End - at
+	whole, looks := span{at, record.End}, s.likeness(record)
+	isVouched := at == last.end && !last.isWeak && (looks == familiar || record.Type.IsPacked() || looks == textual && !s.isUniform())
+	// Noise passes for a binary name far more easily than for text.
+	isReal := looks == familiar && (d.isExact || shapeOf(record.Key).isText) || record.Type.IsPacked()
+	isSure, name := isVouched || (isReal || s.isLearning) && s.isWhole(d, record), describe.Name(record.Key)
+	switch {
+	case whole.end == last.end: // The witness without its expiry, or another reading of its last bytes.
+	case d.cause == reports.CauseTornTail && looks != familiar:
+	case record.Kind != rdb.KindKey:
+		return true
+	case s.hasRival(whole, name):
+		*last = witness{whole, true}
+	case isSure:
+		return true
+	default:
+		d.names = append(d.names, name)
+		*last = witness{whole, at != last.end && !d.isExact && !isReal}
+	}
+	return false
+}
+
+// hasRival reports whether another run of keys begins inside a record, whose length may then be an accident.
+func (s *salvager) hasRival(record span, name string) bool {
+	for at := record.start + 1; at < min(record.end, record.start+minProbe); at++ {
+		s.scanner.Restrict(at, min(s.size, at+headSize))
+		if first := s.scanner.Peek(1); len(first) == 0 || !s.header.CanStartRecord(first[0]) {
+			continue
+		}
+		rival, _ := s.next()
+		isItself := at <= record.start+prefixSize && describe.Name(rival.Key) == name
+		if !isItself && s.likeness(rival) == familiar && s.leadsOn(at, record.end-1) {
+			return true
+		}
+	}
+	return false
 }
 
 // bytesFrom yields each byte from offset on, but of a long run of zeros only the last.
@@ -146,15 +178,10 @@ func (s *salvager) leadsOn(at, beyond int64) bool {
 	}
 }
 
-// isSure reports whether the first key after damage is real, and has lost nothing. The last bytes of a
-// damaged value can parse as a key, and a key whose expiry was hit parses as one that has none.
-func (s *salvager) isSure(d *damage, record *rdb.Record, looks likeness) bool {
+// isWhole reports whether the first key after damage has lost nothing: one whose expiry was hit parses as
+// a key that has none.
+func (s *salvager) isWhole(d *damage, record *rdb.Record) bool {
 	if record.Offset < d.from || len(s.wrong.touching(span{record.Offset, record.End})) > 0 {
-		return false
-	}
-	// Noise passes for a binary name far more easily than for text.
-	isReal := looks == familiar && (d.isExact || shapeOf(record.Key).isText) || record.Type.IsPacked()
-	if !isReal && !s.isLearning {
 		return false
 	}
 	if st := s.stretch(); record.HasExpiry || st.claimed != noClaim && st.expiring == 0 && !s.couldHoldRest(st, st.keys, record.Offset-d.start) {
@@ -206,11 +233,11 @@ func (s *salvager) findSwallower() int64 {
 // endsInKey reports whether the last bytes of a record are a key of their own.
 func (s *salvager) endsInKey(outer span) bool {
 	for at := max(outer.start+prefixSize+1, outer.end-minProbe); at < outer.end; at++ {
-		s.scanner.Restrict(at, outer.end)
-		if first := s.scanner.Peek(1); len(first) == 0 || !s.header.CanStartRecord(first[0]) {
+		s.inner.Restrict(at, outer.end)
+		if first := s.inner.Peek(1); len(first) == 0 || !s.header.CanStartRecord(first[0]) {
 			continue
 		}
-		if record, fault := s.next(); fault == nil && record.End == outer.end && s.likeness(record) == familiar {
+		if record, err := s.inner.Next(); err == nil && record.End == outer.end && s.likeness(record) == familiar {
 			return true
 		}
 	}

@@ -51,7 +51,9 @@ type salvager struct {
 	losses
 	seal    seal
 	scanner *rdb.Scanner
-	zeros   spans
+	// inner looks into the record that scanner has just read.
+	inner *rdb.Scanner
+	zeros spans
 	// wrong are bytes that parse, but that the checksum or the count of keys shows to be damaged.
 	wrong spans
 	// swallowed is the offset of a record whose length has grown over its neighbours, or zero.
@@ -68,7 +70,7 @@ type salvager struct {
 }
 
 func findLosses(c content, seal seal, flips []rdb.Flip) (losses, error) {
-	s := &salvager{content: c, seal: seal, scanner: c.scanner(), habits: habits{shapes: map[shape]int{}, smallest: c.size}}
+	s := &salvager{content: c, seal: seal, scanner: c.scanner(), inner: c.scanner(), habits: habits{shapes: map[shape]int{}, smallest: c.size}}
 	if s.zeros, s.err = c.zeroRuns(); s.err != nil {
 		return losses{}, s.err
 	}
@@ -155,7 +157,11 @@ func (s *salvager) skip(d damage) int64 {
 	if d.end < s.size && d.cause == reports.CauseTornTail {
 		d.reason, d.cause = "a length reaches past the end of the file", reports.CauseOverwritten
 	}
-	s.holes = append(s.holes, d.hole)
+	if n := len(s.holes); n > 0 && s.holes[n-1].end == d.start {
+		s.holes[n-1].end, s.holes[n-1].names = d.end, append(s.holes[n-1].names, d.names...)
+	} else {
+		s.holes = append(s.holes, d.hole)
+	}
 	return d.end
 }
 
@@ -185,7 +191,7 @@ func (s *salvager) judge(record *rdb.Record, fault *rdb.Error) (damage, bool) {
 	runs := s.zeros.touching(whole)
 	lost := slices.IndexFunc(runs, func(run span) bool { return s.isLostSectors(run, whole) })
 	wrong := s.wrong.touching(whole)
-	if fault == nil && lost < 0 && (len(wrong) == 0 || record.Kind == rdb.KindEnd) && record.Offset != s.swallowed {
+	if fault == nil && lost < 0 && (len(wrong) == 0 || record.Kind == rdb.KindEnd) && !s.swallows(whole) {
 		if len(runs) > 0 && record.Kind == rdb.KindKey && s.seal != sealIntact {
 			s.zeroed = append(s.zeroed, describe.Name(record.Key))
 		}
@@ -212,6 +218,9 @@ func (s *salvager) judge(record *rdb.Record, fault *rdb.Error) (damage, bool) {
 		}
 	case fault == nil:
 		d.reason = "a wrong length takes in the records that follow"
+		if len(s.holes) > 0 {
+			looks = strange // What led up to it since the last hole is an accident too.
+		}
 		s.blame(&d, looks)
 	case isDelimited && (looks > strange || s.seal == sealIntact):
 		d.reason, d.likelyEnd = fault.Reason, record.End
@@ -233,6 +242,13 @@ func (s *salvager) judge(record *rdb.Record, fault *rdb.Error) (damage, bool) {
 		s.blame(&d, looks)
 	}
 	return d, true
+}
+
+// swallows reports whether a record runs over real ones. A row of accidents after a hole ends in such a record.
+func (s *salvager) swallows(record span) bool {
+	const longestRow = 3
+	isAfterHole := len(s.holes) > 0 && len(s.trail) > 0 && len(s.trail) <= longestRow && s.seal != sealIntact
+	return record.start == s.swallowed || isAfterHole && s.endsInKey(record)
 }
 
 // blame moves the start of the damage back to the last record that is known to begin well. Wrong bytes
