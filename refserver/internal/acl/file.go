@@ -76,10 +76,12 @@ func (d *directory) loadFile() error {
 	return err
 }
 
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 func (g grammar) parseFile(path, text string) (map[string]*user, error) {
 	users := map[string]*user{}
 	var faults strings.Builder
-	for i, line := range strings.Split(strings.TrimPrefix(text, "\ufeff"), "\n") {
+	for i, line := range strings.Split(lineEnds.Replace(strings.TrimPrefix(text, "\ufeff")), "\n") {
 		switch words := strings.FieldsFunc(line, isSeparator); {
 		case len(words) == 0 || words[0][0] == '#':
 		case len(words) < 2 || !strings.EqualFold(words[0], "user"):

@@ -15,6 +15,7 @@ func TestFileIsReadAsPeopleSaveIt(t *testing.T) {
 	for _, text := range []string{
 		"user u on nopass ~A* +get (+set ~b)\n",
 		"\ufeffuser u on nopass ~A* +get (+set ~b)\r\n\r\n",
+		"# the reader\ruser u on nopass ~A* +get (+set ~b)\r",
 		"# the reader\n\n  USER\tu  ON NoPass ~A* +GET ( +set ~b )",
 	} {
 		users, err := testGrammar.parseFile("f", text)

@@ -1,12 +1,5 @@
 package engine
 
-import (
-	"crypto/sha256"
-	"crypto/subtle"
-
-	"github.com/respgauge/respgauge/refserver/internal/config"
-)
-
 // ErrWrongPassword is the error for a failed login.
 const ErrWrongPassword = Error("WRONGPASS invalid username-password pair or user is disabled.")
 
@@ -22,31 +15,13 @@ type Authenticator interface {
 	Knows(user string) bool
 }
 
-// passwordAuth knows one user, whose password is requirepass.
-type passwordAuth struct {
-	config *config.Config
-}
+// noLogins is the Authenticator of a server without users.
+type noLogins struct{}
 
-func (a passwordAuth) Required() bool {
-	return a.config.String("requirepass") != ""
-}
-
-func (passwordAuth) Knows(user string) bool {
-	return user == DefaultUser
-}
-
-func (passwordAuth) ReadsAllKeys(*Call) bool {
-	return true
-}
-
-func (a passwordAuth) Check(_ *Call, user string, password []byte) error {
-	// Comparing hashes keeps even the length of the password out of the timing.
-	got, want := sha256.Sum256(password), sha256.Sum256([]byte(a.config.String("requirepass")))
-	if user != DefaultUser || a.Required() && subtle.ConstantTimeCompare(got[:], want[:]) == 0 {
-		return ErrWrongPassword
-	}
-	return nil
-}
+func (noLogins) Required() bool                    { return false }
+func (noLogins) ReadsAllKeys(*Call) bool           { return true }
+func (noLogins) Knows(user string) bool            { return user == DefaultUser }
+func (noLogins) Check(*Call, string, []byte) error { return ErrWrongPassword }
 
 // Login makes the client a user, if the password is right.
 func (c *Call) Login(user string, password []byte) error {

@@ -34,7 +34,7 @@ type Server struct {
 	Log   *slog.Logger
 	Hooks Hooks
 	Stats Stats
-	// Auth decides who may log in. It starts as requirepass.
+	// Auth decides who may log in. The part that owns users sets it.
 	Auth Authenticator
 	// Load fills the keyspace at the start. A part may replace or wrap it.
 	Load func() error
@@ -108,7 +108,7 @@ func New(cfg *config.Config, log *slog.Logger) (*Server, error) {
 	s.ctx, s.stop = context.WithCancel(context.Background())
 	random := rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64()))
 	s.Keys = keyspace.New(int(cfg.Int("databases")), random, s.observe)
-	s.Auth = passwordAuth{cfg}
+	s.Auth = noLogins{}
 	s.setClock()
 	s.followSettings()
 	if err := s.buildCommands(); err != nil {

@@ -46,7 +46,7 @@ func (s *Server) followSettings() {
 	cfg.Follow(s.readOutputLimits, "client-output-buffer-limit")
 	cfg.Follow(s.readEviction, "maxmemory-policy", "maxmemory-samples", "maxmemory-eviction-tenacity",
 		"lfu-log-factor", "lfu-decay-time", "replica-ignore-maxmemory")
-	cfg.Honour("requirepass", "protected-mode", "maxclients", "maxmemory-clients", "timeout",
+	cfg.Honour("protected-mode", "maxclients", "maxmemory-clients", "timeout",
 		"shutdown-on-sigint", "shutdown-on-sigterm", "unixsocket", "unixsocketperm")
 	cfg.OnChange(s.relisten, "bind", "port", "tls-port")
 	cfg.OnChange(s.loadTLS, tlsDirectives...)

@@ -30,6 +30,7 @@ var part = engine.NewPart(func(s *engine.Server) *host {
 	s.Config.FollowInt("busy-reply-threshold", &h.busyMillis)
 	s.Hooks.Memory = append(s.Hooks.Memory, func() int64 { return h.scripts.bytes + h.libraries.bytes })
 	s.AddInfo("Memory", func(info *engine.Info) {
+		info.Int("used_memory_lua", h.scripts.bytes)
 		info.Int("used_memory_scripts_eval", h.scripts.bytes)
 		info.Count("number_of_cached_scripts", len(h.scripts.bySHA))
 		info.Count("number_of_functions", len(h.libraries.functions))

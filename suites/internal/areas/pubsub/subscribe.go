@@ -158,7 +158,7 @@ var _ = Describe("PSUBSCRIBE", func() {
 			Expect(listener.Receive()).To(beMatch(key+example.pattern, key+example.hit, "m"))
 			listener.Given("PUNSUBSCRIBE")
 		}
-	})
+	}, Label("myth"))
 
 	It("is counted with channels, and ended apart from them", func(c *Client, key string) {
 		c.Given("SUBSCRIBE", key)
