@@ -81,5 +81,10 @@ func TestProtectedMode(t *testing.T) {
 	}
 	expectEcho(t, connectFrom(s, "::1"), "local", "local")
 	expectEcho(t, connectFrom(newTestServer(t, "--protected-mode", "no"), elsewhere), "open", "open")
-	expectEcho(t, connectFrom(newTestServer(t, "--requirepass", "x"), elsewhere), "guarded", "NOAUTH")
+	s.Do(func() { s.Auth = loginRequired{} })
+	expectEcho(t, connectFrom(s, elsewhere), "guarded", "NOAUTH")
 }
+
+type loginRequired struct{ noLogins }
+
+func (loginRequired) Required() bool { return true }
