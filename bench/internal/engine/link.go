@@ -127,7 +127,7 @@ func (w *worker) dialled(l *link, conn net.Conn, err error) {
 // was sent, and a failover may yet give them another node.
 func (w *worker) reroute(l *link, now int64) {
 	w.refreshRoutes(now)
-	l.out = l.out[:0]
+	w.reclaim(l)
 	for ; l.pending.len() > 0; l.pending.pop() {
 		w.retry(l.pending.front(), l.retryAt, now)
 	}
@@ -144,11 +144,23 @@ func (w *worker) retry(r *Request, at, now int64) {
 	w.parking.add(at, r)
 }
 
-// touch notes that l has output.
+// touch notes that l is about to get output, and lends it a buffer. Links that
+// take turns get the same one, which so stays in the processor's cache.
 func (w *worker) touch(l *link) {
 	if !l.unflushed {
 		l.unflushed = true
 		w.unflushed = append(w.unflushed, l)
+	}
+	if last := len(w.buffers) - 1; l.out == nil && last >= 0 {
+		l.out, w.buffers = w.buffers[last], w.buffers[:last]
+	}
+}
+
+// reclaim empties the output of l, and takes its buffer back.
+func (w *worker) reclaim(l *link) {
+	if l.out != nil {
+		w.buffers = append(w.buffers, l.out[:0])
+		l.out = nil
 	}
 }
 
@@ -156,6 +168,7 @@ func (w *worker) flush() {
 	for _, l := range w.unflushed {
 		l.unflushed = false
 		if len(l.out) == 0 {
+			w.reclaim(l)
 			continue
 		}
 		if l.socket != nil {
@@ -175,7 +188,7 @@ func (w *worker) write(l *link) {
 		w.broken(l, err)
 		return
 	}
-	l.out = l.out[:0]
+	w.reclaim(l)
 }
 
 // broken records that the connection of l was lost. Its requests are not sent
@@ -202,6 +215,6 @@ func (w *worker) disconnect(l *link) {
 		l.socket.close()
 		l.socket = nil
 	}
-	l.out = l.out[:0]
+	w.reclaim(l)
 	l.partial = l.partial[:0]
 }

@@ -97,8 +97,8 @@ func (w *worker) consumeMessages(l *link, data []byte, now int64) ([]byte, error
 				w.meter.problem("wrong message delivered: " + excerpt(message))
 			}
 		}
-		l.out = append(l.out, l.listener.Ask...)
 		w.touch(l)
+		l.out = append(l.out, l.listener.Ask...)
 	}
 }
 

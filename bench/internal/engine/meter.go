@@ -72,14 +72,14 @@ func (m *meter) record(h *hdrhistogram.Histogram, nanoseconds, count int64) {
 	}
 }
 
-// time notes a correct operation. commit must follow.
-func (m *meter) time(latency, service int64) {
+// time notes correct operations. commit must follow.
+func (m *meter) time(latency, service, count int64) {
 	if latency != m.streak.latency || service != m.streak.service {
 		m.commit()
 		m.streak.latency = latency
 		m.streak.service = service
 	}
-	m.streak.count++
+	m.streak.count += count
 }
 
 func (m *meter) commit() {

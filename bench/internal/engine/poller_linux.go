@@ -22,7 +22,12 @@ type epoll struct {
 	sockets []*epollSocket // by descriptor
 	events  [256]unix.EpollEvent
 	buffer  [readSize]byte
+	// announceUntil is when sleep may again keep the scheduler in the dark.
+	announceUntil time.Duration
 }
+
+// processStart is the zero of a clock that outlasts a run.
+var processStart = time.Now()
 
 func newPoller(w *worker, portable bool) (poller, error) {
 	if portable {
@@ -84,9 +89,7 @@ func (p *epoll) wait(until int64) (time.Duration, error) {
 	if err := p.timer.set(w.epoch.Add(time.Duration(until))); err != nil {
 		return 0, err
 	}
-	began := w.now()
-	n, err := unix.EpollWait(p.fd, p.events[:], -1)
-	idle := time.Duration(w.now() - began)
+	n, idle, err := p.sleep()
 	if err != nil {
 		if errors.Is(err, unix.EINTR) {
 			return idle, nil
@@ -103,6 +106,31 @@ func (p *epoll) wait(until int64) (time.Duration, error) {
 		}
 	}
 	return idle, nil
+}
+
+// sleep waits for events. While they come thick and fast, it does so without
+// telling Go's scheduler, which would otherwise take the thread's processor
+// away and hand it back, at the cost of several context switches each time.
+// Other goroutines may then have to wait for the runtime to interrupt it, so it
+// is never done while one works for the loop, nor soon after a long wait.
+func (p *epoll) sleep() (events int, idle time.Duration, err error) {
+	const long, penalty = 8 * time.Millisecond, 100 * time.Millisecond
+	began := time.Since(processStart)
+	unannounced := began >= p.announceUntil && p.worker.errandsOut == 0
+	if unannounced {
+		const forever = ^uintptr(0)
+		n, _, errno := unix.RawSyscall6(unix.SYS_EPOLL_PWAIT, uintptr(p.fd), uintptr(unsafe.Pointer(&p.events[0])), uintptr(len(p.events)), forever, 0, 0)
+		if events = int(n); errno != 0 {
+			err = errno
+		}
+	} else {
+		events, err = unix.EpollWait(p.fd, p.events[:], -1)
+	}
+	now := time.Since(processStart)
+	if idle = now - began; idle > long {
+		p.announceUntil = now + penalty
+	}
+	return events, idle, err
 }
 
 func (p *epoll) wake() {

@@ -10,13 +10,26 @@ func (q *queue[T]) len() int {
 	return int(q.tail - q.head)
 }
 
-// push returns the place of a new last item, which holds an old value.
-func (q *queue[T]) push() *T {
-	if q.len() == len(q.items) {
+func (q *queue[T]) push(item T) {
+	q.reserve(1)
+	*q.vacancy() = item
+	q.admit()
+}
+
+// reserve makes room for n more items.
+func (q *queue[T]) reserve(n int) {
+	for q.len()+n > len(q.items) {
 		q.grow()
 	}
+}
+
+// vacancy returns the reserved place after the last item. admit adds what is there.
+func (q *queue[T]) vacancy() *T {
+	return &q.items[q.tail&uint(len(q.items)-1)]
+}
+
+func (q *queue[T]) admit() {
 	q.tail++
-	return &q.items[(q.tail-1)&uint(len(q.items)-1)]
 }
 
 func (q *queue[T]) front() *T {

@@ -60,6 +60,9 @@ func (w *worker) garbled(l *link, err error, now int64) {
 // consumeReplies deals with each whole round trip in data, and returns the rest.
 func (w *worker) consumeReplies(l *link, data []byte, now int64) ([]byte, error) {
 	for len(data) > 0 {
+		if data = w.consumePlain(l, data, now); len(data) == 0 {
+			break
+		}
 		size := shortReply(data)
 		if size == 0 {
 			var err error
@@ -86,16 +89,58 @@ func (w *worker) consumeReplies(l *link, data []byte, now int64) ([]byte, error)
 			refusal = replies
 		}
 		data = data[size:]
-		w.lastHeard = now
-		w.lastFault = nil
+		w.heard(now)
 		l.pending.pop()
 		if refusal != nil {
 			w.refused(l, r, refusal, now)
 		} else {
-			w.answered(l, r, replies, now)
+			w.answered(l, r, w.source.Judge(r, replies), replies, now)
 		}
 	}
 	return nil, nil
+}
+
+// consumePlain is the short way for most of a pipeline: a streak of short,
+// correct replies to operations that began together, which are booked at once.
+// It returns what follows them.
+func (w *worker) consumePlain(l *link, data []byte, now int64) []byte {
+	if l.pending.len() < 2 || w.meter.operations != nil || w.routes.owners != nil || w.inbox.fanout > 0 {
+		return data
+	}
+	first := l.pending.front()
+	due, began, client := first.Due, first.began, &w.clients[first.Client]
+	source, streak := w.source, 0
+	for l.pending.len() > 0 {
+		r := l.pending.front()
+		size := shortReply(data)
+		if size == 0 || r.Extra > 0 || r.Upkeep || r.Due != due || r.began != began {
+			break
+		}
+		reply := data[:size]
+		data = data[size:]
+		l.pending.pop()
+		if verdict := source.Judge(r, reply); verdict == Correct {
+			streak++
+		} else {
+			w.heard(now)
+			w.answered(l, r, verdict, reply, now)
+		}
+	}
+	if streak > 0 {
+		w.heard(now)
+		w.meter.Ops += int64(streak)
+		w.meter.time(now-due, now-began, int64(streak))
+		client.open -= streak
+		w.open -= streak
+		w.offer(client, now)
+	}
+	return data
+}
+
+// heard notes that the server is alive.
+func (w *worker) heard(now int64) {
+	w.lastHeard = now
+	w.lastFault = nil
 }
 
 // shortReply returns the size of an OK or of a string under 100 bytes at the
@@ -153,8 +198,7 @@ func isError(reply []byte) bool {
 
 // answered acts on the source's verdict. The queue of l may reuse the place of
 // r, so r is copied before anything is queued.
-func (w *worker) answered(l *link, r *Request, replies []byte, now int64) {
-	verdict := w.source.Judge(r, replies)
+func (w *worker) answered(l *link, r *Request, verdict Verdict, replies []byte, now int64) {
 	switch {
 	case verdict == Continue:
 		w.scratch = *r
@@ -193,7 +237,7 @@ func (w *worker) succeeded(l *link, r *Request, now int64) {
 		w.inbox.expect(now)
 		m.record(m.service, now-r.began, 1)
 	} else {
-		m.time(now-r.Due, now-r.began)
+		m.time(now-r.Due, now-r.began, 1)
 	}
 	if m.operations != nil {
 		m.succeed(&m.operations[r.Operation], now-r.Due)

@@ -32,16 +32,18 @@ type client struct {
 
 // worker is one thread's event loop.
 type worker struct {
-	config  Config
-	life    context.Context // ends when the engine closes
-	poller  poller
-	routes  routes
-	clients []client
-	links   []*link
-	mail    chan func()    // work from other goroutines
-	errands sync.WaitGroup // the goroutines that may send it
-	inbox   inbox
-	epoch   time.Time
+	config     Config
+	life       context.Context // ends when the engine closes
+	poller     poller
+	routes     routes
+	clients    []client
+	links      []*link
+	buffers    [][]byte       // for links to write to
+	mail       chan func()    // work from other goroutines
+	errands    sync.WaitGroup // the goroutines that may send it
+	errandsOut int            // those whose mail is unread
+	inbox      inbox
+	epoch      time.Time
 
 	runState
 }
@@ -146,6 +148,7 @@ func (w *worker) run(start time.Time) error {
 		}
 		w.meter.idle += idle
 		for len(w.mail) > 0 {
+			w.errandsOut--
 			(<-w.mail)()
 		}
 		now = w.now()
@@ -203,7 +206,12 @@ func (w *worker) fill(c *client, now int64) {
 	if w.open == 0 && w.lastFault == nil {
 		w.lastHeard = now
 	}
-	r := &w.scratch
+	// A request is built where it will wait if it goes to the first node at
+	// once, as nearly all do. Copying it there would cost as much as building it.
+	l := c.links[0]
+	l.pending.reserve(w.plan.Pipeline - c.open)
+	w.touch(l)
+	source, direct := w.source, w.routes.owners == nil
 	for c.open < w.plan.Pipeline && w.quota > 0 {
 		due := now
 		if w.schedule != nil {
@@ -211,8 +219,10 @@ func (w *worker) fill(c *client, now int64) {
 				break
 			}
 		}
-		*r = Request{Due: due, began: now, progress: now, Client: c.id}
-		if !w.source.Next(r) {
+		r := l.pending.vacancy()
+		*r = Request{}
+		r.Due, r.began, r.progress, r.Client = due, now, now, c.id
+		if !source.Next(r) {
 			w.dry++
 			return
 		}
@@ -226,7 +236,13 @@ func (w *worker) fill(c *client, now int64) {
 				w.meter.record(w.meter.lag, now-max(due, c.freeSince), 1)
 			}
 		}
-		w.dispatch(r, now)
+		if direct && r.Wait == 0 {
+			l.out = source.Append(l.out, r)
+			l.pending.admit()
+		} else {
+			w.scratch = *r
+			w.dispatch(&w.scratch, now)
+		}
 	}
 	c.ready = false
 	w.offer(c, now)
@@ -240,7 +256,7 @@ func (w *worker) offer(c *client, now int64) {
 	}
 	c.ready = true
 	c.freeSince = now
-	*w.ready.push() = c
+	w.ready.push(c)
 }
 
 // dispatch queues the current round trip of r on the link that leads to its key.
@@ -260,12 +276,12 @@ func (w *worker) dispatch(r *Request, now int64) {
 }
 
 func (w *worker) enqueue(l *link, r *Request) {
+	w.touch(l)
 	if r.asking {
 		l.out = append(l.out, asking...)
 	}
 	l.out = w.source.Append(l.out, r)
-	*l.pending.push() = *r
-	w.touch(l)
+	l.pending.push(*r)
 }
 
 // release gives the place of an ended operation back to its client.
@@ -367,6 +383,7 @@ func (w *worker) close() {
 
 // errand runs slow work off the loop, and then what it returns on the loop.
 func (w *worker) errand(work func() (then func())) {
+	w.errandsOut++
 	w.errands.Go(func() {
 		w.mail <- work()
 		w.poller.wake()

@@ -82,22 +82,25 @@ func found(nothing string, expect expectation) expectation {
 
 // itsData expects the value of the request's key.
 func itsData(s *source, r *engine.Request, reply []byte) engine.Verdict {
-	c := cursor{rest: reply}
-	kind, text := c.next()
-	if kind == resp.Null {
+	if text, isBulk := bulkText(reply); isBulk {
+		return correctIf(s.values.is(text, r.Key))
+	}
+	return missIfNull(reply)
+}
+
+func missIfNull(reply []byte) engine.Verdict {
+	if isNull(reply) {
 		return engine.Miss
 	}
-	return correctIf(kind == resp.Bulk && s.values.is(text, r.Key))
+	return engine.Wrong
 }
 
 // someData expects the value of any key.
 func someData(s *source, _ *engine.Request, reply []byte) engine.Verdict {
-	c := cursor{rest: reply}
-	kind, text := c.next()
-	if kind == resp.Null {
-		return engine.Miss
+	if text, isBulk := bulkText(reply); isBulk {
+		return correctIf(s.values.isAny(text))
 	}
-	return correctIf(kind == resp.Bulk && s.values.isAny(text))
+	return missIfNull(reply)
 }
 
 // arrayOf expects an array with one element for each expectation.

@@ -47,7 +47,8 @@ type step struct {
 }
 
 func newProgram(p Params, scripts []script) *program {
-	numbers := p.Keys
+	// Each copy of a collection is reached by a number, however few the keys.
+	numbers := max(p.Keys, p.collections())
 	for _, s := range scripts {
 		for _, op := range s.operations {
 			if op.inserts {
@@ -82,7 +83,7 @@ func (p *program) finish(chores []routine) {
 func (p *program) instance() *Instance {
 	in := &Instance{Params: p.Params, Samples: p.samples, Written: p.writtenKeys, Bytes: p.bytes()}
 	for thread := range p.Threads {
-		in.Sources = append(in.Sources, p.newSource(thread, p.routines))
+		in.Sources = append(in.Sources, p.newSource(thread, p.routines).quickest())
 		if len(p.loads) > 0 {
 			in.Loaders = append(in.Loaders, &loader{source: p.newSource(thread, p.loads), next: uint64(thread)})
 		}

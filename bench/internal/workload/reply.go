@@ -117,6 +117,18 @@ func (c *cursor) streamID() [2]uint64 {
 	return [2]uint64{c.decimal(milliseconds), c.decimal(sequence)}
 }
 
+// bulkText returns the text of a whole reply that is a bulk string.
+func bulkText(reply []byte) (text []byte, isBulk bool) {
+	if resp.Kind(reply[0]) != resp.Bulk || reply[1] == '-' {
+		return nil, false
+	}
+	start := len("$0\r\n")
+	for reply[start-1] != '\n' {
+		start++
+	}
+	return reply[start : len(reply)-2], true
+}
+
 // isNull reports whether a whole reply is one of the three nulls.
 func isNull(reply []byte) bool {
 	return string(reply) == "$-1\r\n" || string(reply) == "*-1\r\n" || resp.Kind(reply[0]) == resp.Null

@@ -11,7 +11,6 @@ type source struct {
 	*program
 	routines []routine
 	thread   uint64
-	uniform  bool
 
 	random  uint64
 	cursor  uint64   // the next sequential key
@@ -28,7 +27,6 @@ func (p *program) newSource(thread int, routines []routine) *source {
 		program:  p,
 		routines: routines,
 		thread:   uint64(thread),
-		uniform:  p.Distribution == Uniform,
 		random:   scramble(scramble(scramble(p.Seed)+uint64(p.Shard)) + uint64(thread)),
 		cursor:   uint64(thread) % p.Keys,
 		begun:    make([]uint64, len(routines)),
@@ -58,8 +56,6 @@ func (s *source) Next(r *engine.Request) bool {
 	case op.inserts:
 		r.Memo[0] = s.inserts.begin()
 		r.Key = s.inserted(r.Memo[0])
-	case s.uniform:
-		r.Key = below(r.Salt, s.Keys)
 	default:
 		r.Key = s.pick(r.Salt)
 	}
@@ -159,7 +155,9 @@ func (s *source) Judge(r *engine.Request, replies []byte) engine.Verdict {
 		verdict = s.judgeEach(op, r, replies)
 	}
 	if verdict != engine.Correct || int(r.Step) == len(op.steps)-1 {
-		s.Abandon(r)
+		if op.inserts {
+			s.inserts.end(r.Memo[0])
+		}
 		return verdict
 	}
 	r.Step++

@@ -162,11 +162,28 @@ func (p *program) number(piece *piece, r *engine.Request) uint64 {
 
 func appendPadded(dst []byte, n uint64) []byte {
 	dst = append(dst, zeros...)
-	for at := len(dst) - 1; n > 0; at-- {
-		dst[at] = '0' + byte(n%10)
-		n /= 10
-	}
+	putPadded(dst[len(dst)-len(zeros):], n)
 	return dst
+}
+
+// triples has the digits of each number below 1000.
+var triples = func() (digits [1000][3]byte) {
+	for n := range digits {
+		digits[n] = [3]byte{'0' + byte(n/100), '0' + byte(n/10%10), '0' + byte(n%10)}
+	}
+	return digits
+}()
+
+// putPadded writes n over twelve zeros. A loop over the digits would end at a
+// place that the processor cannot predict.
+func putPadded(field []byte, n uint64) {
+	millions, rest := n/1e6, uint32(n%1e6)
+	*(*[3]byte)(field[9:]) = triples[rest%1000]
+	*(*[3]byte)(field[6:]) = triples[rest/1000]
+	if millions > 0 {
+		*(*[3]byte)(field[3:]) = triples[millions%1000]
+		*(*[3]byte)(field) = triples[millions/1000%1000]
+	}
 }
 
 const tagLength = len("{000000}")

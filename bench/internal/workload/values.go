@@ -70,10 +70,12 @@ func (v *values) is(text []byte, n uint64) bool {
 	if len(text) != v.size(n) {
 		return false
 	}
-	for i, letter := range text[:min(len(text), nameLength)] {
-		if letter != alphabet[n>>(6*i)%64] {
+	digits := n
+	for _, letter := range text[:min(len(text), nameLength)] {
+		if letter != alphabet[digits%64] {
 			return false
 		}
+		digits /= 64
 	}
 	return len(text) <= nameLength || bytes.Equal(text[nameLength:], v.tail(n, len(text)))
 }
