@@ -9,8 +9,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 	"time"
 
@@ -73,7 +71,8 @@ func Run(ctx context.Context, targets []*target.Target, options Options) ([]repo
 
 // plan lists the trials. It refuses now whatever a target would refuse later.
 func (r *run) plan(ctx context.Context) ([]trial, error) {
-	workloads, err := r.workloads()
+	disposable := !slices.ContainsFunc(r.targets, func(t *target.Target) bool { return !t.Disposable })
+	workloads, err := r.workloads(disposable)
 	if err != nil {
 		return nil, err
 	}
@@ -95,41 +94,6 @@ func (r *run) plan(ctx context.Context) ([]trial, error) {
 		}
 	}
 	return trials, nil
-}
-
-func (r *run) workloads() ([]workload.Workload, error) {
-	disposable := !slices.ContainsFunc(r.targets, func(t *target.Target) bool { return !t.Disposable })
-	workloads, err := workload.Select(r.Workloads, disposable)
-	errs := []error{err}
-	add := func(w workload.Workload, err error) {
-		workloads = append(workloads, w)
-		errs = append(errs, err)
-	}
-	if r.Mix != "" {
-		add(workload.Mix(r.Mix))
-	}
-	if len(r.Command) > 0 {
-		add(workload.Typed(r.Command))
-	}
-	if r.File != "" {
-		add(parseFile(r.File, workload.ParseFile))
-	}
-	if r.Replay != "" {
-		if len(workloads) > 0 {
-			return nil, errors.New("a replay runs alone, without another workload")
-		}
-		add(parseFile(r.Replay, workload.ParseLog))
-	}
-	return workloads, errors.Join(errs...)
-}
-
-func parseFile(path string, parse func(string, io.Reader) (workload.Workload, error)) (workload.Workload, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return workload.Workload{}, err
-	}
-	defer file.Close()
-	return parse(path, file)
 }
 
 // runTrial loads every target, measures them in turns, and cleans them.

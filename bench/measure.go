@@ -37,8 +37,8 @@ func (s *session) describe(l load) reports.Benchmark {
 	w, p := s.trial.workload, s.instance.Params
 	b := reports.Benchmark{
 		Target:   s.target.Name,
-		Workload: s.target.Redact(w.Name),
-		Title:    s.target.Redact(w.Title),
+		Workload: w.Name,
+		Title:    w.Title,
 		Mode:     reports.ClosedLoop,
 		Started:  time.Now(),
 		Server:   reports.Server{Product: s.target.Product()},
@@ -68,6 +68,9 @@ func (s *session) describe(l load) reports.Benchmark {
 	}
 	if s.Shards > 1 {
 		b.Settings.Shard, b.Settings.Shards = s.Shard, s.Shards
+	} else {
+		// A log with few clients gets fewer connections than were asked for.
+		b.Settings.Connections = p.Clients
 	}
 	return b
 }

@@ -105,11 +105,6 @@ func Short() Options {
 	}
 }
 
-// Workloads lists the names of the built-in workloads.
-func Workloads() []string {
-	return workload.Names()
-}
-
 // Limits, each far above what is of use.
 const (
 	mostConnections = 1 << 20
@@ -195,6 +190,17 @@ func within[T cmp.Ordered](name string, low, high T, values ...T) error {
 	return nil
 }
 
+// Validate returns the first mistake in the options for a run on so many
+// targets. It reads no file. Run does the same, but only once they are open.
+func (o Options) Validate(targets int) error {
+	o = o.withDefaults(targets)
+	if err := o.check(); err != nil {
+		return err
+	}
+	_, err := o.namedWorkloads(true)
+	return err
+}
+
 // check returns the first mistake in options that have their defaults.
 func (o *Options) check() error {
 	return cmp.Or(
@@ -244,6 +250,10 @@ func (o *Options) checkCombination() error {
 		return errors.New("an objective needs a percentile up to 100 and a time above 0, such as p99=1ms")
 	case o.searching() && (o.Rate > 0 || o.Requests > 0 || o.Rounds > 1):
 		return errors.New("--slo picks its own rates, so it takes no --rate, -n or --rounds")
+	case o.Replay != "" && (len(o.Workloads) > 0 || o.Mix != "" || len(o.Command) > 0 || o.File != ""):
+		return errors.New("a replay runs alone, without another workload")
+	case o.Replay != "" && o.Warmup > 0 && o.Requests == 0 && o.Duration == 0:
+		return errors.New("a warm-up would use up the log: give -n or --duration, which play it in a loop")
 	case o.Poisson && o.Rate == 0 && !o.searching() && !o.automatic():
 		return errors.New("--poisson needs --rate")
 	case o.Rate > 0 && o.Duration == 0 && float64(o.Requests)/o.Rate > longestRun.Seconds():

@@ -65,6 +65,9 @@ func (r *run) newSession(ctx context.Context, t *target.Target, trial trial) (*s
 	if err != nil {
 		return nil, err
 	}
+	if w := &trial.workload; w.AsTyped {
+		w.Name, w.Title = t.Redact(w.Name), t.Redact(w.Title)
+	}
 	s := &session{run: r, trial: trial, target: t, instance: instance}
 	if t.Cluster {
 		s.cluster = &topology{target: t}
@@ -93,11 +96,12 @@ func (s *session) checkSafety(ctx context.Context) error {
 			return refuse(err)
 		}
 	}
-	// The targets are loaded side by side, and may all be one server.
-	bytes := min(s.instance.Bytes, 1<<50) * int64(len(s.targets))
-	if s.instance.Bytes > mostBorrowed {
-		return refuse(fmt.Errorf("could take %d MiB, and over %d MiB needs a disposable target, or fewer keys or requests", s.instance.Bytes>>20, mostBorrowed>>20))
+	whole := min(s.instance.Bytes, 1<<42) * int64(s.Shards)
+	if whole > mostBorrowed {
+		return refuse(fmt.Errorf("could take %d MiB, and over %d MiB needs a disposable target, or fewer keys or requests", whole>>20, mostBorrowed>>20))
 	}
+	// The targets are loaded side by side, and may all be one server.
+	bytes := whole * int64(len(s.targets))
 	for _, node := range s.nodes() {
 		if err := t.CheckRoom(ctx, node, bytes); err != nil {
 			return err
@@ -144,7 +148,7 @@ func (s *session) open(ctx context.Context) error {
 		return nil
 	}
 	s.meter.label("loading " + s.trial.workload.Name)
-	// Loading has as many bytes in flight as the run will, and at least a few more.
+	// Small values are loaded in a deeper pipeline than the run's own.
 	const loadingBytes, deepest = 64 << 10, 32
 	pipeline := min(loadingBytes/(in.Params.Clients*in.Params.Sizes.Max), deepest)
 	result := s.execute(ctx, engine.Plan{Sources: in.Loaders, Pipeline: max(pipeline, s.trial.pipeline)})

@@ -87,6 +87,9 @@ func (f *benchFlags) run(cmd *cobra.Command, args []string) error {
 	if names, err = f.targetNames(cmd, names); err != nil {
 		return err
 	}
+	if err := f.options.Validate(len(names)); err != nil {
+		return err
+	}
 	if err := f.readInputs(cmd); err != nil {
 		return err
 	}

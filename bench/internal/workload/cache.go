@@ -2,6 +2,7 @@ package workload
 
 import (
 	"bytes"
+	"fmt"
 	"strings"
 	"sync/atomic"
 
@@ -37,6 +38,9 @@ const (
 	stepDelete
 )
 
+// mostRows keeps the model within a few gigabytes.
+const mostRows = 100_000_000
+
 // row is one key in the modelled backing store. Its data is a version number,
 // which each write raises by one and which the cached value starts with.
 type row struct {
@@ -52,6 +56,9 @@ type row struct {
 
 func cacheWorkload(how strategy) Workload {
 	build := func(p Params) (*Instance, error) {
+		if p.Keys > mostRows {
+			return nil, fmt.Errorf("%s models at most %d keys", how, mostRows)
+		}
 		// The expiry makes the keys eligible under the volatile policies too.
 		const set = "SET cache:__key__ __memo1__:__data__ EX 86400"
 		steps := []trip{

@@ -29,7 +29,7 @@ var classic = []Workload{
 	listRange(500),
 	listRange(600),
 	simple("mset", nil, send("MSET"+tenTimes(" key:__rand_int__:%d __data__"), okay)).titled("MSET (10 keys)"),
-	growing("xadd", send("XADD xadd * myfield __data__", newEntry), send("XTRIM xadd MAXLEN ~ %d", ofKind(resp.Int))),
+	growing("xadd", send("XADD xadd * myfield __data__", newEntry), send("XTRIM xadd MAXLEN %d", ofKind(resp.Int))),
 }
 
 var (

@@ -111,6 +111,9 @@ func (l *recording) add(client, db int, words []string) {
 // instance deals the log's clients to the shards and their connections, so that
 // each client's commands keep their order.
 func (l *recording) instance(p Params) (*Instance, error) {
+	// A connection without a client of the log would have nothing to send.
+	p.Clients = min(p.Clients, max(1, int(engine.Share(int64(len(l.clients)), p.Shard, p.Shards))))
+	p.Threads = min(p.Threads, p.Clients)
 	players := make([]*player, p.Threads)
 	in := &Instance{Params: p}
 	for thread := range players {

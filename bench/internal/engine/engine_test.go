@@ -1,0 +1,81 @@
+package engine
+
+import (
+	"math"
+	"slices"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/respgauge/respgauge/internal/resp"
+)
+
+func TestThreadsAndShardsTogetherKeepEvenTime(t *testing.T) {
+	var due []int64
+	for shard := range 2 {
+		for thread := range 3 {
+			s := newSchedule(Plan{Rate: 500, Phase: float64(shard) / 2}, thread, 3)
+			s.backlog(int64(time.Second), never, func(at, _ int64) { due = append(due, at) })
+		}
+	}
+	slices.Sort(due)
+	for i := range int64(1000) {
+		if len(due) != 1000 || due[i] != i*int64(time.Millisecond) {
+			t.Fatalf("request %d of %d is due at %d", i, len(due), due[i])
+		}
+	}
+}
+
+func TestPoissonGapsAreExponential(t *testing.T) {
+	const n = 50_000
+	s := newSchedule(Plan{Rate: 1000, Poisson: true, Seed: 1}, 0, 1)
+	long := 0.0
+	for range n {
+		before := s.due()
+		if s.skip(1); s.due()-before > int64(time.Millisecond) {
+			long++
+		}
+	}
+	if seconds := time.Duration(s.due()).Seconds(); math.Abs(seconds-50) > 1 || math.Abs(long/n-1/math.E) > 0.01 {
+		t.Errorf("%d requests took %v s, and %v gaps were above the mean", n, seconds, long)
+	}
+}
+
+func TestAHugeBacklogIsCountedInFull(t *testing.T) {
+	var total int64
+	newSchedule(Plan{Rate: 1e9}, 0, 1).backlog(int64(time.Minute), never, func(_, n int64) { total += n })
+	if total != 60e9 {
+		t.Errorf("got %d", total)
+	}
+}
+
+func TestParkedRequestsLeaveInOrder(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		times := rapid.SliceOf(rapid.Int64Range(0, 50)).Draw(t, "times")
+		var p parking
+		for _, at := range times {
+			p.add(at, &Request{Due: at})
+		}
+		for _, want := range slices.Sorted(slices.Values(times)) {
+			var r Request
+			if p.take(&r); r.Due != want {
+				t.Fatalf("got %d, want %d", r.Due, want)
+			}
+		}
+	})
+}
+
+// FuzzShortReply checks the shortcut against the full scan.
+func FuzzShortReply(f *testing.F) {
+	for _, seed := range []string{"+OK\r\n", "$0\r\n\r\n", "$3\r\nabc\r\n+", "$10\r\n0123456789\r\n", "$03\r\nabc\r\n", "$-1\r\n", "$100\r\n"} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if short := shortReply(data); short > 0 {
+			if size, err := resp.Scan(data); size != short {
+				t.Errorf("%q: %d, but Scan gives %d, %v", data, short, size, err)
+			}
+		}
+	})
+}

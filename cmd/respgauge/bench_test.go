@@ -1,0 +1,113 @@
+package main
+
+import (
+	"net"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/respgauge/respgauge/refserver"
+	"github.com/respgauge/respgauge/reports"
+)
+
+// benchmarks reads the results of a run with --format json.
+func (r result) benchmarks(t *testing.T) []reports.Benchmark {
+	t.Helper()
+	document, err := reports.Read(strings.NewReader(r.stdout))
+	if err != nil || len(document.Benchmarks) == 0 {
+		t.Fatalf("no benchmarks in %+v: %v", r, err)
+	}
+	return document.Benchmarks
+}
+
+func TestBenchRefusesBadFlagsBeforeItOpensATarget(t *testing.T) {
+	for line, cause := range map[string]string{
+		"--nope":                  "unknown flag",
+		"-t gte":                  `there is no workload "gte"`,
+		"--mix get":               "NAME=WEIGHT",
+		"--mix pubsub=1":          "cannot be part of a mix",
+		"-n 0":                    "--requests must be above 0",
+		"-c 0":                    "connections must be from 1",
+		"-d 9-3":                  "write bytes from 1 up",
+		"-d 512m":                 "over 8 GiB",
+		"--rate NaN":              "the rate must be from",
+		"--duration soon":         "write a time",
+		"--slo 1ms":               "such as p99=1ms",
+		"--slo p99=1ms --rate 5":  "picks its own rates",
+		"--max-regression 5":      "with its sign",
+		"--max-regression 5%":     "needs --baseline",
+		"--shard 4/4 -n 10":       "counted from 0",
+		"--shard 0/2":             "shards cannot confer",
+		"--start-at 12:00":        "with its zone",
+		"--distribution gaussian": "there is no distribution",
+		"-p 1":                    "not both",
+		"subscribe news":          "SUBSCRIBE cannot be benchmarked",
+	} {
+		respgauge(t, strings.Fields("bench ref "+line)...).wantRefusal(t, cause)
+	}
+}
+
+func TestBenchTakesRedisBenchmarksCommandLine(t *testing.T) {
+	addr := refserver.Test(t, "--requirepass", "s3cret").Addr()
+	host, port, _ := net.SplitHostPort(addr)
+	common := "bench -h " + host + " -p " + port + " -a s3cret --user default --dbnum 2 -3 -c 2 -n 6 -P 2 -r 1 -k 1 --threads 2 --seed 7 --precision 1 "
+
+	got := respgaugeReading(t, "from stdin", strings.Fields(common+"-q -x -t get lpush l:__rand_int__ -1 --csv")...)
+	if !regexp.MustCompile(`^lpush l:__rand_int__ -1 --csv from stdin: \d+\.\d\d requests per second, p50=\d+\.\d{3} msec\n$`).MatchString(got.stdout) || got.status != 0 {
+		t.Errorf("got %+v", got)
+	}
+	client := redis.NewClient(&redis.Options{Addr: addr, Password: "s3cret", DB: 2})
+	defer client.Close()
+	if list := client.LRange(t.Context(), "l:000000000000", 0, -1).Val(); len(list) != 18 || list[0] != "from stdin" {
+		t.Errorf("the list is %q", list)
+	}
+
+	got = respgauge(t, strings.Fields(common+"--csv -d 8 -t MSET,ping")...)
+	row := `(,"\d+\.\d+"){7}\n`
+	if !regexp.MustCompile(`^` + reports.ClassicCSVHeader + `\n"PING_INLINE"` + row + `"PING_MBULK"` + row + `"MSET \(10 keys\)"` + row + `$`).MatchString(got.stdout) {
+		t.Errorf("got %+v", got)
+	}
+
+	got = respgauge(t, strings.Fields(common+"--format json echo s3cret")...)
+	if got.benchmarks(t)[0].Settings.Seed != 7 || strings.Contains(got.stderr, "s3cret") || strings.Contains(got.benchmarks(t)[0].Workload, "s3cret") {
+		t.Errorf("got %+v", got)
+	}
+	if got = respgauge(t, strings.Fields(common+"-q nosuchcommand")...); got.status != 1 || !strings.Contains(got.stderr, "errors: 6") {
+		t.Errorf("got %+v", got)
+	}
+	if got = respgauge(t, strings.Fields(common+"-I --duration 0.01")...); got.status != 0 || got.stdout != "" {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestBenchSavesItsFilesAndGatesOnThem(t *testing.T) {
+	dir := t.TempDir()
+	common := []string{"bench", refserver.Test(t).Addr(), "-c", "1", "-n", "20", "-r", "5"}
+	bench := func(args ...string) result { return respgauge(t, append(common[:len(common):len(common)], args...)...) }
+	if got := bench("-t", "get", "--out", dir, "--hgrm", dir, "--hdr-log", filepath.Join(dir, "log")); got.status != 0 || !strings.Contains(got.stdout, "closed loop") {
+		t.Fatalf("got %+v", got)
+	}
+	for name, want := range map[string]string{"01-get-closed-loop.hgrm": "Total count    =           20", "log": "|get|closed-loop,"} {
+		if text, err := os.ReadFile(filepath.Join(dir, name)); err != nil || !strings.Contains(string(text), want) {
+			t.Errorf("%s: %v\n%s", name, err, text)
+		}
+	}
+
+	baseline := filepath.Join(dir, "results.json")
+	saved, _ := os.ReadFile(baseline)
+	for earlier, want := range map[string]int{"0.001": 0, "1e12": 1} {
+		if err := os.WriteFile(baseline, regexp.MustCompile(`"ops_per_sec": [^,]+`).ReplaceAll(saved, []byte(`"ops_per_sec": `+earlier)), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got := bench("-t", "get", "--baseline", baseline, "--max-regression", "5%"); got.status != want {
+			t.Errorf("against %s a second: %+v", earlier, got)
+		}
+	}
+	if got := bench("-t", "set", "--baseline", baseline); got.status != 2 || !strings.Contains(got.stderr, "the baseline has no run") {
+		t.Errorf("got %+v", got)
+	}
+}

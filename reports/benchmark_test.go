@@ -1,0 +1,129 @@
+package reports
+
+import (
+	"bytes"
+	"math"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+)
+
+func latencyOf(nanoseconds ...int64) Latency {
+	h := NewHistogram(3)
+	for _, n := range nanoseconds {
+		_ = h.RecordValue(n)
+	}
+	return NewLatency(h)
+}
+
+func shardOf(shard int, late time.Duration, nanoseconds ...int64) Benchmark {
+	ops, latency := int64(len(nanoseconds)), latencyOf(nanoseconds...)
+	return Benchmark{Target: "t", Workload: "get", Tally: Tally{Ops: ops, Errors: 1}, Latency: latency,
+		Started: time.Unix(100, 0).Add(late), Seconds: 1, Settings: Settings{Shard: shard, Shards: 2},
+		Series: []Second{{Seconds: 1, Ops: ops, Latency: latency}}}
+}
+
+func TestShardsMergeAsIfOneProcessHadMeasured(t *testing.T) {
+	merged, err := MergeShards([]Benchmark{shardOf(1, 0, 5e9), {Workload: "whole"}, shardOf(0, 0, 100, 200, 30_000)})
+	if err != nil || len(merged) != 2 || merged[1].Workload != "whole" {
+		t.Fatalf("got %+v, %v", merged, err)
+	}
+	b, want := merged[0], latencyOf(100, 200, 30_000, 5e9)
+	if b.Latency != want || b.Series[0].Latency.P90 != want.P90 || b.OpsPerSec != 4 || b.Errors != 2 || b.Settings.Shards != 0 {
+		t.Errorf("got %+v", b)
+	}
+}
+
+func TestShardsThatDidNotOverlapDoNotAddTheirRates(t *testing.T) {
+	merged, err := MergeShards([]Benchmark{shardOf(0, 3*time.Second, 1, 2), shardOf(1, 0, 1, 2)})
+	if err != nil || merged[0].OpsPerSec != 1 || len(merged[0].Series) != 4 {
+		t.Errorf("got %+v, %v", merged, err)
+	}
+}
+
+func TestAnIncompleteSetOfShardsIsRefused(t *testing.T) {
+	faster, damaged := shardOf(1, 0, 1), shardOf(1, 0, 1)
+	faster.Settings.Rate = 5
+	damaged.Latency.Histogram = "HIST"
+	for want, others := range map[string][]Benchmark{
+		"shard 1 of 2 is missing": nil,
+		"shard 0 is there twice":  {shardOf(0, 0, 1)},
+		"different settings":      {faster},
+		"histogram is damaged":    {damaged},
+	} {
+		if _, err := MergeShards(append(others, shardOf(0, 0, 1))); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+// The rounds have 3% of noise on a machine whose speed drifts by half.
+func TestComparisonsRarelyCryWolfAndSeeARealChange(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	verdicts := func(factor float64) map[Judgement]int {
+		counts := map[Judgement]int{}
+		for range 500 {
+			pair := []Benchmark{{Target: "a", Mode: ClosedLoop}, {Target: "b", Mode: ClosedLoop}}
+			for round := range 6 {
+				for i, speed := range []float64{1, factor} {
+					pair[i].Rounds = append(pair[i].Rounds, Round{OpsPerSec: speed * float64(10+round) * math.Exp(0.03*random.NormFloat64())})
+				}
+			}
+			CompareTargets(pair)
+			counts[pair[1].Comparisons[0].Verdict]++
+		}
+		return counts
+	}
+	if same, slower, faster := verdicts(1), verdicts(0.8), verdicts(1.25); same[NoDifference] < 495 || slower[Worse] < 495 || faster[Better] < 495 {
+		t.Errorf("the same: %v; slower: %v; faster: %v", same, slower, faster)
+	}
+}
+
+func TestTheBaselineGates(t *testing.T) {
+	measured := func(mode Mode, opsPerSec, p99 float64) []Benchmark {
+		return []Benchmark{{Target: "t", Workload: "get", Mode: mode, Tally: Tally{Ops: 1}, OpsPerSec: opsPerSec, Latency: Latency{P99: p99}}}
+	}
+	for _, c := range []struct {
+		now  []Benchmark
+		want Outcome
+	}{
+		{measured(ClosedLoop, 96, 900), Clean},
+		{measured(ClosedLoop, 94, 100), Findings},
+		{measured(FixedRate, 100, 104), Clean},
+		{measured(FixedRate, 100, 106), Findings},
+	} {
+		err := CompareWithBaseline(c.now, measured(c.now[0].Mode, 100, 100), 0.05)
+		if got := (&Document{Benchmarks: c.now}).Outcome(); err != nil || got != c.want {
+			t.Errorf("%+v: outcome %d, %v", c.now[0].Comparisons, got, err)
+		}
+	}
+	if err := CompareWithBaseline(measured(ClosedLoop, 1, 1), measured(FixedRate, 1, 1), 0.05); err == nil {
+		t.Error("a baseline with another load lets the run pass")
+	}
+}
+
+func TestABenchmarkRendersInEveryFormatAndReadsBack(t *testing.T) {
+	b := shardOf(0, 0, 999_400, 1_500_000)
+	b.Workload, b.Problems = "<xmp>|\x1b", map[string]int64{"<xmp>\x1b": 1}
+	b.Search = &Search{Percentile: 99, Limit: 1000, Curve: []Probe{{Rate: 10}}}
+	b.Cache, b.Nodes = &Cache{}, []Breakdown{{Name: "<xmp>"}}
+	document := &Document{Benchmarks: []Benchmark{b, {}}}
+	for _, format := range []Format{Table, Markdown, HTML, JUnit, CSV, JSON} {
+		var out bytes.Buffer
+		if err := document.Write(&out, format); err != nil || strings.Contains(out.String(), "\x1b") || format == HTML && strings.Contains(out.String(), "<xmp>") {
+			t.Errorf("%s: %v\n%s", format, err, &out)
+		}
+		if read, err := Read(&out); format == JSON && (err != nil || len(read.Benchmarks[0].Latency.Curve()) < 2) {
+			t.Errorf("the curve is lost: %v", err)
+		}
+	}
+}
+
+func TestLatencyText(t *testing.T) {
+	for microseconds, want := range map[float64]string{0.5: "0.500 µs", 61.04: "61.0 µs", 999.4: "999 µs", 999.6: "1.00 ms", 912_000: "912 ms", 2e9: "2,000 s"} {
+		if got := latencyText(microseconds); got != want {
+			t.Errorf("%v: got %s, want %s", microseconds, got, want)
+		}
+	}
+}
