@@ -25,7 +25,7 @@ define install-package
 	micromamba create --quiet --yes --prefix "$(CURDIR)/$(1)" --override-channels --channel conda-forge $(2)
 endef
 
-.PHONY: build test report lint install install-aliases dist peers test-peers bench-peers catalog clean
+.PHONY: build test report lint install install-aliases dist peers test-peers test-durability bench-peers catalog clean
 
 build:
 	go build -ldflags '-X main.version=$(VERSION)' -o bin/respgauge ./cmd/respgauge
@@ -87,6 +87,14 @@ test-peers: peers
 # One package at a time: a figure needs the machine to itself.
 bench-peers: peers
 	go test -tags peers,pace -count=1 -p 1 -timeout 60m -v -run '^TestPace$(PACE)' $(call tagged,pace)
+
+# 1,000 simulated power cuts in each mode, and 40 times five kills under appendfsync always.
+test-durability: build
+	go test -count=1 -v -run '^TestPowerCuts$$' ./refserver/internal/appendonly -power-cuts 1000
+	@for run in $$(seq 40); do \
+		result=$$(bin/respgauge test --id 'durability/kill/*-always' ref 2>&1) || { echo "$$result"; exit 1; }; \
+		echo "$$result" | grep -o '[0-9]* kills, .* torn'; \
+	done
 
 catalog: peers
 	go run ./internal/catalog/generate internal/catalog/data

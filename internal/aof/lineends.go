@@ -3,6 +3,7 @@ package aof
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"io"
 
 	"github.com/respgauge/respgauge/internal/resp"
@@ -10,11 +11,15 @@ import (
 
 // RestoreLineEnds copies the log between start and end to w, turning LF back into CRLF in each
 // record whose lengths prove how. A value lost either none of its line ends or all of them; if
-// neither fits, or both do, its record is copied as it is. It returns the number of records changed.
-func RestoreLineEnds(w io.Writer, file io.ReaderAt, start, end int64) (int64, error) {
+// neither fits, or both do, its record is copied as it is. A log that gained a CR before each LF
+// loses it again. It reports whether anything was changed.
+func RestoreLineEnds(w io.Writer, file io.ReaderAt, start, end int64) (isChanged bool, err error) {
 	p := newProbe(file, end)
 	out := bufio.NewWriter(w) // It keeps the first error for Flush.
-	restored := int64(0)
+	if lf := p.find(start, "\n"); lf >= start+2 && p.has(lf-2, "\r\r\n") {
+		p.dropReturns(out, start)
+		return true, cmp.Or(p.err, out.Flush())
+	}
 	for offset := start; offset < end && p.err == nil; {
 		next := p.frame(offset)
 		if next.sound {
@@ -24,17 +29,28 @@ func RestoreLineEnds(w io.Writer, file io.ReaderAt, start, end int64) (int64, er
 		}
 		stop, ok := p.restoreRecord(out, offset)
 		if ok {
-			restored++
+			isChanged = true
 		} else {
 			stop = min(max(stop, p.find(offset, "\n")+1), end)
 			p.copy(out, span{offset, stop}, false)
 		}
 		offset = stop
 	}
-	if p.err != nil {
-		return 0, p.err
+	return isChanged, cmp.Or(p.err, out.Flush())
+}
+
+// dropReturns copies the rest of the file without the CR before each LF.
+func (p *probe) dropReturns(out *bufio.Writer, offset int64) {
+	for offset < p.size && p.err == nil {
+		lf := p.find(offset, "\n")
+		end := lf
+		if lf < p.size && lf > offset && p.at(lf-1) == '\r' {
+			end--
+		}
+		p.copy(out, span{offset, end}, false)
+		offset = min(lf+1, p.size)
+		p.copy(out, span{lf, offset}, false)
 	}
-	return restored, out.Flush()
 }
 
 // bareWord is a word of a converted record.

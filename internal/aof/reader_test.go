@@ -184,8 +184,8 @@ func TestRestoreLineEnds(t *testing.T) {
 	var out bytes.Buffer
 	restored, err := RestoreLineEnds(&out, strings.NewReader(converted), 0, int64(len(converted)))
 	got, holes := readAll(t, out.String())
-	if err != nil || restored != 5 || !slices.Equal(got, append(provable, provable[1])) || len(holes) != 1 {
-		t.Fatalf("restored %d, %v: %q", restored, err, out.String())
+	if err != nil || !restored || !slices.Equal(got, append(provable, provable[1])) || len(holes) != 1 {
+		t.Fatalf("restored %v, %v: %q", restored, err, out.String())
 	}
 }
 

@@ -73,10 +73,9 @@ func (l *Log) findings(index int) []reports.Finding {
 	if p.snapshot != nil {
 		findings = append(findings, p.snapshot.Findings...)
 	}
-	if p.restored > 0 {
-		add("line-ends", reports.CauseLineEnds, p.start, fmt.Sprintf(
-			"CRLF was turned into LF in %s, whose lengths show how to turn it back; later offsets count the restored bytes",
-			describe.Count(p.restored, "record")))
+	if p.isRestored {
+		add("line-ends", reports.CauseLineEnds, p.start,
+			"the line ends were converted, and the lengths show how to turn them back; later offsets count the restored bytes")
 		findings[len(findings)-1].Excerpt = describe.Excerpt(p.file, p.start)
 	}
 	for _, d := range p.damages {

@@ -25,10 +25,10 @@ type part struct {
 	// file is nil if the part is missing.
 	file *input.File
 	// text holds the commands, from the offset start on. It is file unless line ends were restored.
-	text     *input.File
-	start    int64
-	restored int64
-	opened   []*input.File
+	text       *input.File
+	start      int64
+	isRestored bool
+	opened     []*input.File
 
 	snapshot *snapshot.Survey
 	outcome
@@ -138,10 +138,10 @@ func (p *part) firstCommand(ctx context.Context) int64 {
 func (p *part) restoreLineEnds(ctx context.Context) error {
 	commands, sink := io.Pipe()
 	defer commands.Close()
-	restored := make(chan int64, 1)
+	restored := make(chan bool, 1)
 	go func() {
-		n, err := aof.RestoreLineEnds(sink, p.file.Until(ctx), p.start, p.file.Size())
-		restored <- n
+		isChanged, err := aof.RestoreLineEnds(sink, p.file.Until(ctx), p.start, p.file.Size())
+		restored <- isChanged
 		sink.CloseWithError(err)
 	}()
 	text, err := input.Spool(ctx, p.path, io.MultiReader(io.NewSectionReader(p.file, 0, p.start), commands))
@@ -150,7 +150,7 @@ func (p *part) restoreLineEnds(ctx context.Context) error {
 	}
 	p.opened = append(p.opened, text)
 	p.text = text
-	p.restored = <-restored
+	p.isRestored = <-restored
 	return nil
 }
 

@@ -21,7 +21,7 @@ import (
 	"github.com/respgauge/respgauge/reports"
 )
 
-const page = 4096
+const page = fixtures.PageSize
 
 // redis is a real server on a data directory.
 type redis struct {
@@ -69,10 +69,8 @@ func (r redis) logged(lines []string) files {
 }
 
 func (f files) withZeroedPage(name string, from int) files {
-	content := []byte(f[name])
-	clear(content[from:min(from+page, len(content))])
 	damaged := maps.Clone(f)
-	damaged[name] = string(content)
+	damaged[name] = string(fixtures.Zero([]byte(f[name]), from, page))
 	return damaged
 }
 

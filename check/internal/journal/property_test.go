@@ -123,11 +123,9 @@ func TestSalvageIsTheHistoryWithoutTheDamagedWrites(t *testing.T) {
 		// The damage is longer than any value, since no checker can see what lies wholly inside one.
 		from := chance.IntN(len(log) - 2000)
 		to := from + 100 + chance.IntN(1000)
-		damaged := []byte(log)
-		for i := from; i < to; i++ {
-			for damaged[i] = 0; seed%2 == 1 && (damaged[i] == 0 || damaged[i] == log[i]); {
-				damaged[i] = byte(chance.Uint32())
-			}
+		damaged := fixtures.Zero([]byte(log), from, to-from)
+		if seed%2 == 1 {
+			damaged = fixtures.Overwrite([]byte(log), from, to-from, seed)
 		}
 		kept, losesSelect := spared(units, from, to)
 

@@ -103,11 +103,13 @@ func TestOneDamagedByteOfAnRDBBaseIsUndone(t *testing.T) {
 }
 
 func TestLineEndsOfRealFilesAreTurnedBack(t *testing.T) {
-	for _, set := range []string{"redis-6.2/log", "redis-8.8/plain"} {
+	for set, convert := range map[string]func([]byte) []byte{
+		"redis-6.2/log": fixtures.UnixLineEnds, "redis-8.8/plain": fixtures.UnixLineEnds, "redis-6.2/plain": fixtures.DOSLineEnds,
+	} {
 		original := read(t, fixtures.AOFs()[set])
 		converted := files{}
 		for name, content := range original {
-			converted[name] = string(fixtures.UnixLineEnds([]byte(content)))
+			converted[name] = string(convert([]byte(content)))
 		}
 		if c := converted.check(t); c.Findings[0].Cause != reports.CauseLineEnds {
 			t.Errorf("%s: %+v", set, c.Findings)

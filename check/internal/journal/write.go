@@ -138,8 +138,8 @@ func (p *part) gapsBefore(limit int64) []gap {
 func (p *part) actions(limit int64) []string {
 	var actions []string
 	name := printable(p.name)
-	if p.restored > 0 {
-		actions = append(actions, fmt.Sprintf("Turned LF back into CRLF in %s of %s.", describe.Count(p.restored, "record"), name))
+	if p.isRestored {
+		actions = append(actions, "Turned the line ends of "+name+" back into CRLF.")
 	}
 	gaps := p.gapsBefore(limit)
 	for _, g := range gaps[:min(len(gaps), maxActions)] {
