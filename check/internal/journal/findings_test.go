@@ -76,6 +76,15 @@ func TestLoadsInFollowsTheCommands(t *testing.T) {
 	}
 }
 
+func TestExportBeginsWithTheKeysOfTheBase(t *testing.T) {
+	var out bytes.Buffer
+	err := check.Export(t.Context(), check.Input{Path: read(t, fixtures.AOFs()["redis-7.2/preamble"]).write(t)}, &out, check.RESP)
+	_, rest, _ := strings.Cut(out.String(), commands("SET greeting hello"))
+	if err != nil || !strings.HasSuffix(rest, commands("DEL greeting")) {
+		t.Errorf("%q, %v", &out, err)
+	}
+}
+
 func TestExport(t *testing.T) {
 	dir := files{manifest: twoParts, base: commands("SELECT 2", `SET a "\xff"`), increment: commands("#TS:17", "DEL a")}.write(t)
 	for format, want := range map[check.ExportFormat]string{

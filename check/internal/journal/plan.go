@@ -114,7 +114,7 @@ func (plan Plan) Remedies() []reports.Remedy {
 
 func (plan Plan) contents() string {
 	commands := describe.Count(plan.kept, "command")
-	if base := plan.log.parts[0].snapshot; base != nil {
+	if base := plan.log.parts[0].snapshot; base != nil && (base.Keys > 0 || base.Lossy) {
 		return describe.Count(base.Keys, "key") + " of the base and " + commands
 	}
 	return commands

@@ -114,6 +114,15 @@ func writes(units []unit, withDB bool) (writes []string) {
 	return writes
 }
 
+func examine(t *testing.T, log []byte) *journal.Log {
+	t.Helper()
+	l, err := journal.Read(t.Context(), input.Source{Kind: input.AOF, File: input.FromBytes(single, log)}, journal.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return l
+}
+
 func TestSalvageIsTheHistoryWithoutTheDamagedWrites(t *testing.T) {
 	for seed := range uint64(*seeds) {
 		chance := rand.New(rand.NewPCG(seed, 0))
@@ -124,8 +133,13 @@ func TestSalvageIsTheHistoryWithoutTheDamagedWrites(t *testing.T) {
 		from := chance.IntN(len(log) - 2000)
 		to := from + 100 + chance.IntN(1000)
 		damaged := fixtures.Zero([]byte(log), from, to-from)
-		if seed%2 == 1 {
+		if seed%3 == 1 {
 			damaged = fixtures.Overwrite([]byte(log), from, to-from, seed)
+		}
+		for ; seed%3 == 2; from++ { // The next single byte that can be seen to be wrong.
+			if damaged, to = fixtures.Overwrite([]byte(log), from, 1, seed), from+1; len(examine(t, damaged).Check().Remedies) > 0 {
+				break
+			}
 		}
 		kept, losesSelect := spared(units, from, to)
 
@@ -149,11 +163,7 @@ func TestEveryCutLeavesTheWholeUnitsBeforeIt(t *testing.T) {
 	log := commands(history(rand.New(rand.NewPCG(7, 0)), 30)...)
 	for _, u := range unitsOf(t, log) {
 		for size := u.start + 1; size < u.end; size++ {
-			source := input.Source{Kind: input.AOF, File: input.FromBytes(single, []byte(log[:size]))}
-			l, err := journal.Read(t.Context(), source, journal.Options{})
-			if err != nil {
-				t.Fatal(err)
-			}
+			l := examine(t, []byte(log[:size]))
 			// A value that breaks off right after a command inside it looks the same as a damaged length.
 			isAmbiguous := strings.HasSuffix(log[:size], "invented\r\n$1\r\n1\r\n") || strings.HasSuffix(log[:size], commands("DEL invented"))
 			beginsThere := func(f reports.Finding) bool { return f.Offset == int64(u.start) }

@@ -43,6 +43,9 @@ func TestDamageInTheMiddleHasTwoAnswers(t *testing.T) {
 		{sound + commands("MULTI", "INCR a") + hole + commands("INCR b", "EXEC", "DEL c"), sound + commands("DEL c"), sound},
 		{sound + hole + commands("INCR b", "EXEC", "DEL c"), sound + commands("DEL c"), sound},
 		{sound + commands("MULTI", "INCR a") + hole + commands("DEL c"), sound + commands("DEL c"), sound},
+		{sound + commands("MULTI") + hole + commands("INCR a") + hole + commands("INCR b", "EXEC", "DEL c"), sound + commands("DEL c"), sound},
+		{sound + hole + commands("INCR a") + hole + commands("INCR b", "EXEC", "DEL c"), sound + commands("DEL c"), sound},
+		{sound + commands("MULXI", "INCR a", "EXEC", "MULTI", "INCR b", "EXEX", "DEL c"), sound + commands("DEL c"), sound},
 		{sound + commands("MULTI", "SELECT 4", "INCR", "EXEC", "DEL c"), sound + commands("SELECT 4", "DEL c"), sound},
 	} {
 		damaged := files{single: test.damaged}
@@ -69,6 +72,58 @@ func TestAnyPartCanBeRepaired(t *testing.T) {
 	fixed, repair := files{manifest: twoParts, increment: sound}.repair(t, salvage)
 	if fixed[manifest] != "file appendonly.aof.1.incr.aof seq 1 type i\n" || !doubts(repair, "base.aof held is lost") {
 		t.Errorf("without the base: %q, %q", fixed, repair.Doubts)
+	}
+}
+
+func TestManifestIsRebuiltFromTheDirectory(t *testing.T) {
+	const newBase, thirdIncrement = "appendonlydir/appendonly.aof.2.base.aof", "appendonlydir/appendonly.aof.3.incr.aof"
+	rewritten := strings.ReplaceAll(twoParts, "1", "2")
+	for _, test := range []struct {
+		damaged files
+		want    string
+	}{
+		{files{manifest: twoParts, newBase: sound, later: sound}, rewritten},
+		{files{base: sound, increment: sound, newBase: sound, later: sound}, rewritten},
+		{files{manifest: strings.Replace(twoParts, "1.incr", "1.inxr", 1), base: sound, increment: sound}, twoParts},
+		{files{manifest: twoParts, base: sound, increment: sound, later: sound}, twoParts + "file appendonly.aof.2.incr.aof seq 2 type i\n"},
+	} {
+		if fixed, _ := test.damaged.repair(t, check.RepairOptions{}); fixed[manifest] != test.want {
+			t.Errorf("%q gives %q", slices.Sorted(maps.Keys(test.damaged)), fixed[manifest])
+		}
+	}
+	if c := (files{base: sound, increment: sound, thirdIncrement: sound}).check(t); codes(c) != "manifest-lost part-missing" {
+		t.Errorf("a gap in the numbers gives %q", codes(c))
+	}
+}
+
+func TestOnlyAWriteThatIgnoresThePastMakesAKeyCertain(t *testing.T) {
+	for write, isCertain := range map[string]bool{
+		"DEL a": true, "FLUSHALL": true, "FLUSHDB": true, "RESTORE a 0 x REPLACE": true, "MSET b 1 a 1": true,
+		"INCR a": false, "SET a 1 NX": false, "SET a 1 KEEPTTL": false, "SET b 1": false,
+	} {
+		if _, repair := (files{single: commands("INCX a", write)}).repair(t, salvage); (len(repair.DoubtfulKeys) == 0) != isCertain {
+			t.Errorf("after %s, these are in doubt: %q", write, repair.DoubtfulKeys)
+		}
+	}
+}
+
+func TestDamageBeyondWhatIsListedIsStillRepaired(t *testing.T) {
+	damaged := files{single: strings.Repeat(sound+zeroed(sound), 1100) + sound}
+	c := damaged.check(t)
+	if last := c.Findings[len(c.Findings)-1]; !strings.HasPrefix(last.Message, "100 more") {
+		t.Errorf("the last finding is %+v", last)
+	}
+	if fixed, _ := damaged.repair(t, salvage); fixed[single] != strings.Repeat(sound, 1101) {
+		t.Errorf("the salvage has %d bytes", len(fixed[single]))
+	}
+}
+
+func TestCommandsSurviveTheLossOfAPreamblesEnd(t *testing.T) {
+	log := read(t, fixtures.AOFs()["redis-6.2/preamble"])[single]
+	end := strings.Index(log, "*2\r\n$6\r\nSELECT")
+	damaged := files{single: string(fixtures.Zero([]byte(log[:end]+commands("SET lost 1", "SET kept 1")), end-20, 30))}
+	if fixed, repair := damaged.repair(t, salvage); repair.Keys == 0 || repair.Commands != 1 || !strings.HasSuffix(fixed[single], commands("SET kept 1")) {
+		t.Errorf("%+v", repair)
 	}
 }
 
