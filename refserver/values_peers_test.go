@@ -71,11 +71,11 @@ func TestMigrateCarriesEveryType(t *testing.T) {
 	for _, peer := range currentOracles {
 		addr := peers.Start(t, peer, allowDebug...).Addr()
 		theirs := connect(t, addr)
-		ours.given(migrateTo(addr) + everything)
+		ours.given("SELECT 0", migrateTo(addr)+everything)
 		expectSameData(t, theirs, ours)
 		if peer == "redis-7.2" { // Later ones write payloads that 7.2 refuses.
 			ours.given("FLUSHALL")
-			theirs.given(migrateTo(server.Addr()) + everything)
+			theirs.given("SELECT 0", migrateTo(server.Addr())+everything)
 			expectSameData(t, ours, theirs)
 		}
 	}

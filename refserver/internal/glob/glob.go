@@ -7,7 +7,8 @@ package glob
 
 import "github.com/respgauge/respgauge/internal/resp"
 
-// Match reports whether pattern matches the whole of text.
+// Match reports whether pattern matches the whole of text. As in Redis, not even
+// a star matches the empty text.
 func Match[P, T resp.Text](pattern P, text T) bool { return match(pattern, text, false) }
 
 // MatchFold is Match, but ignores the case of ASCII letters.
@@ -16,6 +17,9 @@ func MatchFold[P, T resp.Text](pattern P, text T) bool { return match(pattern, t
 // match only ever retries the latest star: whatever an earlier one could take
 // up, the latest can take up as well.
 func match[P, T resp.Text](pattern P, text T, fold bool) bool {
+	if len(text) == 0 {
+		return len(pattern) == 0
+	}
 	p, t := 0, 0
 	afterStar, starEnd := -1, 0
 	for t < len(text) {

@@ -12,7 +12,8 @@ func TestMatch(t *testing.T) {
 		want          bool
 	}{
 		{"", "", true},
-		{"*", "", true},
+		{"*", "", false},
+		{"a**", "a", true},
 		{"h?llo", "hello", true},
 		{"h?llo", "hllo", false},
 		{"h*llo*", "hello, hello", true},
@@ -40,8 +41,8 @@ func FuzzMatch(f *testing.F) {
 	f.Add(`[^a-c]\?`, "d?")
 	f.Fuzz(func(t *testing.T, pattern, text string) {
 		got := Match(pattern, text)
-		// path.Match has the same rules but for classes, slashes and UTF-8.
-		if strings.ContainsFunc(pattern+text, func(r rune) bool { return r == '[' || r == '/' || r > '~' }) {
+		// path.Match has the same rules but for classes, slashes, UTF-8 and the empty text.
+		if text == "" || strings.ContainsFunc(pattern+text, func(r rune) bool { return r == '[' || r == '/' || r > '~' }) {
 			return
 		}
 		if want, err := path.Match(pattern, text); err == nil && got != want {

@@ -129,9 +129,10 @@ func (c call) surroundings(r *repertoire) []call {
 		calls = []call{r.call("ZUNIONSTORE", source, "1", source, "WEIGHTS", "0"), c}
 	}
 	if c.is("sort", "sort_ro") {
-		// Redis's SORT takes the C library's last range error for its own, even if an
-		// earlier command caused it. Reading a sound score clears it, and changes nothing.
-		calls = []call{r.call("ZADD", keys[0], "XX", "0", "no such member"), c}
+		// Redis's SORT takes the C library's last range error for its own, be it from an
+		// earlier command or from unpacking a sorted set. So the set is unpacked first, and
+		// the reading of a sound score clears the error. Neither changes any data.
+		calls = []call{r.call("SORT", keys[0], "LIMIT", "0", "0", "ALPHA"), r.call("ZADD", keys[0], "XX", "0", "no such member"), c}
 	}
 	switch {
 	case !c.chooses():

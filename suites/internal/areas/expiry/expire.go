@@ -77,6 +77,9 @@ func declareConditions(command string, unit ExpiryOption) {
 	Refuses("GT with LT", AString, BeError("ERR GT and LT options at the same time are not compatible"), line+" GT LT")
 	Answers("refuses an unknown option", AString, line+" SOON",
 		BeError("ERR Unsupported option SOON").On(Redis62, BeArityError(strings.ToLower(command))))
+	It("drops line ends from the end of an error", func(c *Client, key string) {
+		Expect(c.Do(command, key, "100", "SOON\r\n")).To(BeError("ERR Unsupported option SOON"))
+	}, Only(Since72))
 
 	// A key without an expiry counts as one that lives for ever.
 	const none, sooner, later = -1, 100, 5000

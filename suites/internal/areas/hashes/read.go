@@ -90,5 +90,10 @@ var _ = Describe("HRANDFIELD", func() {
 var _ = Describe("HSCAN", func() {
 	Scans(fields, "HSCAN")
 	Runs("matches fields and not values", AHash, ScanFinds("HSCAN", "MATCH [a2]", "a", "1"))
+	It("matches the empty field with a lone star only", func(c *Client, key string) {
+		c.Given("HSET", key, "", "v")
+		Expect(c.Do("HSCAN", key, "0", "MATCH", "*")).To(BeArray(BeBulk("0"), BeBulks("", "v")))
+		Expect(c.Do("HSCAN", key, "0", "MATCH", "**")).To(BeArray(BeBulk("0"), BeEmptyArray()))
+	})
 	Runs("returns only fields with NOVALUES", AHash, ScanFinds("HSCAN", "NOVALUES", "a", "b", "c"))
 })
