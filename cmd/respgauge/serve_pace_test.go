@@ -1,0 +1,163 @@
+//go:build peers && pace && linux
+
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/respgauge/respgauge/internal/peers"
+	"github.com/respgauge/respgauge/internal/resp"
+	"github.com/respgauge/respgauge/internal/target"
+	"github.com/respgauge/respgauge/reports"
+)
+
+const million = 1_000_000
+
+// rival is a server on core 0 that holds a million keys.
+type rival struct {
+	*target.Target
+	conn *resp.Conn
+}
+
+// startRivals returns Redis 8.8 and the reference server.
+func startRivals(t *testing.T) (redis, ours rival) {
+	t.Helper()
+	start := func(program ...string) rival {
+		command := slices.Concat(target.Command{"taskset", "-c", "0"}, program,
+			[]string{"--bind", "127.0.0.1", "--port", "{port}", "--dir", "{dir}", "--save", "", "--enable-debug-command", "yes"})
+		server, err := target.Open(t.Context(), command.String(), target.Options{Timeout: time.Minute})
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = server.Close() })
+		conn, err := server.Dial(t.Context(), target.Link{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		r := rival{server, conn}
+		r.do(t, "DEBUG", "POPULATE", strconv.Itoa(million))
+		return r
+	}
+	return start(peers.Bin(t, "redis-8.8", "redis-server")), start(os.Args[0], "serve")
+}
+
+func (r rival) do(t *testing.T, command ...string) resp.Value {
+	t.Helper()
+	reply, err := r.conn.Must(command...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return reply
+}
+
+func (r rival) residentMiB(t *testing.T) float64 {
+	t.Helper()
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", r.Launched.Process().(*target.Child).Pid()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	kib, _ := strconv.ParseFloat(string(regexp.MustCompile(`VmRSS:\s*(\d+)`).FindSubmatch(status)[1]), 64)
+	return kib / 1024
+}
+
+func TestPaceOfTheServersMemory(t *testing.T) {
+	redis, ours := startRivals(t)
+	theirs, used := redis.residentMiB(t), ours.residentMiB(t)
+	t.Logf("resident with a million keys: %.0f MiB, Redis %.0f MiB: %.2f times", used, theirs, used/theirs)
+	if used > 2*theirs {
+		t.Error("want at most 2 times")
+	}
+}
+
+func TestPaceOfTheServersThroughput(t *testing.T) {
+	const wanted = 0.9
+	redis, ours := startRivals(t)
+	for _, workload := range strings.Fields("get set incr lpush hset sadd zadd") {
+		t.Run(workload, func(t *testing.T) {
+			out, err := exec.Command("taskset", "-c", "1", os.Args[0], "bench", redis.Launched.Addr(), ours.Launched.Addr(), "--disposable",
+				"-t", workload, "-r", strconv.Itoa(million), "-P", "1,16", "--duration", "400ms", "--rounds", "5", "--format", "json").Output()
+			if err != nil {
+				t.Fatalf("%v: %s", err, out)
+			}
+			document, err := reports.Read(bytes.NewReader(out))
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, pipeline := range []int{1, 16} {
+				pair := slices.DeleteFunc(slices.Clone(document.Benchmarks), func(b reports.Benchmark) bool { return b.Settings.Pipeline != pipeline })
+				perCPUSecond := func(b reports.Benchmark) float64 { return float64(b.Ops) / b.Server.CPUSeconds }
+				ratio, byCPU := pair[1].OpsPerSec/pair[0].OpsPerSec, perCPUSecond(pair[1])/perCPUSecond(pair[0])
+				t.Logf("pipeline %d: %.0f/s, Redis %.0f/s: %.2f times, and %.2f times per CPU-second; the generator was %.0f%% and %.0f%% busy",
+					pipeline, pair[1].OpsPerSec, pair[0].OpsPerSec, ratio, byCPU, 100*pair[1].Generator.Busy, 100*pair[0].Generator.Busy)
+				// A generator at its limit makes any two servers look alike.
+				if pair[0].Generator.Limiting {
+					ratio = min(ratio, byCPU)
+				}
+				if ratio < wanted {
+					t.Errorf("pipeline %d: want %v times", pipeline, wanted)
+				}
+			}
+		})
+	}
+}
+
+// longestPause writes to the keyspace and to each huge value without a break,
+// and returns the longest wait from before a background job until its end.
+func (r rival) longestPause(t *testing.T, job, running string) time.Duration {
+	t.Helper()
+	var longest time.Duration
+	timed := func(command ...string) resp.Value {
+		start := time.Now()
+		reply := r.do(t, command...)
+		longest = max(longest, time.Since(start))
+		return reply
+	}
+	timed(job)
+	for n := 0; n == 0 || target.ParseInfo(timed("INFO", "persistence"))[running] == "1"; {
+		for range 20 {
+			n++
+			member := strconv.Itoa(n * 7919 % million)
+			timed("SET", "key:"+member, "v")
+			timed("HSET", "hash", member, "v")
+			timed("SADD", "set", "new"+member)
+			timed("ZINCRBY", "zset", "1", member)
+			timed("RPUSH", "list", member)
+		}
+	}
+	return longest
+}
+
+func TestPaceOfTheServersPauses(t *testing.T) {
+	const wanted, batch = 20 * time.Millisecond, 1000
+	redis, ours := startRivals(t)
+	for _, r := range []rival{redis, ours} {
+		for first := 0; first < million; first += batch {
+			var members, pairs []string
+			for n := first; n < first+batch; n++ {
+				members, pairs = append(members, "m"+strconv.Itoa(n)), append(pairs, strconv.Itoa(n), strconv.Itoa(n))
+			}
+			for _, command := range [][]string{{"SADD", "set"}, {"RPUSH", "list"}} {
+				r.do(t, append(command, members...)...)
+			}
+			for _, command := range [][]string{{"HSET", "hash"}, {"ZADD", "zset"}} {
+				r.do(t, append(command, pairs...)...)
+			}
+		}
+	}
+	for job, running := range map[string]string{"BGSAVE": "rdb_bgsave_in_progress", "BGREWRITEAOF": "aof_rewrite_in_progress"} {
+		theirs, longest := redis.longestPause(t, job, running), ours.longestPause(t, job, running)
+		t.Logf("longest pause during %s: %v, Redis %v", job, longest, theirs)
+		if longest > wanted {
+			t.Errorf("want at most %v", wanted)
+		}
+	}
+}
