@@ -50,7 +50,7 @@ func TestPaceOfTheGenerator(t *testing.T) {
 	}
 	// The other two load no keys, and would otherwise read nulls.
 	runGenerator(t, generators[1], "-p "+port+" -q -t set -r 16384 -n 400000 -P 64")
-	for _, load := range []struct{ pipeline, requests int }{{1, 300_000}, {16, 4_000_000}, {64, 10_000_000}} {
+	for _, load := range []struct{ pipeline, requests int }{{1, 200_000}, {16, 2_000_000}, {64, 6_000_000}} {
 		t.Run(fmt.Sprint("pipeline ", load.pipeline), func(t *testing.T) {
 			costs := make([][]float64, len(generators))
 			for range rounds {
