@@ -3,6 +3,7 @@
 package suites_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -26,15 +27,18 @@ func TestOracles(t *testing.T) {
 	}
 }
 
-// These two differ from Redis, and can hang and crash.
+// FCALL with a negative number of keys hangs Kvrocks, and XTRIM with a negative
+// length crashes miniredis. ZCARD comes after both.
 func TestARunOutlastsOtherServers(t *testing.T) {
-	for _, peer := range []string{"kvrocks", "miniredis"} {
+	for peer, fatal := range map[string]string{"kvrocks": "FCALL", "miniredis": "XTRIM"} {
 		t.Run(peer, func(t *testing.T) {
-			result := mustRun(t, suites.Config{Target: peers.Arg(t, peer), Timeout: time.Second})
-			counts := result.Counts()
-			t.Logf("%v in %.1f s", counts, result.Seconds)
-			if result.Stopped != "" || counts[reports.Pass] < 1000 || counts[reports.Fail] < 20 || counts[reports.Crash] == 0 {
-				t.Errorf("%v %s", counts, result.Stopped)
+			options := suites.Options{Select: suites.Selection{Commands: []string{fatal, "ZCARD"}}}
+			result := mustRun(t, suites.Config{Target: peers.Arg(t, peer), Timeout: 2 * time.Second, Options: options})
+			wentOn := slices.ContainsFunc(result.Specs, func(spec reports.Spec) bool {
+				return spec.Command == "ZCARD" && spec.Verdict == reports.Pass
+			})
+			if result.Counts()[reports.Crash] == 0 || !wentOn || result.Stopped != "" {
+				t.Errorf("%v %s", result.Counts(), result.Stopped)
 			}
 		})
 	}

@@ -3,6 +3,7 @@ package suites_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"os"
 	"path/filepath"
@@ -71,6 +72,31 @@ func TestALaunchedServerIsJudgedThroughCrashesAndHangs(t *testing.T) {
 `
 	if explained := result.Specs[6].Explain(); !strings.HasSuffix(explained, evidence) {
 		t.Errorf("the failure reads:\n%s", explained)
+	}
+}
+
+// lingering keeps its port for a moment after it has ended, as a server's fork does.
+type lingering struct{}
+
+func (lingering) Launch(port int, _ string, _ []string) (suites.Process, error) {
+	listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", port))
+	if err != nil {
+		return nil, err
+	}
+	return serveToy(slowToClose{listener}), nil
+}
+
+type slowToClose struct{ net.Listener }
+
+func (l slowToClose) Close() error {
+	time.AfterFunc(50*time.Millisecond, func() { _ = l.Listener.Close() })
+	return nil
+}
+
+func TestARestartWaitsForThePort(t *testing.T) {
+	result := mustRun(t, suites.Config{Launcher: lingering{}, Options: only(crashing, passing)})
+	if counts := result.Counts(); counts[reports.Crash] != 1 || counts[reports.Pass] != 1 {
+		t.Errorf("%v %s", counts, result.Stopped)
 	}
 }
 

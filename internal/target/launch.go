@@ -101,6 +101,9 @@ func (s *Server) life() *life {
 // Start starts a stopped server again on the files that it left, with these
 // directives in place of the earlier ones.
 func (s *Server) Start(ctx context.Context, directives ...string) error {
+	if s.life() != nil {
+		s.awaitPort(ctx)
+	}
 	process, err := s.launcher.Launch(s.Port, s.Dir, directives)
 	if err != nil {
 		return fmt.Errorf("cannot start the server: %w", err)
@@ -118,6 +121,14 @@ func (s *Server) Start(ctx context.Context, directives ...string) error {
 		return err
 	}
 	return nil
+}
+
+// awaitPort gives the forks of a killed server time to let go of its socket.
+// If the port stays taken, the new server will say so.
+func (s *Server) awaitPort(ctx context.Context) {
+	for deadline := time.Now().Add(stopTimeout); !isFree(s.Port) && ctx.Err() == nil && time.Now().Before(deadline); {
+		time.Sleep(5 * time.Millisecond)
+	}
 }
 
 func (s *Server) awaitReady(ctx context.Context, l *life) error {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/respgauge/respgauge/internal/catalog"
@@ -30,10 +31,13 @@ func backfill(old, newer []*catalog.Command, version string) {
 	}
 }
 
+// undated are later options that COMMAND DOCS gives no version for.
+var undated = map[string]string{"ENTRIESREAD": "7.0", "WITHSCORE": "7.2"}
+
 func argumentsAsOf(arguments []catalog.Argument, version string) []catalog.Argument {
 	var kept []catalog.Argument
 	for _, argument := range arguments {
-		if catalog.CompareVersions(argument.Since, version) <= 0 {
+		if catalog.CompareVersions(cmp.Or(argument.Since, undated[argument.Token]), version) <= 0 {
 			argument.Arguments = argumentsAsOf(argument.Arguments, version)
 			kept = append(kept, argument)
 		}
