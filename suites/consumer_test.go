@@ -42,7 +42,7 @@ func TestAnotherModule(t *testing.T) {
 	}
 	goTool("mod", "edit", "-require", module+"@v0.0.0", "-replace", module+"="+peers.Root())
 	output := goTool("test", "-mod=mod", "-v", "./...")
-	if !regexp.MustCompile(`\b\d{3} Passed`).Match(output) {
+	if !regexp.MustCompile(`Ran [1-9]\d+ of \d+ Specs`).Match(output) {
 		t.Errorf("Ginkgo did not run the specs:\n%s", output)
 	}
 }

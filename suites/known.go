@@ -41,8 +41,9 @@ func readKnownFailures(path string, mayBeMissing bool) (*knownFailures, error) {
 }
 
 func (k *knownFailures) parse(content string) error {
-	for text := range strings.Lines(strings.TrimPrefix(content, "\ufeff")) {
-		text = strings.TrimRight(text, "\r\n")
+	content = strings.NewReplacer("\ufeff", "", "\r\n", "\n", "\r", "\n").Replace(content)
+	for text := range strings.Lines(content) {
+		text = strings.TrimSuffix(text, "\n")
 		entry, _, _ := strings.Cut(text, "#")
 		entry = strings.ToLower(strings.TrimSpace(entry))
 		if strings.ContainsFunc(entry, func(r rune) bool { return r <= ' ' || r > unicode.MaxASCII }) {

@@ -151,6 +151,7 @@ func TestKnownFailures(t *testing.T) {
 		{"a regression", "# none\n", true, nil, "# none\n" + failing + "  # STRLEN replies with the wrong value\n"},
 		{"an id", failing + "\n", false, nil, failing + "\n"},
 		{"a glob as Windows saves it", "\ufeff\r\n  STRING/strlen/*  # soon\r\n", false, nil, "\n  STRING/strlen/*  # soon\n"},
+		{"bare carriage returns", "# soon\r" + failing + "\r", false, nil, "# soon\n" + failing + "\n"},
 		{"a spec that was not chosen", failing + "\n" + crashing, false, nil, failing + "\n" + crashing + "\n"},
 		{"stale entries", failing + "\n" + passing + "\nno/such/spec\n", true, []string{passing, "no/such/spec"}, failing + "\n"},
 	} {
