@@ -5,6 +5,7 @@ import (
 	_ "github.com/respgauge/respgauge/suites/internal/areas/acl"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/arrays"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/bitmaps"
+	_ "github.com/respgauge/respgauge/suites/internal/areas/concurrency"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/connection"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/durability"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/eviction"
