@@ -7,10 +7,9 @@ import (
 	"github.com/respgauge/respgauge/internal/catalog"
 )
 
-// waiting are the commands of replication and modules that have no handler yet.
+// waiting are the commands of modules that have no handler yet.
 // Those of Cluster have one that says, as Redis's do, that it is turned off.
 var waiting = []string{
-	"failover", "psync", "replicaof", "slaveof",
 	"module|help", "module|load", "module|loadex", "module|unload",
 }
 

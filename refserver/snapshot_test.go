@@ -12,7 +12,7 @@ import (
 
 	"github.com/respgauge/respgauge/internal/rdb"
 	"github.com/respgauge/respgauge/internal/resp"
-	"github.com/respgauge/respgauge/internal/target"
+	"github.com/respgauge/respgauge/internal/transfer"
 )
 
 func TestWhatSurvivesARestart(t *testing.T) {
@@ -124,7 +124,7 @@ func TestSyncSendsASnapshotAndThenTheWrites(t *testing.T) {
 		c.given("SET after 2 EXAT 9000000000", "GET after", "INCRBYFLOAT before 0.5")
 
 		in := bufio.NewReader(replica.socket)
-		body, err := target.ReadSnapshot(in)
+		body, err := transfer.Open(in)
 		check(t, err)
 		file, err := io.ReadAll(body)
 		check(t, err)

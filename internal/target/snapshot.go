@@ -2,25 +2,23 @@ package target
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net"
-	"strings"
 	"time"
 
 	"github.com/respgauge/respgauge/internal/resp"
+	"github.com/respgauge/respgauge/internal/transfer"
 )
 
 var (
 	// ErrNoSnapshot says that the server refuses SYNC or lacks it.
-	ErrNoSnapshot = errors.New("the server gives no snapshot")
+	ErrNoSnapshot = transfer.ErrRefused
 	// ErrWouldSave says that SYNC was not sent because of what it might overwrite.
 	ErrWouldSave = errors.New("diskless sync is not confirmed, so SYNC may overwrite the server's dump.rdb: pass --allow-save to accept that")
 	// ErrTransfer says that a snapshot did not arrive whole, which is no fault in its data.
-	ErrTransfer = errors.New("the snapshot transfer broke off")
+	ErrTransfer = transfer.ErrBrokeOff
 )
 
 // syncSilence is how many timeouts a transfer may pause. While it prepares a
@@ -63,28 +61,7 @@ func (t *Target) sync(socket net.Conn, allowSave bool) (io.Reader, error) {
 	if err := conn.Send("SYNC"); err != nil {
 		return nil, err
 	}
-	return ReadSnapshot(bufio.NewReaderSize(patientReader{socket, syncSilence * t.options.Timeout}, 64<<10))
-}
-
-// ReadSnapshot reads the header of a reply to SYNC and returns the RDB stream,
-// which comes after its length or before an end mark.
-func ReadSnapshot(in *bufio.Reader) (io.Reader, error) {
-	var header string
-	for header == "" {
-		line, err := in.ReadSlice('\n')
-		if err != nil {
-			return nil, fmt.Errorf("no reply to SYNC: %w", err)
-		}
-		header = strings.TrimSpace(string(line))
-	}
-	const markSize = 40
-	if mark, found := strings.CutPrefix(header, "$EOF:"); found && len(mark) == markSize {
-		return &markedBody{in: in, mark: []byte(mark)}, nil
-	}
-	if size, valid := resp.ParseInt(header[1:]); header[0] == '$' && valid && size >= 0 {
-		return &sizedBody{io.LimitedReader{R: in, N: size}}, nil
-	}
-	return nil, fmt.Errorf("%w: SYNC gave %s", ErrNoSnapshot, resp.Quote(header))
+	return transfer.Open(bufio.NewReaderSize(patientReader{socket, syncSilence * t.options.Timeout}, 64<<10))
 }
 
 type snapshot struct {
@@ -108,50 +85,4 @@ func (r patientReader) Read(p []byte) (int, error) {
 		return 0, err
 	}
 	return r.socket.Read(p)
-}
-
-// brokeOff hides the cause's identity, so that no reader takes it for the end of a file.
-func brokeOff(cause error) error {
-	return fmt.Errorf("%w: %s", ErrTransfer, cause.Error())
-}
-
-type sizedBody struct {
-	io.LimitedReader
-}
-
-func (b *sizedBody) Read(p []byte) (int, error) {
-	n, err := b.LimitedReader.Read(p)
-	if err != nil && b.N > 0 {
-		err = brokeOff(err)
-	}
-	return n, err
-}
-
-type markedBody struct {
-	in    *bufio.Reader
-	mark  []byte
-	clear int // buffered bytes known to precede the mark
-	ended bool
-}
-
-func (b *markedBody) Read(p []byte) (int, error) {
-	if b.clear == 0 && !b.ended {
-		if _, err := b.in.Peek(len(b.mark)); err != nil {
-			return 0, brokeOff(err)
-		}
-		window, _ := b.in.Peek(b.in.Buffered())
-		b.clear = bytes.Index(window, b.mark)
-		if b.clear == 0 {
-			_, _ = b.in.Discard(len(b.mark))
-			b.ended = true
-		} else if b.clear < 0 {
-			b.clear = len(window) - len(b.mark) + 1
-		}
-	}
-	if b.ended {
-		return 0, io.EOF
-	}
-	n, err := b.in.Read(p[:min(len(p), b.clear)])
-	b.clear -= n
-	return n, err
 }

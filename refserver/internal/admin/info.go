@@ -128,9 +128,9 @@ func statsInfo(s *engine.Server, i *engine.Info) {
 	i.Int("client_output_buffer_limit_disconnections", stats.OutputLimitDrops)
 	// Exporters expect these, which count things that never happen here.
 	for _, name := range []string{
-		"sync_partial_ok", "sync_partial_err", "latest_fork_usec", "total_forks", "slave_expires_tracked_keys",
+		"latest_fork_usec", "total_forks",
 		"active_defrag_hits", "active_defrag_misses", "active_defrag_key_hits", "active_defrag_key_misses",
-		"unexpected_error_replies", "io_threaded_reads_processed", "io_threaded_writes_processed",
+		"io_threaded_reads_processed", "io_threaded_writes_processed",
 	} {
 		i.Default(name, "0")
 	}

@@ -117,7 +117,7 @@ func memoryInfo(s *engine.Server, i *engine.Info) {
 	i.Int("mem_clients_normal", m.normalClients)
 	i.Text("mem_allocator", "go")
 	for _, name := range []string{
-		"mem_not_counted_for_evict", "mem_replication_backlog", "mem_cluster_links",
+		"mem_not_counted_for_evict", "mem_cluster_links",
 		"active_defrag_running", "lazyfree_pending_objects", "lazyfreed_objects",
 	} {
 		i.Default(name, "0")

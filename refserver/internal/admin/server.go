@@ -38,14 +38,14 @@ func shutdown(c *engine.Call) error {
 	switch {
 	case how.Save && how.NoSave, abort && how != engine.Shutdown{}:
 		return engine.ErrSyntax
+	case abort && c.Server.AbortShutdown():
+		return c.Reply.OK()
 	case abort:
 		return engine.Error("ERR No shutdown in progress.")
 	case c.Server.Interrupted() && !c.Server.Loading() && !how.NoSave:
 		return c.Server.Refusal()
-	case c.Server.Shutdown(how) != nil:
-		return engine.Error("ERR Errors trying to SHUTDOWN. Check logs.")
 	}
-	return nil
+	return c.Shutdown(how, engine.Error("ERR Errors trying to SHUTDOWN. Check logs."))
 }
 
 // lolwut draws nothing, like Redis 7.2's own, and names the version.

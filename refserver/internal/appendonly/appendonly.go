@@ -27,7 +27,8 @@ type Keeper struct {
 	active   atomic.Pointer[appendlog.Log]
 	unfollow func()
 	stream   engine.Stream
-	writers  writers
+	// marks say how far the log must be synced to hold each client's writes.
+	marks map[*engine.Client]int64
 
 	isScheduled bool
 	// isRewriting says that the end of the last rewrite has yet to be noticed.
@@ -36,7 +37,7 @@ type Keeper struct {
 }
 
 func newKeeper(s *engine.Server) *Keeper {
-	k := &Keeper{server: s, disk: disk.Real{}}
+	k := &Keeper{server: s, disk: disk.Real{}, marks: map[*engine.Client]int64{}}
 	snapshot.Part.Of(s)
 	loadSnapshot := s.Load
 	s.Load = func() error { return k.load(loadSnapshot) }
@@ -46,11 +47,11 @@ func newKeeper(s *engine.Server) *Keeper {
 	s.AddInfo("Persistence", k.info)
 
 	h := &s.Hooks
-	k.writers.attach(h)
+	h.Disconnected = append(h.Disconnected, func(c *engine.Client) { delete(k.marks, c) })
 	h.Gates[engine.StateStage] = append(h.Gates[engine.StateStage], k.refuseWrites)
 	h.BeforeSend = append(h.BeforeSend, k.commit)
 	h.Settled = append(h.Settled, k.startScheduled)
-	h.Tick = append(h.Tick, k.tick, k.releaseWaiters)
+	h.Tick = append(h.Tick, k.tick)
 	h.ResetStats = append(h.ResetStats, func() { k.rewrites = 0 })
 	h.Started = append(h.Started, k.started)
 	h.Stopping = append(h.Stopping, k.stopping)
@@ -61,6 +62,22 @@ func newKeeper(s *engine.Server) *Keeper {
 // Log returns the log that takes writes, or nil. Its marks tell how far writes are synced. It needs no lock.
 func (k *Keeper) Log() *appendlog.Log {
 	return k.active.Load()
+}
+
+// Synced reports whether the log is on, and has a client's writes on disk.
+func (k *Keeper) Synced(client *engine.Client) bool {
+	return k.Log() != nil && k.Log().Synced(k.marks[client])
+}
+
+// Restart begins the log anew with the data that replace leaves. The old files stay until that is on
+// disk, and for good if the server stops first.
+func (k *Keeper) Restart(replace func() error) error {
+	k.close()
+	err := replace()
+	if k.server.Context().Err() != nil {
+		return err
+	}
+	return errors.Join(err, k.reopen())
 }
 
 func (k *Keeper) location() appendlog.Location {
@@ -123,7 +140,9 @@ func (k *Keeper) follow(log *appendlog.Log) {
 	k.active.Store(log)
 	k.unfollow = k.server.FollowEffects(func(effects *engine.Effects) {
 		log.Append(k.server.Now(), func(buffer []byte) []byte { return k.stream.Append(buffer, effects) })
-		k.writers.logged(log.Appended())
+		if author := effects.Author; author != nil && !author.Local() {
+			k.marks[author] = log.Appended()
+		}
 	})
 }
 
@@ -137,7 +156,7 @@ func (k *Keeper) close() {
 	if k.active.Swap(nil) != nil {
 		k.unfollow()
 	}
-	clear(k.writers.marks)
+	clear(k.marks)
 	k.log, k.isScheduled, k.isRewriting = nil, false, false
 }
 

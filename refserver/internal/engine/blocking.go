@@ -22,6 +22,8 @@ type Wait struct {
 	Timeout time.Duration
 	// OnTimeout writes the reply at the timeout. The default is a null array.
 	OnTimeout func(*Reply) error
+	// OnEnd, if set, is called when the wait is over, whatever ended it.
+	OnEnd func()
 }
 
 // wait is a blocked client's place in the queues.
@@ -83,9 +85,9 @@ func (c *Call) timeout(millis int64) (time.Duration, error) {
 	return time.Duration(min(millis, longest)) * time.Millisecond, nil
 }
 
-// CanBlock is false in a transaction or a script.
+// CanBlock is false in a transaction, a script or a primary's stream.
 func (c *Call) CanBlock() bool {
-	return c.Client.link != nil && c.Client.running == 1
+	return c.Client.link != nil && c.Client.running == 1 && !c.Client.Is(Primary)
 }
 
 // Block ends the handler without a reply, and holds back the client's later
@@ -190,6 +192,9 @@ func (c *Client) leaveQueues() {
 	}
 	if c.wait.timer != nil {
 		c.wait.timer.Stop()
+	}
+	if c.wait.OnEnd != nil {
+		c.wait.OnEnd()
 	}
 	c.wait = nil
 }

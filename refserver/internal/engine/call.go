@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"math"
 	"math/rand/v2"
 	"time"
 
@@ -48,16 +49,22 @@ func (c *Call) Limits() *value.Limits {
 	return c.Server.Keys.Limits
 }
 
+// LongestString is what the keyspace can hold, since it keeps a length in 32 bits.
+const LongestString = math.MaxUint32
+
 // CheckStringLength refuses to make a string longer than proto-max-bulk-len.
 func (c *Call) CheckStringLength(length int64) error {
-	if length < 0 || length > c.Server.settings.maxBulk {
+	if length < 0 || length > c.MaxStringLength() {
 		return Error("ERR string exceeds maximum allowed size (proto-max-bulk-len)")
 	}
 	return nil
 }
 
-// MaxStringLength returns proto-max-bulk-len.
+// MaxStringLength returns proto-max-bulk-len, which does not bind a primary.
 func (c *Call) MaxStringLength() int64 {
+	if c.Client.Is(Primary) {
+		return LongestString
+	}
 	return c.Server.settings.maxBulk
 }
 

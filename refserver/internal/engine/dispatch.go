@@ -155,7 +155,7 @@ func (s *Server) newCall(client *Client, command *Command, request [][]byte) *Ca
 func (s *Server) run(client *Client, command *Command, request [][]byte) {
 	c := s.newCall(client, command, request)
 	if s.depth == 0 {
-		s.Keys.NoTouch = client.Is(NoTouch)
+		s.Keys.NoTouch, s.effects.Author = client.Is(NoTouch), client
 	}
 	for _, hook := range s.Hooks.Before {
 		hook(c)

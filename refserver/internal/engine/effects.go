@@ -108,6 +108,11 @@ func (s *Server) CommitEffects() {
 	}
 }
 
+// MidChange reports whether the data holds a write that followers have yet to get.
+func (s *Server) MidChange() bool {
+	return len(s.effects.commands) > 0 || s.depth > 0 && s.calls[s.depth-1].changed
+}
+
 func (s *Server) logEffect(db int, withheld Audience, name []byte, args [][]byte) {
 	if len(s.followers) > 0 && !s.loading {
 		s.effects.add(db, withheld, name, args)
@@ -116,6 +121,9 @@ func (s *Server) logEffect(db int, withheld Audience, name []byte, args [][]byte
 
 // Effects are commands that, replayed together, repeat one atomic change.
 type Effects struct {
+	// Author is the client whose command made the change, or nil.
+	Author *Client
+
 	wire     []byte
 	commands []effect
 }
@@ -152,6 +160,11 @@ type Stream struct {
 	ForReplica bool
 
 	selected int // the database's number plus one
+}
+
+// DB returns the database that the reader has selected.
+func (s *Stream) DB() int {
+	return max(s.selected-1, 0)
 }
 
 // Append appends the effects, with SELECT, MULTI and EXEC where they are needed.

@@ -20,6 +20,7 @@ const (
 	ErrNotInteger  = Error("ERR value is not an integer or out of range")
 	ErrNotFloat    = Error("ERR value is not a valid float")
 	ErrNotPositive = Error("ERR value is out of range, must be positive")
+	ErrStale       = Error("MASTERDOWN Link with MASTER is down and replica-serve-stale-data is set to 'no'.")
 	ErrOverflow    = Error("ERR increment or decrement would overflow")
 	ErrNotFinite   = Error("ERR increment would produce NaN or Infinity")
 	ErrNoSuchKey   = Error("ERR no such key")

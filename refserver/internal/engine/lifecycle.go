@@ -1,20 +1,6 @@
 package engine
 
-import (
-	"fmt"
-	"slices"
-	"time"
-)
-
-// Shutdown is the options of SHUTDOWN.
-type Shutdown struct {
-	// Save and NoSave overrule the save points.
-	Save, NoSave bool
-	// Now does not wait for replicas.
-	Now bool
-	// Force stops even if the data could not be saved.
-	Force bool
-}
+import "time"
 
 // Start listens, loads the data and starts to serve. After an error, the server
 // has stopped. It must be called without the lock.
@@ -56,52 +42,6 @@ func (s *Server) start() error {
 	}
 	s.serving = true
 	return nil
-}
-
-// Shutdown saves what must be saved, and stops the server unless that failed.
-func (s *Server) Shutdown(how Shutdown) error {
-	if s.ctx.Err() != nil {
-		return nil
-	}
-	if s.interruption != nil {
-		how.Save, how.NoSave = false, true // A script is half done.
-	}
-	for _, hook := range s.Hooks.Stopping {
-		if !s.serving {
-			break // Half a keyspace must not replace the file that it came from.
-		}
-		if err := hook(how); err != nil && !how.Force {
-			s.Log.Error("cannot shut down without losing data", "cause", err)
-			return fmt.Errorf("cannot shut down without losing data: %w", err)
-		} else if err != nil {
-			s.Log.Error("shutting down in spite of an error", "cause", err)
-		}
-	}
-	s.halt()
-	return nil
-}
-
-// Stop is Shutdown for callers without the lock. It waits for a busy script to
-// end, unless told not to save.
-func (s *Server) Stop(how Shutdown) error {
-	s.lock()
-	defer s.unlock(nil)
-	return s.stopWhenIdle(how)
-}
-
-// StopAs is Stop with the options in a directive, such as shutdown-on-sigterm.
-func (s *Server) StopAs(directive string) error {
-	s.lock()
-	defer s.unlock(nil)
-	has := func(word string) bool { return slices.Contains(s.Config.Words(directive), word) }
-	return s.stopWhenIdle(Shutdown{Save: has("save"), NoSave: has("nosave"), Now: has("now"), Force: has("force")})
-}
-
-func (s *Server) stopWhenIdle(how Shutdown) error {
-	for s.interruption != nil && s.serving && !how.NoSave {
-		s.resumed.Wait()
-	}
-	return s.Shutdown(how)
 }
 
 func (s *Server) halt() {

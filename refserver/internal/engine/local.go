@@ -1,7 +1,7 @@
 package engine
 
 // NewLocalClient returns a client with no connection, through which a script, a
-// module, a log or a primary runs commands. It is logged in, and never blocks.
+// module or a log runs commands. It is logged in, and never blocks.
 func (s *Server) NewLocalClient() *Client {
 	c := s.newClient()
 	c.Authenticated = true
@@ -28,8 +28,13 @@ func (c *Call) CheckAsWrite() error {
 // Called from a handler, it is a part of that command: the clock stands still,
 // and the effects are logged as one transaction.
 func (c *Client) Run(command *Command, request [][]byte) (reply []byte) {
-	s := c.server
 	c.reply.Rewind(0)
+	c.perform(command, request)
+	return c.reply.buf
+}
+
+func (c *Client) perform(command *Command, request [][]byte) {
+	s := c.server
 	c.LastCommand = command
 	if s.depth == 0 || s.loading {
 		s.setExpiryMode(c)
@@ -40,5 +45,4 @@ func (c *Client) Run(command *Command, request [][]byte) (reply []byte) {
 		s.run(c, command, request)
 	}
 	s.settle()
-	return c.reply.buf
 }

@@ -28,7 +28,7 @@ func (s *Server) MakeRoom() bool {
 	if !s.OverMemory() || s.loading || s.interruption != nil {
 		return true
 	}
-	if s.pause.writes {
+	if s.pause.stopsWrites() {
 		return s.Config.String("maxmemory-policy") != "noeviction"
 	}
 	start := time.Now()

@@ -11,10 +11,45 @@ type pause struct {
 	writes, all bool
 	until       time.Time
 	timer       *time.Timer
+	held        Hold // CLIENT UNPAUSE leaves these in force
 }
 
+// Hold is a reason of the server's own to hold back writes.
+type Hold uint8
+
+// The reasons.
+const (
+	ForFailover Hold = 1 << iota
+	forShutdown
+)
+
 func (p *pause) holds(flags commandFlags) bool {
-	return p.all || p.writes && flags&(writes|mayReplicate) != 0
+	return p.all || flags&(writes|mayReplicate) != 0 && p.stopsWrites()
+}
+
+func (p *pause) stopsWrites() bool {
+	return p.writes || p.held != 0
+}
+
+// HoldWrites holds back the commands that may write, until ReleaseWrites.
+func (s *Server) HoldWrites(reason Hold) {
+	s.pause.held |= reason
+}
+
+// ReleaseWrites takes back one reason.
+func (s *Server) ReleaseWrites(reason Hold) {
+	s.pause.held &^= reason
+	s.wakePostponed()
+}
+
+// WritesPaused reports whether writes wait, for CLIENT PAUSE or for a Hold.
+func (s *Server) WritesPaused() bool {
+	return s.pause.stopsWrites()
+}
+
+// WritesHeld reports whether writes wait for a Hold.
+func (s *Server) WritesHeld() bool {
+	return s.pause.held != 0
 }
 
 // Pause holds back all commands, or only those that may write. It never
@@ -44,7 +79,11 @@ func (s *Server) Unpause() {
 	if s.pause.timer != nil {
 		s.pause.timer.Stop()
 	}
-	s.pause = pause{}
+	s.pause = pause{held: s.pause.held}
+	s.wakePostponed()
+}
+
+func (s *Server) wakePostponed() {
 	for _, c := range s.clients {
 		if c.postponed != nil {
 			c.link.wake()
@@ -58,7 +97,7 @@ func (s *Server) setExpiryMode(c *Client) {
 	switch {
 	case s.loading || c != nil && c.Is(Primary):
 		s.Keys.Expiry = keyspace.KeepExpired
-	case s.Replica || s.pause.writes:
+	case s.Replica || s.pause.stopsWrites():
 		s.Keys.Expiry = keyspace.HideExpired
 	default:
 		s.Keys.Expiry = keyspace.DropExpired

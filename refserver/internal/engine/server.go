@@ -44,6 +44,11 @@ type Server struct {
 	OutOfMemory bool
 	// Replica says that a primary decides on expiry and eviction.
 	Replica bool
+	// Stale says that a replica has lost its primary, and is not to serve old data.
+	Stale bool
+	// Lagging reports whether a replica has yet to confirm a write. The part that
+	// owns replicas sets it.
+	Lagging func() bool
 	// NoActiveExpiry leaves expired keys until a command meets them.
 	NoActiveExpiry bool
 	// Mode is standalone, cluster or sentinel.
@@ -95,6 +100,7 @@ func New(cfg *config.Config, log *slog.Logger) (*Server, error) {
 		Config:  cfg,
 		Log:     log,
 		Load:    func() error { return nil },
+		Lagging: func() bool { return false },
 		Mode:    "standalone",
 		RunID:   NewID(),
 		Started: time.Now(),
@@ -145,7 +151,7 @@ func (s *Server) Do(work func()) {
 	for s.interruption != nil {
 		s.resumed.Wait()
 	}
-	s.Keys.NoTouch = false
+	s.Keys.NoTouch, s.effects.Author = false, nil
 	s.setExpiryMode(nil)
 	work()
 	s.settle()

@@ -39,15 +39,14 @@ func (s *Server) followSettings() {
 		cfg.FollowInt(name, into)
 	}
 	cfg.Follow(func() {
-		// The keyspace holds a string's length in 32 bits.
-		s.settings.maxBulk = min(cfg.Int("proto-max-bulk-len"), math.MaxUint32)
+		s.settings.maxBulk = min(cfg.Int("proto-max-bulk-len"), LongestString)
 		s.settings.latencyTracking = cfg.Bool("latency-tracking")
 	}, "proto-max-bulk-len", "latency-tracking")
-	cfg.Follow(s.readOutputLimits, "client-output-buffer-limit")
+	cfg.Follow(s.readOutputLimits, "client-output-buffer-limit", "repl-backlog-size")
 	cfg.Follow(s.readEviction, "maxmemory-policy", "maxmemory-samples", "maxmemory-eviction-tenacity",
 		"lfu-log-factor", "lfu-decay-time", "replica-ignore-maxmemory")
 	cfg.Honour("protected-mode", "maxclients", "maxmemory-clients", "timeout",
-		"shutdown-on-sigint", "shutdown-on-sigterm", "unixsocket", "unixsocketperm")
+		"shutdown-on-sigint", "shutdown-on-sigterm", "unixsocket", "unixsocketperm", "bind-source-addr")
 	cfg.OnChange(s.relisten, "bind", "port", "tls-port")
 	cfg.OnChange(s.loadTLS, tlsDirectives...)
 	cfg.Follow(func() { s.listeners.keepAlive.Store(cfg.Int("tcp-keepalive")) }, "tcp-keepalive")
@@ -61,6 +60,10 @@ func (s *Server) readOutputLimits() {
 			return n
 		}
 		s.settings.output[class] = outputLimit{number(1), number(2), time.Duration(number(3)) * time.Second}
+	}
+	// A replica that resumes may be sent the whole backlog at once.
+	if limit := &s.settings.output[1]; limit.hard > 0 {
+		limit.hard = max(limit.hard, s.Config.Int("repl-backlog-size"))
 	}
 }
 

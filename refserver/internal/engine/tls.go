@@ -82,7 +82,7 @@ func (s *Server) loadAuthorities() (*x509.CertPool, error) {
 		found = pool.AppendCertsFromPEM(pem) || found
 	}
 	if !found {
-		return nil, errors.New("tls-auth-clients needs a certificate in tls-ca-cert-file or tls-ca-cert-dir")
+		return nil, errors.New("to verify a peer, TLS needs a certificate in tls-ca-cert-file or tls-ca-cert-dir")
 	}
 	return pool, nil
 }

@@ -2,6 +2,7 @@ package replication
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -11,51 +12,92 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/snapshot"
 )
 
-// replica is a client that follows the server, or has said how it would.
-type replica struct {
-	client *engine.Client
-	host   string
-	port   int64
-	// takesEndMark says that it can read a snapshot of a length not known ahead.
-	takesEndMark bool
-	snapshotOnly bool
-
-	state         state
-	acknowledged  bool
-	stream        engine.Stream
-	held          []byte // the writes that it cannot be sent yet
-	stopFollowing func()
+func syncCommand(c *engine.Call) error {
+	n := Part.Of(c.Server)
+	r, err := n.applicant(c.Client)
+	if r != nil {
+		n.sendSnapshot(r)
+	}
+	return err
 }
 
-type state uint8
-
-const (
-	greeting state = iota
-	receiving
-	// A replica finds the end mark only as the last bytes of a read, so nothing
-	// may follow the mark until it has acknowledged.
-	awaitingAck
-	online
-)
-
-// fullSync never writes the server's own RDB file.
-func fullSync(c *engine.Call) error {
-	if c.Client.Is(engine.Replica|engine.Monitor) || c.Client.Local() {
+func psync(c *engine.Call) error {
+	n, id := Part.Of(c.Server), string(c.Args[0])
+	if len(c.Args) > 2 && engine.Is(c.Args[2], "FAILOVER") {
+		if err := n.takeOver(id); err != nil {
+			return err
+		}
+	}
+	r, err := n.applicant(c.Client)
+	if r == nil {
+		return err
+	}
+	next, err := engine.Int(c.Args[1])
+	if err != nil {
+		return err
+	}
+	r.acknowledges = true
+	if missed, found := n.since(id, next); found {
+		n.resume(r, missed)
 		return nil
 	}
-	server, p := c.Server, part.Of(c.Server)
-	r := p.replica(c.Client)
-	p.syncs++
-	r.state = receiving
-	c.Client.Set(engine.Replica, true)
-	c.Client.Replies = engine.RepliesOff
-
-	image := snapshot.Take(server)
-	if !r.snapshotOnly {
-		r.stopFollowing = server.FollowEffects(r.follow)
+	if id != "?" {
+		n.stats.notResumed++
 	}
-	marked, dir := r.takesEndMark, server.Config.String("dir")
-	out := impatientWriter{server, r.client, time.Duration(server.Config.Int("repl-timeout")) * time.Second}
+	n.sendSnapshot(r)
+	return nil
+}
+
+// applicant returns neither a replica nor an error for a request to be ignored.
+func (n *Node) applicant(client *engine.Client) (*replica, error) {
+	switch {
+	case client.Is(engine.Replica|engine.Monitor|engine.Primary) || client.Local():
+		return nil, nil
+	case n.caller(client).withoutKeys && !n.caller(client).snapshotOnly:
+		return nil, engine.Error("ERR rdb-filter-only needs rdb-only, since writes cannot follow a part of the data")
+	case n.failover != nil:
+		return nil, engine.Error("NOMASTERLINK Can't SYNC while failing over")
+	case n.upstream != nil && !n.upstream.Up:
+		return nil, engine.Error("NOMASTERLINK Can't SYNC while not connected with my master")
+	}
+	return n.caller(client), nil
+}
+
+func (n *Node) resume(r *replica, missed []byte) {
+	n.stats.resumed++
+	n.stats.bytesOut += int64(len(missed))
+	n.add(r, online)
+	status := "CONTINUE"
+	if r.takesNewID {
+		status += " " + n.id
+	}
+	_ = r.client.Push().Status(status)
+	r.send(missed)
+}
+
+// sendSnapshot never writes the server's own RDB file.
+func (n *Node) sendSnapshot(r *replica) {
+	server := n.server
+	n.stats.fullSyncs++
+	if n.upstream == nil && !r.snapshotOnly {
+		if n.backlog == nil {
+			n.beginHistory(engine.NewID(), n.offset) // The offset has not counted the writes so far.
+		}
+		n.record()
+	}
+	n.add(r, receiving)
+	if r.acknowledges {
+		_ = r.client.Push().Status(fmt.Sprintf("FULLRESYNC %s %d", n.id, n.offset))
+	}
+	image := snapshot.Take(server)
+	if r.withoutKeys {
+		image.Keys.DBs, image.Position = nil, snapshot.Position{}
+	}
+	if r.withoutFunctions {
+		image.Sources = nil
+	}
+	marked, dir := r.takesEndMark && server.Config.Bool("repl-diskless-sync"), server.Config.String("dir")
+	out := impatientWriter{server, r.client, n.seconds("repl-timeout")}
 	server.Go(func() {
 		defer image.Release()
 		var err error
@@ -68,10 +110,10 @@ func fullSync(c *engine.Call) error {
 			if err != nil {
 				server.Log.Warn("cannot send a snapshot", "client", r.client.Addr, "cause", err)
 			}
+			r.ackedAt, r.client.LastActive = server.Now(), server.Now()
 			r.sent(err == nil, marked)
 		})
 	})
-	return nil
 }
 
 // impatientWriter drops a client that stops reading, which would otherwise keep
@@ -100,16 +142,13 @@ func sendWithEndMark(ctx context.Context, w io.Writer, image *snapshot.Image) er
 	return err
 }
 
-// sendWithLength learns the length by way of a file that has no name.
+// sendWithLength learns the length by way of a file.
 func sendWithLength(ctx context.Context, w io.Writer, image *snapshot.Image, dir string) error {
-	file, err := os.CreateTemp(dir, "temp-sync-*.rdb")
+	file, err := namelessFile(dir)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	if err := os.Remove(file.Name()); err != nil {
-		return err
-	}
 	if err := image.Write(ctx, file, false); err != nil {
 		return err
 	}
@@ -125,38 +164,14 @@ func sendWithLength(ctx context.Context, w io.Writer, image *snapshot.Image, dir
 	return err
 }
 
-func (r *replica) sent(whole, marked bool) {
-	switch {
-	case !whole || r.snapshotOnly:
-		r.client.Quit()
-	case marked && !r.acknowledged:
-		r.state = awaitingAck
-	default:
-		r.goOnline()
+// namelessFile is one that no crash can leave behind.
+func namelessFile(dir string) (*os.File, error) {
+	file, err := os.CreateTemp(dir, "temp-sync-*.rdb")
+	if err != nil {
+		return nil, err
 	}
-}
-
-// acknowledge can come before sent, since the two arrive on different goroutines.
-func (r *replica) acknowledge() {
-	r.acknowledged = true
-	if r.state == awaitingAck {
-		r.goOnline()
+	if err := os.Remove(file.Name()); err != nil {
+		return nil, errors.Join(err, file.Close())
 	}
-}
-
-func (r *replica) goOnline() {
-	r.state = online
-	_ = r.client.Push().Raw(r.held)
-	r.held = nil
-}
-
-func (r *replica) follow(effects *engine.Effects) {
-	if r.state == online {
-		_ = r.client.Push().Raw(r.stream.Append(nil, effects))
-		return
-	}
-	r.held = r.stream.Append(r.held, effects)
-	if r.client.OverOutputLimit(len(r.held)) {
-		r.client.DropForOutput()
-	}
+	return file, nil
 }

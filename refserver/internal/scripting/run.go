@@ -111,6 +111,10 @@ func (p *program) admit(c *engine.Call, readOnlyCommand bool) error {
 	switch {
 	case p.flags.has(noCluster) && c.Server.Mode == "cluster":
 		return engine.Error("ERR Can not run script on cluster, 'no-cluster' flag is set.")
+	case c.Client.Is(engine.Primary):
+		return nil
+	case c.Server.Stale && !p.flags.has(allowStale):
+		return engine.ErrStale
 	case p.flags.has(undeclared | noWrites):
 		return nil
 	case c.Server.OutOfMemory && !p.flags.has(allowOOM):
@@ -156,6 +160,12 @@ func (h *host) admitCommand(command *engine.Command, request [][]byte) error {
 	r := h.running
 	if command.Has("noscript") {
 		return engine.Error("ERR This Redis command is not allowed from script")
+	}
+	if r.call.Client.Is(engine.Primary) {
+		return nil
+	}
+	if h.server.Stale && !command.Has("stale") {
+		return engine.Error("ERR Can not execute the command on a stale replica")
 	}
 	if err := h.client.Check(engine.AccessStage, command, request); err != nil {
 		if reason, denied := strings.CutPrefix(err.Error(), "NOPERM "); denied {

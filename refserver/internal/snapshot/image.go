@@ -29,6 +29,8 @@ type Image struct {
 	Keys *keyspace.Snapshot
 	// Sources are those of the function libraries.
 	Sources []string
+	// Position is written to the file, if it has an ID.
+	Position Position
 
 	options  rdb.EncoderOptions
 	taken    time.Time
@@ -53,6 +55,9 @@ func (s *Saver) take() *Image {
 		memory:   server.UsedMemory(),
 		keyDelay: time.Duration(server.Config.Int("rdb-key-save-delay")) * time.Microsecond,
 	}
+	if s.History != nil && !server.MidChange() {
+		image.Position = s.History.Position()
+	}
 	if s.Libraries != nil {
 		image.Sources = s.Libraries.Sources()
 	}
@@ -74,6 +79,7 @@ func (i *Image) Write(ctx context.Context, w io.Writer, aofBase bool) error {
 	if aofBase {
 		out.Aux("aof-base", "1")
 	} else {
+		i.Position.write(out)
 		out.Aux("aof-base", "0")
 	}
 	for _, source := range i.Sources {

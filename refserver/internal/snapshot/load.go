@@ -19,7 +19,7 @@ import (
 // Load adds an RDB stream's data to a server, within WhileLoading. It keeps the
 // keys that have expired, because a log that continues the stream may revive them.
 func Load(s *engine.Server, in *rdb.Decoder) error {
-	return loader{saver: Part.Of(s)}.load(in)
+	return (&loader{saver: Part.Of(s)}).load(in)
 }
 
 // Clear removes all that a snapshot holds, within WhileLoading.
@@ -34,18 +34,25 @@ type loader struct {
 	saver       *Saver
 	dropExpired bool
 	overwrite   bool // a key that exists is no error
+
+	position Position
+	expired  []Key // only if there is a position
 }
 
 // loadAtStart reads the RDB file, if there is one.
 func (s *Saver) loadAtStart() error {
-	err := loader{saver: s, dropExpired: !s.server.Replica}.loadFile(s.path())
+	l := loader{saver: s, dropExpired: !s.server.Replica}
+	err := l.loadFile(s.path())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
+	}
+	if err == nil && s.History != nil && l.position.isWhole(len(s.server.Keys.DBs())) {
+		s.History.Resume(l.position, l.expired)
 	}
 	return err
 }
 
-func (l loader) loadFile(path string) error {
+func (l *loader) loadFile(path string) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -66,7 +73,7 @@ func (l loader) loadFile(path string) error {
 	return nil
 }
 
-func (l loader) load(in *rdb.Decoder) error {
+func (l *loader) load(in *rdb.Decoder) error {
 	const recordsBetweenYields = 1024
 	server := l.saver.server
 	delay := time.Duration(server.Config.Int("key-load-delay")) * time.Microsecond
@@ -89,15 +96,24 @@ func (l loader) load(in *rdb.Decoder) error {
 	}
 }
 
-func (l loader) apply(record *rdb.Record) error {
+func (l *loader) apply(record *rdb.Record) error {
 	switch record.Kind {
 	case rdb.KindKey:
 		return l.restore(record.Entry)
+	case rdb.KindAux:
+		l.position.read(record)
 	case rdb.KindFunction:
 		if l.saver.Libraries == nil {
 			return errors.New("it holds a function library, which this server cannot load")
 		}
 		return l.saver.Libraries.Load(record.Text)
+	}
+	return unloadable(record)
+}
+
+// unloadable names the records that this server has no place for.
+func unloadable(record *rdb.Record) error {
+	switch record.Kind {
 	case rdb.KindEarlyFunction:
 		return errors.New("it holds a function from a release candidate of Redis 7.0, which no release loads")
 	case rdb.KindModuleAux:
@@ -106,14 +122,17 @@ func (l loader) apply(record *rdb.Record) error {
 	return nil
 }
 
-func (l loader) restore(entry rdb.Entry) error {
+func (l *loader) restore(entry rdb.Entry) error {
 	server := l.saver.server
 	db, err := server.DB(entry.DB)
 	if err != nil {
-		return fmt.Errorf("key %q is in database %d: raise the databases directive above that", entry.Key, entry.DB)
+		return missingDatabase(entry)
 	}
 	if l.dropExpired && entry.HasExpiry && entry.ExpireAt < server.Keys.Now {
 		l.saver.keysExpired++
+		if l.position.ID != "" {
+			l.expired = append(l.expired, Key{entry.DB, string(entry.Key)})
+		}
 		return nil
 	}
 	item, err := rdbvalue.Decode(entry, server.Keys.Limits)
@@ -127,6 +146,10 @@ func (l loader) restore(entry rdb.Entry) error {
 	restoreUse(db, entry)
 	l.saver.keysLoaded++
 	return nil
+}
+
+func missingDatabase(entry rdb.Entry) error {
+	return fmt.Errorf("key %q is in database %d: raise the databases directive above that", entry.Key, entry.DB)
 }
 
 func restoreUse(db *keyspace.DB, entry rdb.Entry) {

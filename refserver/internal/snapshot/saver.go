@@ -29,6 +29,8 @@ var Part = engine.NewPart(newSaver)
 type Saver struct {
 	// Libraries is set by the part that owns functions.
 	Libraries Libraries
+	// History is set by the part that owns replication.
+	History History
 
 	server    *engine.Server
 	points    []savePoint

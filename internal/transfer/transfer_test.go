@@ -1,4 +1,4 @@
-package target_test
+package transfer_test
 
 import (
 	"bufio"
@@ -8,13 +8,13 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"github.com/respgauge/respgauge/internal/target"
+	"github.com/respgauge/respgauge/internal/transfer"
 )
 
 var mark = strings.Repeat("0123456789", 4)
 
-func transfer(in io.Reader) (string, error) {
-	body, err := target.ReadSnapshot(bufio.NewReader(in))
+func receive(in io.Reader) (string, error) {
+	body, err := transfer.Open(bufio.NewReader(in))
 	if err != nil {
 		return "", err
 	}
@@ -25,23 +25,23 @@ func transfer(in io.Reader) (string, error) {
 func TestASnapshotEndsWhereItsFrameSays(t *testing.T) {
 	data := strings.Repeat("x", 5000) + mark[:39]
 	for _, wire := range []string{"\n\n$5039\r\n" + data, "\n$EOF:" + mark + "\r\n" + data + mark} {
-		if got, err := transfer(iotest.HalfReader(strings.NewReader(wire + "*1\r\n"))); got != data || err != nil {
+		if got, err := receive(iotest.HalfReader(strings.NewReader(wire + "*1\r\n"))); got != data || err != nil {
 			t.Errorf("%.10q: got %d bytes, %v", wire, len(got), err)
 		}
-		if _, err := transfer(strings.NewReader(wire[:len(wire)-1])); !errors.Is(err, target.ErrTransfer) {
+		if _, err := receive(strings.NewReader(wire[:len(wire)-1])); !errors.Is(err, transfer.ErrBrokeOff) {
 			t.Errorf("%.10q, cut short: %v", wire, err)
 		}
 	}
-	if _, err := transfer(strings.NewReader("-ERR unknown command\r\n")); !errors.Is(err, target.ErrNoSnapshot) {
+	if _, err := receive(strings.NewReader("-ERR unknown command\r\n")); !errors.Is(err, transfer.ErrRefused) {
 		t.Errorf("a refusal: %v", err)
 	}
 }
 
-func FuzzReadSnapshot(f *testing.F) {
+func FuzzOpen(f *testing.F) {
 	f.Add("$1\r\nx")
 	f.Add("$EOF:" + mark + "\r\nx" + mark)
 	f.Fuzz(func(t *testing.T, wire string) {
-		if got, _ := transfer(strings.NewReader(wire)); !strings.Contains(wire, got) {
+		if got, _ := receive(strings.NewReader(wire)); !strings.Contains(wire, got) {
 			t.Fatalf("invented %q", got)
 		}
 	})

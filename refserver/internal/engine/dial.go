@@ -1,0 +1,78 @@
+package engine
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"fmt"
+	"net"
+	"net/netip"
+)
+
+// Dial connects to another server's host and port. It needs no lock.
+type Dial func(ctx context.Context, address string) (net.Conn, error)
+
+// Dialer returns how the directives now say to reach another node.
+func (s *Server) Dialer(secure bool) (Dial, error) {
+	plain := &net.Dialer{}
+	if source := s.Config.String("bind-source-addr"); source != "" {
+		ip, err := netip.ParseAddr(source)
+		if err != nil {
+			return nil, fmt.Errorf("bind-source-addr: %w", err)
+		}
+		plain.LocalAddr = net.TCPAddrFromAddrPort(netip.AddrPortFrom(ip, 0))
+	}
+	dial := plain.DialContext
+	if secure {
+		config, err := s.clientTLS()
+		if err != nil {
+			return nil, err
+		}
+		dial = (&tls.Dialer{NetDialer: plain, Config: config}).DialContext
+	}
+	return func(ctx context.Context, address string) (net.Conn, error) { return dial(ctx, "tcp", address) }, nil
+}
+
+// clientTLS trusts any node that the configured authority has signed for, as
+// Redis does: nodes learn each other's addresses, which certificates do not name.
+func (s *Server) clientTLS() (*tls.Config, error) {
+	authorities, err := s.loadAuthorities()
+	if err != nil {
+		return nil, err
+	}
+	config := &tls.Config{MinVersion: tls.VersionTLS12, InsecureSkipVerify: true} //nolint:gosec // The chain is verified below.
+	config.VerifyPeerCertificate = func(chain [][]byte, _ [][]*x509.Certificate) error {
+		return verifyChain(chain, authorities)
+	}
+	prefix := "tls-client-"
+	if s.Config.String("tls-client-cert-file") == "" {
+		prefix = "tls-"
+	}
+	if name := s.Config.String(prefix + "cert-file"); name != "" {
+		certificate, err := tls.LoadX509KeyPair(s.Path(name), s.Path(s.Config.String(prefix+"key-file")))
+		if err != nil {
+			return nil, fmt.Errorf("%scert-file and %[1]skey-file: %w", prefix, err)
+		}
+		config.Certificates = []tls.Certificate{certificate}
+	}
+	return config, limitVersions(config, s.Config.Words("tls-protocols"))
+}
+
+// verifyChain is given at least one certificate, or the handshake has failed already.
+func verifyChain(chain [][]byte, authorities *x509.CertPool) error {
+	options := x509.VerifyOptions{Roots: authorities, Intermediates: x509.NewCertPool()}
+	var leaf *x509.Certificate
+	for _, raw := range chain {
+		certificate, err := x509.ParseCertificate(raw)
+		if err != nil {
+			return err
+		}
+		if leaf == nil {
+			leaf = certificate
+		} else {
+			options.Intermediates.AddCert(certificate)
+		}
+	}
+	_, err := leaf.Verify(options)
+	return err
+}

@@ -1,0 +1,121 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// Shutdown is the options of SHUTDOWN.
+type Shutdown struct {
+	// Save and NoSave overrule the save points.
+	Save, NoSave bool
+	// Now does not wait for replicas.
+	Now bool
+	// Force stops even if the data could not be saved.
+	Force bool
+}
+
+// Shutdown saves what must be saved, and stops the server unless that failed.
+func (s *Server) Shutdown(how Shutdown) error {
+	if s.ctx.Err() != nil {
+		return nil
+	}
+	if s.interruption != nil {
+		how.Save, how.NoSave = false, true // A script is half done.
+	}
+	for _, hook := range s.Hooks.Stopping {
+		if !s.serving {
+			break // Half a keyspace must not replace the file that it came from.
+		}
+		if err := hook(how); err != nil && !how.Force {
+			s.Log.Error("cannot shut down without losing data", "cause", err)
+			return fmt.Errorf("cannot shut down without losing data: %w", err)
+		} else if err != nil {
+			s.Log.Error("shutting down in spite of an error", "cause", err)
+		}
+	}
+	s.halt()
+	return nil
+}
+
+// Stop is Shutdown for callers without the lock. It waits for replicas, and
+// unless told not to save, for a busy script to end.
+func (s *Server) Stop(how Shutdown) error {
+	s.lock()
+	defer s.unlock(nil)
+	return s.stopWhenIdle(how)
+}
+
+// StopAs is Stop with the options in a directive, such as shutdown-on-sigterm.
+func (s *Server) StopAs(directive string) error {
+	s.lock()
+	defer s.unlock(nil)
+	has := func(word string) bool { return slices.Contains(s.Config.Words(directive), word) }
+	return s.stopWhenIdle(Shutdown{Save: has("save"), NoSave: has("nosave"), Now: has("now"), Force: has("force")})
+}
+
+func (s *Server) stopWhenIdle(how Shutdown) error {
+	if s.awaitsReplicas(how) {
+		s.HoldWrites(forShutdown)
+	}
+	return s.finishStopping(how, s.stopping() && !how.Now)
+}
+
+// Shutdown is the command, which blocks while replicas catch up. If the server
+// goes on running, the client is given failure.
+func (c *Call) Shutdown(how Shutdown, failure error) error {
+	s, client := c.Server, c.Client
+	if !c.CanBlock() || !s.awaitsReplicas(how) {
+		if s.Shutdown(how) != nil {
+			return failure
+		}
+		return nil
+	}
+	s.HoldWrites(forShutdown)
+	s.Go(func() {
+		s.lock()
+		defer s.unlock(nil)
+		if s.finishStopping(how, true) != nil && client.Blocked() {
+			client.Unblock(func(*Reply) error { return failure })
+		}
+	})
+	return c.Block(Wait{OnTimeout: func(*Reply) error { return failure }})
+}
+
+// AbortShutdown ends the wait for replicas, and reports whether there was one.
+func (s *Server) AbortShutdown() bool {
+	defer s.ReleaseWrites(forShutdown)
+	return s.stopping()
+}
+
+func (s *Server) stopping() bool {
+	return s.pause.held&forShutdown != 0
+}
+
+func (s *Server) awaitsReplicas(how Shutdown) bool {
+	return !how.Now && s.interruption == nil && s.Config.Int("shutdown-timeout") > 0 && s.Lagging()
+}
+
+// finishStopping lets go of the lock while it waits.
+func (s *Server) finishStopping(how Shutdown, awaitReplicas bool) error {
+	const pollPeriod = 5 * time.Millisecond
+	defer s.ReleaseWrites(forShutdown)
+	deadline := time.Now().Add(time.Duration(s.Config.Int("shutdown-timeout")) * time.Second)
+	for awaitReplicas && s.ctx.Err() == nil {
+		if !s.stopping() {
+			return errors.New("the shutdown was aborted")
+		}
+		if !s.Lagging() || time.Now().After(deadline) {
+			break
+		}
+		s.unlock(nil)
+		time.Sleep(pollPeriod)
+		s.lock()
+	}
+	for s.interruption != nil && s.serving && !how.NoSave {
+		s.resumed.Wait()
+	}
+	return s.Shutdown(how)
+}

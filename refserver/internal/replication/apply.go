@@ -1,0 +1,142 @@
+package replication
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"time"
+
+	"github.com/respgauge/respgauge/internal/resp"
+	"github.com/respgauge/respgauge/refserver/internal/appendlog"
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+)
+
+// inbox parses the stream, and keeps its bytes until they have had their effect.
+type inbox struct {
+	requests resp.Requests
+	raw      []byte
+}
+
+// Write is for a tee on what requests reads.
+func (in *inbox) Write(data []byte) (int, error) {
+	in.raw = append(in.raw, data...)
+	return len(data), nil
+}
+
+// take returns the bytes of the requests that were parsed since the last call.
+func (in *inbox) take() []byte {
+	parsed := in.raw[:len(in.raw)-in.requests.Buffered()]
+	in.raw = in.raw[len(parsed):]
+	return parsed
+}
+
+func (s *session) followStream() error {
+	const pollPeriod = 5 * time.Millisecond
+	in := &inbox{requests: resp.Requests{MaxBulk: engine.LongestString}}
+	source := io.TeeReader(s.in, in)
+	for paused := false; ; {
+		if paused {
+			time.Sleep(pollPeriod)
+		} else if n, err := in.requests.Fill(source); err != nil && n == 0 {
+			return err
+		}
+		err := s.locked(func() error {
+			s.markActive()
+			s.LastHeard = s.node.server.Now()
+			if paused = s.node.server.WritesPaused(); paused {
+				return nil
+			}
+			return s.apply(in)
+		})
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// apply runs what has arrived. The offset never lies within a transaction, so
+// one that a broken link cuts short is sent again whole.
+func (s *session) apply(in *inbox) error {
+	n, client := s.node, s.client
+	s.applying = true
+	defer func() { s.applying = false }()
+	for {
+		request, err := in.requests.Next()
+		if request == nil {
+			return err
+		}
+		if err := client.Obey(request); err != nil {
+			if err := s.diverged(request, err); err != nil {
+				return err
+			}
+		}
+		if err := s.ctx.Err(); err != nil {
+			return err
+		}
+		if !client.InTransaction() {
+			n.db = client.DB.ID
+			n.feed(in.take())
+		}
+		if s.acks.isAsked {
+			s.acknowledge()
+		}
+	}
+}
+
+// diverged handles a command that worked on the primary and failed here.
+func (s *session) diverged(request [][]byte, cause error) error {
+	server := s.node.server
+	s.node.stats.failures++
+	err := fmt.Errorf("the primary's %s failed here: %w", resp.Word(string(request[0])), cause)
+	switch {
+	case server.Config.String("propagation-error-behavior") != "ignore":
+		server.Log.Error("stopping, as propagation-error-behavior asks", "cause", err)
+		_ = server.Shutdown(engine.Shutdown{NoSave: true, Force: true}) // Forced, it cannot fail.
+		return err
+	case engine.Is(request[0], "SELECT"):
+		return err // What follows would fill the wrong database.
+	}
+	server.Log.Error("the data may differ from the primary's", "cause", err)
+	return nil
+}
+
+// acknowledger is what a replica tells its primary.
+type acknowledger struct {
+	isAsked bool
+	sentAt  time.Time
+	// synced is the offset up to which the append-only file is on disk, or -1.
+	synced int64
+	// awaited is a later offset, which is on disk once log is up to mark.
+	awaited, mark int64
+	log           *appendlog.Log
+}
+
+// noticeSync reports whether more of the stream is on disk than was known.
+func (u *upstream) noticeSync() bool {
+	a, log, before := &u.acks, u.node.keeper.Log(), u.acks.synced
+	if log == nil {
+		a.synced, a.log = -1, nil
+		return false
+	}
+	if a.log == log {
+		if !log.Synced(a.mark) {
+			return false
+		}
+		a.synced = a.awaited
+	}
+	a.log, a.awaited, a.mark = log, u.node.offset, log.Appended()
+	if log.Synced(a.mark) {
+		a.synced = a.awaited
+	}
+	return a.synced > before
+}
+
+func (u *upstream) acknowledge() {
+	u.noticeSync()
+	u.acks.isAsked, u.acks.sentAt = false, u.node.server.Now()
+	words := []string{"REPLCONF", "ACK", strconv.FormatInt(u.node.offset, 10)}
+	if u.acks.synced >= 0 {
+		words = append(words, "FACK", strconv.FormatInt(u.acks.synced, 10))
+	}
+	_ = u.client.Push().Raw(resp.AppendCommand(nil, words...))
+}

@@ -1,0 +1,146 @@
+// Package replication owns a server's role. A primary turns its writes into one
+// stream of bytes, in which an ID and an offset name every place. A replica
+// applies that stream, and passes it on unchanged to replicas of its own.
+//
+// A replica asks to go on from its place. If the backlog still has the bytes
+// from there, they are all that it is sent; otherwise it gets a snapshot first.
+package replication
+
+import (
+	"time"
+
+	"github.com/respgauge/respgauge/refserver/internal/appendonly"
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/snapshot"
+)
+
+// Part is each server's Node.
+var Part = engine.NewPart(newNode)
+
+func init() {
+	engine.Register(map[string]engine.Handler{
+		"replicaof": replicaOf, "slaveof": replicaOf, "failover": failoverCommand, "role": role,
+		"replconf": replconf, "sync": syncCommand, "psync": psync, "wait": wait, "waitaof": waitAOF,
+	})
+}
+
+// Node is one server's side of replication.
+type Node struct {
+	server *engine.Server
+	keeper *appendonly.Keeper
+	history
+
+	// upstream is nil in a primary.
+	upstream *upstream
+	// ownDeadlines are the keys that a writable replica's own clients made volatile.
+	ownDeadlines map[snapshot.Key]bool
+	failover     *failover
+
+	// callers are the clients that have sent REPLCONF, and replicas those that went on to SYNC.
+	callers    map[*engine.Client]*replica
+	replicas   []*replica
+	aloneSince time.Time
+	pingedAt   time.Time
+
+	waiters map[*engine.Client]*waiter
+	// askedAt is the offset just after the last request for acknowledgements.
+	askedAt int64
+
+	minReplicas, maxLag int64
+	stats               stats
+}
+
+type stats struct {
+	fullSyncs, resumed, notResumed int64
+	bytesIn, bytesOut, failures    int64
+}
+
+func newNode(s *engine.Server) *Node {
+	n := &Node{
+		server:       s,
+		keeper:       appendonly.Part.Of(s),
+		ownDeadlines: map[snapshot.Key]bool{},
+		callers:      map[*engine.Client]*replica{},
+		waiters:      map[*engine.Client]*waiter{},
+	}
+	n.beginHistory(engine.NewID(), 0)
+	snapshot.Part.Of(s).History = n
+	s.Lagging = n.lagging
+	s.AddInfo("Replication", n.info)
+	s.AddInfo("Stats", n.statsInfo)
+	s.AddInfo("Memory", func(i *engine.Info) { i.Count("mem_replication_backlog", n.backlog.len()) })
+
+	s.Config.Honour("replicaof", "tls-replication", "propagation-error-behavior")
+	s.Config.FollowInt("min-replicas-to-write", &n.minReplicas)
+	s.Config.FollowInt("min-replicas-max-lag", &n.maxLag)
+	s.Config.Follow(n.resizeBacklog, "repl-backlog-size")
+	s.Config.Follow(n.judgeStaleness, "replica-serve-stale-data")
+
+	h := &s.Hooks
+	h.Gates[engine.StateStage] = append(h.Gates[engine.StateStage], n.refuse)
+	h.KeyEvent = append(h.KeyEvent, n.noteOwnDeadline)
+	h.Disconnected = append(h.Disconnected, n.forget)
+	h.Tick = append(h.Tick, n.tendUpstream, n.tendReplicas, n.releaseWaiters, n.advanceFailover)
+	h.ResetStats = append(h.ResetStats, func() { n.stats = stats{} })
+	h.Starting = append(h.Starting, n.followConfigured)
+	return n
+}
+
+func (n *Node) seconds(directive string) time.Duration {
+	const longest = 1 << 32
+	return time.Duration(min(n.server.Config.Int(directive), longest)) * time.Second
+}
+
+// refuse is the gate for what the role forbids.
+func (n *Node) refuse(c *engine.Call) error {
+	switch {
+	case n.upstream == nil:
+		if n.wantsGoodReplicas() && c.Writes() && n.goodReplicas() < n.minReplicas {
+			return engine.Error("NOREPLICAS Not enough good replicas to write.")
+		}
+	case c.Writes() && n.server.Config.Bool("replica-read-only"):
+		return engine.Error("READONLY You can't write against a read only replica.")
+	case n.server.Stale && needsFreshData(c):
+		return engine.ErrStale
+	}
+	return nil
+}
+
+func needsFreshData(c *engine.Call) bool {
+	needs := !c.Command.Has("stale")
+	if c.Command.Name == "exec" {
+		c.Client.Queued(func(command *engine.Command, _ [][]byte) { needs = needs || !command.Has("stale") })
+	}
+	return needs
+}
+
+func (n *Node) judgeStaleness() {
+	n.server.Stale = n.upstream != nil && !n.Link().Up && !n.server.Config.Bool("replica-serve-stale-data")
+}
+
+func (n *Node) wantsGoodReplicas() bool {
+	return n.minReplicas > 0 && n.maxLag > 0
+}
+
+func (n *Node) goodReplicas() (good int64) {
+	for _, r := range n.replicas {
+		if r.isOnline() && n.secondsSince(r.ackedAt) <= n.maxLag {
+			good++
+		}
+	}
+	return good
+}
+
+func (n *Node) secondsSince(then time.Time) int64 {
+	return max(int64(n.server.Now().Sub(then)/time.Second), 0)
+}
+
+func (n *Node) forget(client *engine.Client) {
+	delete(n.marks, client)
+	if r := n.callers[client]; r != nil {
+		n.remove(r)
+	}
+	if u := n.upstream; u != nil && u.client == client {
+		n.linkLost()
+	}
+}

@@ -1,0 +1,7 @@
+package refserver
+
+import "testing"
+
+func TestReplicaResumesAfterABreakAtAnyByte(t *testing.T) {
+	replicateUnderWrites(t, Test(t, replicating...).Addr(), Test(t, replicating...).Addr(), 3)
+}
