@@ -129,7 +129,7 @@ func (s *session) summarize(second engine.Second) reports.Second {
 }
 
 func (s *session) fill(b *reports.Benchmark, result *engine.Result) {
-	b.Tally.Add(result.Tally)
+	b.Add(result.Tally)
 	b.AddProblems(s.redacted(result.Problems))
 	b.Started = result.Start
 	b.Seconds = result.Elapsed.Seconds()

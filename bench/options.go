@@ -183,7 +183,7 @@ func orOne[T comparable](values []T, otherwise T) []T {
 
 func within[T cmp.Ordered](name string, low, high T, values ...T) error {
 	for _, value := range values {
-		if !(low <= value && value <= high) {
+		if within := low <= value && value <= high; !within {
 			return fmt.Errorf("%s must be from %v to %v, not %v", name, low, high, value)
 		}
 	}

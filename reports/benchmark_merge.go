@@ -36,7 +36,7 @@ func (b *Benchmark) emptied() Benchmark {
 
 // add merges in what adds up alike over rounds and over shards.
 func (b *Benchmark) add(other *Benchmark) error {
-	b.Tally.Add(other.Tally)
+	b.Add(other.Tally)
 	b.Generator.CPUSeconds += other.Generator.CPUSeconds
 	b.Generator.Busy = max(b.Generator.Busy, other.Generator.Busy)
 	b.Generator.Limiting = b.Generator.Limiting || other.Generator.Limiting

@@ -38,7 +38,7 @@ func (c Command) Launch(port int, dir string, directives []string) (Process, err
 			words[i], _ = filepath.Abs(word)
 		}
 	}
-	p := &Child{cmd: exec.Command(words[0], words[1:]...), secrets: Command(words).secrets()}
+	p := &Child{cmd: exec.Command(words[0], words[1:]...), secrets: words.secrets()}
 	if !c.has(dirMark) {
 		p.cmd.Dir = dir
 	}

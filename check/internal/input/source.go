@@ -75,7 +75,7 @@ func sniff(file *File) Kind {
 	name := strings.ToLower(file.Name)
 	isRDB := file.HasRDBMagic()
 	switch {
-	case isRDB && endsAsRDB && !(endsInCommand && bytes.HasSuffix(tail, []byte("\r\n"))):
+	case isRDB && endsAsRDB && (!endsInCommand || !bytes.HasSuffix(tail, []byte("\r\n"))):
 		return RDB
 	case isRDB && endsInCommand:
 		return AOF

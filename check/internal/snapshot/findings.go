@@ -130,10 +130,10 @@ func (s *Survey) describeFlip() {
 
 func (s *Survey) describeHole(h hole) {
 	code, message := "hole", h.reason
-	switch {
-	case h.cause == reports.CauseTornTail:
+	switch h.cause {
+	case reports.CauseTornTail:
 		code = "torn-tail"
-	case h.cause == "":
+	case "":
 		code = "bad-record"
 		message += "; the checksum matches, so the server wrote it that way"
 	default:

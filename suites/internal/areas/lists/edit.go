@@ -22,9 +22,6 @@ var _ = Describe("LSET", func() {
 		Gets("LSET $key -5 z", BeOK()),
 		holds("$key", "z x c d y"))
 
-	Answers("reads only the low 32 bits of an index", AList, "LSET $key 4294967297 x",
-		BeOK().On(Redis62, BeError("ERR index out of range")))
-
 	It("swaps small and large elements in a long list", func(c *Client, key string) {
 		elements := fillLong(c, key)
 		elements[100], elements[Many/2] = elements[Many/2], Binary

@@ -73,7 +73,7 @@ var _ = Describe("a pipeline", func() {
 	It("may be written whole before any reply is read", func(c *Client) {
 		text := strings.Repeat("x", 100_000)
 		for _, reply := range c.Pipeline(slices.Repeat([][]string{{"ECHO", text}}, 100)...).Elements() {
-			Expect(reply.Text == text).To(BeTrue(), "each ECHO of 100 kB comes back")
+			Expect(reply).To(BeBulk(text))
 		}
 	}, Label("large"), RESP2Only)
 
