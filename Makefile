@@ -25,7 +25,7 @@ define install-package
 	micromamba create --quiet --yes --prefix "$(CURDIR)/$(1)" --override-channels --channel conda-forge $(2)
 endef
 
-.PHONY: build test report lint install install-aliases dist peers test-peers test-durability bench-peers catalog clean
+.PHONY: build test report lint install install-aliases dist peers test-peers cluster-scale test-durability bench-peers catalog clean
 
 build:
 	go build -ldflags '-X main.version=$(VERSION)' -o bin/respgauge ./cmd/respgauge
@@ -83,6 +83,11 @@ peers: $(PEERS:%=$(CACHE)/peers/%/bin)
 test-peers: peers
 	go test -tags peers -count=1 -timeout 15m $(call tagged,peers)
 	@echo "All tests against the real servers passed."
+
+# Six nodes take a new shard under load, and then lose a primary.
+CLUSTER_KEYS ?= 5000000
+cluster-scale: $(CACHE)/peers/redis-7.2/bin
+	CLUSTER_KEYS=$(CLUSTER_KEYS) go test -tags peers -count=1 -timeout 60m -v -run '^TestClusterAtScale$$' ./cmd/respgauge
 
 # One package at a time: a figure needs the machine to itself.
 bench-peers: peers

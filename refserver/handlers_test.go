@@ -8,7 +8,6 @@ import (
 )
 
 // waiting are the commands of modules that have no handler yet.
-// Those of Cluster have one that says, as Redis's do, that it is turned off.
 var waiting = []string{
 	"module|help", "module|load", "module|loadex", "module|unload",
 }

@@ -5,6 +5,7 @@ import (
 	_ "github.com/respgauge/respgauge/refserver/internal/acl"
 	_ "github.com/respgauge/respgauge/refserver/internal/admin"
 	_ "github.com/respgauge/respgauge/refserver/internal/appendonly"
+	_ "github.com/respgauge/respgauge/refserver/internal/cluster"
 	_ "github.com/respgauge/respgauge/refserver/internal/commands"
 	_ "github.com/respgauge/respgauge/refserver/internal/pubsub"
 	_ "github.com/respgauge/respgauge/refserver/internal/replication"

@@ -43,13 +43,17 @@ type Key struct {
 // Where the request is malformed it returns the keys that can still be located.
 // The keys that SORT's BY and GET patterns lead to are not among them.
 func Keys[T resp.Text](c *Command, request []T) []Key {
+	return AppendKeys(nil, c, request)
+}
+
+// AppendKeys is Keys for a caller that has room for them.
+func AppendKeys[T resp.Text](keys []Key, c *Command, request []T) []Key {
 	switch c.Name {
 	case "sort":
-		return sortKeys(c, request)
+		return append(keys, sortKeys(c, request)...)
 	case "migrate":
-		return migrateKeys(c, request)
+		return append(keys, migrateKeys(c, request)...)
 	}
-	var keys []Key
 	for i := range c.KeySpecs {
 		spec := &c.KeySpecs[i]
 		first, last := span(spec, request, begin(c, spec, request))

@@ -16,6 +16,9 @@ func init() {
 }
 
 func selectDB(c *engine.Call) error {
+	if id, err := engine.Int32(c.Args[0]); err == nil && id != 0 && c.Server.Mode == "cluster" {
+		return notInCluster("SELECT")
+	}
 	db, err := c.ParseDB(c.Args[0])
 	if err != nil {
 		return err
@@ -24,7 +27,15 @@ func selectDB(c *engine.Call) error {
 	return c.Reply.OK()
 }
 
+// notInCluster refuses a command that needs a second database.
+func notInCluster(name string) error {
+	return engine.Errorf("%s is not allowed in cluster mode", name)
+}
+
 func swapdb(c *engine.Call) error {
+	if c.Server.Mode == "cluster" {
+		return notInCluster("SWAPDB")
+	}
 	first, err := engine.Int32(c.Args[0])
 	if err != nil {
 		return engine.Error("ERR invalid first DB index")

@@ -86,6 +86,9 @@ func renameKey(db *keyspace.DB, from, to []byte) {
 }
 
 func moveKey(c *engine.Call) error {
+	if c.Server.Mode == "cluster" {
+		return notInCluster("MOVE")
+	}
 	key := c.Args[0]
 	to, err := c.ParseDB(c.Args[1])
 	if err != nil {

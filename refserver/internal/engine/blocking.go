@@ -131,6 +131,11 @@ func (c *Client) Blocked() bool {
 	return c.wait != nil && !c.wait.retrying
 }
 
+// BlockedIn returns the command that a blocked client waits in.
+func (c *Client) BlockedIn() (command *Command, request [][]byte) {
+	return c.wait.command, c.wait.request
+}
+
 // Unblock ends a blocked client's wait with the reply or the error of answer,
 // or as a timeout if answer is nil.
 func (c *Client) Unblock(answer func(*Reply) error) {
@@ -150,6 +155,7 @@ func (c *Client) Unblock(answer func(*Reply) error) {
 // resume sends the reply that ended a wait, and goes on with later commands.
 func (c *Client) resume(replyMark int) {
 	c.leaveQueues()
+	c.spendAsking()
 	if c.Replies != RepliesOn {
 		c.reply.Rewind(replyMark)
 	}
@@ -251,7 +257,7 @@ func (s *Server) serveQueue(queue *waitQueue, db *keyspace.DB, key []byte) {
 func (s *Server) retry(c *Client) {
 	w, mark := c.wait, c.reply.Mark()
 	w.retrying = true
-	if err := c.Check(AccessStage, w.command, w.request); err != nil {
+	if err := s.passGates(s.newCall(c, w.command, w.request), AccessStage, RoutingStage); err != nil {
 		s.reject(c, w.command, err)
 	} else {
 		s.run(c, w.command, w.request)

@@ -63,6 +63,8 @@ const (
 	NoEvict
 	NoTouch
 	ReadOnly
+	// Asking lets the next command, or transaction, use a slot that is being imported.
+	Asking
 	Tracking
 	TrackingBroadcast
 	TrackingBroken
@@ -174,6 +176,14 @@ func (c *Client) sendSoon() {
 	if !c.unsent && c.link != nil {
 		c.unsent = true
 		c.server.unsent = append(c.server.unsent, c)
+	}
+}
+
+// spendAsking ends the effect of ASKING once the command after it is over.
+func (c *Client) spendAsking() {
+	if c.Is(Asking) && c.transaction == nil && c.wait == nil && c.postponed == nil &&
+		(c.LastCommand == nil || c.LastCommand.Name != "asking") {
+		c.Set(Asking, false)
 	}
 }
 

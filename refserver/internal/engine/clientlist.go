@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"crypto/tls"
 	"fmt"
 	"net"
 	"syscall"
@@ -44,6 +45,15 @@ func (c *Client) String() string {
 // Unix reports whether the client came through the Unix socket.
 func (c *Client) Unix() bool {
 	return c.link != nil && c.link.unix
+}
+
+// Secure reports whether the client came through TLS.
+func (c *Client) Secure() bool {
+	if c.link == nil {
+		return false
+	}
+	_, secure := c.link.conn.(*tls.Conn)
+	return secure
 }
 
 func (c *Client) letters() string {

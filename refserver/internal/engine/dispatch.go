@@ -14,6 +14,12 @@ const (
 // errPostponed is admit's answer for a command that must wait out a pause.
 var errPostponed = errors.New("postponed")
 
+// misrouted is a refusal that even EXEC passes on as it is, for the client to follow.
+type misrouted struct{ reply Error }
+
+func (m misrouted) Error() string { return string(m.reply) }
+func (m misrouted) Unwrap() error { return m.reply }
+
 // dispatch takes a request from a connection through the checks, and then
 // queues it or runs it.
 func (s *Server) dispatch(client *Client, request [][]byte) {
@@ -47,6 +53,7 @@ func (s *Server) dispatch(client *Client, request [][]byte) {
 	if client.Replies != RepliesOn || skipped && (command == nil || command.Name != "client|reply" && command.Name != "reset") {
 		client.reply.Rewind(mark)
 	}
+	client.spendAsking()
 	client.flushPushes()
 	s.settle()
 }
@@ -71,8 +78,14 @@ func (s *Server) admit(client *Client, command *Command, request [][]byte) error
 
 	s.setExpiryMode(client)
 	c := s.newCall(client, command, request)
-	if err := s.passGates(c, AccessStage, RoutingStage); err != nil {
+	if err := s.passGates(c, AccessStage, AccessStage); err != nil {
 		return err
+	}
+	if err := s.passGates(c, RoutingStage, RoutingStage); err != nil {
+		if command.Name == "exec" {
+			client.Discard()
+		}
+		return misrouted{asReply(err)}
 	}
 	s.OutOfMemory = s.settings.maxMemory > 0 && !s.MakeRoom()
 	if s.OutOfMemory && flags&growsMemory != 0 {
@@ -123,7 +136,7 @@ func (s *Server) reject(client *Client, command *Command, err error) {
 	if command != nil {
 		command.Stats.Rejected++
 	}
-	if command != nil && command.Name == "exec" {
+	if _, redirected := errors.AsType[misrouted](err); command != nil && command.Name == "exec" && !redirected {
 		client.Discard()
 		err = Error("EXECABORT Transaction discarded because of: " + strings.TrimPrefix(string(asReply(err)), "ERR "))
 	}

@@ -25,6 +25,18 @@ func (s *Server) YieldLoading() error {
 	return s.yield(&interruption{Error("LOADING Redis is loading the dataset in memory"), runsWhileLoading})
 }
 
+// Interject is Do for work that cannot wait for a script or a load to end. It
+// must ask Interrupted before it touches the keyspace.
+func (s *Server) Interject(work func()) {
+	s.lock()
+	defer s.unlock(nil)
+	if s.interruption != nil {
+		work()
+		return
+	}
+	s.do(work)
+}
+
 // Interrupted reports whether the caller runs within a yield, where it must
 // leave the keyspace alone.
 func (s *Server) Interrupted() bool {

@@ -85,23 +85,28 @@ func (s *Server) listenTCP() error {
 	return nil
 }
 
-// listenOn opens one address of bind, which a leading "-" makes optional.
-func (s *Server) listenOn(host, portDirective string) error {
+// Bind opens a port on one address of bind. If a leading "-" makes the address
+// optional and the machine lacks it, there is neither a listener nor an error.
+func (s *Server) Bind(host, port string) (net.Listener, error) {
 	host, optional := strings.CutPrefix(host, "-")
 	network := "tcp4"
 	if strings.Contains(host, ":") {
 		network = "tcp6"
 	}
-	address := net.JoinHostPort(strings.TrimSuffix(host, "*"), s.Config.String(portDirective))
-	l, err := (&net.ListenConfig{KeepAlive: -1}).Listen(s.ctx, network, address)
-	if err != nil {
-		if optional && !errors.Is(err, syscall.EADDRINUSE) {
-			return nil
-		}
+	l, err := (&net.ListenConfig{KeepAlive: -1}).Listen(s.ctx, network, net.JoinHostPort(strings.TrimSuffix(host, "*"), port))
+	if err != nil && optional && !errors.Is(err, syscall.EADDRINUSE) {
+		return nil, nil
+	}
+	return l, err
+}
+
+func (s *Server) listenOn(host, portDirective string) error {
+	l, err := s.Bind(host, s.Config.String(portDirective))
+	if l == nil {
 		return err
 	}
 	s.listeners.tcp = append(s.listeners.tcp, l)
-	s.Go(func() { s.accept(l, portDirective == "tls-port") })
+	s.Go(func() { s.acceptClients(l, portDirective == "tls-port") })
 	s.listeners.freePort = false
 	_, port, _ := net.SplitHostPort(l.Addr().String())
 	return s.Config.Set(portDirective, port)
@@ -126,11 +131,13 @@ func (s *Server) listenUnix(path string) error {
 			return err
 		}
 	}
-	s.Go(func() { s.accept(l, false) })
+	s.Go(func() { s.acceptClients(l, false) })
 	return nil
 }
 
-func (s *Server) accept(l net.Listener, secure bool) {
+// Accept hands each connection to serve, until the listener is closed. It must
+// be called without the lock.
+func (s *Server) Accept(l net.Listener, serve func(net.Conn)) {
 	const retryAfter = 100 * time.Millisecond
 	for {
 		conn, err := l.Accept()
@@ -147,13 +154,19 @@ func (s *Server) accept(l net.Listener, secure bool) {
 		if tcp, ok := conn.(*net.TCPConn); ok && idle > 0 {
 			_ = tcp.SetKeepAliveConfig(net.KeepAliveConfig{Enable: true, Idle: idle, Interval: idle / 3, Count: 3})
 		}
+		serve(conn)
+	}
+}
+
+func (s *Server) acceptClients(l net.Listener, secure bool) {
+	s.Accept(l, func(conn net.Conn) {
 		var config *tls.Config
 		if secure {
 			config = s.listeners.tls.Load()
 		}
 		id := s.lastClientID.Add(1) // here, so that IDs are in the order of arrival
 		s.Go(func() { s.serve(id, conn, config) })
-	}
+	})
 }
 
 func (s *Server) closeTCP() {

@@ -13,12 +13,12 @@ func (c *Client) Check(stage Stage, command *Command, request [][]byte) error {
 	return c.server.passGates(c.server.newCall(c, command, request), stage, stage)
 }
 
-// CheckAsWrite asks whether the server's state would allow the call if it were
+// CheckAsWrite asks whether routing and the server's state would allow the call if it were
 // a write command, as a script that declares writes is.
 func (c *Call) CheckAsWrite() error {
 	command := *c.Command
 	command.flags |= writes
-	return c.Client.Check(StateStage, &command, c.Request)
+	return c.Server.passGates(c.Server.newCall(c.Client, &command, c.Request), RoutingStage, StateStage)
 }
 
 // Run runs, for a local client, a command that Resolve returned. It makes no

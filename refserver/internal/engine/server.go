@@ -113,6 +113,10 @@ func New(cfg *config.Config, log *slog.Logger) (*Server, error) {
 	s.resumed.L = &s.mu
 	s.ctx, s.stop = context.WithCancel(context.Background())
 	random := rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64()))
+	if cfg.Bool("cluster-enabled") {
+		s.Mode = "cluster"
+		_ = cfg.Set("databases", "1") // It is a valid number.
+	}
 	s.Keys = keyspace.New(int(cfg.Int("databases")), random, s.observe)
 	s.Auth = noLogins{}
 	s.setClock()
@@ -151,6 +155,10 @@ func (s *Server) Do(work func()) {
 	for s.interruption != nil {
 		s.resumed.Wait()
 	}
+	s.do(work)
+}
+
+func (s *Server) do(work func()) {
 	s.Keys.NoTouch, s.effects.Author = false, nil
 	s.setExpiryMode(nil)
 	work()

@@ -59,6 +59,15 @@ func (s *Server) loadTLS() error {
 	return nil
 }
 
+// TLSForNodes returns how to accept another node, which must show a certificate
+// whatever tls-auth-clients says. It needs tls-port.
+func (s *Server) TLSForNodes() (config *tls.Config, err error) {
+	config = s.listeners.tls.Load().Clone()
+	config.ClientAuth = tls.RequireAndVerifyClientCert
+	config.ClientCAs, err = s.loadAuthorities()
+	return config, err
+}
+
 func (s *Server) loadAuthorities() (*x509.CertPool, error) {
 	var paths []string
 	if name := s.Config.String("tls-ca-cert-file"); name != "" {

@@ -27,6 +27,7 @@ type contents struct {
 	deadlines table.Table[int64]
 	size      int64
 	sweep     sweep
+	slots     *slotIndex // nil unless the keyspace is Slotted
 }
 
 // Get returns the value at key for reading, or nil if there is none.
@@ -218,14 +219,17 @@ func (db *DB) count(key []byte, found bool) {
 
 // slot returns the place of key's entry, which is new if the key was missing.
 func (db *DB) slot(key []byte) (e *entry, added bool) {
-	_, e, added = db.keys.Upsert(key)
+	stored, e, added := db.keys.Upsert(key)
 	if e.volatile() && db.expireIfDue(key, *e) {
 		db.Remove(key)
-		_, e, added = db.keys.Upsert(key)
+		stored, e, added = db.keys.Upsert(key)
 	}
 	if added {
 		db.size += keyOverhead + int64(len(key))
 		e.bits = db.space.firstUse()
+		if db.space.Slotted {
+			db.index(stored)
+		}
 	} else if !db.space.NoTouch {
 		db.space.recordUse(e)
 	}
@@ -255,6 +259,9 @@ func (db *DB) finishStore(key []byte, e *entry, added bool, deadline int64) {
 func (db *DB) remove(key []byte, e entry) {
 	db.setDeadline(key, &e, NoDeadline)
 	db.keys.Delete(key)
+	if db.slots != nil {
+		db.unindex(key)
+	}
 	db.size -= keyOverhead + int64(len(key)) + e.valueSize()
 }
 

@@ -21,6 +21,8 @@ type Keyspace struct {
 	Expiry ExpiryMode
 	// NoTouch keeps lookups from counting as a use of the key.
 	NoTouch bool
+	// Slotted keeps the keys of each hash slot together, for a cluster. Set it before any is stored.
+	Slotted bool
 	// Eviction chooses the keys that Evict removes.
 	Eviction Eviction
 	// Stats counts since the start or the last reset.

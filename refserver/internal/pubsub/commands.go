@@ -80,8 +80,13 @@ func (k Kind) confirm(c *engine.Call, action string, name []byte, named bool) {
 }
 
 func (k Kind) publish(c *engine.Call) error {
-	c.PropagateToReplicas()
-	return c.Reply.Count(Part.Of(c.Server).Deliver(k, string(c.Args[0]), c.Args[1]))
+	hub := Part.Of(c.Server)
+	if hub.Relay != nil {
+		hub.Relay(k, c.Args[0], c.Args[1])
+	} else {
+		c.PropagateToReplicas()
+	}
+	return c.Reply.Count(hub.Deliver(k, string(c.Args[0]), c.Args[1]))
 }
 
 func (k Kind) list(c *engine.Call) error {

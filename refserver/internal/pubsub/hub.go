@@ -28,6 +28,9 @@ func (k Kind) prefix() string {
 
 // Hub is one server's subscriptions.
 type Hub struct {
+	// Relay, if set, takes what clients publish to other servers, in place of replication.
+	Relay func(kind Kind, channel, message []byte)
+
 	subscribers   [kinds]relation[string, *engine.Client]
 	subscriptions [kinds]relation[*engine.Client, string]
 }
@@ -78,6 +81,22 @@ func (h *Hub) Deliver(kind Kind, channel string, message []byte) (copies int) {
 // Subscriptions yields the names of one kind that a client is subscribed to.
 func (h *Hub) Subscriptions(client *engine.Client, kind Kind) iter.Seq[string] {
 	return maps.Keys(h.subscriptions[kind][client])
+}
+
+// CloseShardChannels ends every subscription to the shard channels that have
+// gone elsewhere, and tells the subscribers.
+func (h *Hub) CloseShardChannels(gone func(channel string) bool) {
+	for channel, clients := range h.subscribers[Shard] {
+		if !gone(channel) {
+			continue
+		}
+		for client := range clients {
+			h.unsubscribe(client, Shard, channel)
+			out := client.Push()
+			out.Push(3)
+			_ = out.Field("sunsubscribe").Field(channel).Count(client.ShardChannels)
+		}
+	}
 }
 
 func (h *Hub) subscribe(client *engine.Client, kind Kind, name string) {

@@ -40,6 +40,9 @@ type run struct {
 
 	readOnly, outOfMemory bool
 	wrote, killed         bool
+	// slot is that of the first key that it declared or used, if hasSlot.
+	slot    int
+	hasSlot bool
 }
 
 // splitArguments parts the keys from the other arguments.
@@ -185,5 +188,8 @@ func (h *host) admitCommand(command *engine.Command, request [][]byte) error {
 			return engine.ErrOutOfMemory
 		}
 	}
-	return h.client.Check(engine.RoutingStage, command, request)
+	if err := h.client.Check(engine.RoutingStage, command, request); err != nil {
+		return err
+	}
+	return r.keepToOneSlot(command, request)
 }

@@ -1,0 +1,246 @@
+package cluster
+
+import (
+	"fmt"
+	"math"
+	"net/netip"
+
+	"github.com/respgauge/respgauge/internal/catalog"
+	"github.com/respgauge/respgauge/refserver/internal/cluster/bus"
+	"github.com/respgauge/respgauge/refserver/internal/cluster/member"
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+)
+
+type handler func(*node, *engine.Call) error
+
+func init() {
+	for name, run := range map[string]handler{
+		"asking":    setFlag(engine.Asking, true),
+		"readonly":  setFlag(engine.ReadOnly, true),
+		"readwrite": setFlag(engine.ReadOnly, false),
+
+		"cluster|addslots":         saving((*node).addSlots),
+		"cluster|addslotsrange":    saving((*node).addSlots),
+		"cluster|delslots":         saving((*node).deleteSlots),
+		"cluster|delslotsrange":    saving((*node).deleteSlots),
+		"cluster|flushslots":       saving((*node).flushSlots),
+		"cluster|setslot":          saving((*node).setSlot),
+		"cluster|meet":             saving((*node).meet),
+		"cluster|forget":           saving((*node).forget),
+		"cluster|replicate":        saving((*node).replicate),
+		"cluster|failover":         saving((*node).failover),
+		"cluster|reset":            saving((*node).reset),
+		"cluster|bumpepoch":        saving((*node).bumpEpoch),
+		"cluster|set-config-epoch": saving((*node).setEpoch),
+		"cluster|saveconfig":       saving((*node).saveConfig),
+
+		"cluster|info":                  (*node).info,
+		"cluster|nodes":                 (*node).listNodes,
+		"cluster|replicas":              (*node).listReplicas,
+		"cluster|slaves":                (*node).listReplicas,
+		"cluster|slots":                 (*node).listSlots,
+		"cluster|shards":                (*node).listShards,
+		"cluster|links":                 (*node).listLinks,
+		"cluster|count-failure-reports": (*node).countFailureReports,
+		"cluster|countkeysinslot":       (*node).countKeysInSlot,
+		"cluster|getkeysinslot":         (*node).getKeysInSlot,
+
+		"cluster|keyslot":   func(_ *node, c *engine.Call) error { return c.Reply.Count(catalog.Slot(c.Args[0])) },
+		"cluster|myid":      func(n *node, c *engine.Call) error { return c.Reply.Text(n.Me.ID) },
+		"cluster|myshardid": func(n *node, c *engine.Call) error { return c.Reply.Text(n.Me.Shard) },
+		"cluster|help":      func(_ *node, c *engine.Call) error { return help(c) },
+	} {
+		engine.Register(map[string]engine.Handler{name: func(c *engine.Call) error {
+			n := part.Of(c.Server)
+			if n.Member == nil {
+				return engine.Error("ERR This instance has cluster support disabled")
+			}
+			return run(n, c)
+		}})
+	}
+}
+
+var help = engine.Help(
+	"ADDSLOTS <slot> [<slot> ...]: Take slots that have no owner.",
+	"ADDSLOTSRANGE <first> <last> [<first> <last> ...]: The same, by ranges.",
+	"BUMPEPOCH: Take the highest epoch, without a vote.",
+	"COUNT-FAILURE-REPORTS <node-id>: How many other primaries call a node unreachable.",
+	"COUNTKEYSINSLOT <slot>: How many of a slot's keys are here.",
+	"DELSLOTS <slot> [<slot> ...]: Forget who owns the slots.",
+	"DELSLOTSRANGE <first> <last> [<first> <last> ...]: The same, by ranges.",
+	"FAILOVER [FORCE|TAKEOVER]: Replace this replica's primary; FORCE does not ask it, and TAKEOVER asks nobody.",
+	"FLUSHSLOTS: Give up every slot of an empty node.",
+	"FORGET <node-id>: Drop a node, and ignore gossip about it for a minute.",
+	"GETKEYSINSLOT <slot> <count>: Name some of a slot's keys.",
+	"INFO: The cluster's state and the bus's counters.",
+	"KEYSLOT <key>: The slot that a key hashes to.",
+	"LINKS: The open connections of the bus.",
+	"MEET <ip> <port> [<bus-port>]: Invite the node at an address.",
+	"MYID: This node's ID.",
+	"MYSHARDID: The ID that this node shares with its primary and replicas.",
+	"NODES: A line for each known node.",
+	"REPLICAS <node-id>: The lines of a primary's replicas.",
+	"REPLICATE <node-id>: Become a replica of a primary.",
+	"RESET [HARD|SOFT]: Leave the cluster; HARD also takes a new ID.",
+	"SAVECONFIG: Write nodes.conf now.",
+	"SET-CONFIG-EPOCH <epoch>: Give a new node its first epoch.",
+	"SETSLOT <slot> (IMPORTING <node-id>|MIGRATING <node-id>|NODE <node-id>|STABLE): Start, finish or abandon a slot's move.",
+	"SHARDS: Each shard's slots and nodes.",
+	"SLOTS: Each range of slots, with the nodes that serve it.",
+)
+
+func setFlag(flag engine.ClientFlags, on bool) handler {
+	return func(_ *node, c *engine.Call) error {
+		c.Client.Set(flag, on)
+		return c.Reply.OK()
+	}
+}
+
+// saving makes a change reach the disk before its reply leaves.
+func saving(change handler) handler {
+	return func(n *node, c *engine.Call) error {
+		if err := change(n, c); err != nil {
+			return err
+		}
+		if err := n.Commit(); err != nil {
+			return engine.Errorf("error saving the cluster node config: %v", err)
+		}
+		return nil
+	}
+}
+
+func (n *node) lookup(id []byte) (*member.Node, error) {
+	other := n.Node(string(id))
+	if other == nil {
+		return nil, engine.Errorf("Unknown node %s", id)
+	}
+	return other, nil
+}
+
+func (n *node) meet(c *engine.Call) error {
+	if len(c.Args) > 3 {
+		return c.SubcommandError()
+	}
+	port, err := engine.Int(c.Args[1])
+	if err != nil {
+		return engine.Errorf("Invalid base port specified: %s", c.Args[1])
+	}
+	busPort := port + busOffset
+	if len(c.Args) == 3 {
+		if busPort, err = engine.Int(c.Args[2]); err != nil {
+			return engine.Errorf("Invalid bus port specified: %s", c.Args[2])
+		}
+	}
+	ip, err := netip.ParseAddr(string(c.Args[0]))
+	if err != nil || ip.Zone() != "" || min(port, busPort) < 1 || max(port, busPort) > math.MaxUint16 {
+		return engine.Errorf("Invalid node address specified: %s:%s", c.Args[0], c.Args[1])
+	}
+	n.Meet(bus.Address{IP: ip.String(), Port: int(port), BusPort: int(busPort)})
+	return c.Reply.OK()
+}
+
+func (n *node) forget(c *engine.Call) error {
+	switch other, err := n.lookup(c.Args[0]); {
+	case err != nil && n.Banned(string(c.Args[0])):
+		// Gossip has brought the news before the operator.
+	case err != nil:
+		return err
+	case other == n.Me:
+		return engine.Error("ERR I tried hard but I can't forget myself...")
+	case other == n.PrimaryOf(n.Me):
+		return engine.Error("ERR Can't forget my master!")
+	default:
+		n.Forget(other)
+	}
+	return c.Reply.OK()
+}
+
+func (n *node) replicate(c *engine.Call) error {
+	primary, err := n.lookup(c.Args[0])
+	switch {
+	case err != nil:
+		return err
+	case primary == n.Me:
+		return engine.Error("ERR Can't replicate myself")
+	case primary.Is(bus.Handshake):
+		return engine.Errorf("Unknown node %s", c.Args[0])
+	case primary.Is(bus.Replica):
+		return engine.Error("ERR I can only replicate a master, not a replica.")
+	case n.Me.Is(bus.Primary) && (n.Me.SlotCount() > 0 || n.db.Len() > 0):
+		return engine.Error("ERR To set a master the node must be empty and without assigned slots.")
+	}
+	n.Replicate(primary)
+	return c.Reply.OK()
+}
+
+func (n *node) failover(c *engine.Call) error {
+	options := engine.Options(c.Args)
+	force := options.Flag("FORCE")
+	takeOver := !force && options.Flag("TAKEOVER")
+	switch primary := n.PrimaryOf(n.Me); {
+	case len(c.Args) > 1:
+		return c.SubcommandError()
+	case options.More():
+		return engine.ErrSyntax
+	case !n.Me.Is(bus.Replica):
+		return engine.Error("ERR You should send CLUSTER FAILOVER to a replica")
+	case primary == nil:
+		return engine.Error("ERR I'm a replica but my master is unknown to me")
+	case takeOver:
+		n.TakeOver()
+	case force:
+		n.ForceFailover()
+	case primary.Is(bus.Failed) || !primary.Connected():
+		return engine.Error("ERR Master is down or failed, please use CLUSTER FAILOVER FORCE")
+	default:
+		n.Failover()
+	}
+	return c.Reply.OK()
+}
+
+func (n *node) reset(c *engine.Call) error {
+	if len(c.Args) > 1 {
+		return c.SubcommandError()
+	}
+	hard := len(c.Args) == 1 && engine.Is(c.Args[0], "HARD")
+	switch {
+	case len(c.Args) == 1 && !hard && !engine.Is(c.Args[0], "SOFT"):
+		return engine.ErrSyntax
+	case n.Me.Is(bus.Replica):
+		n.db.Flush()
+		c.PropagateAs("FLUSHALL")
+	case n.db.Len() > 0:
+		return engine.Error("ERR CLUSTER RESET can't be called with master nodes containing keys")
+	}
+	n.Reset(hard)
+	return c.Reply.OK()
+}
+
+func (n *node) bumpEpoch(c *engine.Call) error {
+	outcome := "STILL"
+	if n.BumpEpoch() {
+		outcome = "BUMPED"
+	}
+	return c.Reply.Status(fmt.Sprint(outcome, " ", n.Me.Epoch))
+}
+
+func (n *node) setEpoch(c *engine.Call) error {
+	switch epoch, err := engine.Int(c.Args[0]); {
+	case err != nil:
+		return err
+	case epoch < 0:
+		return engine.Errorf("Invalid config epoch specified: %d", epoch)
+	case len(n.Nodes()) > 1:
+		return engine.Error("ERR The user can assign a config epoch only when the node does not know any other node.")
+	case n.Me.Epoch != 0:
+		return engine.Error("ERR Node config epoch is already non-zero")
+	default:
+		n.SetEpoch(uint64(epoch))
+		return c.Reply.OK()
+	}
+}
+
+func (n *node) saveConfig(c *engine.Call) error {
+	n.Touch()
+	return c.Reply.OK()
+}

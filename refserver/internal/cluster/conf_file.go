@@ -1,0 +1,84 @@
+package cluster
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"github.com/respgauge/respgauge/refserver/internal/disk"
+)
+
+// confFile is nodes.conf. It stays locked, because two servers that shared it
+// would be one node with two votes.
+type confFile struct {
+	path   string
+	locked *os.File
+}
+
+// open creates the file if it is missing, and returns its text.
+func (f *confFile) open(path string) (text string, err error) {
+	f.path = path
+	if f.locked, err = openLocked(path); err != nil {
+		return "", err
+	}
+	content, err := io.ReadAll(f.locked)
+	return string(content), err
+}
+
+func openLocked(path string) (*os.File, error) {
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o644)
+	if err != nil {
+		return nil, err
+	}
+	err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+	if errors.Is(err, syscall.EWOULDBLOCK) || err == nil && replaced(file, path) {
+		err = fmt.Errorf("another server is using %s; give each node a file of its own", path)
+	}
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
+
+// replaced reports whether the name has passed to another file since it was opened.
+func replaced(file *os.File, path string) bool {
+	opened, _ := file.Stat()
+	named, _ := os.Stat(path)
+	return !os.SameFile(opened, named)
+}
+
+// save replaces the text at once and durably. The new file is locked before it takes the name.
+func (f *confFile) save(text string) error {
+	next, err := openLocked(f.path + ".tmp")
+	if err != nil {
+		return err
+	}
+	if err = fill(next, text); err == nil {
+		err = os.Rename(next.Name(), f.path)
+	}
+	if err != nil {
+		return errors.Join(err, os.Remove(next.Name()), next.Close())
+	}
+	f.close()
+	f.locked = next
+	return disk.Real{}.SyncDir(filepath.Dir(f.path))
+}
+
+func fill(file *os.File, text string) error {
+	if err := file.Truncate(0); err != nil {
+		return err
+	}
+	if _, err := file.WriteString(text); err != nil {
+		return err
+	}
+	return file.Sync()
+}
+
+func (f *confFile) close() {
+	if f.locked != nil {
+		_ = f.locked.Close() // What was written is synced.
+	}
+}

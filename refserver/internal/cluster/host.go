@@ -1,0 +1,75 @@
+package cluster
+
+import (
+	"context"
+	"net"
+	"strconv"
+	"time"
+
+	"github.com/respgauge/respgauge/refserver/internal/cluster/bus"
+	"github.com/respgauge/respgauge/refserver/internal/cluster/member"
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/replication"
+)
+
+// host is the server as the protocol sees it.
+type host struct {
+	node *node
+}
+
+// Now is real time, which a test's Advance does not move.
+func (host) Now() time.Time {
+	return time.Now()
+}
+
+func (h host) Dial(ip string, port int) member.Conn {
+	s := h.node.server
+	conn := bus.NewConn(s.Context())
+	dial, err := s.Dialer(s.Config.Bool("tls-cluster"))
+	s.Go(func() {
+		h.node.converse(conn, func(ctx context.Context) (net.Conn, error) {
+			if err != nil {
+				return nil, err
+			}
+			return dial(ctx, net.JoinHostPort(ip, strconv.Itoa(port)))
+		})
+	})
+	return conn
+}
+
+func (h host) Save(text string) error {
+	return h.node.file.save(text)
+}
+
+func (h host) Follow(primary bus.Address) {
+	s := h.node.server
+	replication.Part.Of(s).Follow(primary.IP, h.node.port(primary, s.Config.Bool("tls-replication")))
+}
+
+func (h host) Lead() {
+	replication.Part.Of(h.node.server).Promote()
+}
+
+func (h host) Progress() (offset int64, inTouch time.Time) {
+	r := replication.Part.Of(h.node.server)
+	if link := r.Link(); !link.Up {
+		return r.Offset(), link.DownSince
+	}
+	return r.Offset(), r.Link().LastHeard
+}
+
+func (h host) HoldWrites(hold bool) {
+	if hold {
+		h.node.server.HoldWrites(engine.ForFailover)
+	} else {
+		h.node.server.ReleaseWrites(engine.ForFailover)
+	}
+}
+
+func (h host) DropKeys(slot int) {
+	h.node.db.DropSlot(slot)
+}
+
+func (h host) Rerouted() {
+	h.node.redirectWaiting()
+}

@@ -1,0 +1,92 @@
+package cluster
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/respgauge/respgauge/internal/resp"
+	"github.com/respgauge/respgauge/refserver/internal/cluster/bus"
+	"github.com/respgauge/respgauge/refserver/internal/cluster/member"
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+)
+
+func (n *node) addInfo() {
+	sumOverLinks := func(measure func(*member.Link) int64) (sum int64) {
+		for _, other := range n.Nodes() {
+			for _, l := range other.Links() {
+				sum += measure(l)
+			}
+		}
+		return sum
+	}
+	n.server.AddInfo("Clients", func(i *engine.Info) {
+		i.Int("cluster_connections", sumOverLinks(func(*member.Link) int64 { return 1 }))
+	})
+	n.server.AddInfo("Memory", func(i *engine.Info) {
+		i.Int("mem_cluster_links", sumOverLinks((*member.Link).Backlog))
+	})
+}
+
+func (n *node) info(c *engine.Call) error {
+	var sound, suspected, failed int
+	for _, other := range n.Nodes() {
+		switch {
+		case other.Is(bus.Failed):
+			failed += other.SlotCount()
+		case other.Is(bus.Suspected):
+			suspected += other.SlotCount()
+		default:
+			sound += other.SlotCount()
+		}
+	}
+	var text strings.Builder
+	line := func(format string, args ...any) { fmt.Fprintf(&text, format+"\r\n", args...) }
+	line("cluster_state:%s", map[bool]string{true: "ok", false: "fail"}[n.Up()])
+	line("cluster_slots_assigned:%d", sound+suspected+failed)
+	line("cluster_slots_ok:%d", sound)
+	line("cluster_slots_pfail:%d", suspected)
+	line("cluster_slots_fail:%d", failed)
+	line("cluster_known_nodes:%d", len(n.Nodes()))
+	line("cluster_size:%d", n.Size())
+	line("cluster_current_epoch:%d", n.CurrentEpoch)
+	line("cluster_my_epoch:%d", n.Head(n.Me).Epoch)
+	traffic := func(direction string, counts [bus.Types]int64) {
+		var total int64
+		for kind, count := range counts {
+			if total += count; count > 0 {
+				line("cluster_stats_messages_%s_%s:%d", bus.Type(kind), direction, count)
+			}
+		}
+		line("cluster_stats_messages_%s:%d", direction, total)
+	}
+	traffic("sent", n.Stats.Sent)
+	traffic("received", n.Stats.Received)
+	line("total_cluster_links_buffer_limit_exceeded:%d", n.Stats.Overflows)
+	return c.Reply.Verbatim(text.String())
+}
+
+func (n *node) listLinks(c *engine.Call) error {
+	mark, count := c.Reply.Mark(), 0
+	for _, other := range n.Nodes() {
+		for _, l := range other.Links() {
+			f, backlog := openFields(c.Reply), l.Backlog()
+			f.text("direction", map[bool]string{false: "to", true: "from"}[l.Inbound])
+			f.text("node", other.ID)
+			f.number("create-time", l.Created.UnixMilli())
+			f.text("events", map[bool]string{false: "r", true: "rw"}[backlog > 0])
+			f.number("send-buffer-allocated", backlog)
+			f.number("send-buffer-used", backlog)
+			f.close()
+			count++
+		}
+	}
+	return c.Reply.Enclose(mark, resp.Array, count)
+}
+
+func (n *node) countFailureReports(c *engine.Call) error {
+	other, err := n.lookup(c.Args[0])
+	if err != nil {
+		return err
+	}
+	return c.Reply.Count(n.FailureReports(other))
+}

@@ -1,0 +1,100 @@
+package cluster
+
+import (
+	"cmp"
+	"errors"
+	"time"
+
+	"github.com/respgauge/respgauge/refserver/internal/cluster/bus"
+	"github.com/respgauge/respgauge/refserver/internal/cluster/member"
+)
+
+func (n *node) followSettings() {
+	cfg := n.server.Config
+	cfg.Honour("cluster-enabled")
+	cfg.Follow(func() {
+		n.readsWhenDown = cfg.Bool("cluster-allow-reads-when-down")
+		n.shardChannelsWhenDown = cfg.Bool("cluster-allow-pubsubshard-when-down")
+	}, "cluster-allow-reads-when-down", "cluster-allow-pubsubshard-when-down")
+	cfg.OnChange(n.configure, "port", "tls-port", "tls-cluster", "bind-source-addr", "repl-ping-replica-period",
+		"cluster-announce-ip", "cluster-announce-port", "cluster-announce-tls-port", "cluster-announce-bus-port",
+		"cluster-announce-hostname", "cluster-announce-human-nodename", "cluster-node-timeout", "cluster-ping-interval",
+		"cluster-replica-validity-factor", "cluster-replica-no-failover", "cluster-require-full-coverage",
+		"cluster-allow-replica-migration", "cluster-migration-barrier", "cluster-link-sendbuf-limit")
+	cfg.OnChange(n.relisten, "bind", "tls-cluster")
+}
+
+func (n *node) configure() error {
+	settings, err := n.settings()
+	if err != nil {
+		return err
+	}
+	n.Configure(settings)
+	return n.Commit()
+}
+
+func (n *node) settings() (member.Settings, error) {
+	cfg := n.server.Config
+	port := func(announced, own string) int { return int(cmp.Or(cfg.Int(announced), cfg.Int(own))) }
+	s := member.Settings{
+		Address: bus.Address{
+			IP:        cfg.String("cluster-announce-ip"),
+			Port:      port("cluster-announce-port", "port"),
+			OtherPort: port("cluster-announce-tls-port", "tls-port"),
+			BusPort:   cmp.Or(int(cfg.Int("cluster-announce-bus-port")), n.busPort),
+		},
+		Hostname:         cfg.String("cluster-announce-hostname"),
+		Nickname:         cfg.String("cluster-announce-human-nodename"),
+		TLS:              cfg.Bool("tls-cluster"),
+		NodeTimeout:      millis(float64(cfg.Int("cluster-node-timeout"))),
+		PingInterval:     millis(float64(cfg.Int("cluster-ping-interval"))),
+		NoFailover:       cfg.Bool("cluster-replica-no-failover"),
+		FullCoverage:     cfg.Bool("cluster-require-full-coverage"),
+		ReplicaMigration: cfg.Bool("cluster-allow-replica-migration"),
+		MigrationBarrier: int(cfg.Int("cluster-migration-barrier")),
+		SendLimit:        cfg.Int("cluster-link-sendbuf-limit"),
+	}
+	if s.TLS {
+		s.Port, s.OtherPort = s.OtherPort, s.Port
+	}
+	if factor := float64(cfg.Int("cluster-replica-validity-factor")); factor > 0 {
+		s.MaxDataAge = millis(factor*float64(s.NodeTimeout.Milliseconds()) + 1000*float64(cfg.Int("repl-ping-replica-period")))
+	}
+	switch {
+	case !bus.ValidIP(s.IP):
+		return s, errors.New("cluster-announce-ip must be an IP address, or a host name of at most 45 characters")
+	case !bus.ValidName(s.Hostname) || !bus.ValidName(s.Nickname):
+		return s, errors.New("an announced name must have at most 255 characters")
+	case s.TLS && cfg.Int("tls-port") == 0:
+		return s, errors.New("tls-cluster needs tls-port")
+	}
+	_, err := n.server.Dialer(s.TLS) // Later, its error would look like a node that is down.
+	return s, err
+}
+
+// millis stops at ten years, so that the protocol can multiply the result.
+func millis(count float64) time.Duration {
+	const longest = 10 * 365 * 24 * time.Hour
+	return time.Duration(min(count*float64(time.Millisecond), float64(longest)))
+}
+
+// port returns where a node takes clients with TLS, or those without.
+func (n *node) port(a bus.Address, secure bool) int {
+	if secure == n.server.Config.Bool("tls-cluster") {
+		return a.Port
+	}
+	return a.OtherPort
+}
+
+// endpoint returns the name by which clients are to reach a node. An empty one
+// means the host that they already use.
+func (n *node) endpoint(other *member.Node) string {
+	switch n.server.Config.String("cluster-preferred-endpoint-type") {
+	case "ip":
+		return other.IP
+	case "hostname":
+		return cmp.Or(other.Hostname, "?")
+	default:
+		return ""
+	}
+}
