@@ -128,20 +128,22 @@ func (g chartGroup) timeline() chart {
 }
 
 // drawComparisons shows each change with its interval, on one scale around zero.
+// It is logarithmic, so that half and double lie equally far out.
 func (v benchmarkView) drawComparisons(p *htmlPage) {
 	var comparisons []Comparison
 	widest := 0.01
+	distance := func(change float64) float64 { return math.Log1p(max(change, -0.999)) }
 	for _, b := range v {
 		for _, c := range b.Comparisons {
 			if c.Interval == nil {
 				c.Interval = &Interval{Low: c.Change, High: c.Change}
 			}
 			comparisons = append(comparisons, c)
-			widest = max(widest, math.Abs(c.Change))
+			widest = max(widest, math.Abs(distance(c.Change)))
 		}
 	}
 	// A very wide interval runs off the edge, or it would squeeze all the others.
-	place := func(change float64) float64 { return max(0, min(100, 50+40*change/min(widest, 2))) }
+	place := func(change float64) float64 { return max(0, min(100, 50+35*distance(change)/widest)) }
 	tones := map[Judgement]string{Better: "good", Worse: "bad", Regression: "bad"}
 	p.tableWith(v.comparisons(), func(row int) string {
 		c := comparisons[row]

@@ -151,8 +151,11 @@ func (v benchmarkView) series() []block {
 		blocks = append(blocks, details{
 			label:   fmt.Sprintf("Each second of %s, %s", v.label(b), b.describeMode()),
 			body:    []block{t},
-			lengthy: len(v) > 1 || len(b.Series) > longestShown,
+			lengthy: len(b.Series) > longestShown,
 		})
+	}
+	if len(v) > 1 && len(blocks) > 0 {
+		return []block{details{label: "Each second", body: blocks, lengthy: true}}
 	}
 	return blocks
 }
