@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/respgauge/respgauge/internal/catalog"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
@@ -76,7 +75,7 @@ func (s *selector) check(command *engine.Command, request [][]byte) *denial {
 		return &denial{reason: deniedCommand, object: command.Name}
 	}
 	if !s.allKeys {
-		for _, key := range catalog.Keys(command.Command, request) {
+		for _, key := range command.Keys(request) {
 			name := request[key.Position]
 			if !key.Spec.Has("not_key") && !s.allowsKey(name, neededRights(command.KeyFlags(key, request))) {
 				return &denial{deniedKey, string(name), key.Position}

@@ -232,7 +232,7 @@ func clientUnblock(c *engine.Call) (err error) {
 	}
 	client := c.Server.Client(id)
 	switch {
-	case client == nil || !client.Blocked():
+	case client == nil || !client.Interruptible():
 		return c.Reply.Int(0)
 	case asTimeout:
 		client.Unblock(nil)

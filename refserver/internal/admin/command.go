@@ -72,7 +72,7 @@ func commandList(c *engine.Call) error {
 		}
 		switch by, arg := options.Next(), options.Next(); {
 		case engine.Is(by, "MODULE"):
-			wanted = func(*engine.Command) bool { return false }
+			wanted = func(command *engine.Command) bool { return command.Module != "" && command.Module == string(arg) }
 		case engine.Is(by, "ACLCAT"):
 			category := "@" + strings.ToLower(string(arg))
 			wanted = func(command *engine.Command) bool { return slices.Contains(command.Categories, category) }
@@ -103,7 +103,7 @@ func commandKeys(withFlags bool) engine.Handler {
 		case err != nil:
 			return engine.Error("ERR Invalid number of arguments specified for command")
 		}
-		keys := catalog.Keys(command.Command, c.Args)
+		keys := command.Keys(c.Args)
 		if !keyCountHolds(command, c.Args) {
 			keys = nil
 		}

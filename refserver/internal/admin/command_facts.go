@@ -118,6 +118,7 @@ func documentCommands(r *engine.Reply, commands []*engine.Command) {
 		doc := openMap(r.Field(command.Name))
 		doc.text("since", command.Since)
 		doc.text("group", command.Group)
+		doc.text("module", command.Module)
 		doc.flags("doc_flags", command.DocFlags)
 		if len(command.Arguments) > 0 {
 			documentArguments(doc.field("arguments"), command.Arguments)

@@ -119,7 +119,7 @@ func hello(c *engine.Call) error {
 	_ = c.Reply.Field("id").Int(c.Client.ID)
 	_ = c.Reply.Field("mode").Text(c.Server.Mode)
 	_ = c.Reply.Field("role").Text(role)
-	return c.Reply.Field("modules").EmptyArray()
+	return c.Server.Modules.List(c.Reply.Field("modules"))
 }
 
 func reset(c *engine.Call) error {

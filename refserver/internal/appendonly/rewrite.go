@@ -71,8 +71,11 @@ func (k *Keeper) rewriteNow() error {
 }
 
 func (k *Keeper) base() appendlog.Base {
-	image := snapshot.Take(k.server)
-	isRDB := k.server.Config.Bool("aof-use-rdb-preamble")
+	take, isRDB := snapshot.Take, k.server.Config.Bool("aof-use-rdb-preamble")
+	if !isRDB {
+		take = snapshot.TakeCommands
+	}
+	image := take(k.server)
 	var timestamp []byte
 	if k.settings().Timestamps {
 		timestamp = aof.AppendTimestamp(nil, k.server.Now())

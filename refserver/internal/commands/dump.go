@@ -95,6 +95,9 @@ func restore(c *engine.Call) error {
 		item.Deadline = min(ttl, math.MaxInt64-c.Now()) + c.Now()
 	}
 	if ttl > 0 && c.DB.Passed(item.Deadline) {
+		if foreign, isForeign := item.Value.(keyspace.Foreign); isForeign {
+			foreign.Free()
+		}
 		if c.DB.Delete(key) {
 			c.PropagateAs("DEL", key)
 		}
@@ -114,7 +117,7 @@ func parsePayload(c *engine.Call, payload []byte) (keyspace.Item, error) {
 	}
 	var item keyspace.Item
 	if err == nil {
-		item, err = rdbvalue.Decode(rdb.Entry{Value: stored}, c.Limits())
+		item, err = rdbvalue.Decode(rdb.Entry{DB: c.DB.ID, Key: c.Args[0], Value: stored}, c.Limits(), c.Server.Modules)
 	}
 	if err != nil {
 		return item, engine.Errorf("Bad data format")

@@ -126,7 +126,9 @@ func copyKey(c *engine.Call) (err error) {
 	case !c.DB.Touch(key) || !replace && to.Exists(newKey):
 		return c.Reply.Int(0)
 	}
-	c.DB.Copy(key, to, newKey)
+	if err := c.DB.Copy(key, to, newKey); err != nil {
+		return err
+	}
 	to.Changed(newKey, "copy_to")
 	return c.Reply.Int(1)
 }

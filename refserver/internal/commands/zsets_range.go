@@ -39,9 +39,6 @@ const (
 // span finds a range in a sorted set: the ranks from first up to but not including end.
 type span func(*value.ZSet) (first, end int)
 
-// edge is one end of a range. It is true of the members that sort after it.
-type edge func(value.Scored) bool
-
 func (kind rangeKind) parse(low, high []byte) (span, error) {
 	if kind == byRank {
 		indexes, err := parseIndexRange(low, high)
@@ -49,7 +46,7 @@ func (kind rangeKind) parse(low, high []byte) (span, error) {
 	}
 	parseEdge, invalid := parseScoreEdge, engine.Error("ERR min or max is not a float")
 	if kind == byLex {
-		parseEdge, invalid = parseLexEdge, "ERR min or max not valid string range item"
+		parseEdge, invalid = value.ParseLexEdge, "ERR min or max not valid string range item"
 	}
 	from, to := parseEdge(low, false), parseEdge(high, true)
 	if from == nil || to == nil {
@@ -63,25 +60,13 @@ func (kind rangeKind) parse(low, high []byte) (span, error) {
 
 // parseScoreEdge reads the lower or upper end of a range, or returns nil. The
 // edge lies after the score itself if that is an inclusive top or an exclusive bottom.
-func parseScoreEdge(arg []byte, upper bool) edge {
+func parseScoreEdge(arg []byte, upper bool) value.Edge {
 	text, exclusive := bytes.CutPrefix(arg, []byte("("))
 	score, valid := number.ParseLoose(text)
 	if !valid {
 		return nil
 	}
-	return func(s value.Scored) bool { return s.Score > score || s.Score == score && upper == exclusive }
-}
-
-// parseLexEdge is parseScoreEdge for names.
-func parseLexEdge(arg []byte, upper bool) edge {
-	if engine.Is(arg, "-") || engine.Is(arg, "+") {
-		return func(value.Scored) bool { return arg[0] == '-' }
-	}
-	if len(arg) == 0 || arg[0] != '(' && arg[0] != '[' {
-		return nil
-	}
-	name, exclusive := string(arg[1:]), arg[0] == '('
-	return func(s value.Scored) bool { return s.Member > name || s.Member == name && upper == exclusive }
+	return value.ScoreEdge(score, upper != exclusive)
 }
 
 func (kind rangeKind) count(c *engine.Call) error {

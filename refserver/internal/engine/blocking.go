@@ -24,6 +24,10 @@ type Wait struct {
 	OnTimeout func(*Reply) error
 	// OnEnd, if set, is called when the wait is over, whatever ended it.
 	OnEnd func()
+	// Wakes, if set, decides in place of Type whether a write runs the handler.
+	Wakes func(key []byte) bool
+	// Firm keeps CLIENT UNBLOCK from ending the wait.
+	Firm bool
 }
 
 // wait is a blocked client's place in the queues.
@@ -136,6 +140,11 @@ func (c *Client) BlockedIn() (command *Command, request [][]byte) {
 	return c.wait.command, c.wait.request
 }
 
+// Interruptible reports whether CLIENT UNBLOCK may end the client's wait.
+func (c *Client) Interruptible() bool {
+	return c.Blocked() && !c.wait.Firm
+}
+
 // Unblock ends a blocked client's wait with the reply or the error of answer,
 // or as a timeout if answer is nil.
 func (c *Client) Unblock(answer func(*Reply) error) {
@@ -207,11 +216,7 @@ func (c *Client) leaveQueues() {
 
 // MarkReady runs the handlers that wait on key once the current command has
 // ended, though the key was not Changed: XGROUP DESTROY needs it.
-func (c *Call) MarkReady(key []byte) {
-	c.Server.markReady(c.DB, key)
-}
-
-func (s *Server) markReady(db *keyspace.DB, key []byte) {
+func (s *Server) MarkReady(db *keyspace.DB, key []byte) {
 	if len(s.waiting) == 0 {
 		return
 	}
@@ -223,7 +228,7 @@ func (s *Server) markReady(db *keyspace.DB, key []byte) {
 
 func (s *Server) markAllReady(db *keyspace.DB) {
 	for key := range s.waiting[db] {
-		s.markReady(db, []byte(key))
+		s.MarkReady(db, []byte(key))
 	}
 }
 
@@ -248,10 +253,17 @@ func (s *Server) serveQueue(queue *waitQueue, db *keyspace.DB, key []byte) {
 		if holds == "none" && queue.onDelete == 0 {
 			return
 		}
-		if c.wait != nil && (holds == c.wait.Type || c.wait.OnDelete) {
+		if c.wait != nil && c.wait.wakes(key, holds) {
 			s.retry(c)
 		}
 	}
+}
+
+func (w *wait) wakes(key []byte, holds string) bool {
+	if w.Wakes != nil {
+		return w.Wakes(key)
+	}
+	return holds == w.Type || w.OnDelete
 }
 
 func (s *Server) retry(c *Client) {

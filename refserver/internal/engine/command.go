@@ -33,6 +33,10 @@ func Register(byName map[string]Handler) {
 type Command struct {
 	*catalog.Command
 	Stats CommandStats
+	// Module is the module that added the command, if any.
+	Module string
+	// FindKeys, if set, overrules the key specifications.
+	FindKeys func(request [][]byte) []catalog.Key
 
 	handler     Handler
 	flags       commandFlags
@@ -66,7 +70,7 @@ const (
 
 var flagsByName = map[string]commandFlags{
 	"write": writes, "denyoom": growsMemory, "no_auth": needsNoAuth, "no_multi": notInMulti,
-	"allow_busy": runsWhileBusy, "loading": runsWhileLoading,
+	"allow_busy": runsWhileBusy, "loading": runsWhileLoading, "may_replicate": mayReplicate,
 }
 
 // unlistedFlags gives the commands with each flag that COMMAND does not show.

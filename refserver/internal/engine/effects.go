@@ -20,14 +20,14 @@ func (s *Server) observe(e keyspace.Event) {
 	case keyspace.Changed:
 		s.countChange(1)
 		s.touchWatched(e)
-		s.markReady(e.DB, e.Key)
+		s.MarkReady(e.DB, e.Key)
 	case keyspace.Dropped:
 		s.logEffect(e.DB.ID, 0, []byte("DEL"), [][]byte{e.Key})
 		if s.depth == 0 {
 			s.CommitEffects()
 		}
 		s.touchWatched(e)
-		s.markReady(e.DB, e.Key)
+		s.MarkReady(e.DB, e.Key)
 	case keyspace.Replacing:
 		s.countChange(e.DB.Len())
 		s.touchWatchedIn(e.DB)

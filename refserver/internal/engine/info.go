@@ -50,6 +50,7 @@ func (s *Server) Info(wanted func(section string) bool) string {
 		for _, name := range info.names {
 			text.WriteString(name + ":" + info.values[name] + "\r\n")
 		}
+		text.WriteString(info.repeated)
 		sections = append(sections, text.String())
 	}
 	return strings.Join(sections, "\r\n")
@@ -57,8 +58,9 @@ func (s *Server) Info(wanted func(section string) bool) string {
 
 // Info collects the fields of one section.
 type Info struct {
-	names  []string
-	values map[string]string
+	names    []string
+	values   map[string]string
+	repeated string
 }
 
 var lineEnds = strings.NewReplacer("\r", " ", "\n", " ")
@@ -67,6 +69,11 @@ var lineEnds = strings.NewReplacer("\r", " ", "\n", " ")
 func (i *Info) Text(name, value string) {
 	i.Default(name, "")
 	i.values[name] = lineEnds.Replace(value)
+}
+
+// Repeat adds a line for a field that has many.
+func (i *Info) Repeat(name, value string) {
+	i.repeated += name + ":" + lineEnds.Replace(value) + "\r\n"
 }
 
 // Textf sets a field from a format.

@@ -36,6 +36,8 @@ type Server struct {
 	Stats Stats
 	// Auth decides who may log in. The part that owns users sets it.
 	Auth Authenticator
+	// Modules is set by the part that hosts them.
+	Modules Modules
 	// Load fills the keyspace at the start. A part may replace or wrap it.
 	Load func() error
 	// Changes counts the writes since the start.
@@ -118,7 +120,7 @@ func New(cfg *config.Config, log *slog.Logger) (*Server, error) {
 		_ = cfg.Set("databases", "1") // It is a valid number.
 	}
 	s.Keys = keyspace.New(int(cfg.Int("databases")), random, s.observe)
-	s.Auth = noLogins{}
+	s.Auth, s.Modules = noLogins{}, NoModules{}
 	s.setClock()
 	s.followSettings()
 	if err := s.buildCommands(); err != nil {

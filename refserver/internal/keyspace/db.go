@@ -28,6 +28,7 @@ type contents struct {
 	size      int64
 	sweep     sweep
 	slots     *slotIndex // nil unless the keyspace is Slotted
+	foreign   map[string]Foreign
 }
 
 // Get returns the value at key for reading, or nil if there is none.
@@ -136,10 +137,14 @@ func (db *DB) Announce(key []byte, event string) {
 	db.signal(Announced, key, event)
 }
 
-// Flush removes every key. It takes constant time.
+// Flush removes every key. It takes constant time, apart from freeing Foreign values.
 func (db *DB) Flush() {
 	db.signal(Replacing, nil, "")
+	foreigners := db.Foreigners()
 	db.contents = contents{}
+	for v := range foreigners {
+		v.Free()
+	}
 }
 
 // Len counts the keys, with the expired ones that were not yet removed.
@@ -217,8 +222,9 @@ func (db *DB) count(key []byte, found bool) {
 	db.Announce(key, "keymiss")
 }
 
-// slot returns the place of key's entry, which is new if the key was missing.
+// slot returns the place of key's entry, for a new value.
 func (db *DB) slot(key []byte) (e *entry, added bool) {
+	db.disown(key)
 	stored, e, added := db.keys.Upsert(key)
 	if e.volatile() && db.expireIfDue(key, *e) {
 		db.Remove(key)
@@ -240,6 +246,7 @@ func (db *DB) slot(key []byte) (e *entry, added bool) {
 func (db *DB) store(key []byte, from entry, deadline int64) {
 	e, added := db.slot(key)
 	db.assign(e, from)
+	db.adopt(key, from)
 	db.finishStore(key, e, added, deadline)
 }
 
@@ -263,6 +270,7 @@ func (db *DB) remove(key []byte, e entry) {
 		db.unindex(key)
 	}
 	db.size -= keyOverhead + int64(len(key)) + e.valueSize()
+	db.disown(key)
 }
 
 // account brings the size of key's value up to date.

@@ -92,9 +92,15 @@ func (db *DB) Restore(key []byte, item Item) {
 
 // Copy duplicates an existing key, with its deadline, under another name or in
 // another database, in place of any value there.
-func (db *DB) Copy(key []byte, to *DB, newKey []byte) {
+func (db *DB) Copy(key []byte, to *DB, newKey []byte) error {
 	e, _ := db.keys.Get(key)
-	if b := e.box(); b != nil {
+	if foreign := db.foreign[string(key)]; foreign != nil {
+		copied, err := foreign.Copy(to.ID, string(newKey))
+		if err != nil {
+			return err
+		}
+		e = db.space.boxEntry(copied)
+	} else if b := e.box(); b != nil {
 		e = db.space.boxEntry(b.value.Clone())
 	} else {
 		text, _ := e.text()
@@ -102,6 +108,7 @@ func (db *DB) Copy(key []byte, to *DB, newKey []byte) {
 	}
 	to.Remove(newKey)
 	to.store(newKey, e, db.Deadline(key))
+	return nil
 }
 
 // Move takes an existing key, with its deadline and its record of use, to
@@ -109,6 +116,7 @@ func (db *DB) Copy(key []byte, to *DB, newKey []byte) {
 func (db *DB) Move(key []byte, to *DB, newKey []byte) {
 	e, _ := db.keys.Get(key)
 	deadline := db.Deadline(key)
+	delete(db.foreign, string(key)) // It lives on.
 	db.remove(key, e)
 	to.Remove(newKey)
 	to.store(newKey, e, deadline)
@@ -118,7 +126,11 @@ func (db *DB) Move(key []byte, to *DB, newKey []byte) {
 // SizeOf estimates the bytes that an existing key takes with its value.
 func (db *DB) SizeOf(key []byte) int64 {
 	e, _ := db.keys.Get(key)
-	return keyOverhead + int64(len(key)) + e.valueSize()
+	size := keyOverhead + int64(len(key)) + e.valueSize()
+	if foreign := db.foreign[string(key)]; foreign != nil {
+		size += foreign.Usage()
+	}
+	return size
 }
 
 // All yields every key that is stored, even past its deadline, in no order.

@@ -108,6 +108,8 @@ func (k *Keyspace) Swap(a, b *DB) {
 	k.observe(Event{DB: a, Kind: Replacing})
 	k.observe(Event{DB: b, Kind: Replacing})
 	a.contents, b.contents = b.contents, a.contents
+	a.placeForeigners()
+	b.placeForeigners()
 	k.observe(Event{DB: a, Kind: Replacing})
 	k.observe(Event{DB: b, Kind: Replacing})
 }

@@ -9,19 +9,30 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/value"
 )
 
+// Loader reads the values of modules.
+type Loader interface {
+	LoadValue(rdb.Entry) (value.Value, error)
+}
+
 // Decode returns the item, for DB.Restore, that holds a key read from a file of
 // any version. If Redis 7.2 has no place for some of its data, the error names
 // the key and the data.
-func Decode(entry rdb.Entry, limits *value.Limits) (keyspace.Item, error) {
+func Decode(entry rdb.Entry, limits *value.Limits, modules Loader) (keyspace.Item, error) {
 	item := keyspace.Item{Deadline: keyspace.NoDeadline}
 	if entry.HasExpiry {
 		// A time before 1970 has passed too, and must not be taken for NoDeadline.
 		item.Deadline = max(entry.ExpireAt, 0)
 	}
 	var err error
-	if text, isString := entry.Value.(rdb.String); isString {
-		item.Text = text
-	} else if item.Value, err = decodeCollection(entry.Value, limits); err != nil {
+	switch stored := entry.Value.(type) {
+	case rdb.String:
+		item.Text = stored
+	case *rdb.Module:
+		item.Value, err = modules.LoadValue(entry)
+	default:
+		item.Value, err = decodeCollection(stored, limits)
+	}
+	if err != nil {
 		return keyspace.Item{}, fmt.Errorf("key %.200q holds %w", entry.Key, err)
 	}
 	return item, nil
@@ -54,8 +65,6 @@ func decodeCollection(stored rdb.Value, limits *value.Limits) (value.Value, erro
 		return value.ZSetOf(limits, members), nil
 	case *rdb.Stream:
 		return decodeStream(stored, limits)
-	case *rdb.Module:
-		return nil, fmt.Errorf("a value of the module type %s, which is not loaded", stored.ID.Name())
 	}
 	return nil, errors.New("an array, which Redis 7.2 does not have")
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/respgauge/respgauge/internal/rdb"
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
+	"github.com/respgauge/respgauge/refserver/internal/engine"
 	"github.com/respgauge/respgauge/refserver/internal/value"
 )
 
@@ -18,7 +19,7 @@ func TestDecodeNamesWhatItCannotHold(t *testing.T) {
 		"idempotent producers":        &rdb.Stream{Idempotence: &rdb.Idempotence{Sent: []rdb.Sent{{}}}},
 		"without a consumer":          &rdb.Stream{Groups: []rdb.Group{released}},
 	} {
-		_, err := Decode(rdb.Entry{Key: []byte("the\nkey"), Value: stored}, value.DefaultLimits())
+		_, err := Decode(rdb.Entry{Key: []byte("the\nkey"), Value: stored}, value.DefaultLimits(), engine.NoModules{})
 		if err == nil || !strings.Contains(err.Error(), `key "the\nkey"`) || !strings.Contains(err.Error(), cause) {
 			t.Errorf("got %v, want an error with the key and %q", err, cause)
 		}
@@ -26,7 +27,7 @@ func TestDecodeNamesWhatItCannotHold(t *testing.T) {
 }
 
 func TestDeadlineBefore1970HasPassed(t *testing.T) {
-	item, err := Decode(rdb.Entry{Value: rdb.String("v"), HasExpiry: true, ExpireAt: keyspace.NoDeadline}, nil)
+	item, err := Decode(rdb.Entry{Value: rdb.String("v"), HasExpiry: true, ExpireAt: keyspace.NoDeadline}, nil, engine.NoModules{})
 	if err != nil || item.Deadline != 0 {
 		t.Errorf("got the deadline %d and %v", item.Deadline, err)
 	}

@@ -14,7 +14,6 @@ import (
 	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
-	"github.com/respgauge/respgauge/refserver/internal/rdbvalue"
 )
 
 // Libraries are the function libraries, which a snapshot holds beside the keys.
@@ -32,21 +31,33 @@ type Image struct {
 	// Position is written to the file, if it has an ID.
 	Position Position
 
+	modules  moduleData
 	options  rdb.EncoderOptions
 	taken    time.Time
 	memory   int64
 	keyDelay time.Duration
 }
 
-// Take copies no key, so it is quick. Release the image when done.
+// Take returns an image for Write. It copies no key but those of modules, so it
+// is quick. Release the image when done.
 func Take(s *engine.Server) *Image {
 	return Part.Of(s).take()
 }
 
+// TakeCommands returns an image for WriteCommands.
+func TakeCommands(s *engine.Server) *Image {
+	return Part.Of(s).takeWith(saveModules(s, true))
+}
+
 func (s *Saver) take() *Image {
+	return s.takeWith(saveModules(s.server, false))
+}
+
+func (s *Saver) takeWith(modules moduleData) *Image {
 	server := s.server
 	image := &Image{
-		Keys: server.Keys.Snapshot(),
+		Keys:    server.Keys.Snapshot(),
+		modules: modules,
 		options: rdb.EncoderOptions{
 			NoCompression: !server.Config.Bool("rdbcompression"),
 			NoChecksum:    !server.Config.Bool("rdbchecksum"),
@@ -82,6 +93,9 @@ func (i *Image) Write(ctx context.Context, w io.Writer, aofBase bool) error {
 		i.Position.write(out)
 		out.Aux("aof-base", "0")
 	}
+	for _, aux := range i.modules.before {
+		out.ModuleAux(aux)
+	}
 	for _, source := range i.Sources {
 		out.Function(source)
 	}
@@ -91,9 +105,13 @@ func (i *Image) Write(ctx context.Context, w io.Writer, aofBase bool) error {
 		}
 		volatile, _ := db.Volatile()
 		out.Database(db.ID, db.Len(), volatile)
-		if err := i.eachEntry(ctx, db, out.Key); err != nil {
+		err := i.eachEntry(ctx, db, func(entry rdb.Entry, _ [][]string) error { return out.Key(entry) })
+		if err != nil {
 			return err
 		}
+	}
+	for _, aux := range i.modules.after {
+		out.ModuleAux(aux)
 	}
 	return out.Close()
 }
@@ -109,8 +127,15 @@ func (i *Image) WriteCommands(ctx context.Context, w io.Writer) error {
 		if db.Len() > 0 {
 			send("SELECT", strconv.Itoa(db.ID))
 		}
-		err := i.eachEntry(ctx, db, func(entry rdb.Entry) error {
-			if !entry.Commands(send) {
+		err := i.eachEntry(ctx, db, func(entry rdb.Entry, commands [][]string) error {
+			if entry.Value == nil {
+				for _, words := range commands {
+					send(words...)
+				}
+				if entry.HasExpiry {
+					send("PEXPIREAT", string(entry.Key), strconv.FormatInt(entry.ExpireAt, 10))
+				}
+			} else if !entry.Commands(send) {
 				return fmt.Errorf("key %q: no command makes a module's value", entry.Key)
 			}
 			_, err := out.Write(nil)
@@ -123,17 +148,17 @@ func (i *Image) WriteCommands(ctx context.Context, w io.Writer) error {
 	return out.Flush()
 }
 
-func (i *Image) eachEntry(ctx context.Context, db *keyspace.DB, write func(rdb.Entry) error) error {
+func (i *Image) eachEntry(ctx context.Context, db *keyspace.DB, write func(rdb.Entry, [][]string) error) error {
 	entry := rdb.Entry{DB: db.ID, HasIdle: i.Keys.Policy.ByRecency(), HasFrequency: i.Keys.Policy.ByFrequency()}
 	for key, item := range db.All() {
-		var err error
-		if entry.Value, err = rdbvalue.Encode(item); err != nil {
+		stored, commands, err := i.modules.encode(item)
+		if err != nil {
 			return fmt.Errorf("key %q: %w", key, err)
 		}
-		entry.Key = append(entry.Key[:0], key...)
+		entry.Key, entry.Value = append(entry.Key[:0], key...), stored
 		entry.ExpireAt, entry.HasExpiry = item.Deadline, item.Deadline != keyspace.NoDeadline
 		entry.IdleSeconds, entry.Frequency = uint64(item.Idle/time.Second), item.Frequency
-		if err := write(entry); err != nil {
+		if err := write(entry, commands); err != nil {
 			return err
 		}
 		if err := i.dawdle(ctx); err != nil {

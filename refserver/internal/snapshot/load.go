@@ -117,7 +117,8 @@ func unloadable(record *rdb.Record) error {
 	case rdb.KindEarlyFunction:
 		return errors.New("it holds a function from a release candidate of Redis 7.0, which no release loads")
 	case rdb.KindModuleAux:
-		return fmt.Errorf("it holds data of the module type %s, which is not loaded", record.Module.Name())
+		stored, _ := record.Value.(*rdb.Module)
+		return l.saver.server.Modules.LoadAux(stored)
 	}
 	return nil
 }
@@ -135,7 +136,7 @@ func (l *loader) restore(entry rdb.Entry) error {
 		}
 		return nil
 	}
-	item, err := rdbvalue.Decode(entry, server.Keys.Limits)
+	item, err := rdbvalue.Decode(entry, server.Keys.Limits, server.Modules)
 	if err != nil {
 		return err
 	}

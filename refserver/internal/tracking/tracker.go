@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/respgauge/respgauge/internal/catalog"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
 )
@@ -116,7 +115,7 @@ func (t *tracker) noteReads(c *engine.Call) {
 	if m := t.modes[client]; m.broadcast || m.optIn && !t.excepted[client] || m.optOut && t.excepted[client] {
 		return
 	}
-	for _, found := range catalog.Keys(c.Command.Command, c.Request) {
+	for _, found := range c.Command.Keys(c.Request) {
 		key := string(c.Request[found.Position])
 		if t.readers[key] == nil {
 			t.readers[key] = map[int64]struct{}{}

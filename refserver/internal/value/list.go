@@ -108,7 +108,7 @@ func (l *List) Insert(index int, element []byte) {
 
 // Set replaces the element at an index below Len.
 func (l *List) Set(index int, element []byte) {
-	l.remove(index)
+	l.Delete(index)
 	l.Insert(index, element)
 }
 
@@ -116,9 +116,9 @@ func (l *List) Set(index int, element []byte) {
 func (l *List) Drop(end End, count int) {
 	for range count {
 		if end == Head {
-			l.remove(0)
+			l.Delete(0)
 		} else {
-			l.remove(l.length - 1)
+			l.Delete(l.length - 1)
 		}
 	}
 }
@@ -193,7 +193,8 @@ func (l *List) locate(index int) (number, at int) {
 	}
 }
 
-func (l *List) remove(index int) {
+// Delete removes the element at an index below Len.
+func (l *List) Delete(index int) {
 	number, at := l.locate(index)
 	c := l.chunks.at(number)
 	l.account(c.element(at), -1)

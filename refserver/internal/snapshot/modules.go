@@ -1,0 +1,57 @@
+package snapshot
+
+import (
+	"github.com/respgauge/respgauge/internal/rdb"
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/keyspace"
+	"github.com/respgauge/respgauge/refserver/internal/rdbvalue"
+	"github.com/respgauge/respgauge/refserver/internal/value"
+)
+
+// Rewriter is a module's value that can spell the commands that make it.
+type Rewriter interface {
+	Rewrite() ([][]string, error)
+}
+
+// moduleData is what modules hold, written out when the image is taken. It
+// cannot wait for the next write to a key: a module may change a value through
+// any pointer that it has kept.
+type moduleData struct {
+	before, after []*rdb.Module
+	values        map[value.Value]savedValue
+}
+
+type savedValue struct {
+	stored   rdb.Value
+	commands [][]string
+	err      error
+}
+
+func saveModules(s *engine.Server, asCommands bool) moduleData {
+	data := moduleData{values: map[value.Value]savedValue{}}
+	if !asCommands {
+		data.before, data.after = s.Modules.SaveAux()
+	}
+	for _, db := range s.Keys.DBs() {
+		for v := range db.Foreigners() {
+			var saved savedValue
+			if rewriter, rewrites := v.(Rewriter); rewrites && asCommands {
+				saved.commands, saved.err = rewriter.Rewrite()
+			} else {
+				saved.stored, saved.err = rdbvalue.Encode(keyspace.Item{Value: v})
+			}
+			data.values[v] = saved
+		}
+	}
+	return data
+}
+
+// encode returns the commands of a module's value if the image was taken as
+// commands, and otherwise the value.
+func (d moduleData) encode(item keyspace.Item) (rdb.Value, [][]string, error) {
+	if saved, found := d.values[item.Value]; found {
+		return saved.stored, saved.commands, saved.err
+	}
+	stored, err := rdbvalue.Encode(item)
+	return stored, nil, err
+}
