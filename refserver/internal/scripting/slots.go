@@ -24,7 +24,7 @@ func (r *run) keepToOneSlot(command *engine.Command, request [][]byte) error {
 }
 
 func firstSlot(command *engine.Command, request [][]byte) (slot int, hasKey bool) {
-	keys := catalog.Keys(command.Command, request)
+	keys := command.Keys(request)
 	if len(keys) == 0 {
 		return 0, false
 	}
