@@ -12,6 +12,8 @@ import (
 type Modules interface {
 	// List writes the reply of MODULE LIST.
 	List(*Reply) error
+	// TypeNames returns the names of their data types.
+	TypeNames() []string
 	// LoadValue has a module read a key that holds an *rdb.Module.
 	LoadValue(rdb.Entry) (value.Value, error)
 	// SaveAux returns the modules' data that goes before and after a snapshot's keys.
@@ -25,6 +27,9 @@ type NoModules struct{}
 
 // List implements Modules.
 func (NoModules) List(r *Reply) error { return r.EmptyArray() }
+
+// TypeNames implements Modules.
+func (NoModules) TypeNames() []string { return nil }
 
 // LoadValue implements Modules.
 func (NoModules) LoadValue(entry rdb.Entry) (value.Value, error) {

@@ -143,9 +143,9 @@ func parseAnswer(reply string) (answer, error) {
 func (s *session) receiveSnapshot(from answer) error {
 	server := s.node.server
 	var dir string
-	var databases int
+	var capacity snapshot.Capacity
 	err := s.locked(func() error {
-		s.phase, dir, databases = transferring, server.Config.String("dir"), len(server.Keys.DBs())
+		s.phase, dir, capacity = transferring, server.Config.String("dir"), snapshot.CapacityOf(server)
 		return nil
 	})
 	if err != nil {
@@ -159,18 +159,18 @@ func (s *session) receiveSnapshot(from answer) error {
 	ctx, done := context.WithCancel(s.ctx)
 	defer done()
 	server.Go(func() { s.keepAlive(ctx) })
-	if err := download(file, s.in, databases); err != nil {
+	if err := download(file, s.in, capacity); err != nil {
 		return fmt.Errorf("the primary's snapshot: %w", err)
 	}
 	return s.locked(func() error { return s.load(file, from) })
 }
 
-func download(file *os.File, in *bufio.Reader, databases int) error {
+func download(file *os.File, in *bufio.Reader, capacity snapshot.Capacity) error {
 	body, err := transfer.Open(in)
 	if err != nil {
 		return err
 	}
-	if err := snapshot.Vet(io.TeeReader(body, file), databases); err != nil {
+	if err := snapshot.Vet(io.TeeReader(body, file), capacity); err != nil {
 		return err
 	}
 	if _, err := io.Copy(io.Discard, body); err != nil {

@@ -108,17 +108,17 @@ func (l *loader) apply(record *rdb.Record) error {
 		}
 		return l.saver.Libraries.Load(record.Text)
 	}
-	return unloadable(record)
+	return unloadable(record, l.saver.server.Modules)
 }
 
-// unloadable names the records that this server has no place for.
-func unloadable(record *rdb.Record) error {
+// unloadable names the records that this server has no place for, unless a module takes them.
+func unloadable(record *rdb.Record, modules engine.Modules) error {
 	switch record.Kind {
 	case rdb.KindEarlyFunction:
 		return errors.New("it holds a function from a release candidate of Redis 7.0, which no release loads")
 	case rdb.KindModuleAux:
 		stored, _ := record.Value.(*rdb.Module)
-		return l.saver.server.Modules.LoadAux(stored)
+		return modules.LoadAux(stored)
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package snapshot
 import (
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/respgauge/respgauge/internal/rdb"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
@@ -10,9 +11,20 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/value"
 )
 
-// Vet reads an RDB stream and says why a server with so many databases could
+// Capacity is what a server has a place for.
+type Capacity struct {
+	databases   int
+	moduleTypes []string
+}
+
+// CapacityOf returns a server's capacity as it is now.
+func CapacityOf(s *engine.Server) Capacity {
+	return Capacity{len(s.Keys.DBs()), s.Modules.TypeNames()}
+}
+
+// Vet reads an RDB stream and says why a server of that capacity could
 // not load it. It keeps nothing, and needs no lock.
-func Vet(r io.Reader, databases int) error {
+func Vet(r io.Reader, capacity Capacity) error {
 	in, err := rdb.NewDecoder(r)
 	for limits := value.DefaultLimits(); err == nil; {
 		var record *rdb.Record
@@ -20,12 +32,14 @@ func Vet(r io.Reader, databases int) error {
 		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:
-		case record.Kind != rdb.KindKey:
-			err = unloadable(record)
-		case record.DB >= databases:
+		case record.Kind == rdb.KindKey && record.DB >= capacity.databases:
 			err = missingDatabase(record.Entry)
+		case record.Module != 0 && slices.Contains(capacity.moduleTypes, record.Module.Name()):
+			// Only the module can judge it, and that needs the lock.
+		case record.Kind != rdb.KindKey:
+			err = unloadable(record, engine.NoModules{})
 		default:
-			_, err = rdbvalue.Decode(record.Entry, limits)
+			_, err = rdbvalue.Decode(record.Entry, limits, engine.NoModules{})
 		}
 	}
 	return err
