@@ -24,7 +24,7 @@ func startNode(t *testing.T, peer string, directives ...string) string {
 
 func TestReplicationWithRealServers(t *testing.T) {
 	for _, pair := range [][2]string{
-		{"redis-7.2", "ref"}, {"redis-7.0", "ref"}, {"redis-6.2", "ref"},
+		{"redis-7.2", "ref"}, {"redis-7.0", "ref"}, {"redis-6.2", "ref"}, {"redis-8.8", "ref"}, {"valkey-9.1", "ref"},
 		{"ref", "redis-7.2"}, {"ref", "redis-8.8"}, {"ref", "valkey-9.1"},
 	} {
 		for _, diskless := range []string{"yes", "no"} {
@@ -83,4 +83,17 @@ func TestRedisCLIFetchesOnlyTheFunctions(t *testing.T) {
 	_, c := startIn(t, filepath.Dir(path), "--dbfilename", filepath.Base(path))
 	c.expect("FCALL f 0", ":7")
 	c.expect("DBSIZE", ":0")
+}
+
+func TestReplicationOverTLSWithRealServers(t *testing.T) {
+	secure := overTLS(t)
+	for _, pair := range [][2]string{{"redis-7.2", "ref"}, {"ref", "redis-7.2"}} {
+		port := freePort(t)
+		primary := connect(t, startNode(t, pair[0], slices.Concat(secure, []string{"--tls-port", port})...))
+		replica := connect(t, startNode(t, pair[1], secure...))
+		primary.given("SET k v")
+		replica.follow("127.0.0.1:" + port)
+		primary.given("APPEND k w")
+		replica.catchUpWith(primary)
+	}
 }

@@ -18,6 +18,7 @@ import (
 	_ "github.com/respgauge/respgauge/suites/internal/areas/persistence"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/protocol"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/pubsub"
+	_ "github.com/respgauge/respgauge/suites/internal/areas/replication"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/scenarios"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/scripting"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/server"

@@ -10,10 +10,9 @@ import (
 	"github.com/respgauge/respgauge/suites"
 )
 
-// needTopology are the commands that mean something only with replicas, a
+// needTopology are the commands that mean something only with a
 // cluster or a module, and have no specs yet.
 var needTopology = strings.Fields(`
-	FAILOVER PSYNC REPLCONF REPLICAOF SLAVEOF SYNC
 	ASKING CLUSTER CLUSTERSCAN READONLY READWRITE TRIMSLOTS
 	MODULE`)
 

@@ -27,6 +27,11 @@ func TestOracles(t *testing.T) {
 	}
 }
 
+func TestReferenceServerOnSlowReplicationSpecs(t *testing.T) {
+	slow := suites.Selection{Areas: []string{"replication"}, Labels: []string{"slow"}}
+	expectConformance(t, suites.Config{Launcher: inProcess{}, Options: suites.Options{Select: slow}})
+}
+
 // FCALL with a negative number of keys hangs Kvrocks, and XTRIM with a negative
 // length crashes miniredis. ZCARD comes after both.
 func TestARunOutlastsOtherServers(t *testing.T) {

@@ -161,7 +161,7 @@ func (s *Server) Do(work func()) {
 }
 
 func (s *Server) do(work func()) {
-	s.Keys.NoTouch, s.effects.Author = false, nil
+	s.Keys.NoTouch = false
 	s.setExpiryMode(nil)
 	work()
 	s.settle()
@@ -247,6 +247,7 @@ func (s *Server) settle() {
 // finishUnit ends one atomic change.
 func (s *Server) finishUnit() {
 	s.CommitEffects()
+	s.effects.Author = nil
 	for _, hook := range s.Hooks.Settled {
 		hook()
 	}

@@ -1,12 +1,9 @@
 package replication
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -141,43 +138,27 @@ func parseAnswer(reply string) (answer, error) {
 
 // receiveSnapshot leaves the data alone until the new has arrived whole and sound.
 func (s *session) receiveSnapshot(from answer) error {
-	server := s.node.server
-	var dir string
-	var capacity snapshot.Capacity
-	err := s.locked(func() error {
-		s.phase, dir, capacity = transferring, server.Config.String("dir"), snapshot.CapacityOf(server)
-		return nil
+	var incoming *snapshot.Incoming
+	err := s.locked(func() (err error) {
+		s.phase = transferring
+		incoming, err = snapshot.Expect(s.node.server)
+		return err
 	})
 	if err != nil {
 		return err
 	}
-	file, err := namelessFile(dir)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
+	defer incoming.Discard()
 	ctx, done := context.WithCancel(s.ctx)
 	defer done()
-	server.Go(func() { s.keepAlive(ctx) })
-	if err := download(file, s.in, capacity); err != nil {
+	s.node.server.Go(func() { s.keepAlive(ctx) })
+	body, err := transfer.Open(s.in)
+	if err == nil {
+		err = incoming.Receive(body)
+	}
+	if err != nil {
 		return fmt.Errorf("the primary's snapshot: %w", err)
 	}
-	return s.locked(func() error { return s.load(file, from) })
-}
-
-func download(file *os.File, in *bufio.Reader, capacity snapshot.Capacity) error {
-	body, err := transfer.Open(in)
-	if err != nil {
-		return err
-	}
-	if err := snapshot.Vet(io.TeeReader(body, file), capacity); err != nil {
-		return err
-	}
-	if _, err := io.Copy(io.Discard, body); err != nil {
-		return err
-	}
-	_, err = file.Seek(0, io.SeekStart)
-	return err
+	return s.locked(func() error { return s.load(incoming, from) })
 }
 
 // keepAlive tells the primary that a replica that acknowledges nothing is at work.
@@ -192,12 +173,12 @@ func (s *session) keepAlive(ctx context.Context) {
 	}
 }
 
-func (s *session) load(file io.Reader, from answer) error {
+func (s *session) load(incoming *snapshot.Incoming, from answer) error {
 	n := s.node
 	n.beginHistory(from.id, from.offset)
 	clear(n.ownDeadlines)
 	err := n.keeper.Restart(func() (err error) {
-		n.db, err = snapshot.Replace(n.server, file)
+		n.db, err = incoming.Load()
 		return err
 	})
 	if err != nil {

@@ -2,7 +2,6 @@ package replication
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -142,14 +141,17 @@ func sendWithEndMark(ctx context.Context, w io.Writer, image *snapshot.Image) er
 	return err
 }
 
-// sendWithLength learns the length by way of a file.
+// sendWithLength learns the length by way of a file that has no name.
 func sendWithLength(ctx context.Context, w io.Writer, image *snapshot.Image, dir string) error {
-	file, err := namelessFile(dir)
+	file, err := os.CreateTemp(dir, "temp-sync-*.rdb")
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	if err := image.Write(ctx, file, false); err != nil {
+	if err := os.Remove(file.Name()); err != nil {
+		return err
+	}
+	if err := image.Write(ctx, io.MultiWriter(file, &heartbeat{w, time.Now()}), false); err != nil {
 		return err
 	}
 	image.Release()
@@ -164,14 +166,17 @@ func sendWithLength(ctx context.Context, w io.Writer, image *snapshot.Image, dir
 	return err
 }
 
-// namelessFile is one that no crash can leave behind.
-func namelessFile(dir string) (*os.File, error) {
-	file, err := os.CreateTemp(dir, "temp-sync-*.rdb")
-	if err != nil {
-		return nil, err
+// heartbeat turns work on a file into an empty line each second, so that the
+// replica that waits for the file does not give up.
+type heartbeat struct {
+	replica io.Writer
+	last    time.Time
+}
+
+func (h *heartbeat) Write(data []byte) (n int, err error) {
+	if time.Since(h.last) >= time.Second {
+		h.last = time.Now()
+		_, err = io.WriteString(h.replica, "\n")
 	}
-	if err := os.Remove(file.Name()); err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return file, nil
+	return len(data), err
 }

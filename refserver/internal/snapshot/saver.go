@@ -172,13 +172,7 @@ func (s *Saver) finish(changes int64, err error) {
 
 // writeFile replaces the file at path whole or not at all. It needs no lock.
 func (s *Saver) writeFile(ctx context.Context, path string, image *Image) error {
-	dir, err := os.Open(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(dir.Name()),
-		renameio.WithPermissions(0o644), renameio.WithExistingPermissions())
+	file, err := pendingFile(path)
 	if err != nil {
 		return err
 	}
@@ -189,6 +183,21 @@ func (s *Saver) writeFile(ctx context.Context, path string, image *Image) error 
 	if err := file.Sync(); err != nil {
 		return err
 	}
+	return s.install(ctx, file)
+}
+
+func pendingFile(path string) (*renameio.PendingFile, error) {
+	return renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)),
+		renameio.WithPermissions(0o644), renameio.WithExistingPermissions())
+}
+
+// install gives a file its name, unless ctx has ended. It needs no lock.
+func (s *Saver) install(ctx context.Context, file *renameio.PendingFile) error {
+	dir, err := os.Open(filepath.Dir(file.Name()))
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
 	s.replacing.Lock()
 	defer s.replacing.Unlock()
 	if err := ctx.Err(); err != nil {

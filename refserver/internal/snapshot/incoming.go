@@ -1,0 +1,96 @@
+package snapshot
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/google/renameio/v2"
+
+	"github.com/respgauge/respgauge/internal/rdb"
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/rdbvalue"
+	"github.com/respgauge/respgauge/refserver/internal/value"
+)
+
+// Incoming is a primary's snapshot, on its way to replace a replica's data.
+type Incoming struct {
+	saver       *Saver
+	file        *renameio.PendingFile
+	databases   int
+	moduleTypes []string
+	// stays says that it becomes the server's RDB file.
+	stays bool
+}
+
+// Expect makes room for a snapshot. Discard it when done.
+func Expect(server *engine.Server) (*Incoming, error) {
+	s, config := Part.Of(server), server.Config
+	file, err := pendingFile(s.path())
+	wantsNoFile := config.Bool("rdb-del-sync-files") || config.String("repl-diskless-load") != "disabled"
+	return &Incoming{s, file, len(server.Keys.DBs()), server.Modules.TypeNames(), len(s.points) > 0 || !wantsNoFile}, err
+}
+
+// Receive stores the snapshot, and fails if the server could not load it. It needs no lock.
+func (in *Incoming) Receive(r io.Reader) error {
+	if err := in.vet(io.TeeReader(r, in.file)); err != nil {
+		return err
+	}
+	if _, err := io.Copy(io.Discard, r); err != nil {
+		return err
+	}
+	if _, err := in.file.Seek(0, io.SeekStart); err != nil || !in.stays {
+		return err
+	}
+	return in.file.Sync()
+}
+
+// Load replaces the data, and returns the database that the primary's stream
+// has selected. After an error the server is empty.
+func (in *Incoming) Load() (db int, err error) {
+	s, l := in.saver, loader{saver: in.saver}
+	decoder, err := rdb.NewDecoder(in.file)
+	s.abandon()
+	s.server.Keys.Flush() // Before loading begins, so that clients' caches hear of it.
+	err = s.server.WhileLoading(func() error {
+		Clear(s.server)
+		if err == nil {
+			err = l.load(decoder)
+		}
+		if err != nil {
+			Clear(s.server)
+		}
+		return err
+	})
+	if err == nil && in.stays {
+		s.finish(s.server.Changes, s.install(context.Background(), in.file))
+	}
+	return max(l.position.DB, 0), err
+}
+
+// Discard removes the file, unless it has become the server's. It needs no lock.
+func (in *Incoming) Discard() {
+	_ = in.file.Cleanup() // At worst a temporary file stays.
+}
+
+func (in *Incoming) vet(r io.Reader) error {
+	decoder, err := rdb.NewDecoder(r)
+	for limits := value.DefaultLimits(); err == nil; {
+		var record *rdb.Record
+		switch record, err = decoder.Next(); {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+		case record.Kind == rdb.KindKey && record.DB >= in.databases:
+			err = missingDatabase(record.Entry)
+		case record.Module != 0 && slices.Contains(in.moduleTypes, record.Module.Name()):
+			// Only the module can judge it, and that needs the lock.
+		case record.Kind != rdb.KindKey:
+			err = unloadable(record, engine.NoModules{})
+		default:
+			_, err = rdbvalue.Decode(record.Entry, limits, engine.NoModules{})
+		}
+	}
+	return err
+}
