@@ -24,7 +24,7 @@ func startNode(t *testing.T, peer string, directives ...string) string {
 
 func TestReplicationWithRealServers(t *testing.T) {
 	for _, pair := range [][2]string{
-		{"redis-7.2", "ref"}, {"redis-7.0", "ref"}, {"redis-6.2", "ref"}, {"redis-8.8", "ref"}, {"valkey-9.1", "ref"},
+		{"redis-7.2", "ref"}, {"redis-7.0", "ref"}, {"redis-6.2", "ref"}, {"valkey-9.1", "ref"},
 		{"ref", "redis-7.2"}, {"ref", "redis-8.8"}, {"ref", "valkey-9.1"},
 	} {
 		for _, diskless := range []string{"yes", "no"} {

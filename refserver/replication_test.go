@@ -129,12 +129,14 @@ func TestReplicaAppliesATransactionWholeOrNotAtAll(t *testing.T) {
 }
 
 func TestReplicaFacedWithACommandThatFails(t *testing.T) {
-	a, _, c := followActor(t)
-	passed := commands("NOSUCH", "MULTI", "INCR sent", "EXEC", "BLPOP list 0", "SET after 1")
-	a.accept("PSYNC ? -1").write(fullResync(t, 0) + passed + commands("SELECT 99", "SET misplaced 1"))
-	a.accept(fmt.Sprint("PSYNC ", streamID, " ", 101+len(passed)))
-	c.expect("EXISTS after misplaced", ":1")
-	c.awaitInfo("unexpected_error_replies", "3")
+	passed := commands("MULTI", "INCR sent", "EXEC", "BLPOP list 0", "SET after 1")
+	for _, obstacle := range []string{commands("SELECT 99"), commands("MULTI", "SET beyond 1", "NOSUCH", "EXEC")} {
+		a, _, c := followActor(t)
+		a.accept("PSYNC ? -1").write(fullResync(t, 0) + passed + obstacle + commands("SET beyond 1"))
+		a.accept(fmt.Sprint("PSYNC ", streamID, " ", 101+len(passed)))
+		c.expect("MGET after beyond", "*2\r\n$1\r\n1\r\n$-1")
+		c.awaitInfo("unexpected_error_replies", "2")
+	}
 
 	a, s, _ := followActor(t, "--propagation-error-behavior", "panic")
 	a.accept("PSYNC ? -1").write(fullResync(t, 0) + commands("INCR sent"))

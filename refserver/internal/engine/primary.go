@@ -27,15 +27,11 @@ func (s *Server) AdoptPrimary(conn net.Conn) *Client {
 	return c
 }
 
-// Obey runs a primary's request, which no check may refuse and no reply answers.
-// It returns the error that the request, or one in its transaction, met.
-func (c *Client) Obey(request [][]byte) error {
+// Obey is Run for a primary, whose commands no reply answers. It returns the
+// error that the command, or one in its transaction, met.
+func (c *Client) Obey(command *Command, request [][]byte) (err error) {
 	s := c.server
 	c.LastActive = s.Now()
-	command, err := s.Resolve(request)
-	if err != nil {
-		return err
-	}
 	mark, failures := c.reply.Mark(), s.Stats.Errors
 	c.perform(command, request)
 	if s.Stats.Errors > failures {

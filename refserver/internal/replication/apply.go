@@ -1,6 +1,7 @@
 package replication
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -65,10 +66,8 @@ func (s *session) apply(in *inbox) error {
 		if request == nil {
 			return err
 		}
-		if err := client.Obey(request); err != nil {
-			if err := s.diverged(request, err); err != nil {
-				return err
-			}
+		if err := s.obey(request); err != nil {
+			return err
 		}
 		if err := s.ctx.Err(); err != nil {
 			return err
@@ -83,18 +82,29 @@ func (s *session) apply(in *inbox) error {
 	}
 }
 
-// diverged handles a command that worked on the primary and failed here.
-func (s *session) diverged(request [][]byte, cause error) error {
+// obey returns an error if the stream must go no further. Like Redis it passes
+// over a command that fails, but not one that would leave every later write in
+// doubt: an unknown one shows a newer primary, and SELECT says where writes go.
+func (s *session) obey(request [][]byte) error {
 	server := s.node.server
+	command, err := server.Resolve(request)
+	if command == nil {
+		err = errors.New("this server lacks the command")
+	} else if err == nil {
+		err = s.client.Obey(command, request)
+	}
+	if err == nil {
+		return nil
+	}
 	s.node.stats.failures++
-	err := fmt.Errorf("the primary's %s failed here: %w", resp.Word(string(request[0])), cause)
+	err = fmt.Errorf("the primary's %s failed here: %w", resp.Word(string(request[0])), err)
 	switch {
 	case server.Config.String("propagation-error-behavior") != "ignore":
 		server.Log.Error("stopping, as propagation-error-behavior asks", "cause", err)
 		_ = server.Shutdown(engine.Shutdown{NoSave: true, Force: true}) // Forced, it cannot fail.
 		return err
-	case engine.Is(request[0], "SELECT"):
-		return err // What follows would fill the wrong database.
+	case command == nil || command.Name == "select":
+		return err
 	}
 	server.Log.Error("the data may differ from the primary's", "cause", err)
 	return nil
