@@ -56,19 +56,8 @@ func (t *Table[V]) split(hash uint32) {
 	if t.directory == nil {
 		t.directory = &directory{pages: []uint32{0}}
 	}
-	old := t.pageOf(hash)
-	depth := old.depth + 1
-	low := newPage[V](old.prefix, depth, pageCapacity/2)
-	high := newPage[V](old.prefix|lastBit(depth), depth, pageCapacity/2)
-	for hash, e := range old.hashed() {
-		if hash&lastBit(depth) == 0 {
-			low.add(hash, e)
-		} else {
-			high.add(hash, e)
-		}
-	}
-	*old = low
-	t.directory.assign(high.prefix, depth, uint32(len(t.pages)))
+	high := t.pageOf(hash).split()
+	t.directory.assign(high.prefix, high.depth, uint32(len(t.pages)))
 	t.pages = append(t.pages, high)
 }
 

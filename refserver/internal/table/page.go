@@ -1,14 +1,14 @@
 package table
 
 import (
-	"iter"
 	"math/bits"
 	"slices"
 )
 
 const (
-	// pageCapacity fills an index of 1,024 slots to three quarters.
-	pageCapacity = 768
+	// pageCapacity fills an index of 1,024 slots to three quarters, less one entry
+	// so that the allocator's header does not push a page into the next size class.
+	pageCapacity = 767
 	mergeBelow   = pageCapacity / 3
 	// unindexed is how many entries are cheaper to compare than to index.
 	unindexed = 8
@@ -44,14 +44,14 @@ type page[V any] struct {
 
 func newPage[V any](prefix uint32, depth uint8, capacity int) page[V] {
 	p := page[V]{entries: slices.Grow([]entry[V](nil), capacity), prefix: prefix, depth: depth}
-	p.reindex(capacity + capacity/8)
+	p.reindex(capacity)
 	return p
 }
 
 // own makes the page safe to write to.
 func (p *page[V]) own() {
 	if p.shared {
-		p.entries = slices.Clone(p.entries)
+		p.entries = append(make([]entry[V], 0, cap(p.entries)), p.entries...)
 		p.index = slices.Clone(p.index)
 		p.shared = false
 	}
@@ -85,7 +85,7 @@ func (p *page[V]) add(hash uint32, e entry[V]) int {
 	}
 	if at == cap(p.entries) && at >= pageCapacity/4 {
 		// Doubling would leave most of a large table's memory unused.
-		p.entries = append(slices.Grow([]entry[V](nil), at+at/4), p.entries...)
+		p.entries = append(slices.Grow([]entry[V](nil), min(at+at/4, pageCapacity)), p.entries...)
 	}
 	p.entries = append(p.entries, e)
 	if p.index != nil {
@@ -95,20 +95,38 @@ func (p *page[V]) add(hash uint32, e entry[V]) int {
 }
 
 func (p *page[V]) addAll(other *page[V]) {
-	for hash, e := range other.hashed() {
-		p.add(hash, e)
+	for _, s := range other.index {
+		if s.place != 0 {
+			p.add(s.hash, other.entries[s.place-1])
+		}
 	}
 }
 
-// hashed yields each entry with its hash.
-func (p *page[V]) hashed() iter.Seq2[uint32, entry[V]] {
-	return func(yield func(uint32, entry[V]) bool) {
-		for _, s := range p.index {
-			if s.place != 0 && !yield(s.hash, p.entries[s.place-1]) {
-				return
-			}
+// split moves to a new page the entries whose hashes have the next bit set. Both
+// halves have room to fill up again, so a growing table makes no garbage, each
+// collection of which would have to visit every key.
+func (p *page[V]) split() (high page[V]) {
+	p.own()
+	var hashes [pageCapacity]uint32
+	for _, s := range p.index {
+		if s.place != 0 {
+			hashes[s.place-1] = s.hash
 		}
 	}
+	all := p.entries
+	p.entries = all[:0]
+	clear(p.index)
+	p.depth++
+	high = newPage[V](p.prefix|lastBit(p.depth), p.depth, pageCapacity)
+	for at, e := range all {
+		if hashes[at]&lastBit(p.depth) == 0 {
+			p.add(hashes[at], e)
+		} else {
+			high.add(hashes[at], e)
+		}
+	}
+	clear(all[len(p.entries):])
+	return high
 }
 
 // reindex replaces the index by one with room for capacity entries.
