@@ -173,3 +173,26 @@ func TestPasswordsReachNoLog(t *testing.T) {
 		t.Errorf("the logs show %s", seen)
 	}
 }
+
+func TestHalfClosedClientGetsEveryReply(t *testing.T) {
+	const requests = 5000 // several batches
+	c := connect(t, Test(t).Addr())
+	c.write(strings.Repeat("PING\r\n", requests))
+	check(t, c.socket.(*net.TCPConn).CloseWrite())
+	if got := c.rest(); got != strings.Repeat("+PONG\r\n", requests) {
+		t.Errorf("got %d bytes", len(got))
+	}
+}
+
+func TestKillEndsAClientThatNeverReads(t *testing.T) {
+	const replies, size = 1000, 60_000
+	s := Test(t)
+	stuck, other := connect(t, s.Addr()), connect(t, s.Addr())
+	other.given("SET big " + strings.Repeat("x", size))
+	stuck.write(strings.Repeat("GET big\r\n", replies) + "SET done 1\r\n")
+	eventually(t, "the last command", func() bool { return other.do("EXISTS done").Int == 1 })
+	other.expect("CLIENT KILL TYPE normal", ":1")
+	if got := len(stuck.rest()); got >= replies*size {
+		t.Errorf("it was still sent all %d bytes", got)
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"strconv"
 
@@ -48,6 +49,11 @@ func Serve(process Process) error {
 	if os.Getenv("GOGC") == "" {
 		// The heap is mostly data that lives long, and Go's default would let it double.
 		debug.SetGCPercent(50)
+	}
+	if os.Getenv("GOMAXPROCS") == "" && runtime.GOMAXPROCS(0) == 1 {
+		// Go would let a snapshot or the collector keep clients waiting for tens of
+		// milliseconds. The kernel shares one core among threads more finely.
+		runtime.GOMAXPROCS(2)
 	}
 	keepPIDFile(core)
 	go obey(core, process.Signals)

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -25,7 +26,8 @@ const (
 	lingerTimeout = 30 * time.Second
 )
 
-// link is a client's connection. One goroutine reads it and runs its commands.
+// link is a client's connection. One goroutine reads it and runs its commands:
+// the poller's if it is a polledConn, or else its own.
 type link struct {
 	conn     net.Conn
 	loopback bool
@@ -43,11 +45,23 @@ type link struct {
 // wake makes the connection's goroutine look for work that arrived by other
 // means than input. It needs no lock.
 func (l *link) wake() {
+	if polled, ok := l.conn.(polledConn); ok {
+		polled.wake()
+		return
+	}
 	_ = l.conn.SetReadDeadline(time.Unix(1, 0)) // A closed connection wakes it too.
 }
 
 // serve is the life of one connection.
 func (s *Server) serve(id int64, socket net.Conn, secure *tls.Config) {
+	if adopt := s.listeners.adopt; adopt != nil && secure == nil {
+		socket = adopt(socket)
+	}
+	converse := s.converse
+	if polled, ok := socket.(polledConn); ok {
+		converse = polled.converse
+		defer polled.release()
+	}
 	defer context.AfterFunc(s.ctx, func() { _ = socket.Close() })()
 	l, err := s.newLink(socket, secure)
 	if err != nil {
@@ -59,12 +73,12 @@ func (s *Server) serve(id int64, socket net.Conn, secure *tls.Config) {
 	c := s.attach(id, l)
 	s.unlock(nil)
 
-	s.converse(c)
+	converse(c)
 
 	s.lock()
 	c.detach()
 	s.unlock(nil)
-	_ = socket.SetWriteDeadline(time.Now().Add(lingerTimeout))
+	defer time.AfterFunc(lingerTimeout, l.out.abort).Stop()
 	l.out.wait()
 	_ = l.conn.Close()
 }
@@ -131,11 +145,7 @@ func (s *Server) converse(c *Client) {
 	var scratch []delivery
 	for received := 0; ; {
 		s.lock()
-		s.Stats.BytesIn += int64(received)
-		if received > 0 {
-			c.LastActive = s.Now()
-		}
-		more := s.runBatch(c)
+		more := s.runBatch(c, received)
 		closing := c.closing
 		scratch = s.unlock(scratch)
 		if closing {
@@ -156,9 +166,9 @@ func (s *Server) converse(c *Client) {
 	}
 }
 
-// runBatch runs the commands that have arrived, and reports whether it stopped
-// only to give others a turn.
-func (s *Server) runBatch(c *Client) (more bool) {
+// runBatch runs the commands that have arrived, with the bytes just received, and
+// reports whether it stopped only to give others a turn.
+func (s *Server) runBatch(c *Client, received int) (more bool) {
 	defer func() {
 		// A hook failed, outside any handler, so the reply may be half written.
 		if cause := recover(); cause != nil {
@@ -166,6 +176,10 @@ func (s *Server) runBatch(c *Client) (more bool) {
 			c.Kill()
 		}
 	}()
+	if received > 0 {
+		s.Stats.BytesIn += int64(received)
+		c.LastActive = s.Now()
+	}
 	l := c.link
 	l.dispatching = true
 	for n := 0; !more && c.mayProceed(); n++ {
@@ -200,8 +214,9 @@ func (s *Server) runBatch(c *Client) (more bool) {
 // command's name is usually its key, and a wrong guess does no harm.
 func (c *Client) warmKeys() {
 	var room [keyspace.WarmBatch][]byte
-	if keys := c.link.requests.Upcoming(room[:0]); len(keys) > 1 {
-		c.DB.Warm(keys)
+	// A pipeline that begins with the same key twice is likely to stay with it.
+	if first := c.link.requests.Upcoming(room[:0:2]); len(first) == 2 && !bytes.Equal(first[0], first[1]) {
+		c.DB.Warm(c.link.requests.Upcoming(room[:0]))
 	}
 }
 

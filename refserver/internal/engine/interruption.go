@@ -51,7 +51,11 @@ func (s *Server) Refusal() error {
 func (s *Server) yield(i *interruption) error {
 	expiry := s.Keys.Expiry
 	s.interruption = i
+	serveOthers := s.serveOthers
 	s.unlock(nil)
+	if serveOthers != nil {
+		serveOthers()
+	}
 	runtime.Gosched()
 	s.mu.Lock()
 	s.interruption = nil

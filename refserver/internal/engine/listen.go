@@ -19,6 +19,8 @@ type listeners struct {
 	tcp      []net.Listener // the plain ones first
 	unix     net.Listener
 	freePort bool
+	// adopt hands a plain connection to the poller, if there is one.
+	adopt func(net.Conn) net.Conn
 
 	// The accepting goroutines read these without the lock.
 	tls       atomic.Pointer[tls.Config]
@@ -49,6 +51,9 @@ func (s *Server) Path(name string) string {
 }
 
 func (s *Server) listen() error {
+	if err := s.startPoller(); err != nil {
+		return err
+	}
 	if err := s.listenTCP(); err != nil {
 		return err
 	}

@@ -77,7 +77,8 @@ type Server struct {
 	depth        int
 	loading      bool
 	interruption *interruption
-	abandoned    bool // the server stopped in the middle of a script
+	serveOthers  func() // set while the poller runs a command, for a yield to call
+	abandoned    bool   // the server stopped in the middle of a script
 	effects      Effects
 	committed    int64 // Changes, when effects were last handed over
 	wrote        bool  // a write was handed over during this hold of the lock
@@ -187,7 +188,11 @@ type delivery struct {
 func (s *Server) unlock(scratch []delivery) []delivery {
 	deliveries := s.collectReplies(scratch[:0])
 	s.mu.Unlock()
+	return s.deliver(deliveries)
+}
 
+// deliver is called without the lock. It returns deliveries emptied.
+func (s *Server) deliver(deliveries []delivery) []delivery {
 	var refusal error
 	for _, wait := range s.Hooks.BeforeSend {
 		if refusal == nil {
@@ -205,7 +210,7 @@ func (s *Server) unlock(scratch []delivery) []delivery {
 		link.out.release(d.upTo)
 	}
 	clear(deliveries)
-	return deliveries
+	return deliveries[:0]
 }
 
 func (s *Server) collectReplies(deliveries []delivery) []delivery {

@@ -16,6 +16,7 @@ type settings struct {
 	evictionBudget               time.Duration
 	replicaIgnoresMaxMemory      bool
 	latencyTracking              bool
+	syncsWrites                  bool // replies wait for the disk
 }
 
 func (s *Server) followSettings() {
@@ -42,6 +43,9 @@ func (s *Server) followSettings() {
 		s.settings.maxBulk = min(cfg.Int("proto-max-bulk-len"), LongestString)
 		s.settings.latencyTracking = cfg.Bool("latency-tracking")
 	}, "proto-max-bulk-len", "latency-tracking")
+	cfg.Follow(func() {
+		s.settings.syncsWrites = cfg.Bool("appendonly") && cfg.String("appendfsync") == "always"
+	}, "appendonly", "appendfsync")
 	cfg.Follow(s.readOutputLimits, "client-output-buffer-limit", "repl-backlog-size")
 	cfg.Follow(s.readEviction, "maxmemory-policy", "maxmemory-samples", "maxmemory-eviction-tenacity",
 		"lfu-log-factor", "lfu-decay-time", "replica-ignore-maxmemory")

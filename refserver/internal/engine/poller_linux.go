@@ -1,0 +1,213 @@
+package engine
+
+import (
+	"errors"
+	"os"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// maxUnsyncedTurns is how far commands may run ahead of a slow disk.
+const maxUnsyncedTurns = 64
+
+// poller serves all plain sockets from one goroutine, in turns: it runs the
+// commands of every client that has sent some, and then sends all the replies.
+// Beside a goroutine for each, that saves every request a read that finds nothing
+// and a trip through Go's scheduler, and wakes a client of many connections once.
+type poller struct {
+	server   *Server
+	epoll    int
+	bell     int // an eventfd that ends a wait
+	stopping atomic.Bool
+	unsynced chan []delivery
+	working  sync.WaitGroup
+	// serveOthers is one turn that does not wait.
+	serveOthers func()
+
+	// Only the poller's goroutine touches these.
+	sockets    map[int32]*polledSocket
+	events     [256]unix.EpollEvent
+	due        []*polledSocket // in this turn
+	served     int             // how many of those
+	deliveries []delivery
+	awaitsDisk bool
+
+	mu    sync.Mutex
+	woken []*polledSocket
+}
+
+func (s *Server) startPoller() error {
+	p := &poller{server: s, sockets: map[int32]*polledSocket{}, unsynced: make(chan []delivery, maxUnsyncedTurns)}
+	var errs [3]error
+	p.epoll, errs[0] = unix.EpollCreate1(unix.EPOLL_CLOEXEC)
+	p.bell, errs[1] = unix.Eventfd(0, unix.EFD_NONBLOCK|unix.EFD_CLOEXEC)
+	errs[2] = p.watch(p.bell, unix.EPOLLIN|unix.EPOLLET) // Edge-triggered, it need never be read.
+	if err := errors.Join(errs[:]...); err != nil {
+		p.close()
+		return os.NewSyscallError("epoll", err)
+	}
+	p.serveOthers = func() { p.turn(p.poll()) }
+	s.listeners.adopt = p.adopt
+	s.Hooks.Stopped = append(s.Hooks.Stopped, p.stop)
+	p.working.Go(p.run)
+	p.working.Go(p.deliverSynced)
+	return nil
+}
+
+func (p *poller) watch(fd int, events uint32) error {
+	return unix.EpollCtl(p.epoll, unix.EPOLL_CTL_ADD, fd, &unix.EpollEvent{Events: events, Fd: int32(fd)})
+}
+
+func (p *poller) run() {
+	defer close(p.unsynced)
+	defer p.close()
+	for !p.stopping.Load() {
+		events := p.poll()
+		if len(events) == 0 {
+			n, _ := unix.EpollWait(p.epoll, p.events[:], -1) // Only a signal can make it fail.
+			events = p.events[:max(n, 0)]
+		}
+		p.turn(events)
+	}
+}
+
+// poll does not wait, so Go's scheduler need not be told of it.
+func (p *poller) poll() []unix.EpollEvent {
+	n, _, errno := unix.RawSyscall6(unix.SYS_EPOLL_PWAIT, uintptr(p.epoll), uintptr(unsafe.Pointer(&p.events[0])), uintptr(len(p.events)), 0, 0, 0)
+	if errno != 0 {
+		return nil
+	}
+	return p.events[:n]
+}
+
+// turn may be entered again by a handler that yields. The inner turn then
+// finishes the work of the outer.
+func (p *poller) turn(events []unix.EpollEvent) {
+	for _, e := range events {
+		if int(e.Fd) == p.bell {
+			p.takeWoken()
+		} else {
+			p.due = append(p.due, p.sockets[e.Fd])
+		}
+	}
+	for p.served < len(p.due) {
+		p.served++
+		p.serve(p.due[p.served-1])
+	}
+	clear(p.due)
+	p.due, p.served = p.due[:0], 0
+	if p.awaitsDisk {
+		p.unsynced <- p.deliveries
+		p.deliveries = nil
+	} else {
+		p.deliveries = p.server.deliver(p.deliveries)
+	}
+}
+
+// deliverSynced sends the replies that wait for the disk, so that commands go on
+// running meanwhile. All the turns that end during one sync share the next.
+func (p *poller) deliverSynced() {
+	for deliveries := range p.unsynced {
+		for range len(p.unsynced) {
+			deliveries = append(deliveries, <-p.unsynced...)
+		}
+		p.server.deliver(deliveries)
+	}
+}
+
+func (p *poller) takeWoken() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, socket := range p.woken {
+		socket.woken = false
+		if socket.state == unwatched {
+			p.admit(socket)
+		}
+	}
+	p.due = append(p.due, p.woken...)
+	p.woken = nil
+}
+
+func (p *poller) admit(socket *polledSocket) {
+	socket.state, p.sockets[int32(socket.fd)] = watched, socket
+	if err := p.watch(socket.fd, unix.EPOLLIN); err != nil {
+		p.server.Log.Warn("cannot serve a connection", "cause", err)
+		p.dismiss(socket)
+	}
+}
+
+func (p *poller) dismiss(socket *polledSocket) {
+	_ = unix.EpollCtl(p.epoll, unix.EPOLL_CTL_DEL, socket.fd, nil) // It fails only if admit did.
+	delete(p.sockets, int32(socket.fd))
+	socket.state = dismissed
+	close(socket.done)
+}
+
+// serve is one round of Server.converse.
+func (p *poller) serve(socket *polledSocket) {
+	if socket.state != watched {
+		return
+	}
+	s, c := p.server, socket.client
+	var received int
+	var err error
+	if !socket.more {
+		received, err = c.link.requests.Fill(socket)
+	}
+
+	socket.state = running
+	s.lock()
+	outer := s.serveOthers
+	s.serveOthers = p.serveOthers
+	socket.more = s.runBatch(c, received)
+	s.serveOthers = outer
+	closing := c.closing
+	p.awaitsDisk = s.settings.syncsWrites
+	p.deliveries = s.collectReplies(p.deliveries)
+	s.mu.Unlock()
+	socket.state = watched
+
+	switch {
+	case closing || err != nil && !socket.more:
+		p.dismiss(socket)
+	case socket.more:
+		p.wake(socket)
+	}
+}
+
+// wake gives a socket a place in the next turn. Any goroutine may call it.
+func (p *poller) wake(socket *polledSocket) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if socket.woken || socket.client == nil || p.stopping.Load() {
+		return
+	}
+	socket.woken = true
+	if p.woken = append(p.woken, socket); len(p.woken) == 1 {
+		p.ring()
+	}
+}
+
+func (p *poller) ring() {
+	one := [8]byte{1}
+	_, _ = unix.Write(p.bell, one[:]) // The count cannot overflow in a lifetime.
+}
+
+// stop is called once every connection has ended.
+func (p *poller) stop() {
+	p.mu.Lock()
+	p.stopping.Store(true)
+	p.ring()
+	p.mu.Unlock()
+	p.working.Wait()
+}
+
+func (p *poller) close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	_ = unix.Close(p.epoll)
+	_ = unix.Close(p.bell)
+}
