@@ -15,6 +15,7 @@ import (
 // Input names the data to read. It may be compressed with gzip or zstd.
 type Input struct {
 	// Path is an RDB, an AOF, a manifest, an appendonlydir or a whole data directory.
+	// Except for an export, one part of a multi-part AOF stands for the whole.
 	Path string
 	// Stream, if set, is the content of one file, and Path is only what to call it.
 	Stream io.Reader
@@ -41,9 +42,18 @@ func (in Input) open(ctx context.Context) ([]input.Source, error) {
 	return []input.Source{source}, nil
 }
 
+// openWhole is open, but takes one part of a multi-part AOF for all of it. A server's log names the part, yet
+// no server starts on a part alone, and a cut in one is a hole if others follow.
+func (in Input) openWhole(ctx context.Context) ([]input.Source, error) {
+	if whole, isPart := input.Whole(in.Path); isPart && in.Stream == nil {
+		return []input.Source{whole}, nil
+	}
+	return in.open(ctx)
+}
+
 // Run checks each data set of the input: one, unless it is a data directory. Damage is a finding, not an error.
 func Run(ctx context.Context, in Input, opts Options) ([]reports.Check, error) {
-	sources, err := in.open(ctx)
+	sources, err := in.openWhole(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -90,8 +100,11 @@ func checkSource(ctx context.Context, source input.Source, opts Options) (check 
 
 func unrecognised(file *input.File) reports.Check {
 	message := "this is neither an RDB nor an AOF, as far as its start, its end and its name tell"
-	if file.Size() == 0 {
+	switch {
+	case file.Size() == 0:
 		message = "there is no data to check"
+	case file.IsArchive():
+		message = "this is a tar or zip archive: unpack it, and name the directory"
 	}
 	return reports.Check{Bytes: file.Size(), Findings: []reports.Finding{{
 		Severity: reports.SeverityUnsupported, Code: "unknown-format", File: file.Path, Message: message, Excerpt: describe.Excerpt(file, 0),
@@ -105,7 +118,7 @@ func checkRDB(ctx context.Context, source input.Source, opts Options) (reports.C
 	}
 	check := survey.Check
 	switch {
-	case survey.MayBeDamage:
+	case survey.NeedsConsent():
 		check.Remedies = []reports.Remedy{salvageRemedy(source, survey)}
 	case reports.StatusOf(check.Findings) == reports.CheckDamaged:
 		check.Remedies = []reports.Remedy{{Command: describe.RepairCommand(source.Path), Outcome: survey.Outcome()}}

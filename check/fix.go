@@ -23,7 +23,7 @@ func Fix(ctx context.Context, path string, opts RepairOptions, confirm func(repo
 	if err := opts.validate(); err != nil {
 		return nil, err
 	}
-	sources, err := input.Resolve(ctx, path)
+	sources, err := Input{Path: path}.openWhole(ctx)
 	if err != nil {
 		return nil, err
 	}

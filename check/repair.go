@@ -21,7 +21,7 @@ func Repair(ctx context.Context, in Input, out string, opts RepairOptions) ([]re
 	if err := opts.validate(); err != nil {
 		return nil, err
 	}
-	sources, err := in.open(ctx)
+	sources, err := in.openWhole(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -77,9 +77,6 @@ func stage(ctx context.Context, source input.Source, check reports.Check, dir *o
 	if err != nil {
 		return repair, fmt.Errorf("the repaired copy of %s was discarded: %w", source.Path, err)
 	}
-	if check.Status == reports.CheckDamaged && check.Bytes > 0 && copied.Keys+copied.Commands == 0 && source.Kind == input.RDB && opts.Keep != KeepSalvage {
-		return repair, fmt.Errorf("no key of %s is left, and a server would start empty on the copy: --keep salvage writes it anyway", source.Path)
-	}
 	repair.Keys, repair.Commands = copied.Keys, copied.Commands
 	return repair, nil
 }
@@ -122,7 +119,7 @@ func repairRDB(ctx context.Context, source input.Source, out *outdir.Dir, opts R
 	if survey.Lossy && opts.Keep == KeepPrefix {
 		return repair, fmt.Errorf("%s is an RDB, which holds no earlier state to keep: use --keep salvage", source.Path)
 	}
-	if opts.Keep != KeepSalvage && (survey.MayBeDamage || survey.Lossy && opts.OnlyExact) {
+	if opts.Keep != KeepSalvage && (survey.NeedsConsent() || survey.Lossy && opts.OnlyExact) {
 		return repair, &ChoiceError{Remedies: []reports.Remedy{salvageRemedy(source, survey)}}
 	}
 	err = out.WriteFile(source.File.Name, source.File.Mode, func(w io.Writer) error {

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"archive/tar"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -25,6 +27,16 @@ func dataFile(t *testing.T, name, content string) string {
 	return path
 }
 
+func tarOf(t *testing.T, files fs.FS) string {
+	t.Helper()
+	var archive strings.Builder
+	writer := tar.NewWriter(&archive)
+	if err := errors.Join(writer.AddFS(files), writer.Close()); err != nil {
+		t.Fatal(err)
+	}
+	return archive.String()
+}
+
 func TestCheckStatusAndOutput(t *testing.T) {
 	sound := fixtures.RDBs()["redis-7.2/common"]
 	soundPath := dataFile(t, "dump.rdb", string(sound))
@@ -40,6 +52,7 @@ func TestCheckStatusAndOutput(t *testing.T) {
 		{[]string{damaged, "--format", "junit"}, 1, "likely cause: flipped byte"},
 		{[]string{damaged, "--format", "csv"}, 1, ",damage,flipped-byte,"},
 		{[]string{dataFile(t, "notes.txt", "hello")}, 2, "neither an RDB nor an AOF"},
+		{[]string{dataFile(t, "backup.tar", tarOf(t, fixtures.AOFs()["redis-8.8/preamble"]))}, 2, "unpack it"},
 		{[]string{soundPath + ".missing", soundPath}, 2, "ok, 24 keys"},
 	} {
 		got := respgaugeReading(t, string(sound), append([]string{"check"}, c.args...)...)

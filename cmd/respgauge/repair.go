@@ -26,7 +26,8 @@ func newRepairCommand() *cobra.Command {
 names. It never changes the input, and DIR appears only once it checks clean.
 
 Damage in the middle of an AOF has two answers. --keep prefix gives an exact
-earlier state; --keep salvage skips the damage and keeps the rest.`,
+earlier state; --keep salvage skips the damage and keeps the rest. An RDB needs
+--keep salvage if its damage cannot be located, or if no key is left.`,
 		Example: `  respgauge repair dump.rdb --out fixed
   respgauge repair appendonlydir --out fixed --keep salvage
   respgauge repair appendonlydir --out fixed --before-command FLUSHALL`,
@@ -63,7 +64,7 @@ type repairFlags struct {
 
 func (f *repairFlags) addTo(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&f.keep, "keep", "", "`what` to keep of a damaged AOF: prefix or salvage")
+	flags.StringVar(&f.keep, "keep", "", "`what` to keep where a repair needs a choice: prefix or salvage")
 	flags.StringVar(&f.timestamp, "truncate-to-timestamp", "", "drop what an AOF logged after this `time`: Unix seconds or an ISO date")
 	flags.StringVar(&f.beforeCommand, "before-command", "", "cut an AOF before the last `command` of this name")
 	_ = cmd.RegisterFlagCompletionFunc("keep", cobra.FixedCompletions(

@@ -2,6 +2,7 @@ package input
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -9,6 +10,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/respgauge/respgauge/internal/aof"
 )
 
 // Kind says which reader a source needs.
@@ -51,6 +54,7 @@ const sniffBytes = 4096
 var (
 	manifestLine = regexp.MustCompile(`\A(\s*#[^\n]*\n)*\s*(file|seq|type) [^\n]*\b(file|seq|type) `)
 	partName     = regexp.MustCompile(`\.\d+\.(base\.(rdb|aof)|incr\.aof)$`)
+	tarMagic     = regexp.MustCompile(`\Austar(\x0000|  \x00)`)
 	// An aux field whose value is the integer 1.
 	preambleMark = regexp.MustCompile(`(aof-preamble|aof-base)\x{fffd}\x01`)
 	commandStart = regexp.MustCompile(`\*\d+\r?\n\$\d+\r?\n[A-Za-z]|\A#TS:\d`)
@@ -60,6 +64,14 @@ var (
 func (f *File) HasRDBMagic() bool {
 	head := f.Head(len("VALKEY"))
 	return bytes.HasPrefix(head, []byte("REDIS")) || string(head) == "VALKEY"
+}
+
+// IsArchive reports whether the file begins as a tar or a zip archive does.
+func (f *File) IsArchive() bool {
+	const tarMagicAt = 257
+	head := f.Head(sniffBytes)
+	isTar := tarMagic.Match(head[min(len(head), tarMagicAt):])
+	return !f.HasRDBMagic() && (isTar || bytes.HasPrefix(head, []byte("PK\x03\x04")))
 }
 
 // Identify tells the kind of a file. The content decides; the name counts only where damage hides both ends.
@@ -75,6 +87,8 @@ func sniff(file *File) Kind {
 	name := strings.ToLower(file.Name)
 	isRDB := file.HasRDBMagic()
 	switch {
+	case file.IsArchive():
+		return Unknown // The commands of an AOF inside it must not pass for its own.
 	case isRDB && endsAsRDB && (!endsInCommand || !bytes.HasSuffix(tail, []byte("\r\n"))):
 		return RDB
 	case isRDB && endsInCommand:
@@ -120,6 +134,26 @@ func Resolve(ctx context.Context, path string) ([]Source, error) {
 		return nil, fmt.Errorf("%s holds no RDB file, AOF or appendonlydir", path)
 	}
 	return sources, nil
+}
+
+// Whole returns the multi-part AOF that a file is one part of, if its manifest or another part lies beside it.
+func Whole(path string) (Source, bool) {
+	prefix, isPart := aof.PartPrefix(WithoutCompressionSuffix(filepath.Base(path)))
+	dir := filepath.Dir(path)
+	if info, err := os.Stat(path); !isPart || err != nil || info.IsDir() {
+		return Source{}, false
+	}
+	entries, _ := os.ReadDir(dir) // A file in a directory that cannot be listed stands alone.
+	entries = slices.DeleteFunc(entries, func(entry os.DirEntry) bool {
+		owner, _ := aof.PartPrefix(entry.Name())
+		return entry.Name() == filepath.Base(path) || owner != prefix && entry.Name() != prefix+aof.ManifestSuffix
+	})
+	wholes := multiParts(dir, entries)
+	if len(wholes) == 0 {
+		return Source{}, false
+	}
+	wholes[0].Path = cmp.Or(wholes[0].Manifest, dir)
+	return wholes[0], true
 }
 
 // CloseAll releases sources. They were only read, so a failure to close loses nothing.

@@ -96,7 +96,7 @@ func (s *Survey) describeDamage() {
 		s.describeHole(h)
 	}
 	s.more(len(s.holes), "damaged place")
-	if s.seal == sealBroken && len(s.holes) == 0 {
+	if s.isUnlocated() {
 		message := "the checksum does not match, though every record parses: more than one byte is wrong, inside names, values or the checksum itself"
 		if lost := s.lostKeys(); lost > 0 {
 			message += ", and the file claims " + describe.Count(lost, "more key")
@@ -215,10 +215,23 @@ func (s *Survey) Outcome() string {
 		return "restores the file byte for byte, with " + keys
 	case !s.Lossy:
 		return "keeps " + keys + ", loses none"
+	case s.isUnlocated():
+		return "keeps " + keys + " with the damage still in them, and hides it under a new checksum"
+	case s.Keys == 0:
+		return "keeps no key, so a server would start empty"
 	case lost > 0:
 		return "keeps " + keys + ", loses at least " + describe.Number(lost)
-	case len(s.holes) == 0 && s.seal == sealBroken:
-		return "keeps " + keys + ", some of which may be wrong"
 	}
 	return "keeps " + keys + ", leaves out what is damaged"
+}
+
+// isUnlocated reports whether the checksum fails although every record parses.
+func (s *Survey) isUnlocated() bool {
+	return s.seal == sealBroken && len(s.holes) == 0
+}
+
+// NeedsConsent reports whether a repair could be worse than none: its copy may lack a vendor's sound data,
+// hold wrong bytes, or be empty, and a server would load it without a word.
+func (s *Survey) NeedsConsent() bool {
+	return s.MayBeDamage || s.unreadable == nil && s.Lossy && (s.isUnlocated() || s.Keys == 0)
 }

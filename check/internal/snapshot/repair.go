@@ -167,7 +167,7 @@ func (s *Survey) doubts() []string {
 	case s.seal == sealIntact && s.duplicates.differ:
 		doubts = append(doubts, "Of a key that occurs with different values, the last was kept.")
 	case s.seal == sealIntact:
-	case len(s.holes) == 0 && s.seal == sealBroken:
+	case s.isUnlocated():
 		doubts = append(doubts, "The checksum failed and the damage was not found, so some name, value or expiry in the copy is probably wrong. "+
 			"The copy has a new checksum, which hides that from servers and later checks. Prefer a backup or a replica.")
 	default:
