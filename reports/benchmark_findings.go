@@ -58,6 +58,10 @@ func (b *Benchmark) Remarks() []string {
 		remarks = append(remarks, "The generator was the limit: its own lag is much of this latency. Give it more --threads, cores or shards.")
 	}
 	add("The rate was not kept up: %s requests were still unsent at the end. Their wait so far counts as latency.", b.Unsent)
+	if missed := b.Search.missedBelow(); len(missed) > 0 {
+		remarks = append(remarks, "The objective was missed at lower rates too ("+strings.Join(missed, " and ")+
+			" a second), so the rate found is not reliable. Repeat with a longer --duration.")
+	}
 	add("Connections lost and redialled: %s.", b.Disconnects)
 	add("Redirects followed: %s.", b.Redirects)
 	add("Latency runs until a message is received. Deliveries: %s.", b.Deliveries)
@@ -71,6 +75,20 @@ func (b *Benchmark) Remarks() []string {
 		remarks = append(remarks, thousands(b.Problems[text])+" × "+text)
 	}
 	return remarks
+}
+
+// missedBelow returns the rates that missed the objective although a higher one held it.
+func (s *Search) missedBelow() []string {
+	if s == nil {
+		return nil
+	}
+	var rates []string
+	for _, probe := range s.Curve {
+		if !probe.Held && probe.Rate < s.Rate {
+			rates = append(rates, rounded(probe.Rate))
+		}
+	}
+	return rates
 }
 
 func (s *Search) objective() string {

@@ -127,3 +127,15 @@ func TestLatencyText(t *testing.T) {
 		}
 	}
 }
+
+func TestASearchSaysWhenALowerRateMissed(t *testing.T) {
+	search := Search{Rate: 3000, Curve: []Probe{{Rate: 1000}, {Rate: 3000, Held: true}, {Rate: 4000}}}
+	b := Benchmark{Search: &search}
+	if got := b.Remarks(); len(got) != 1 || !strings.Contains(got[0], "lower rates too (1,000 a second)") {
+		t.Errorf("got %q", got)
+	}
+	search.Curve[0].Held = true
+	if got := b.Remarks(); len(got) != 0 {
+		t.Errorf("a steady curve got %q", got)
+	}
+}

@@ -41,6 +41,9 @@ func newRun(options Options) (*run, error) {
 }
 
 func (r *run) start(ctx context.Context, server *target.Target) error {
+	if err := server.CheckWritable(); err != nil {
+		return err
+	}
 	if err := server.CheckRoom(ctx, "", roomNeeded); err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -130,6 +131,9 @@ func (f *benchFlags) benchmark(cmd *cobra.Command, targets []*target.Target) err
 		if f.cluster && !t.Cluster {
 			return fmt.Errorf("%s: --cluster was given, and the server is not in a cluster", t.Name)
 		}
+	}
+	if f.options.Command != nil && slices.ContainsFunc(targets, func(t *target.Target) bool { return !t.Disposable }) {
+		fmt.Fprintln(cmd.ErrOrStderr(), "The command is sent as typed: it gets no prefix, and what it writes stays.")
 	}
 	if f.idle {
 		return bench.Idle(cmd.Context(), targets, f.options)

@@ -53,7 +53,8 @@ func (f *benchFlags) addTo(cmd *cobra.Command) {
 	flags.StringVar(&f.ciphers, "tls-ciphers", "", "ignored")
 	flags.StringVar(&f.ciphers, "tls-ciphersuites", "", "ignored")
 	flags.Int("precision", 3, "ignored, as it is by redis-benchmark's -q and --csv")
-	for _, name := range []string{"tls-ciphers", "tls-ciphersuites", "precision", "rps", "sequential"} {
+	flags.BoolP("show-errors", "e", false, "ignored: errors are always shown")
+	for _, name := range []string{"tls-ciphers", "tls-ciphersuites", "precision", "show-errors", "rps", "sequential"} {
 		_ = flags.MarkHidden(name)
 	}
 }

@@ -60,6 +60,11 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	return f.targets.withTargets(cmd, args, func(servers []*target.Target) error {
+		for _, server := range servers {
+			if err := server.CheckWritable(); err != nil {
+				return err
+			}
+		}
 		// A directory that cannot be made should not cost a whole run.
 		if err := os.MkdirAll(f.out, 0o777); err != nil {
 			return err

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"net"
 	"strings"
 	"testing"
 
@@ -47,5 +48,21 @@ func TestRunLeavesARealServerAsItWas(t *testing.T) {
 	}
 	if strings.Contains(written, "hunter2") {
 		t.Error("the password was written")
+	}
+}
+
+func TestAReadOnlyReplicaIsNotBlamedForRefusingWrites(t *testing.T) {
+	_, port, _ := net.SplitHostPort(peers.Start(t, "redis-7.2").Addr())
+	replica := peers.Start(t, "redis-7.2", "--replicaof", "127.0.0.1", port).Addr()
+	respgauge(t, "run", replica, "--out", t.TempDir()).wantFailure(t, "read-only replica")
+	if got := respgauge(t, "test", replica); got.status != 2 || !strings.Contains(got.stdout+got.stderr, "name its primary") {
+		t.Errorf("test: got %+v", got)
+	}
+	if got := respgauge(t, "bench", replica, "-t", "set", "-n", "10", "-r", "10"); got.status != 1 || strings.Contains(got.stderr, "may remain") {
+		t.Errorf("bench: got %+v", got)
+	}
+	got := respgauge(t, "bench", replica, "-n", "10", "-q", "-e", "GET", "k")
+	if got.status != 0 || !strings.Contains(got.stderr, "sent as typed") {
+		t.Errorf("a typed read: got %+v", got)
 	}
 }

@@ -170,7 +170,7 @@ func (d *deleter) delete(ctx context.Context, at place, keys []string, redirects
 		if len(words) == 3 && slices.Contains([]string{"MOVED", "ASK"}, words[0]) && redirects > 0 {
 			to := place{words[2], words[0] == "ASK"}
 			elsewhere[to] = append(elsewhere[to], key)
-		} else if reply.IsError() {
+		} else if reply.IsError() && !d.neverWrote(reply) {
 			refusal = reply.Err()
 		}
 	}
@@ -180,4 +180,9 @@ func (d *deleter) delete(ctx context.Context, at place, keys []string, redirects
 		}
 	}
 	return refusal
+}
+
+// neverWrote reports whether a refusal shows that the server is still the read-only replica that it was.
+func (d *deleter) neverWrote(refusal resp.Value) bool {
+	return d.target.ReadOnly && !d.target.Cluster && strings.HasPrefix(refusal.Text, "READONLY")
 }

@@ -21,6 +21,8 @@ type Identity struct {
 	Profiles []catalog.Profile
 	Cluster  bool
 	Replica  bool
+	// ReadOnly says that it is a replica that refuses writes.
+	ReadOnly bool
 	// Keys counts the keys in all databases.
 	Keys int64
 }
@@ -134,6 +136,7 @@ func identityOf(info Info) Identity {
 		Replica:  info["role"] == "slave",
 		Profiles: redisProfiles(info["redis_version"]),
 	}
+	id.ReadOnly = id.Replica && info["slave_read_only"] != "0"
 	// Other servers give a redis_version too, beside their own.
 	for _, server := range []string{"redis", "valkey", "kvrocks", "dragonfly", "garnet", "respgauge"} {
 		if version, found := info[server+"_version"]; found {

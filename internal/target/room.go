@@ -6,6 +6,14 @@ import (
 	"fmt"
 )
 
+// CheckWritable refuses a read-only replica, whose refusals would pass for faults.
+func (t *Target) CheckWritable() error {
+	if t.ReadOnly {
+		return t.Explain(errors.New("the server is a read-only replica, and the specs have to write: name its primary"))
+	}
+	return nil
+}
+
 // CheckRoom refuses to write about this many bytes to a server that is not
 // disposable if they could bring it to its maxmemory, where the user's keys
 // would be evicted or their writes refused. node is "" for the target itself.

@@ -42,14 +42,17 @@ func eachLine(path string, r io.Reader, visit func(line, where string) error) er
 	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 	lines.Buffer(nil, longestLine)
 	number := 1
-	for ; lines.Scan(); number++ {
-		line := strings.TrimSpace(lines.Text())
-		if line == "" {
-			continue
-		}
-		where := fmt.Sprintf("%s:%d", path, number)
-		if err := visit(line, where); err != nil {
-			return fmt.Errorf("%s: %w", where, err)
+	for lines.Scan() {
+		// A CR alone ends a line too.
+		for line := range strings.SplitSeq(lines.Text(), "\r") {
+			where := fmt.Sprintf("%s:%d", path, number)
+			number++
+			if line = strings.TrimSpace(line); line == "" {
+				continue
+			}
+			if err := visit(line, where); err != nil {
+				return fmt.Errorf("%s: %w", where, err)
+			}
 		}
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {

@@ -24,6 +24,7 @@ func TestAMistakeInAFileNamesItsLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                      `f: the file has no "operation" line`,
 		"\nGET a":                               "f:2: a command must come after",
+		"#\r\r\nGET a":                          "f:3: a command must come after",
 		"operation":                             "f:1: write \"operation NAME\"",
 		"operation a -1":                        "f:1: a weight is a number above 0",
 		"operation a NaN":                       "f:1: a weight is a number above 0",
@@ -55,6 +56,7 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 	for _, text := range []string{
 		"\uFEFF" + strings.ReplaceAll(sampleFile, "\n", " \r\n\r\n"),
 		strings.NewReplacer("operation read 80", "OPERATION\tread 80%", "=> data\n", "=> Data").Replace(sampleFile),
+		strings.ReplaceAll(sampleFile, "\n", "\r"),
 		wide,
 	} {
 		if got, err := buildFile(text); err != nil || !reflect.DeepEqual(got.Samples, want.Samples) {
