@@ -105,6 +105,7 @@ func (f *cliFlags) run(cmd *cobra.Command, args []string) error {
 	defer session.Close()
 
 	ctx, in := cmd.Context(), cmd.InOrStdin()
+	tty, _ := in.(*os.File)
 	switch {
 	case f.pipe:
 		err = session.Pipe(ctx, in, seconds(f.pipeTimeout))
@@ -114,8 +115,8 @@ func (f *cliFlags) run(cmd *cobra.Command, args []string) error {
 		err = session.SaveSnapshot(ctx, f.snapshot, f.allowSave)
 	case len(command) > 0:
 		err = session.Repeat(ctx, command, f.repeat, seconds(f.interval))
-	case in == os.Stdin && term.IsTerminal(int(os.Stdin.Fd())):
-		err = session.Prompt(ctx, os.Stdin, historyFile())
+	case isTerminal(tty):
+		err = session.Prompt(ctx, tty, historyFile())
 	default:
 		err = session.RunLines(ctx, in)
 	}
@@ -157,16 +158,20 @@ func (f *cliFlags) options(cmd *cobra.Command) cli.Options {
 	if f.stopOnError {
 		options.Errors = cmd.ErrOrStderr()
 	}
-	onTerminal := cmd.OutOrStdout() == os.Stdout && term.IsTerminal(int(os.Stdout.Fd()))
+	out, _ := cmd.OutOrStdout().(*os.File)
 	switch {
 	case f.csv:
 		options.Layout = cli.CSV
-	case f.noRaw, onTerminal && !f.raw:
+	case f.noRaw, isTerminal(out) && !f.raw:
 		options.Layout = cli.Typed
 	default:
 		options.Layout = cli.Raw(f.between, f.after)
 	}
 	return options
+}
+
+func isTerminal(file *os.File) bool {
+	return file != nil && term.IsTerminal(int(file.Fd()))
 }
 
 func seconds(n float64) time.Duration {

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/respgauge/respgauge/check"
 	"github.com/respgauge/respgauge/reports"
@@ -93,20 +92,24 @@ func (d *dialogue) conclude(checks []reports.Check, err error) {
 // choose has the person at a terminal make the choice that err asks for, and reports whether they did.
 func (d *dialogue) choose(err error, options *check.RepairOptions) bool {
 	choice, isChoice := errors.AsType[*check.ChoiceError](err)
-	stdin, isFile := d.cmd.InOrStdin().(*os.File)
-	if !isChoice || !isFile || !term.IsTerminal(int(stdin.Fd())) {
+	stdin, _ := d.cmd.InOrStdin().(*os.File)
+	if !isChoice || !isTerminal(stdin) {
 		return false
 	}
 	d.say("A repair loses data. The choices:\n")
 	for _, remedy := range choice.Remedies {
 		d.say(fmt.Sprintf("  %-8s %s\n", remedy.Keep, reports.Printable(remedy.Outcome)))
 	}
-	answer := d.ask("Type one, or nothing to stop: ")
-	for _, remedy := range choice.Remedies {
-		if answer != "" && strings.HasPrefix(remedy.Keep, answer) {
-			options.Keep = check.Keep(remedy.Keep)
-			return true
+	for {
+		answer := d.ask("Type one, or nothing to stop: ")
+		if answer == "" {
+			return false
+		}
+		for _, remedy := range choice.Remedies {
+			if strings.HasPrefix(remedy.Keep, answer) {
+				options.Keep = check.Keep(remedy.Keep)
+				return true
+			}
 		}
 	}
-	return false
 }

@@ -47,6 +47,7 @@ func (s *Session) Prompt(ctx context.Context, tty *os.File, historyFile string) 
 		}
 		return completed + line[at:], len(completed), true
 	}
+	screen := s.out
 	s.out, s.options.Errors = editor, nil
 	// An error that the user has seen and moved on from is no failure.
 	defer func() { s.failed = false }()
@@ -57,7 +58,8 @@ func (s *Session) Prompt(ctx context.Context, tty *os.File, historyFile string) 
 		editor.SetPrompt(s.prompt())
 		line, err := editor.ReadLine()
 		if err != nil {
-			fmt.Fprintln(editor)
+			// The editor would draw its prompt again, in front of the shell's.
+			fmt.Fprint(screen, "\r\n")
 			return ctx.Err()
 		}
 		switch err := keys.during(ctx, func(ctx context.Context) error { return s.runTyped(ctx, line) }); {
