@@ -103,7 +103,7 @@ func (s *Server) admit(client *Client, command *Command, request [][]byte) error
 		return s.interruption.refusal
 	case client.Is(Replica|Monitor) && (flags&(writes|mayReplicate) != 0 || command.Has("readonly")):
 		return Error("ERR Replica can't interact with the keyspace")
-	case s.pause.holds(flags) && !client.Is(Replica):
+	case s.pauseHolds(client, command, request) && !client.Is(Replica):
 		return errPostponed
 	}
 	return nil

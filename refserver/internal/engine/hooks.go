@@ -55,6 +55,9 @@ type Gate func(*Call) error
 // Hooks are where parts attach. Append to them only while being set up.
 type Hooks struct {
 	Gates [stages][]Gate
+	// OnlyReads vouches for a request whose command could write, so that it
+	// runs while writes are paused.
+	OnlyReads []func(command *Command, request [][]byte) bool
 	// Before and After surround each handler, also within EXEC and scripts.
 	Before, After []func(*Call)
 	// Settled follows a command with all that it called, and Server.Do.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"time"
 
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
@@ -23,8 +24,21 @@ const (
 	forShutdown
 )
 
-func (p *pause) holds(flags commandFlags) bool {
-	return p.all || flags&(writes|mayReplicate) != 0 && p.stopsWrites()
+// pauseHolds reports whether a request must wait for the pause to end.
+func (s *Server) pauseHolds(client *Client, command *Command, request [][]byte) bool {
+	if s.pause.all || !s.pause.stopsWrites() {
+		return s.pause.all
+	}
+	if tx := client.transaction; tx != nil && command.Name == "exec" {
+		return slices.ContainsFunc(tx.queue, s.mayPropagate)
+	}
+	return s.mayPropagate(queued{command, request})
+}
+
+func (s *Server) mayPropagate(q queued) bool {
+	return q.command.Propagates() && !slices.ContainsFunc(s.Hooks.OnlyReads, func(onlyReads func(*Command, [][]byte) bool) bool {
+		return onlyReads(q.command, q.request)
+	})
 }
 
 func (p *pause) stopsWrites() bool {

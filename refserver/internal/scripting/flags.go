@@ -1,6 +1,11 @@
 package scripting
 
-import "slices"
+import (
+	"slices"
+	"strings"
+
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+)
 
 // flags are what a script or a function declares about itself.
 type flags uint8
@@ -38,4 +43,20 @@ func (f flags) names() (names []string) {
 		}
 	}
 	return names
+}
+
+// declaresNoWrites reports whether a request runs code that has the no-writes flag.
+func (h *host) declaresNoWrites(command *engine.Command, request [][]byte) bool {
+	switch command.Name {
+	case "eval":
+		declared, _, err := parseShebang(string(request[1]))
+		return err == nil && declared.has(noWrites)
+	case "evalsha":
+		p := h.scripts.find(request[1])
+		return p != nil && p.flags.has(noWrites)
+	case "fcall":
+		f := h.libraries.functions[strings.ToLower(string(request[1]))]
+		return f != nil && f.flags.has(noWrites)
+	}
+	return false
 }

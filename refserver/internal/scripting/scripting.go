@@ -29,6 +29,7 @@ var part = engine.NewPart(func(s *engine.Server) *host {
 	snapshot.Part.Of(s).Libraries = &h.libraries
 	s.Config.FollowInt("busy-reply-threshold", &h.busyMillis)
 	s.Hooks.Memory = append(s.Hooks.Memory, func() int64 { return h.scripts.bytes + h.libraries.bytes })
+	s.Hooks.OnlyReads = append(s.Hooks.OnlyReads, h.declaresNoWrites)
 	s.AddInfo("Memory", func(info *engine.Info) {
 		info.Int("used_memory_lua", h.scripts.bytes)
 		info.Int("used_memory_scripts_eval", h.scripts.bytes)

@@ -220,6 +220,35 @@ var _ = Describe("CLIENT PAUSE", func() {
 		Expect(writer.Receive()).To(BeOK())
 		Expect(c.Do("GET", key)).To(BeBulk("v"))
 	})
+
+	It("lets code that declares no-writes run with WRITE", func(c *Client) {
+		const script = "#!lua flags=no-writes\nreturn 1"
+		sha := c.Given("SCRIPT", "LOAD", script).Text
+		c.Cleanup("FUNCTION", "DELETE", "paused")
+		c.Given("FUNCTION", "LOAD", "#!lua name=paused\n"+
+			"redis.register_function{function_name='reads', callback=function() return 1 end, flags={'no-writes'}}")
+		c.Cleanup("CLIENT", "UNPAUSE")
+		c.Given("CLIENT", "PAUSE", "60000", "WRITE")
+		writer := c.Another().Block("EVAL", "#!lua\nreturn 2", "0")
+		Expect(c.Do("EVAL", script, "0")).To(BeInt(1))
+		Expect(c.Do("EVALSHA", sha, "0")).To(BeInt(1))
+		c.GivenLines("MULTI", "FCALL reads 0")
+		Expect(c.Do("EXEC")).To(BeInts(1))
+		c.Given("CLIENT", "UNPAUSE")
+		Expect(writer.Receive()).To(BeInt(2))
+	}, Only(Since72))
+
+	It("holds back with WRITE the EXEC of a write that was queued before", func(c *Client, key string) {
+		writer := c.Another()
+		writer.GivenLines("MULTI", "SET $key v")
+		c.Cleanup("CLIENT", "UNPAUSE")
+		c.Given("CLIENT", "PAUSE", "60000", "WRITE")
+		writer.Send("EXEC")
+		Expect(writer.Poll()).To(BeSilent())
+		Expect(c.Do("GET", key)).To(BeNull())
+		c.Given("CLIENT", "UNPAUSE")
+		Expect(writer.Receive()).To(BeArray(BeOK()))
+	})
 })
 
 var _ = Describe("CLIENT UNPAUSE", func() {
