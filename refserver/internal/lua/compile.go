@@ -14,8 +14,11 @@ import (
 type prototype struct {
 	source     string
 	parameters []*variable
-	body       statement
-	slots      int
+	// arg, if set, is the local that holds the varargs as a table.
+	arg      *variable
+	usesDots bool
+	body     statement
+	slots    int
 	// levels is how deep its syntax nests.
 	levels int
 }
@@ -26,7 +29,20 @@ func (p *prototype) run(f *frame, args []Value) ending {
 		parameter.declare(f, nth(args, i))
 	}
 	f.varargs = args[min(len(p.parameters), len(args)):]
+	if p.arg != nil {
+		p.arg.declare(f, p.argTable(f.varargs))
+	}
 	return p.body(f)
+}
+
+// argTable is nil in a function that uses "...", as in Lua 5.1.
+func (p *prototype) argTable(varargs []Value) Value {
+	if p.usesDots {
+		return nil
+	}
+	t := NewList(slices.Clone(varargs)...)
+	t.SetField("n", Number(len(varargs)))
+	return t
 }
 
 // variable is a local. Whether a closure captures it is known only once its
@@ -212,6 +228,9 @@ func (c *compiler) function(e *ast.FunctionExpr) expression {
 	}
 	proto := inner.proto
 	proto.parameters = inner.declare(e, e.ParList.Names...)
+	if inner.variadic {
+		proto.arg = inner.declare(e, "arg")[0]
+	}
 	proto.body = inner.block(e.Stmts)
 	captures := inner.captures
 	return func(f *frame) Value {

@@ -220,6 +220,7 @@ func (c *compiler) open(e ast.Expr) expressions {
 	if !c.variadic {
 		panic(syntaxError{e.Line(), "cannot use '...' outside a vararg function near '...'"})
 	}
+	c.proto.usesDots = true
 	return func(f *frame) []Value {
 		f.Spend(len(f.varargs))
 		return f.varargs

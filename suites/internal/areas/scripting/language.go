@@ -64,6 +64,11 @@ var _ = Describe("lua", func() {
 		{"local t = {}; for i = 1, 5000 do t[i] = i end; return select('#', unpack(t))", BeInt(5000)},
 	})
 
+	returns("gives arg to a vararg function that does not use the dots", examples{
+		{"local function f(a, ...) return {arg.n, arg[1], arg[2]} end; return f(6, 7, 8)", BeInts(2, 7, 8)},
+		{"local arg = 1; local function f(...) return {type(arg), ...} end; return f('a')", BeBulks("nil", "a")},
+	})
+
 	returns("makes tail calls without a deeper stack", examples{
 		{"local function f(n) if n == 0 then return 'done' end; return f(n - 1) end; return f(50000)", BeBulk("done")},
 	})
