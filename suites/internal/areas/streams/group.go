@@ -1,11 +1,6 @@
 package streams
 
-import (
-	. "github.com/onsi/gomega"
-
-	"github.com/respgauge/respgauge/internal/resp"
-	. "github.com/respgauge/respgauge/suites/internal/spec"
-)
+import . "github.com/respgauge/respgauge/suites/internal/spec"
 
 func beKeyRequired() Shape {
 	return BeErrorStarting("ERR The XGROUP subcommand requires the key to exist.")
@@ -23,24 +18,7 @@ func changesGroup(line string, reply Shape) {
 	Refuses("a missing key", Nothing, beKeyRequired(), line)
 }
 
-var _ = Describe("XGROUP", func() { hasSubcommands("XGROUP") })
-
-var _ = Describe("XGROUP HELP", func() { helps("XGROUP", "CREATE", "CREATECONSUMER", "DELCONSUMER", "DESTROY", "SETID") })
-
-func hasSubcommands(command string) {
-	Answers("refuses an unknown subcommand", AStream, command+" NOSUCH $key g", BeErrorMatching("ERR", `^ERR [Uu]nknown subcommand`))
-}
-
-func helps(command string, subcommands ...string) {
-	It("lists the subcommands in simple strings", func(c *Client) {
-		help := c.Do(command, "HELP")
-		Expect(help).To(BeArrayOf(len(help.Items), BeKind(resp.Status)))
-		Expect(help.Item(0)).To(BeStatusMatching("^" + command))
-		for _, subcommand := range subcommands {
-			Expect(help.Texts()).To(ContainElement(HavePrefix(subcommand + " ")))
-		}
-	})
-}
+var _ = Container(Describe, "XGROUP")
 
 var _ = Describe("XGROUP CREATE", func() {
 	changesGroup("XGROUP CREATE $key h 0", BeOK())

@@ -30,9 +30,7 @@ func beSummary(fields Fields) Shape {
 	})
 }
 
-var _ = Describe("XINFO", func() { hasSubcommands("XINFO") })
-
-var _ = Describe("XINFO HELP", func() { helps("XINFO", "CONSUMERS", "GROUPS", "STREAM") })
+var _ = Container(Describe, "XINFO")
 
 var _ = Describe("XINFO STREAM", func() {
 	TypicalOfType(grouped, "XINFO STREAM $key",
