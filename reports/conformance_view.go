@@ -23,15 +23,18 @@ func (v conformanceView) summary() []verdict {
 	return verdicts
 }
 
-func (c Conformance) headline() string {
-	text := fmt.Sprintf("%s as %s in %.1f s", c.Counts(), c.Profile, c.Seconds)
-	known := 0
+func (c Conformance) known() (n int) {
 	for _, spec := range c.Specs {
 		if spec.Known {
-			known++
+			n++
 		}
 	}
-	if known > 0 {
+	return n
+}
+
+func (c Conformance) headline() string {
+	text := fmt.Sprintf("%s as %s in %.1f s", c.Counts(), c.Profile, c.Seconds)
+	if known := c.known(); known > 0 {
 		text += "; known failures: " + thousands(known)
 	}
 	if len(c.Stale) > 0 {

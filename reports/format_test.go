@@ -97,3 +97,10 @@ func TestThousands(t *testing.T) {
 		}
 	}
 }
+
+func TestKnownFailuresAreNotCalledNothing(t *testing.T) {
+	d := &Document{Conformance: []Conformance{{Specs: []Spec{{ID: "a/b/c", Verdict: Pass}, {ID: "a/b/d", Verdict: Crash, Known: true}}}}}
+	if out := rendered(t, d, Table); d.Outcome() != Clean || !strings.Contains(out, "Only known failures were found.") {
+		t.Error(out)
+	}
+}

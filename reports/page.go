@@ -1,6 +1,9 @@
 package reports
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 var outcomeWords = map[Outcome]struct{ mark, headline string }{
 	Clean:       {"ok", "Nothing wrong was found."},
@@ -12,6 +15,9 @@ var outcomeWords = map[Outcome]struct{ mark, headline string }{
 func (d *Document) headline() string {
 	if repaired := checksView(d.Checks).repairHeadline(); repaired != "" && d.Outcome() == Clean {
 		return repaired
+	}
+	if d.Outcome() == Clean && slices.ContainsFunc(d.Conformance, func(c Conformance) bool { return c.known() > 0 }) {
+		return "Only known failures were found."
 	}
 	return outcomeWords[d.Outcome()].headline
 }
