@@ -75,6 +75,26 @@ func TestALaunchedServerIsJudgedThroughCrashesAndHangs(t *testing.T) {
 	}
 }
 
+func TestAServerThatDiesOfBeingIdentifiedIsJudgedToo(t *testing.T) {
+	result := mustRun(t, suites.Config{
+		Launcher: &toyLauncher{fatal: []string{"INFO", "DBSIZE", "HELLO"}},
+		Options:  suites.Options{Select: suites.Selection{IDs: []string{passing, failing}}},
+	})
+	var got []string
+	for _, spec := range result.Specs {
+		got = append(got, string(spec.Verdict)+": "+spec.Reason)
+	}
+	want := []string{
+		"pass: ",
+		"crash: HELLO takes the server down",
+		"fail: STRLEN replies with the wrong value",
+		"skipped: needs RESP3, and HELLO 3 gets no reply",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
 // lingering keeps its port for a moment after it has ended, as a server's fork does.
 type lingering struct{}
 

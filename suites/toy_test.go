@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"slices"
 	"strings"
 	"sync"
 
@@ -16,12 +17,15 @@ import (
 // is off by one, APPEND crashes it, INCR hangs, and its arity errors are its own.
 type toyLauncher struct {
 	launches int
+	// fatal are further commands that crash it.
+	fatal []string
 }
 
 type toy struct {
-	life context.Context
-	end  context.CancelFunc
-	data sync.Map
+	life  context.Context
+	end   context.CancelFunc
+	data  sync.Map
+	fatal []string
 }
 
 func (l *toyLauncher) Launch(port int, _ string, _ []string) (suites.Process, error) {
@@ -30,12 +34,12 @@ func (l *toyLauncher) Launch(port int, _ string, _ []string) (suites.Process, er
 	if err != nil {
 		return nil, err
 	}
-	return serveToy(listener), nil
+	return serveToy(listener, l.fatal...), nil
 }
 
-func serveToy(listener net.Listener) *toy {
+func serveToy(listener net.Listener, fatal ...string) *toy {
 	life, end := context.WithCancel(context.Background())
-	server := &toy{life: life, end: func() {
+	server := &toy{life: life, fatal: fatal, end: func() {
 		_ = listener.Close()
 		end()
 	}}
@@ -71,6 +75,9 @@ func (s *toy) answer(request []string) string {
 	name := strings.ToUpper(request[0])
 	words, known := map[string]int{"PING": 1, "SET": 3, "GET": 2, "DEL": 2, "STRLEN": 2, "APPEND": 3, "INCR": 2}[name]
 	switch {
+	case slices.Contains(s.fatal, name):
+		s.end()
+		return ""
 	case !known:
 		return "-ERR unknown command\r\n"
 	case len(request) < words:

@@ -121,3 +121,21 @@ func FuzzReply(f *testing.F) {
 		}
 	})
 }
+
+func TestSaysUnknownCommand(t *testing.T) {
+	for text, want := range map[string]bool{
+		"ERR unknown command 'x', with args beginning with: ": true,
+		"unknown command":                                             true,
+		"Error: unrecognized command X":                               true,
+		"ERR command 'x' is not implemented yet":                      true,
+		"ERR unknown subcommand 'x'. Try ACL HELP.":                   true,
+		"ERR Unknown subcommand or wrong number of arguments for 'x'": false,
+		"ERR Command not allowed inside a transaction":                false,
+		"ERR Command 'x' not found":                                   false,
+		"ERR not implemented":                                         false,
+	} {
+		if got := (resp.Value{Kind: resp.Error, Text: text}).SaysUnknownCommand(); got != want {
+			t.Errorf("%q: got %v", text, got)
+		}
+	}
+}

@@ -81,7 +81,9 @@ func (v Value) Err() error {
 	return nil
 }
 
-var unknownCommand = regexp.MustCompile(`(?i)^ERR (unknown|unsupported|unimplemented) (\w+ )?(sub-?)?command`)
+var unknownCommand = regexp.MustCompile(`(?i)^(ERR(OR)?:? )?(` +
+	`(unknown|unsupported|unimplemented|unrecogni[sz]ed) (\w+ )?(sub-?)?command|` +
+	`command (\S+ )?(is )?not (yet )?(implemented|supported)( yet)?$)`)
 
 // SaysUnknownCommand reports whether v is a server's word that it lacks a command
 // or subcommand. Redis 6.2 has one text for that and for a subcommand's wrong use.

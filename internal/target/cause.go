@@ -21,6 +21,22 @@ type Error struct {
 func (e *Error) Error() string { return e.text }
 func (e *Error) Unwrap() error { return e.cause }
 
+// unansweredError is the failure of a server that has answered PING.
+type unansweredError struct {
+	command string
+	cause   error
+}
+
+func (e unansweredError) Error() string {
+	return fmt.Sprintf("it answers PING but not %s (%v); for a command that it lacks, a server replies -ERR unknown command", e.command, e.cause)
+}
+
+func (e unansweredError) Unwrap() error { return e.cause }
+
+func hungUp(err error) bool {
+	return errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET)
+}
+
 // Explain names the target and puts err in the user's terms.
 func (t *Target) Explain(err error) error {
 	if err == nil {
@@ -43,7 +59,7 @@ func (t *Target) cause(err error) string {
 		tlsHint = " (if it does not use TLS, the scheme is redis://)"
 	}
 	switch {
-	case t.guard != nil:
+	case t.guard != nil || errors.As(err, new(unansweredError)):
 		// The server has spoken RESP before, so hints about how to reach it would mislead.
 	case errors.Is(err, syscall.ECONNREFUSED):
 		return "connection refused: nothing listens there"
@@ -59,7 +75,7 @@ func (t *Target) cause(err error) string {
 		return "the server does not speak TLS" + tlsHint
 	case errors.As(err, &unknown):
 		return fmt.Sprintf("its TLS certificate is not trusted (see --cacert and --sni): %v", unknown.Err)
-	case errors.Is(err, io.EOF), errors.Is(err, syscall.ECONNRESET):
+	case hungUp(err):
 		return "the server closed the connection without a reply" + tlsHint
 	case errors.As(err, &reply) && reply.Code() == "NOAUTH":
 		return "the server needs a password: set REDISCLI_AUTH, or use redis://:PASSWORD@host:port"

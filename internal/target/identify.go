@@ -74,33 +74,56 @@ func (t *Target) Info(ctx context.Context, node string, sections ...string) (Inf
 	return ParseInfo(reply), err
 }
 
-func (t *Target) identify(ctx context.Context) error {
+func (t *Target) identify(ctx context.Context, directives []string) error {
 	conn, done, err := t.control(ctx, "")
 	if err != nil {
 		return err
 	}
-	defer done()
-	if err := ping(conn); err != nil {
+	err = ping(conn)
+	if done(); err != nil {
 		return err
 	}
-	reply, err := conn.Do("INFO")
+	reply, err := t.inquire(ctx, "INFO", directives)
 	if err != nil {
-		return fmt.Errorf("INFO: %w", err)
+		return err
 	}
 	t.Identity = identityOf(ParseInfo(reply))
 	t.infoIsForbidden = reply.IsError() && strings.HasPrefix(reply.Text, "NOPERM")
 	if t.Keys == 0 && t.Launched != nil {
 		// Not every server lists its keys in INFO, and an empty one is taken for disposable.
-		if reply, err = conn.Do("DBSIZE"); err != nil {
-			return fmt.Errorf("DBSIZE: %w", err)
+		if reply, err = t.inquire(ctx, "DBSIZE", directives); err != nil {
+			return err
 		}
 		t.Keys = reply.Int
 	}
 	t.LocalPrefix = t.Prefix
 	if t.Cluster {
+		if conn, done, err = t.control(ctx, ""); err != nil {
+			return err
+		}
+		defer done()
 		t.LocalPrefix += localTag(conn)
 	}
 	return nil
+}
+
+// inquire sends a command that the server may lack. An unfinished one may say
+// so by hanging up or dying, so a launched one is revived and its reply is empty.
+func (t *Target) inquire(ctx context.Context, command string, directives []string) (resp.Value, error) {
+	conn, done, err := t.control(ctx, "")
+	if err != nil {
+		return resp.Value{}, err
+	}
+	defer done()
+	reply, err := conn.Do(command)
+	switch {
+	case err == nil || ctx.Err() != nil:
+		return reply, err
+	case t.Launched != nil && hungUp(err):
+		return resp.Value{}, t.Launched.revive(ctx, directives)
+	default:
+		return reply, unansweredError{command, err}
+	}
 }
 
 func (t *Target) dropUnneededPassword(ctx context.Context) error {
@@ -121,7 +144,7 @@ func (t *Target) dropUnneededPassword(ctx context.Context) error {
 func ping(conn *resp.Conn) error {
 	reply, err := conn.Do("PING")
 	var refusal resp.ServerError
-	if errors.As(reply.Err(), &refusal) && refusal.Code() != "NOPERM" && !strings.Contains(reply.Text, "unknown command") {
+	if errors.As(reply.Err(), &refusal) && refusal.Code() != "NOPERM" && !reply.SaysUnknownCommand() {
 		return refusal
 	}
 	if reply.Kind == resp.Array && len(reply.Items) == 1 && reply.Items[0].Text == "PING" {

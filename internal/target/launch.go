@@ -4,14 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/respgauge/respgauge/internal/resp"
@@ -123,6 +121,20 @@ func (s *Server) Start(ctx context.Context, directives ...string) error {
 	return nil
 }
 
+// revive starts a server again if it ended on hanging up.
+func (s *Server) revive(ctx context.Context, directives []string) error {
+	const lastBreath = 200 * time.Millisecond
+	select {
+	case <-s.Ended():
+	case <-time.After(lastBreath):
+		if !isFree(s.Port) {
+			return nil
+		}
+		s.Kill()
+	}
+	return s.Start(ctx, directives...)
+}
+
 // awaitPort gives the forks of a killed server time to let go of its socket.
 // If the port stays taken, the new server will say so.
 func (s *Server) awaitPort(ctx context.Context) {
@@ -160,7 +172,7 @@ func (s *Server) ready() bool {
 	conn := resp.NewConn(socket, time.Second)
 	defer conn.Close()
 	reply, err := conn.Do("PING")
-	if errors.Is(err, syscall.ECONNRESET) || errors.Is(err, io.EOF) {
+	if hungUp(err) {
 		// Redis listens before it loads, and may exit on what it finds.
 		select {
 		case <-s.Ended():

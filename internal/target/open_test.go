@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -41,6 +42,13 @@ func saying(text string) func(net.Conn) {
 	return func(conn net.Conn) {
 		_, _ = io.WriteString(conn, text)
 		_, _ = io.Copy(io.Discard, conn)
+	}
+}
+
+// onlyPing hangs up on any other command.
+func onlyPing(conn net.Conn) {
+	if request, _ := resp.NewReader(conn).Read(); slices.Equal(request.Texts(), []string{"PING"}) {
+		saying("+PONG\r\n")(conn)
 	}
 }
 
@@ -92,6 +100,7 @@ func TestABadTargetGivesOneLineWithTheCause(t *testing.T) {
 		mock(t, saying("\x1b[2J")):                                         `"\x1b[2J"`,
 		mock(t, func(c net.Conn) { _, _ = io.Copy(c, c) }):                 "does not speak RESP",
 		mock(t, func(net.Conn) {}):                                         "closed the connection",
+		mock(t, onlyPing):                                                  "answers PING but not INFO",
 		mock(t, saying("-LOADING wait\r\n")):                               "LOADING",
 		"rediss://" + mock(t, saying("-ERR what is this\r\n")):             "does not speak TLS",
 		"redis://:hunter2@" + mock(t, saying("-ERR unknown: hunter2\r\n")): "unknown: ***",

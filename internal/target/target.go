@@ -128,7 +128,7 @@ func (t *Target) connect(ctx context.Context, spec spec, directives []string) (e
 	if t.options.Unidentified {
 		return nil
 	}
-	if err := t.identify(ctx); err != nil {
+	if err := t.identify(ctx, directives); err != nil {
 		return err
 	}
 	if forced != "" {

@@ -6,6 +6,7 @@ package differ
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -92,17 +93,33 @@ func (r *run) prepare(ctx context.Context) error {
 	}
 	r.repertoire = newRepertoire(slices.MinFunc([]*catalog.Catalog{catalog.For(a.Profile()), catalog.For(b.Profile())},
 		func(x, y *catalog.Catalog) int { return len(x.Commands) - len(y.Commands) }))
-	for _, s := range r.sides {
+	for i, s := range r.sides {
 		if err := s.learnFence(ctx); err != nil {
-			return s.Explain(err)
+			return s.Explain(fmt.Errorf("it must answer %s, if only with an error: %w", fenceRequest[0], err))
 		}
-		if _, err := s.conn(ctx, 3); errors.As(err, new(resp.ServerError)) {
-			r.lacking["RESP3"] = true
-		} else if err != nil {
-			return s.Explain(err)
+		if err := r.offerRESP3(ctx, i); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// offerRESP3 keeps the run to RESP2 if a side refuses HELLO 3, or does not survive it.
+func (r *run) offerRESP3(ctx context.Context, side int) error {
+	_, err := r.sides[side].conn(ctx, 3)
+	if err == nil || ctx.Err() != nil {
+		return ctx.Err()
+	}
+	r.lacking["RESP3"] = true
+	if errors.As(err, new(resp.ServerError)) {
+		return nil
+	}
+	r.sides[side].close()
+	did, err := r.sides[side].recover(ctx, err)
+	found := reports.Difference{Command: "HELLO", Cause: reports.Sides[side] + " " + did, Times: 1, Crash: true, Repro: []string{"HELLO 3"}}
+	found.Replies[side], found.Replies[1-side] = r.show(resp.Value{}), "not compared"
+	r.result.Differences = append(r.result.Differences, found)
+	return err
 }
 
 // checkApart refuses two names for one keyspace, and a server that takes no writes.

@@ -69,19 +69,36 @@ func (s *Server) dial(link target.Link) *Client {
 	c := &Client{trial: t, server: s, dialect: dialect{t.profile, link.Protocol, t.prefix}, number: t.clients}
 	// The keeper connects first, while the server is still as it was found.
 	err := t.session.keeper.open()
+	if link.Protocol == 3 && t.session.helloFails {
+		t.skip("needs RESP3, and HELLO 3 gets no reply")
+	}
 	if err == nil {
 		c.conn, err = s.target.Dial(t.ctx, link)
 	}
-	if refusal := resp.ServerError(""); errors.As(err, &refusal) && strings.HasPrefix(err.Error(), "HELLO 3") {
-		t.skip("needs RESP3, which the server refuses")
+	if err != nil && strings.HasPrefix(err.Error(), "HELLO 3") {
+		c.failHello(err)
 	}
 	if err != nil {
 		t.lose(c.reply(resp.Value{}), err)
 	}
+	t.session.helloWorked = t.session.helloWorked || link.Protocol == 3
 	hangUp := func() { _ = c.conn.Close() }
 	context.AfterFunc(t.ctx, hangUp)
 	t.closers = append(t.closers, hangUp)
 	return c
+}
+
+// failHello ends a spec that could not have RESP3. A server that has never
+// answered HELLO 3 fails one spec for that, and not every one.
+func (c *Client) failHello(err error) {
+	t := c.trial
+	if errors.As(err, new(resp.ServerError)) {
+		t.skip("needs RESP3, which the server refuses")
+	}
+	t.session.helloFails = !t.session.helloWorked
+	c.latest = []string{"HELLO", "3"}
+	t.record(step{client: c, request: c.latest})
+	t.lose(c.reply(resp.Value{}), err)
 }
 
 // settle gives the server a round trip in which to finish what it has read.

@@ -40,6 +40,8 @@ type Session struct {
 	misses    int
 	verdicts  map[string]reports.Verdict
 	lost      string
+
+	helloWorked, helloFails bool
 }
 
 // NewSession connects to the target.

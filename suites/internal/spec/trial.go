@@ -135,7 +135,6 @@ func (t *trial) record(next step) {
 }
 
 var (
-	noSuchCommand    = regexp.MustCompile(`(?i)^ERR (unknown|unsupported|unimplemented) (redis )?command`)
 	noSuchSubcommand = regexp.MustCompile(`(?i)^ERR (unknown (\w+ )?sub-?command|'\w+ \S+' not supported)`)
 	switchedOff      = regexp.MustCompile(`^ERR \w+ command not allowed`)
 )
@@ -153,12 +152,12 @@ func (t *trial) observe(reply Reply) {
 		return
 	}
 	// Redis 6.2 has one text for an unknown subcommand and for its wrong use.
-	lacksSubcommand := strings.Contains(name, "|") && noSuchSubcommand.MatchString(reply.Text) &&
-		!strings.Contains(reply.Text, "wrong number of arguments")
+	ofSubcommand := noSuchSubcommand.MatchString(reply.Text)
+	lacksSubcommand := ofSubcommand && strings.Contains(name, "|") && !strings.Contains(reply.Text, "wrong number of arguments")
 	switch {
 	case switchedOff.MatchString(reply.Text) && !slices.Contains(t.spec.Labels, "protected"):
 		t.skip("needs " + strings.ToUpper(reply.request[0]) + ", which the server has switched off")
-	case noSuchCommand.MatchString(reply.Text) || lacksSubcommand:
+	case reply.SaysUnknownCommand() && !ofSubcommand || lacksSubcommand:
 		t.lack(spelled(name), reply)
 	}
 }

@@ -1,0 +1,39 @@
+package suites_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/respgauge/respgauge/internal/target"
+	"github.com/respgauge/respgauge/reports"
+	"github.com/respgauge/respgauge/suites"
+)
+
+// diffToys compares two toy servers, of which the second dies of one command.
+func diffToys(t *testing.T, fatal string) (reports.Differential, error) {
+	t.Helper()
+	var sides []*target.Target
+	prefix := target.NewPrefix()
+	for _, launcher := range []*toyLauncher{{}, {fatal: []string{fatal}}} {
+		side, err := target.Open(t.Context(), target.Ref, target.Options{Ref: launcher, Prefix: prefix})
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = side.Close() })
+		sides = append(sides, side)
+	}
+	return suites.Diff(t.Context(), sides[0], sides[1], suites.DiffOptions{Seed: 2, Duration: 1})
+}
+
+func TestDiffReportsACrashInHELLOAndGoesOn(t *testing.T) {
+	result, err := diffToys(t, "HELLO")
+	if err != nil || len(result.Differences) == 0 || result.Differences[0].Cause != "B crashes" || result.Commands == 0 {
+		t.Errorf("got %+v, %v", result, err)
+	}
+}
+
+func TestDiffNamesTheCommandThatItCannotDoWithout(t *testing.T) {
+	if _, err := diffToys(t, "ECHO"); err == nil || !strings.Contains(err.Error(), "must answer ECHO") {
+		t.Errorf("got %v", err)
+	}
+}
