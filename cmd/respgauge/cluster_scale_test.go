@@ -38,9 +38,10 @@ func TestClusterAtScale(t *testing.T) {
 	c.awaitCalm()
 
 	stopLoad := c.startLoad()
-	primary, replica := c.start(), c.start()
+	primary := c.start()
 	c.manage("add-node", primary, c.entry)
 	c.awaitCalm()
+	replica := c.start()
 	c.manage("add-node", replica, c.entry, "--cluster-slave", "--cluster-master-id", c.do(primary, "CLUSTER", "MYID").Text)
 	c.awaitCalm()
 	c.timed("rebalanced", func() {
