@@ -100,7 +100,7 @@ func TestAClusterNodeKeepsItsFileToItself(t *testing.T) {
 	obstacle := filepath.Join(dir, "nodes.conf.tmp")
 	check(t, os.Mkdir(obstacle, 0o755))
 	c.expect("CLUSTER ADDSLOTS 7", "-ERR error saving the cluster node config")
-	c.expect("GET a", "-CLUSTERDOWN")
+	eventually(t, "the node down", func() bool { return strings.HasPrefix(c.do("GET a").Text, "CLUSTERDOWN") })
 	check(t, os.Remove(obstacle))
 	eventually(t, "the key again", func() bool { return c.do("GET a").Text == "1" })
 

@@ -19,12 +19,12 @@ func init() {
 		"readonly":  setFlag(engine.ReadOnly, true),
 		"readwrite": setFlag(engine.ReadOnly, false),
 
-		"cluster|addslots":         saving((*node).addSlots),
-		"cluster|addslotsrange":    saving((*node).addSlots),
-		"cluster|delslots":         saving((*node).deleteSlots),
-		"cluster|delslotsrange":    saving((*node).deleteSlots),
-		"cluster|flushslots":       saving((*node).flushSlots),
-		"cluster|setslot":          saving((*node).setSlot),
+		"cluster|addslots":         savingSlots((*node).addSlots),
+		"cluster|addslotsrange":    savingSlots((*node).addSlots),
+		"cluster|delslots":         savingSlots((*node).deleteSlots),
+		"cluster|delslotsrange":    savingSlots((*node).deleteSlots),
+		"cluster|flushslots":       savingSlots((*node).flushSlots),
+		"cluster|setslot":          savingSlots((*node).setSlot),
 		"cluster|meet":             saving((*node).meet),
 		"cluster|forget":           saving((*node).forget),
 		"cluster|replicate":        saving((*node).replicate),
@@ -93,19 +93,6 @@ func setFlag(flag engine.ClientFlags, on bool) handler {
 	return func(_ *node, c *engine.Call) error {
 		c.Client.Set(flag, on)
 		return c.Reply.OK()
-	}
-}
-
-// saving makes a change reach the disk before its reply leaves.
-func saving(change handler) handler {
-	return func(n *node, c *engine.Call) error {
-		if err := change(n, c); err != nil {
-			return err
-		}
-		if err := n.Commit(); err != nil {
-			return engine.Errorf("error saving the cluster node config: %v", err)
-		}
-		return nil
 	}
 }
 

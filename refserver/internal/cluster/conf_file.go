@@ -6,6 +6,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/respgauge/respgauge/refserver/internal/disk"
@@ -15,7 +17,11 @@ import (
 // would be one node with two votes.
 type confFile struct {
 	path   string
-	locked *os.File
+	latest atomic.Pointer[string] // the text that it should have
+
+	mu      sync.Mutex // held while writing
+	locked  *os.File
+	written *string
 }
 
 // open creates the file if it is missing, and returns its text.
@@ -50,8 +56,24 @@ func replaced(file *os.File, path string) bool {
 	return !os.SameFile(opened, named)
 }
 
-// save replaces the text at once and durably. The new file is locked before it takes the name.
-func (f *confFile) save(text string) error {
+// flush returns once the latest text is on disk. It needs no other lock, and
+// callers that overlap share a write.
+func (f *confFile) flush() error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	text := f.latest.Load()
+	if text == f.written {
+		return nil
+	}
+	err := f.replace(*text)
+	if err == nil {
+		f.written = text
+	}
+	return err
+}
+
+// replace locks the new file before it takes the name.
+func (f *confFile) replace(text string) error {
 	next, err := openLocked(f.path + ".tmp")
 	if err != nil {
 		return err

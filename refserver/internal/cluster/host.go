@@ -38,7 +38,18 @@ func (h host) Dial(ip string, port int) member.Conn {
 }
 
 func (h host) Save(text string) error {
-	return h.node.file.save(text)
+	h.node.file.latest.Store(&text)
+	return h.node.file.flush()
+}
+
+func (h host) SaveSoon(text string) {
+	n := h.node
+	n.file.latest.Store(&text)
+	n.server.Go(func() {
+		if n.file.flush() != nil {
+			n.server.Interject(n.Touch)
+		}
+	})
 }
 
 func (h host) Follow(primary bus.Address) {

@@ -136,6 +136,10 @@ func forScript(err error) error {
 
 // redirectWaiting ends the waits and subscriptions that this node can no longer satisfy.
 func (n *node) redirectWaiting() {
+	n.hub.CloseShardChannels(func(channel string) bool { return n.Owner(catalog.Slot(channel)) != n.Head(n.Me) })
+	if n.server.WaitedKeys() == 0 {
+		return
+	}
 	for _, client := range n.server.Clients() {
 		if !client.Blocked() {
 			continue
@@ -147,5 +151,4 @@ func (n *node) redirectWaiting() {
 			client.Unblock(func(*engine.Reply) error { return err })
 		}
 	}
-	n.hub.CloseShardChannels(func(channel string) bool { return n.Owner(catalog.Slot(channel)) != n.Head(n.Me) })
 }

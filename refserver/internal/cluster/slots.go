@@ -64,7 +64,7 @@ func (n *node) addSlots(c *engine.Call) error {
 		return engine.Error("ERR A replica cannot own slots")
 	}
 	n.Claim(slots)
-	return c.Reply.OK()
+	return nil
 }
 
 func (n *node) deleteSlots(c *engine.Call) error {
@@ -76,15 +76,15 @@ func (n *node) deleteSlots(c *engine.Call) error {
 		n.SetImporting(slot, nil)
 		n.Assign(slot, nil)
 	}
-	return c.Reply.OK()
+	return nil
 }
 
-func (n *node) flushSlots(c *engine.Call) error {
+func (n *node) flushSlots(*engine.Call) error {
 	if n.db.Len() > 0 {
 		return engine.Error("ERR DB must be empty to perform CLUSTER FLUSHSLOTS.")
 	}
 	n.Release(n.Me)
-	return c.Reply.OK()
+	return nil
 }
 
 func (n *node) setSlot(c *engine.Call) error {
@@ -108,10 +108,7 @@ func (n *node) setSlot(c *engine.Call) error {
 	default:
 		err = engine.Error("ERR Invalid CLUSTER SETSLOT action or number of arguments. Try CLUSTER HELP")
 	}
-	if err != nil {
-		return err
-	}
-	return c.Reply.OK()
+	return err
 }
 
 // otherEnd finds the primary that a slot moves to or from.

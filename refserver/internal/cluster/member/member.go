@@ -23,6 +23,8 @@ type Host interface {
 	Dial(ip string, port int) Conn
 	// Save replaces nodes.conf, durably.
 	Save(text string) error
+	// SaveSoon does so without waiting. If that fails, it calls Touch.
+	SaveSoon(text string)
 
 	// Follow makes the server a replica, and Lead a primary.
 	Follow(primary bus.Address)
@@ -163,6 +165,9 @@ func (m *Member) Tick() {
 
 // Commit ends a step: it saves the view if that has changed, and only then acts
 // on it. While the view cannot be saved, the node is silent and counts as down.
+//
+// A change of slots alone is saved in the background. Resharding makes thousands,
+// and a node that has lost one learns it again by gossip or from its operator.
 func (m *Member) Commit() error {
 	changed := m.changed()
 	if changed && m.save() != nil {
@@ -170,6 +175,10 @@ func (m *Member) Commit() error {
 		m.setUp(false)
 		return m.unsaved
 	}
+	if m.slotsEdited && !changed {
+		m.host.SaveSoon(m.conf(m.settings.TLS))
+	}
+	changed, m.slotsEdited = changed || m.slotsEdited, false
 	m.directHost()
 	if changed {
 		m.dropLostKeys()

@@ -38,6 +38,7 @@ type server struct {
 	side int // of a partition
 
 	disk      string // nodes.conf
+	unwritten string // its next text, which a crash loses
 	diskError error
 	votedIn   uint64
 
@@ -99,7 +100,7 @@ func (s *server) start() {
 }
 
 func (s *server) kill() {
-	s.dead = true
+	s.dead, s.unwritten = true, ""
 	for _, p := range s.pipes {
 		p.Close()
 	}
@@ -121,6 +122,7 @@ func (s *server) Follow(primary bus.Address)   { s.follows = primary.Port }
 func (s *server) Progress() (int64, time.Time) { return s.offset, s.inTouch }
 func (s *server) HoldWrites(hold bool)         { s.held = hold }
 func (s *server) DropKeys(slot int)            { s.dropped = append(s.dropped, slot) }
+func (s *server) SaveSoon(text string)         { s.unwritten = text }
 func (s *server) Rerouted()                    {}
 
 func (s *server) Lead() {
@@ -133,7 +135,7 @@ func (s *server) Lead() {
 
 func (s *server) Save(text string) error {
 	if s.diskError == nil {
-		s.disk = text
+		s.disk, s.unwritten = text, ""
 	}
 	return s.diskError
 }
@@ -217,6 +219,9 @@ func (w *world) run(d time.Duration) {
 		for _, s := range w.living() {
 			if s.follows != 0 && !w.servers[s.follows-1].dead && w.servers[s.follows-1].side == s.side {
 				s.inTouch = w.now
+			}
+			if s.unwritten != "" && s.Save(s.unwritten) != nil {
+				s.Touch()
 			}
 			s.Tick()
 		}

@@ -79,9 +79,9 @@ type View struct {
 	disowned             bus.SlotSet
 	migrating, importing map[int]*Node
 
-	// edited notes the changes that a comparison of epochs and records would miss.
-	edited      bool
-	savedEpochs [2]uint64
+	// These note the changes that a comparison of epochs and records would miss.
+	edited, slotsEdited bool
+	savedEpochs         [2]uint64
 }
 
 func newView() View {
@@ -184,7 +184,7 @@ func (v *View) Assign(slot int, to *Node) {
 	}
 	v.owners[slot] = to
 	v.disowned.Remove(slot)
-	v.edited = true
+	v.slotsEdited = true
 }
 
 // Release leaves all of a node's slots without an owner.
@@ -201,7 +201,7 @@ func (v *View) SetMigrating(slot int, to *Node) { v.mark(v.migrating, slot, to) 
 func (v *View) SetImporting(slot int, from *Node) { v.mark(v.importing, slot, from) }
 
 func (v *View) mark(moves map[int]*Node, slot int, other *Node) {
-	v.edited = v.edited || moves[slot] != other
+	v.slotsEdited = v.slotsEdited || moves[slot] != other
 	if moves[slot] = other; other == nil {
 		delete(moves, slot)
 	}
@@ -237,7 +237,7 @@ func (v *View) alignShards() {
 // Touch makes the next Commit write nodes.conf, changed or not.
 func (v *View) Touch() { v.edited = true }
 
-// changed reports whether nodes.conf is out of date.
+// changed reports whether nodes.conf is out of date in more than its slots.
 func (v *View) changed() bool {
 	return v.edited || v.savedEpochs != [2]uint64{v.CurrentEpoch, v.lastVote} ||
 		slices.ContainsFunc(v.nodes, func(n *Node) bool { return n.Record != n.saved && !n.Is(bus.Handshake) })
