@@ -56,7 +56,7 @@ func (n *node) gate(c *engine.Call) error {
 func (n *node) include(d *demand, command *engine.Command, request [][]byte) {
 	d.writes = d.writes || command.Writes()
 	var room [4]catalog.Key
-	for _, k := range catalog.AppendKeys(room[:0], command.Command, request) {
+	for _, k := range command.AppendKeys(room[:0], request) {
 		key := request[k.Position]
 		slot := catalog.Slot(key)
 		if !d.hasKey {

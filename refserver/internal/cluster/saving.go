@@ -31,7 +31,7 @@ func savingSlots(change handler) handler {
 				}
 			})
 		})
-		return c.Block(engine.Wait{OnEnd: func() { waiting = false }})
+		return c.Block(engine.Wait{Firm: true, OnEnd: func() { waiting = false }})
 	}
 }
 

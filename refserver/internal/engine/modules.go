@@ -47,10 +47,15 @@ func (NoModules) LoadAux(stored *rdb.Module) error {
 
 // Keys locates the keys of a request.
 func (c *Command) Keys(request [][]byte) []catalog.Key {
+	return c.AppendKeys(nil, request)
+}
+
+// AppendKeys is Keys for a caller that has room for them.
+func (c *Command) AppendKeys(keys []catalog.Key, request [][]byte) []catalog.Key {
 	if c.FindKeys != nil {
-		return c.FindKeys(request)
+		return append(keys, c.FindKeys(request)...)
 	}
-	return catalog.Keys(c.Command, request)
+	return catalog.AppendKeys(keys, c.Command, request)
 }
 
 // Hold takes the lock until LetGo, for a module's thread, which cannot wrap
