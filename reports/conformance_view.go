@@ -37,6 +37,9 @@ func (c Conformance) headline() string {
 	if known := c.known(); known > 0 {
 		text += "; known failures: " + thousands(known)
 	}
+	if c.Counts()[Pass] == 0 {
+		text += "; a run in which nothing passed fails"
+	}
 	if len(c.Stale) > 0 {
 		text += "; stale entries: " + thousands(len(c.Stale))
 	}

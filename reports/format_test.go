@@ -104,3 +104,10 @@ func TestKnownFailuresAreNotCalledNothing(t *testing.T) {
 		t.Error(out)
 	}
 }
+
+func TestARunOfSkipsSaysWhyItFails(t *testing.T) {
+	d := &Document{Conformance: []Conformance{{Specs: []Spec{{ID: "a/b/c", Verdict: Skipped}}}}}
+	if out := rendered(t, d, Table); d.Outcome() != Findings || !strings.Contains(out, "nothing passed") {
+		t.Error(out)
+	}
+}
