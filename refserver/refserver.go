@@ -18,7 +18,8 @@ import (
 // loopback port, which leaves no file behind.
 type Options struct {
 	// Args are redis-server's arguments: an optional redis.conf, and then
-	// directives such as "--maxmemory", "100mb".
+	// directives such as "--maxmemory", "100mb". With "--sentinel" the
+	// server is a sentinel, and the file its sentinel.conf.
 	Args []string
 	// Dir holds the server's files, and relative paths start from it. Empty
 	// means a temporary directory, which Close removes, and no save points.
@@ -62,7 +63,8 @@ func start(options Options, cleanUp func() error, defaults ...[]string) (*Server
 			return nil, &os.PathError{Op: line[0], Path: line[1], Err: err}
 		}
 	}
-	if err := cfg.ReadArgs(options.Args, nil); err != nil {
+	args, asSentinel := cutSentinelFlag(options.Args)
+	if err := cfg.ReadArgs(args, nil); err != nil {
 		return nil, err
 	}
 	anyPort := !cfg.IsSet("port")
@@ -70,6 +72,9 @@ func start(options Options, cleanUp func() error, defaults ...[]string) (*Server
 		_ = cfg.Set("port", "0") // It is a valid port.
 	}
 	core, err := newEngine(cfg, options.Log, moduleVersion())
+	if err == nil {
+		err = setMode(core, asSentinel)
+	}
 	if err != nil {
 		return nil, err
 	}

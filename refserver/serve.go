@@ -11,6 +11,7 @@ import (
 
 	"github.com/respgauge/respgauge/refserver/internal/config"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/sentinel"
 )
 
 // Process is what a program gives the server that it runs as.
@@ -35,10 +36,17 @@ func Serve(process Process) error {
 	if err := cfg.Set("dir", "."); err != nil {
 		return err
 	}
-	if err := cfg.ReadArgs(process.Args, process.Stdin); err != nil {
+	args, asSentinel := cutSentinelFlag(process.Args)
+	if asSentinel {
+		_ = cfg.Set("port", sentinel.Port) // It is a valid port.
+	}
+	if err := cfg.ReadArgs(args, process.Stdin); err != nil {
 		return err
 	}
 	core, err := newEngine(cfg, process.Log, process.Version)
+	if err == nil {
+		err = setMode(core, asSentinel)
+	}
 	if err != nil {
 		return err
 	}

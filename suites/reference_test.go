@@ -2,6 +2,7 @@ package suites_test
 
 import (
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/respgauge/respgauge/refserver"
@@ -13,6 +14,9 @@ type inProcess struct{}
 
 func (inProcess) Launch(port int, dir string, directives []string) (suites.Process, error) {
 	args := []string{"--port", strconv.Itoa(port), "--save", "", "--enable-debug-command", "local"}
+	if len(directives) > 0 && !strings.HasPrefix(directives[0], "--") {
+		args, directives = append([]string{directives[0]}, args...), directives[1:]
+	}
 	server, err := refserver.Start(refserver.Options{Args: append(args, directives...), Dir: dir})
 	return embedded{server}, err
 }

@@ -112,13 +112,16 @@ func hello(c *engine.Call) error {
 	if c.Server.Replica {
 		role = "replica"
 	}
-	c.Reply.Map(7)
+	hasRole := c.Server.Mode != "sentinel"
+	c.Reply.Map(map[bool]int{true: 7, false: 6}[hasRole])
 	_ = c.Reply.Field("server").Text("redis")
 	_ = c.Reply.Field("version").Text(engine.Version)
 	_ = c.Reply.Field("proto").Count(g.protocol)
 	_ = c.Reply.Field("id").Int(c.Client.ID)
 	_ = c.Reply.Field("mode").Text(c.Server.Mode)
-	_ = c.Reply.Field("role").Text(role)
+	if hasRole {
+		_ = c.Reply.Field("role").Text(role)
+	}
 	return c.Server.Modules.List(c.Reply.Field("modules"))
 }
 

@@ -100,6 +100,7 @@ var directives = []*directive{
 	{"acl-pubsub-default", "resetchannels", oneOf("allchannels", "resetchannels"), 0},
 	{"acllog-max-len", "128", long, 0},
 	{"rename-command", "", anyText, repeated | guarded | secret},
+	{"sentinel", "", anyText, repeated | secret},
 	{"loadmodule", "", anyText, repeated | guarded},
 	{"enable-debug-command", "no", whoMay, fixed},
 	{"enable-module-command", "no", whoMay, fixed},

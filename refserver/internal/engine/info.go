@@ -34,6 +34,11 @@ func (s *Server) AddInfo(title string, source func(*Info)) {
 	s.info[at].sources = append(s.info[at].sources, source)
 }
 
+// KeepInfo takes every other section out of INFO.
+func (s *Server) KeepInfo(titles ...string) {
+	s.info = slices.DeleteFunc(s.info, func(section *infoSection) bool { return !slices.Contains(titles, section.title) })
+}
+
 // Info returns the text of the sections whose lower-case titles are wanted.
 func (s *Server) Info(wanted func(section string) bool) string {
 	var sections []string

@@ -1,0 +1,225 @@
+package sentinel
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/respgauge/respgauge/internal/catalog"
+	"github.com/respgauge/respgauge/internal/resp"
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/glob"
+)
+
+// subcommand is one of SENTINEL's, which the catalog of a data server lacks.
+type subcommand struct {
+	arity   int
+	handler engine.Handler
+	help    string
+}
+
+func (s *sentinel) subcommands() map[string]subcommand {
+	return map[string]subcommand{
+		"ckquorum":                {3, s.onGroup(checkQuorum), "<name>: Say whether enough sentinels answer for a failover."},
+		"config":                  {-4, s.config, "GET <pattern> ... | SET <option> <value> ...: Read or change this sentinel's options."},
+		"debug":                   {-2, s.debug, "[<timer> <milliseconds> ...]: List or change the protocol's timers."},
+		"failover":                {3, s.onGroup(forceFailover), "<name>: Fail over now, without the others' consent."},
+		"flushconfig":             {2, s.saveAndConfirm, ": Write the configuration file."},
+		"get-master-addr-by-name": {3, s.primaryAddress, "<name>: Give the host and port to write to."},
+		"info-cache":              {-3, s.infoCache, "<name> ...: Give each server's last INFO, and its age."},
+		"is-master-down-by-addr":  {6, s.answerPeer, "<host> <port> <epoch> <id>|*: Give an opinion on a primary, and a vote."},
+		"master":                  {3, s.onGroup(describePrimary), "<name>: Describe a primary."},
+		"masters":                 {2, s.describePrimaries, ": Describe every primary."},
+		"monitor":                 {6, s.monitor, "<name> <host> <port> <quorum>: Start to watch a primary."},
+		"myid":                    {2, func(c *engine.Call) error { return c.Reply.Text(s.id) }, ": Give this sentinel's id."},
+		"pending-scripts":         {2, s.pendingScripts, ": List the scripts that run or wait."},
+		"remove":                  {3, s.onGroup(remove), "<name>: Cease to watch a primary."},
+		"replicas":                {3, s.onGroup(describeReplicas), "<name>: Describe the replicas."},
+		"reset":                   {3, s.reset, "<pattern>: Forget the replicas, sentinels and failover of the matching names."},
+		"sentinels":               {3, s.onGroup(describePeers), "<name>: Describe the other sentinels."},
+		"set":                     {-5, s.onGroup(setPolicy), "<name> <option> <value> ...: Change a primary's options."},
+		"simulate-failure":        {-3, s.simulateFailure, "CRASH-AFTER-ELECTION|CRASH-AFTER-PROMOTION|HELP ...: Exit at that point."},
+		"slaves":                  {3, s.onGroup(describeReplicas), "<name>: The old name of REPLICAS."},
+	}
+}
+
+func (s *sentinel) addCommands() {
+	admin := func(name string, arity int) *catalog.Command {
+		return &catalog.Command{
+			Name: name, Group: "sentinel", Arity: arity,
+			Flags: []string{"admin"}, Categories: []string{"@admin", "@slow", "@dangerous"},
+		}
+	}
+	parent := admin("sentinel", -2)
+	handlers := map[string]engine.Handler{"role": s.role, "publish": s.publish}
+	var help []string
+	subcommands := s.subcommands()
+	for _, name := range slices.Sorted(maps.Keys(subcommands)) {
+		sub := subcommands[name]
+		parent.Subcommands = append(parent.Subcommands, admin("sentinel|"+name, sub.arity))
+		handlers["sentinel|"+name] = sub.handler
+		help = append(help, strings.Replace(strings.ToUpper(name)+" "+sub.help, " :", ":", 1))
+	}
+	parent.Subcommands = append(parent.Subcommands, &catalog.Command{
+		Name: "sentinel|help", Group: "sentinel", Arity: 2, Flags: []string{"loading", "stale"}, Categories: []string{"@slow"},
+	})
+	handlers["sentinel|help"] = engine.Help(help...)
+
+	s.server.KeepCommands("acl", "auth", "client", "command", "hello", "info", "ping", "shutdown",
+		"subscribe", "unsubscribe", "psubscribe", "punsubscribe")
+	known := catalog.For(catalog.Redis72)
+	for _, command := range []*catalog.Command{parent, known.Lookup("role"), known.Lookup("publish")} {
+		s.server.AddCommand(command, handlers)
+	}
+}
+
+// onGroup makes a handler of a subcommand whose first argument names a group.
+func (s *sentinel) onGroup(handle func(*engine.Call, *group) error) engine.Handler {
+	return func(c *engine.Call) error {
+		g := s.groups[string(c.Args[0])]
+		if g == nil {
+			return engine.Error("ERR No such master with that name")
+		}
+		return handle(c, g)
+	}
+}
+
+func (s *sentinel) saveAndConfirm(c *engine.Call) error {
+	if s.save() != nil {
+		return engine.Error("ERR Failed to save config file. Check server logs.")
+	}
+	return c.Reply.OK()
+}
+
+func (s *sentinel) role(c *engine.Call) error {
+	c.Reply.Array(2)
+	_ = c.Reply.Text("sentinel")
+	return c.Reply.Texts(slices.Sorted(maps.Keys(s.groups))...)
+}
+
+func (s *sentinel) publish(c *engine.Call) error {
+	if string(c.Args[0]) != helloChannel {
+		return engine.Error("ERR Only HELLO messages are accepted by Sentinel instances.")
+	}
+	s.hear(string(c.Args[1]))
+	return c.Reply.Int(1)
+}
+
+func (s *sentinel) primaryAddress(c *engine.Call) error {
+	g := s.groups[string(c.Args[0])]
+	if g == nil {
+		return c.Reply.NullArray()
+	}
+	a := g.leading().addr
+	return c.Reply.Texts(s.shown(a), a.port)
+}
+
+func (s *sentinel) answerPeer(c *engine.Call) error {
+	request := vote{leader: string(c.Args[3])}
+	if _, err := engine.Int(c.Args[1]); err != nil || !parseEpoch(string(c.Args[2]), &request.epoch) {
+		return engine.ErrNotInteger
+	}
+	var primary *node
+	if a, err := s.parseAddress(string(c.Args[0]), string(c.Args[1])); err == nil {
+		primary = s.find(a, s.primaries()...)
+	}
+	var answer vote
+	if primary != nil && request.leader != nobody {
+		_ = primary.g.castVote(request) // If it fails, the answer is the earlier vote.
+		answer = primary.g.vote
+	}
+	c.Reply.Array(3)
+	_ = c.Reply.Flag(primary != nil && primary.down() && !s.tilted())
+	_ = c.Reply.Text(cmp.Or(answer.leader, nobody))
+	return c.Reply.Int(answer.epoch)
+}
+
+func (s *sentinel) monitor(c *engine.Call) error {
+	name := string(c.Args[0])
+	quorum, isQuorum := resp.ParseInt(c.Args[3])
+	_, isPort := resp.ParseInt(c.Args[2])
+	a, err := s.parseAddress(string(c.Args[1]), string(c.Args[2]))
+	switch {
+	case !isQuorum || quorum > maxQuorum:
+		return engine.Error("ERR Invalid quorum")
+	case !isPort:
+		return engine.Error("ERR Invalid port")
+	case quorum < 1:
+		return engine.Error("ERR Quorum must be 1 or greater.")
+	case err != nil:
+		return err
+	case s.groups[name] != nil:
+		return engine.Error("ERR Duplicate master name.")
+	}
+	if a = s.resolve(a); a.ip == "" {
+		return errBadHost
+	}
+	s.addGroup(name, a, quorum).announceMonitoring()
+	return s.saveAndConfirm(c)
+}
+
+func remove(c *engine.Call, g *group) error {
+	g.primary.alert("-monitor")
+	g.close()
+	delete(g.s.groups, g.name)
+	return g.s.saveAndConfirm(c)
+}
+
+func (s *sentinel) reset(c *engine.Call) error {
+	count := 0
+	for _, g := range s.sortedGroups() {
+		if glob.Match(c.Args[0], g.name) {
+			g.reset()
+			count++
+		}
+	}
+	_ = s.save() // A failure is logged and tried again.
+	return c.Reply.Count(count)
+}
+
+func forceFailover(c *engine.Call, g *group) error {
+	if g.failover != nil {
+		return engine.Error("INPROG Failover already in progress")
+	}
+	if g.bestReplica() == nil {
+		return engine.Error("NOGOODSLAVE No suitable replica to promote")
+	}
+	if err := g.stand(true); err != nil {
+		return err
+	}
+	return c.Reply.OK()
+}
+
+func checkQuorum(c *engine.Call, g *group) error {
+	usable := g.count(func(peer *node) bool { return !peer.down() })
+	var lacks []string
+	if usable < g.quorum {
+		lacks = append(lacks, "Not enough available Sentinels to reach the specified quorum for this master")
+	}
+	if usable < g.majority() {
+		lacks = append(lacks, "Not enough available Sentinels to reach the majority and authorize a failover")
+	}
+	if len(lacks) > 0 {
+		return engine.Codef("NOQUORUM", "%d usable Sentinels. %s", usable, strings.Join(lacks, ". "))
+	}
+	return c.Reply.Status(fmt.Sprintf("OK %d usable Sentinels. Quorum and failover authorization can be reached", usable))
+}
+
+func (s *sentinel) simulateFailure(c *engine.Call) error {
+	s.crashAfter = 0
+	for _, arg := range c.Args {
+		switch {
+		case engine.Is(arg, "crash-after-election"):
+			s.crashAfter |= crashAfterElection
+		case engine.Is(arg, "crash-after-promotion"):
+			s.crashAfter |= crashAfterPromotion
+		case engine.Is(arg, "help"):
+			return c.Reply.Texts("crash-after-election", "crash-after-promotion")
+		default:
+			return engine.Error("ERR Unknown failure simulation specified")
+		}
+	}
+	return c.Reply.OK()
+}
