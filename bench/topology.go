@@ -2,17 +2,12 @@ package bench
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"net"
 	"slices"
-	"strconv"
 	"sync"
 	"time"
 
 	"github.com/respgauge/respgauge/bench/internal/engine"
-	"github.com/respgauge/respgauge/internal/catalog"
-	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/internal/target"
 )
 
@@ -63,46 +58,16 @@ func (t *topology) ask(ctx context.Context, node string) error {
 	if node == "" {
 		_, asked = t.target.Addr()
 	}
-	ranges, nodes, err := parseSlots(reply, asked)
+	ranges, nodes, err := target.ParseSlots(reply, asked)
 	if err != nil {
 		return err
 	}
-	t.ranges = ranges
+	t.ranges = nil
+	for _, r := range ranges {
+		t.ranges = append(t.ranges, engine.SlotRange(r))
+	}
 	t.known = append([]string{node}, slices.DeleteFunc(nodes, func(other string) bool { return other == node })...)
 	return nil
-}
-
-// parseSlots returns the slot map, and every node in it, replicas too.
-func parseSlots(reply resp.Value, asked string) (ranges []engine.SlotRange, nodes []string, err error) {
-	const firstNode = 2
-	malformed := errors.New("the reply is not a slot map")
-	for _, entry := range reply.Items {
-		if len(entry.Items) <= firstNode {
-			return nil, nil, malformed
-		}
-		first, last := entry.Items[0].Int, entry.Items[1].Int
-		for i, node := range entry.Items[firstNode:] {
-			if len(node.Items) < 2 || first < 0 || last < first || last >= catalog.Slots {
-				return nil, nil, malformed
-			}
-			// A node that does not know its own address is where it was reached.
-			host := node.Items[0].Text
-			if host == "" {
-				host, _, _ = net.SplitHostPort(asked)
-			}
-			address := net.JoinHostPort(host, strconv.FormatInt(node.Items[1].Int, 10))
-			if i == 0 {
-				ranges = append(ranges, engine.SlotRange{First: int(first), Last: int(last), Node: address})
-			}
-			if !slices.Contains(nodes, address) {
-				nodes = append(nodes, address)
-			}
-		}
-	}
-	if len(ranges) == 0 {
-		return nil, nil, errors.New("no node of the cluster has a slot")
-	}
-	return ranges, nodes, nil
 }
 
 // primaries returns the nodes that had slots when the map was last fetched.

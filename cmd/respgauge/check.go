@@ -34,7 +34,8 @@ func newCheckCommand() *cobra.Command {
 		Short: "Check RDB and AOF files, or a live server's snapshot",
 		Long: `Check reports all damage in an RDB, an AOF, a manifest, an appendonlydir or a
 whole data directory, and the command that repairs it. A file may be compressed
-with gzip or zstd, and - is standard input. A TARGET is asked for a snapshot.
+with gzip or zstd, and - is standard input. A TARGET is asked for a snapshot,
+and in a cluster each primary is.
 
 Only --fix, --truncate-to-timestamp and --before-command change a file, and they
 keep the original beside it as NAME.bak. Stop the server first.`,
@@ -87,7 +88,7 @@ func (f *checkFlags) run(cmd *cobra.Command, args []string) error {
 			checks, err = check.Run(cmd.Context(), inputOf(cmd, arg), f.Options)
 		}
 		document.Checks = append(document.Checks, checks...)
-		if err != nil && len(checks) == 0 {
+		if err != nil && (len(checks) == 0 || isTarget(arg)) {
 			omission := reports.Omission{Target: target.WithoutPassword(arg), Step: "check", Reason: hideSecrets(err.Error(), args), Failed: true}
 			document.Omissions = append(document.Omissions, omission)
 		}
@@ -109,14 +110,38 @@ func inputOf(cmd *cobra.Command, arg string) check.Input {
 	return check.Input{Path: arg}
 }
 
-// checkTarget fetches a server's snapshot and checks it.
+// checkTarget checks a server's snapshot, or in a cluster each primary's, one
+// at a time because each makes a server fork.
 func checkTarget(ctx context.Context, t *target.Target, allowSave bool, options check.Options) ([]reports.Check, error) {
-	snapshot, err := t.Snapshot(ctx, allowSave)
+	primaries, err := t.Primaries(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(primaries) == 0 {
+		return checkNode(ctx, t, "", allowSave, options)
+	}
+	var all []reports.Check
+	var failures []error
+	for _, node := range primaries {
+		checks, err := checkNode(ctx, t, node, allowSave, options)
+		if all = append(all, checks...); err != nil {
+			failures = append(failures, fmt.Errorf("primary %s: %w", node, err))
+		}
+	}
+	return all, errors.Join(failures...)
+}
+
+func checkNode(ctx context.Context, t *target.Target, node string, allowSave bool, options check.Options) ([]reports.Check, error) {
+	name := t.Name
+	if node != "" {
+		name += ", primary " + node
+	}
+	snapshot, err := t.SnapshotOf(ctx, node, allowSave)
 	if err != nil {
 		return nil, err
 	}
 	defer snapshot.Close()
-	checks, err := check.Run(ctx, check.Input{Path: t.Name, Stream: snapshot}, options)
+	checks, err := check.Run(ctx, check.Input{Path: name, Stream: snapshot}, options)
 	for i := range checks {
 		checks[i].Remedies = nil // There is no file to repair.
 	}

@@ -38,6 +38,13 @@ func (c Command) Launch(port int, dir string, directives []string) (Process, err
 			words[i], _ = filepath.Abs(word)
 		}
 	}
+	if len(directives) > 0 && !isOption(directives[0]) {
+		// A configuration file has to precede the options.
+		if first := slices.IndexFunc(c, isOption); first > 0 {
+			file := words[len(c)]
+			words = slices.Insert(slices.Delete(words, len(c), len(c)+1), first, file)
+		}
+	}
 	p := &Child{cmd: exec.Command(words[0], words[1:]...), secrets: words.secrets()}
 	if !c.has(dirMark) {
 		p.cmd.Dir = dir
@@ -47,6 +54,10 @@ func (c Command) Launch(port int, dir string, directives []string) (Process, err
 	p.cmd.SysProcAttr = ownGroup()
 	p.cmd.WaitDelay = time.Second
 	return p, p.cmd.Start()
+}
+
+func isOption(word string) bool {
+	return strings.HasPrefix(word, "--")
 }
 
 func (c Command) has(mark string) bool {

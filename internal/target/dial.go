@@ -143,6 +143,12 @@ func (t *Target) Auth() []string {
 	}
 }
 
+// Login returns the user and password, for a server or library that has to log
+// in too. The caller must not show them.
+func (t *Target) Login() (user, password string) {
+	return t.endpoint.user, t.endpoint.password
+}
+
 // GoRedis returns options for a go-redis client whose connections are guarded
 // and that sends each command once. Its Dialer also serves for a cluster client.
 //

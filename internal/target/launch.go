@@ -18,8 +18,9 @@ import (
 // Launcher starts servers. Command runs a program; a Go test can supply its own.
 type Launcher interface {
 	// Launch starts a server on 127.0.0.1:port with its files in dir. The
-	// directives are redis-server's, such as "--appendonly", "yes". It need not
-	// wait until the server listens.
+	// directives are redis-server's, such as "--appendonly", "yes". For a sentinel
+	// they start with its file, which the server wants before any option. It need
+	// not wait until the server listens.
 	Launch(port int, dir string, directives []string) (Process, error)
 }
 
@@ -60,6 +61,11 @@ type life struct {
 
 // Start launches a server and waits until it answers.
 func Start(ctx context.Context, launcher Launcher, directives ...string) (*Server, error) {
+	return startOn(ctx, launcher, 0, directives)
+}
+
+// startOn takes the port 0 for any.
+func startOn(ctx context.Context, launcher Launcher, port int, directives []string) (*Server, error) {
 	dir, err := os.MkdirTemp("", "respgauge-")
 	if err != nil {
 		return nil, err
@@ -67,7 +73,7 @@ func Start(ctx context.Context, launcher Launcher, directives ...string) (*Serve
 	s := &Server{Dir: dir, launcher: launcher}
 	// Another program can take a free port before the server binds it.
 	for range startTries {
-		if s.Port, err = portFor(launcher); err == nil {
+		if s.Port, err = portFor(launcher, port); err == nil {
 			err = s.Start(ctx, directives...)
 		}
 		if err == nil {

@@ -19,6 +19,7 @@ import (
 type spec struct {
 	name     string
 	endpoint endpoint
+	port     int // of a launched server, or 0 for any
 	launcher Launcher
 	isolated bool // a launched server that shares no port or file with the user
 	secrets  []string

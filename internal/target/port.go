@@ -15,7 +15,12 @@ const (
 
 // portFor picks the port of a new server. A fixed one has to be free, or the
 // server that answers there would be someone else's.
-func portFor(launcher Launcher) (int, error) {
+func portFor(launcher Launcher, wanted int) (int, error) {
+	if wanted != 0 && !isFree(wanted) {
+		return 0, fmt.Errorf("port %d is taken", wanted)
+	} else if wanted != 0 {
+		return wanted, nil
+	}
 	command, isCommand := launcher.(Command)
 	if !isCommand || command.fixedPort() == 0 {
 		return FreePort()

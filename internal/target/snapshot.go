@@ -29,7 +29,12 @@ const syncSilence = 3
 // server forks, so only a user's explicit request may lead here unless the
 // target is disposable.
 func (t *Target) Snapshot(ctx context.Context, allowSave bool) (io.ReadCloser, error) {
-	socket, err := t.DialAsTyped(ctx, Link{})
+	return t.SnapshotOf(ctx, "", allowSave)
+}
+
+// SnapshotOf is Snapshot for another node of the same deployment.
+func (t *Target) SnapshotOf(ctx context.Context, node string, allowSave bool) (io.ReadCloser, error) {
+	socket, err := t.DialAsTyped(ctx, Link{Node: node})
 	if err != nil {
 		return nil, t.Explain(err)
 	}

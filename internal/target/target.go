@@ -107,7 +107,7 @@ func (t *Target) connect(ctx context.Context, spec spec, directives []string) (e
 		}
 	}
 	if spec.launcher != nil {
-		if t.Launched, err = Start(ctx, spec.launcher, directives...); err != nil {
+		if t.Launched, err = startOn(ctx, spec.launcher, spec.port, directives); err != nil {
 			return err
 		}
 		t.endpoint.addr = t.Launched.Addr()
@@ -160,10 +160,15 @@ var ErrNotLaunched = errors.New("needs a disposable server that respgauge launch
 // Sibling launches another server of the same kind, empty and with its own
 // directives. The caller closes it.
 func (t *Target) Sibling(ctx context.Context, directives ...string) (*Target, error) {
+	return t.SiblingOn(ctx, 0, directives...)
+}
+
+// SiblingOn is Sibling on a port, or on any free one for 0.
+func (t *Target) SiblingOn(ctx context.Context, port int, directives ...string) (*Target, error) {
 	if t.Launched == nil || !t.Disposable {
 		return nil, ErrNotLaunched
 	}
-	sibling := spec{name: t.Name, launcher: t.Launched.launcher, isolated: true, endpoint: t.endpoint, secrets: t.secrets}
+	sibling := spec{name: t.Name, launcher: t.Launched.launcher, port: port, isolated: true, endpoint: t.endpoint, secrets: t.secrets}
 	return open(ctx, sibling, t.options, directives)
 }
 
