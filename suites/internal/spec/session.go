@@ -42,6 +42,8 @@ type Session struct {
 	lost      string
 
 	helloWorked, helloFails bool
+	// shared are the deployments that outlive a spec, by name.
+	shared map[string]*formed
 }
 
 // NewSession connects to the target.
@@ -49,6 +51,7 @@ func NewSession(t *target.Target) (*Session, error) {
 	s := &Session{
 		target:   t,
 		coverage: coverage{},
+		shared:   map[string]*formed{},
 		keeper:   keeper{target: t},
 		stalled:  map[string]time.Duration{},
 		verdicts: map[string]reports.Verdict{},
@@ -64,6 +67,9 @@ func NewSession(t *target.Target) (*Session, error) {
 // Close leaves the target open.
 func (s *Session) Close() {
 	s.keeper.close()
+	for _, deployment := range s.shared {
+		deployment.close()
+	}
 }
 
 // Lost says why no more specs can run, or is "".
