@@ -10,11 +10,9 @@ import (
 	"github.com/respgauge/respgauge/suites"
 )
 
-// needTopology are the commands that mean something only with a
-// cluster or a module, and have no specs yet.
-var needTopology = strings.Fields(`
-	ASKING CLUSTER CLUSTERSCAN READONLY READWRITE TRIMSLOTS
-	MODULE`)
+// needTopology are the commands that mean something only with a module, and
+// have no specs yet.
+var needTopology = []string{"MODULE"}
 
 // isExcused takes a command, a subcommand or an option, such as "SET KEEPTTL".
 func isExcused(feature string) bool {

@@ -19,10 +19,12 @@ func TestOracles(t *testing.T) {
 			if oracle != "redis-6.2" {
 				directives = []string{"--enable-debug-command", "local"}
 			}
-			expectConformance(t, suites.Config{
-				Target:  peers.Arg(t, oracle, directives...),
-				Options: suites.Options{Select: suites.Selection{Slow: true}},
-			})
+			config := suites.Config{Target: peers.Arg(t, oracle, directives...)}
+			if whole := expectConformance(t, config); whole.Coverage != nil {
+				// Those that wait on a topology run side by side, in the command's tests.
+				config.Select = suites.Selection{Labels: []string{"slow"}, Skip: []string{"topology"}}
+				expectConformance(t, config)
+			}
 		})
 	}
 }

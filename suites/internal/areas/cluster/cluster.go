@@ -26,10 +26,10 @@ const (
 
 var clusterMode = []string{"--cluster-enabled", "yes", "--repl-diskless-sync-delay", "0"}
 
-// failsOver marks a spec that builds a cluster of its own, to change who serves what.
-func failsOver(s *Spec) {
+// slow marks a spec that waits for nodes of its own to agree.
+func slow(s *Spec) {
 	RESP2Only(s)
-	Label("slow", "failover")(s)
+	Label("slow", "topology")(s)
 }
 
 // lone starts a node that has no slots and knows no other.

@@ -113,7 +113,7 @@ var _ = Describe("failure", func() {
 		Expect(events.Receive()).To(beEvent("-failover-abort-not-elected", "master main "+host+" "+w.primary.Port))
 		Expect(w.Connect(w.replicas[0]).Info("replication", "role")).To(BeBulk("slave"))
 	})
-}, failsOver)
+}, slow)
 
 var _ = Describe("SENTINEL FAILOVER", func() {
 	It("swaps a healthy primary with its replica", func(c *Client) {
@@ -122,15 +122,15 @@ var _ = Describe("SENTINEL FAILOVER", func() {
 			To(BeArray(BeOK(), BeError("INPROG Failover already in progress")))
 		w.expectPrimary(w.replicas[0])
 		w.expectFollowing(w.primary, w.replicas[0])
-	}, failsOver)
+	}, slow)
 	It("never promotes a replica of priority 0", func(c *Client) {
 		w := deploy(c, 1, 1, time.Minute)
 		w.prefer(w.replicas[0], "0")
 		Expect(w.Do("SENTINEL", "FAILOVER", group)).To(beNoGoodReplica())
-	}, failsOver)
+	}, slow)
 	It("refuses a primary without replicas", func(c *Client) {
 		Expect(lone(c).Do("SENTINEL", "FAILOVER", group)).To(beNoGoodReplica())
-	}, RESP2Only)
+	}, slow)
 	refusesUnknownName("SENTINEL FAILOVER nonesuch")
 })
 
@@ -142,4 +142,4 @@ var _ = Describe("drill", func() {
 	// The sentinels keep their usual timers, since those are part of what is measured.
 	plan := SentinelsOver(topology.Options{Replicas: 1, FailureTimeout: drill.FailureTimeout, Separable: true}, 3, topology.Watch{})
 	drill.Declare(plan, func(d *Deployment) *topology.Node { return d.Sentinels[0] })
-}, failsOver)
+}, slow)

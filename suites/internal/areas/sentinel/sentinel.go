@@ -25,10 +25,10 @@ const (
 
 var brisk = topology.Watch{Brisk: true}
 
-// failsOver marks a spec that waits for a failure to be noticed, or for a failover.
-func failsOver(s *Spec) {
+// slow marks a spec that starts sentinels of its own.
+func slow(s *Spec) {
 	RESP2Only(s)
-	Label("slow", "failover")(s)
+	Label("slow", "topology")(s)
 }
 
 // watched is a deployment, with a connection to its first sentinel.

@@ -103,7 +103,7 @@ var _ = Describe("SENTINEL CKQUORUM", func() {
 		w.GivenLines("SENTINEL SET main quorum 2")
 		Expect(w.Do("SENTINEL", "CKQUORUM", group)).
 			To(BeError("NOQUORUM 1 usable Sentinels. Not enough available Sentinels to reach the specified quorum for this master"))
-	}, RESP2Only)
+	}, slow)
 })
 
 var _ = Describe("SENTINEL INFO-CACHE", func() {
@@ -123,7 +123,7 @@ var _ = Describe("SENTINEL PENDING-SCRIPTS", func() {
 var _ = Describe("SENTINEL SIMULATE-FAILURE", func() {
 	It("lists the points at which it can crash", func(c *Client) {
 		Expect(lone(c).Line("SENTINEL SIMULATE-FAILURE help")).To(BeBulks("crash-after-election", "crash-after-promotion"))
-	}, RESP2Only)
+	}, slow)
 	refuses("an unknown point", "SENTINEL SIMULATE-FAILURE nonesuch", BeError("ERR Unknown failure simulation specified"))
 })
 
@@ -150,7 +150,7 @@ var _ = Describe("hello", func() {
 		announce(w.primary.Port, "4")
 		Expect(w.restart().Do("SENTINEL", "MASTER", group)).
 			To(haveTexts("port", next, "config-epoch", "5", "num-slaves", "1", "num-other-sentinels", "1"))
-	}, RESP2Only)
+	}, slow)
 })
 
 const helloChannel = "__sentinel__:hello"
