@@ -172,8 +172,8 @@ func (c *Client) Login() (user, password string) {
 	return c.trial.session.target.Login()
 }
 
-// KeyIn returns a key of a name in one of a shard's slots. For one shard, the slot
-// is always the same.
+// KeyIn returns a key of a name in one of a shard's slots. All such keys of a shard
+// share the slot.
 func KeyIn(shard topology.Shard, name string) string {
 	for n := 0; ; n++ {
 		tag := "{" + Itoa(n) + "}"

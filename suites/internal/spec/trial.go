@@ -151,6 +151,7 @@ func (t *trial) observe(reply Reply) {
 	if !reply.IsError() || features()[name] == 0 {
 		return
 	}
+	t.excuseCluster(reply)
 	// Redis 6.2 has one text for an unknown subcommand and for its wrong use.
 	ofSubcommand := noSuchSubcommand.MatchString(reply.Text)
 	lacksSubcommand := ofSubcommand && strings.Contains(name, "|") && !strings.Contains(reply.Text, "wrong number of arguments")

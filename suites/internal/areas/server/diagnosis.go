@@ -130,8 +130,10 @@ func trackHotKeys(c *Client, options string) {
 var _ = Describe("HOTKEYS START", func() {
 	Refuses("to start without metrics", Nothing, BeError("ERR METRICS parameter is required"), "HOTKEYS START")
 	Refuses("a count out of range", Nothing, BeError("ERR COUNT must be between 1 and 64"), "HOTKEYS START METRICS 1 CPU COUNT 0")
-	Refuses("slots outside a cluster", Nothing, BeError("ERR SLOTS parameter cannot be used in non-cluster mode"),
-		"HOTKEYS START METRICS 1 CPU SLOTS 1 0")
+	It("refuses slots outside a cluster", func(c *Client) {
+		c.NeedsStandalone()
+		Expect(c.Line("HOTKEYS START METRICS 1 CPU SLOTS 1 0")).To(BeError("ERR SLOTS parameter cannot be used in non-cluster mode"))
+	})
 
 	It("runs one session at a time", func(c *Client) {
 		trackHotKeys(c, "METRICS 1 CPU DURATION 100 SAMPLE 2")
