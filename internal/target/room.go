@@ -32,7 +32,8 @@ func (t *Target) CheckRoom(ctx context.Context, node string, bytes int64) error 
 	limit := info.Int("maxmemory")
 	free := limit - limit/10 - info.Int("used_memory")
 	if limit > 0 && bytes > free {
-		return t.Explain(fmt.Errorf("the run needs about %d KiB, and only %d KiB are free below 90%% of maxmemory: use a smaller load, or --disposable",
+		return t.Explain(fmt.Errorf("the run needs about %d KiB, and only %d KiB are free below 90%% of maxmemory: "+
+			"use a smaller load or a server with more room (--disposable puts its keys at risk)",
 			bytes>>10, max(free, 0)>>10))
 	}
 	return nil

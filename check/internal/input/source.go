@@ -53,7 +53,6 @@ const sniffBytes = 4096
 
 var (
 	manifestLine = regexp.MustCompile(`\A(\s*#[^\n]*\n)*\s*(file|seq|type) [^\n]*\b(file|seq|type) `)
-	partName     = regexp.MustCompile(`\.\d+\.(base\.(rdb|aof)|incr\.aof)$`)
 	tarMagic     = regexp.MustCompile(`\Austar(\x0000|  \x00)`)
 	// An aux field whose value is the integer 1.
 	preambleMark = regexp.MustCompile(`(aof-preamble|aof-base)\x{fffd}\x01`)
@@ -245,7 +244,8 @@ func multiParts(dir string, entries []os.DirEntry) []Source {
 		if isLeftover(name) {
 			continue
 		}
-		hasParts = hasParts || partName.MatchString(name)
+		_, isPart := aof.PartPrefix(name)
+		hasParts = hasParts || isPart
 		if strings.HasSuffix(name, ".manifest") {
 			manifest := filepath.Join(dir, name)
 			sources = append(sources, Source{Kind: MultiPart, Path: manifest, Dir: dir, Manifest: manifest})
