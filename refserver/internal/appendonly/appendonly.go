@@ -38,7 +38,7 @@ type Keeper struct {
 
 func newKeeper(s *engine.Server) *Keeper {
 	k := &Keeper{server: s, disk: disk.Real{}, marks: map[*engine.Client]int64{}}
-	snapshot.Part.Of(s)
+	snapshot.Part.Of(s).Rewriting = func() bool { return !k.status().RewriteBegan.IsZero() }
 	loadSnapshot := s.Load
 	s.Load = func() error { return k.load(loadSnapshot) }
 

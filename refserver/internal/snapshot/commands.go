@@ -7,7 +7,11 @@ func init() {
 	engine.RegisterDebug(map[string]engine.Handler{"reload": debugReload})
 }
 
-const errSaving = engine.Error("ERR Background save already in progress")
+const (
+	errSaving    = engine.Error("ERR Background save already in progress")
+	errRewriting = engine.Error("ERR Another child process is active (AOF?): can't BGSAVE right now." +
+		" Use BGSAVE SCHEDULE in order to schedule a BGSAVE whenever possible.")
+)
 
 func save(c *engine.Call) error {
 	s := Part.Of(c.Server)
@@ -27,8 +31,9 @@ func bgsave(c *engine.Call) error {
 		return engine.ErrSyntax
 	case s.running != nil:
 		return errSaving
-	case !c.CanBlock():
-		// A snapshot must not hold half a transaction.
+	case s.Rewriting() && len(c.Args) == 0 && c.CanBlock():
+		return errRewriting
+	case s.Rewriting(), !c.CanBlock(): // A snapshot must not hold half a transaction.
 		s.scheduled = true
 		return c.Reply.Status("Background saving scheduled")
 	}

@@ -31,6 +31,8 @@ type Saver struct {
 	Libraries Libraries
 	// History is set by the part that owns replication.
 	History History
+	// Rewriting is set by the part that owns the append-only file.
+	Rewriting func() bool
 
 	server    *engine.Server
 	points    []savePoint
@@ -58,7 +60,7 @@ type backgroundSave struct {
 }
 
 func newSaver(server *engine.Server) *Saver {
-	s := &Saver{server: server, savedAt: server.Now(), lastSeconds: -1}
+	s := &Saver{server: server, savedAt: server.Now(), lastSeconds: -1, Rewriting: func() bool { return false }}
 	server.Config.Follow(s.readPoints, "save")
 	server.Config.Honour("stop-writes-on-bgsave-error")
 	server.Load = s.loadAtStart
@@ -102,7 +104,7 @@ func (s *Saver) saveIfDue() {
 	due := func(p savePoint) bool {
 		return s.server.Changes-s.savedChanges >= p.changes && now.Unix()-s.savedAt.Unix() > p.seconds
 	}
-	if s.scheduled || slices.ContainsFunc(s.points, due) {
+	if s.scheduled && !s.Rewriting() || slices.ContainsFunc(s.points, due) {
 		s.saveInBackground()
 	}
 }
