@@ -131,9 +131,9 @@ func (c *Client) Write(raw string) {
 }
 
 // Block sends a command that blocks, and returns once the server has read it.
-// Receive gets its reply.
+// Receive gets its reply. For a command that waits on keys, use Wait.
 //
-//	waiter := c.Another().Block("BLPOP", key, "0")
+//	writer := c.Another().Block("SET", key, "v") // during CLIENT PAUSE
 func (c *Client) Block(request ...string) *Client {
 	// The two arrive together, so the PONG shows that both were read. The
 	// round trip on another connection lets the server finish with them.

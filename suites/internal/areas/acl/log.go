@@ -70,6 +70,7 @@ var _ = Describe("ACL LOG", func() {
 		Expect(log.Item(0)).To(HaveFields(Fields{
 			"entry-id": BeInt(log.Item(1).Field("entry-id").Int + 1), "timestamp-created": recent, "timestamp-last-updated": recent,
 		}))
+		Expect(log.Item(1)).To(HaveFields(Fields{"timestamp-created": recent, "timestamp-last-updated": recent}))
 		Expect(c.Info("stats", "acl_access_denied_key")).To(BeInt(before + 2))
 	}, Only(Since72))
 })

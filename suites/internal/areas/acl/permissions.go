@@ -88,7 +88,7 @@ var _ = Describe("key rules", func() {
 	permits("allow the patterns of SORT to a user who may", "+@all %R~*", attempts{{"SORT $key BY $key:* GET $key:*", allowed}}, Only(Since72))
 
 	It("apply again when a blocked command wakes", func(c *Client, key string) {
-		waiter := logIn(c, "+@all ~*").Block("BLPOP", key, "0")
+		waiter := logIn(c, "+@all ~*").Wait("BLPOP $key 0")
 		setUser(c, "resetkeys")
 		c.Given("RPUSH", key, "a")
 		Expect(waiter.Receive()).To(beDeniedKey())

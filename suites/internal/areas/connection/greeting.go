@@ -79,6 +79,12 @@ func beBadName() Shape {
 }
 
 var _ = Describe("HELLO", func() {
+	It("describes each module", func(c *Client) {
+		for _, module := range c.Given("HELLO").Field("modules").Elements() {
+			Expect(module).To(HaveFields(Fields{"name": BeAnyBulk(), "ver": BeAnyInt(), "path": BeAnyBulk(), "args": BeKind(resp.Array)}))
+		}
+	}, Only(Since72))
+
 	Refuses("an unknown version", Nothing, BeError("NOPROTO unsupported protocol version"), "HELLO 4", "HELLO 1", "HELLO -3")
 	Refuses("a version that is no integer", Nothing, BeError("ERR Protocol version is not an integer or out of range"), "HELLO three")
 	Refuses("an unknown or unfinished option", Nothing, BeErrorStarting("ERR Syntax error in HELLO option '"),

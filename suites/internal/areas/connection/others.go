@@ -79,12 +79,23 @@ var _ = Describe("CLIENT KILL", func() {
 	It("takes a blocked client out of the queue", func(c *Client, key string) {
 		target := c.Another()
 		id, user := idOf(target), fieldOf(target, "user")
-		target.Block("BLPOP", key, "0")
+		target.Wait("BLPOP $key 0")
 		Expect(c.Do("CLIENT", "KILL", "ID", id, "USER", user)).To(BeInt(1))
 		target.ExpectClosed()
 		c.Given("RPUSH", key, "a")
 		Expect(c.Do("LLEN", key)).To(BeInt(1))
 	}, Label("blocking"))
+
+	It("filters by USER", func(c *Client) {
+		c.Cleanup("ACL", "DELUSER", "respgauge")
+		c.GivenLines("ACL SETUSER respgauge on nopass +@all")
+		target := c.Another()
+		kill := "CLIENT KILL ID " + idOf(target) + " USER respgauge"
+		Expect(c.Line(kill)).To(BeInt(0))
+		target.GivenLines("AUTH respgauge any")
+		Expect(c.Line(kill)).To(BeInt(1))
+		target.ExpectClosed()
+	}, RESP2Only)
 
 	for _, name := range filterNames {
 		It("filters by "+name, func(c *Client) {
@@ -128,7 +139,7 @@ var _ = Describe("CLIENT LIST", func() {
 		queuing, blocked, listening := c.Another(), c.Another(), c.Another()
 		ids := []string{idOf(queuing), idOf(blocked), idOf(listening)}
 		queuing.GivenLines("MULTI", "PING", "PING")
-		blocked.Block("BLPOP", key, "0")
+		blocked.Wait("BLPOP $key 0")
 		listening.GivenLines("SUBSCRIBE $key", "PSUBSCRIBE $key*")
 		Expect(c.Do("CLIENT", "LIST", "ID", ids[0])).To(beClientLine("flags=xU?", "multi=2"))
 		Expect(c.Do("CLIENT", "LIST", "ID", ids[1])).To(beClientLine("flags=bU?", "cmd=blpop"))
@@ -188,7 +199,7 @@ var _ = Describe("CLIENT UNBLOCK", func() {
 		It(way.rule, func(c *Client, key string) {
 			waiter := c.Another()
 			unblock := "CLIENT UNBLOCK " + idOf(waiter) + " " + way.option
-			waiter.Block("BLPOP", key, "0")
+			waiter.Wait("BLPOP $key 0")
 			Expect(c.Line(unblock)).To(BeInt(1))
 			Expect(waiter.Receive()).To(way.reply)
 			Expect(c.Line(unblock)).To(BeInt(0))

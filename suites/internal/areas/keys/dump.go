@@ -117,7 +117,7 @@ var _ = Describe("RESTORE", func() {
 	It("trips a WATCH and serves a blocked client", func(c *Client, key string) {
 		payload := dumped(c, AList)
 		c.Given("WATCH", key)
-		waiter := c.Another().Block("BLPOP", key, "0")
+		waiter := c.Waiter("BLPOP $key 0")
 		Expect(c.Do("RESTORE", key, "0", payload)).To(BeOK())
 		Expect(waiter.Receive()).To(BeBulks(key, "a"))
 		c.Given("MULTI")
@@ -162,15 +162,20 @@ var _ = Describe("MIGRATE", func() {
 		Expect(migrate("$key 3 5000")).To(BeStatus("NOKEY"))
 	})
 
-	It("logs in with AUTH and AUTH2", func(c *Client, key, other string) {
-		migrate := migrationTo(c.Launch("--requirepass", "sesame"), c)
-		c.Fill(AString, key, other)
-		Expect(migrate("$key 0 5000 AUTH wrong")).To(BeErrorStarting("ERR Target instance replied with error: WRONGPASS"))
-		Expect(migrate("$other 0 5000 AUTH2 nobody sesame")).To(BeErrorStarting("ERR Target instance replied with error: WRONGPASS"))
-		Expect(migrate("$key 0 5000 AUTH sesame")).To(BeOK())
-		Expect(migrate("$other 0 5000 AUTH2 default sesame")).To(BeOK())
-		Expect(c.Do("EXISTS", key, other)).To(BeInt(0))
-	})
+	// Each has a destination of its own, because the source keeps its connection logged in.
+	for _, way := range []struct{ option, wrong, right string }{
+		{"AUTH", "wrong", "sesame"},
+		{"AUTH2", "nobody sesame", "default sesame"},
+	} {
+		It("logs in with "+way.option, func(c *Client, key string) {
+			migrate := migrationTo(c.Launch("--requirepass", "sesame"), c)
+			c.Fill(AString, key)
+			line := "$key 0 5000 " + way.option + " "
+			Expect(migrate(line + way.wrong)).To(BeErrorStarting("ERR Target instance replied with error: WRONGPASS"))
+			Expect(migrate(line + way.right)).To(BeOK())
+			Expect(c.Do("EXISTS", key)).To(BeInt(0))
+		})
+	}
 
 	It("keeps the key after bad arguments, or if the destination is down", func(c *Client, key string) {
 		destination := c.Launch()

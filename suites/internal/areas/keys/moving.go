@@ -84,7 +84,7 @@ func describeRename(command string, done Shape) bool {
 
 		It("serves a client that is blocked on the new name", func(c *Client, key, other string) {
 			c.Fill(AList, key)
-			waiter := c.Another().Block("BLPOP", other, "0")
+			waiter := c.Waiter("BLPOP $other 0")
 			Expect(c.Do(command, key, other)).To(done)
 			Expect(waiter.Receive()).To(BeBulks(other, "a"))
 		}, Label("blocking"))
@@ -194,7 +194,7 @@ var _ = Describe("MOVE", func() {
 	It("serves a client that is blocked in the other database", func(c *Client, key string) {
 		there, db := c.OtherDB()
 		c.Fill(AList, key)
-		there.Block("BLPOP", key, "0")
+		there.Wait("BLPOP $key 0")
 		Expect(c.Do("MOVE", key, db)).To(BeInt(1))
 		Expect(there.Receive()).To(BeBulks(key, "a"))
 	}, Label("blocking"))

@@ -71,7 +71,7 @@ var _ = Describe("aof", func() {
 
 	It("holds the pop of a client that was blocked", func(c *Client) {
 		c = launch(c, always()...)
-		waiter := c.Another().Block("BLMOVE", "queue", "taken", "LEFT", "LEFT", "0")
+		waiter := c.Waiter("BLMOVE queue taken LEFT LEFT 0")
 		c.Given("RPUSH", "queue", "a", "b")
 		Expect(waiter.Receive()).To(BeBulk("a"))
 		c = c.Server().Restart(always()...)

@@ -78,7 +78,7 @@ var _ = Describe("a pipeline", func() {
 	}, Label("large"), RESP2Only)
 
 	It("waits behind a blocked command", func(c *Client, key, other string) {
-		waiter := c.Another().Block("BLPOP", key, "0")
+		waiter := c.Waiter("BLPOP $key 0")
 		waiter.Send("INCR", other)
 		Expect(c.Do("EXISTS", other)).To(BeInt(0))
 		c.Given("RPUSH", key, "a")
@@ -209,7 +209,7 @@ var _ = Describe("a push", func() {
 	It("reaches a client that is blocked", func(c *Client, channel, key string) {
 		waiter := c.Another()
 		waiter.Given("SUBSCRIBE", channel)
-		waiter.Block("BLPOP", key, "0")
+		waiter.Wait("BLPOP $other 0")
 		c.Given("PUBLISH", channel, "news")
 		Expect(waiter.Receive()).To(BePush(BeBulk("message"), BeBulk(channel), BeBulk("news")))
 		c.Given("RPUSH", key, "a")

@@ -140,7 +140,7 @@ var _ = Describe("SUBSCRIBE", func() {
 	}, Only(Since72))
 
 	It("gets a message while it is blocked", func(c *Client, key string) {
-		listener := plain.listen(c, key).Block("BLPOP", key, "0")
+		listener := plain.listen(c, key).Wait("BLPOP $key 0")
 		c.Given("PUBLISH", key, "m")
 		Expect(listener.Receive()).To(plain.beMessage(key, "m"))
 	}, RESP3Only)

@@ -43,7 +43,7 @@ var _ = Describe("EVAL", func() {
 	})
 
 	It("wakes blocked clients in order, and only once it has ended", func(c *Client, key string) {
-		first, second := c.Another().Block("BLPOP", key, "0"), c.Another().Block("BLPOP", key, "0")
+		first, second := c.Waiter("BLPOP $key 0"), c.Waiter("BLPOP $key 0")
 		Expect(c.Do("EVAL", "redis.call('RPUSH', KEYS[1], 'a', 'b') return redis.call('LLEN', KEYS[1])", "1", key)).To(BeInt(2))
 		Expect(first.Receive()).To(BeBulks(key, "a"))
 		Expect(second.Receive()).To(BeBulks(key, "b"))

@@ -101,6 +101,7 @@ var _ = Describe("FCALL", func() {
 
 	It("writes, also inside MULTI", func(c *Client, key string) {
 		load(c, library("lib", "set", setScript))
+		c.Take(Gets("FCALL set 1 $key first", BeOK()), Gets("GET $key", BeBulk("first")))
 		c.GivenLines("MULTI", "FCALL set 1 $key v", "GET $key")
 		Expect(c.Do("EXEC")).To(BeArray(BeOK(), BeBulk("v")))
 	})

@@ -46,7 +46,7 @@ var _ = Describe("SCRIPT SHOW", func() {
 })
 
 var _ = Describe("SCRIPT DEBUG", func() {
-	Answers("takes NO", Nothing, "SCRIPT DEBUG NO", BeOK())
+	Runs("takes NO", Nothing, Gets("SCRIPT DEBUG NO", BeOK()), Gets(`EVAL "return 1" 0`, BeInt(1)))
 	Refuses("another mode", Nothing, BeErrorStarting("ERR Use SCRIPT DEBUG"), "SCRIPT DEBUG MAYBE")
 
 	for _, mode := range []struct {

@@ -47,6 +47,18 @@ func (e entry) expect(c *Client, reply Reply) {
 	Expect(reply).To(BeArray(shapes...))
 }
 
+func expectForms(commands Reply) {
+	set := BeKind(resp.Array).InRESP3(BeKind(resp.Set))
+	for _, command := range commands.Elements() {
+		subcommands := BeSetOf()
+		if len(command.Item(9).Items) > 0 {
+			subcommands = BeKind(resp.Array)
+		}
+		Expect(command).To(BeArray(BeAnyBulk(), BeAnyInt(), set, BeAnyInt(), BeAnyInt(), BeAnyInt(), set, set, set, subcommands))
+		expectForms(command.Item(9))
+	}
+}
+
 var _ = Describe("COMMAND", func() {
 	It("describes as many commands as COUNT says", func(c *Client) {
 		all := c.Do("COMMAND")
@@ -55,6 +67,10 @@ var _ = Describe("COMMAND", func() {
 		get := slices.IndexFunc(all.Elements(), func(command Reply) bool { return command.Item(0).Text == "get" })
 		entries[0].expect(c, all.Item(get))
 	})
+
+	It("gives every command and subcommand the same form", func(c *Client) {
+		expectForms(c.Given("COMMAND"))
+	}, Only(Since72))
 })
 
 var _ = Describe("COMMAND COUNT", func() {
@@ -105,6 +121,7 @@ var _ = Describe("COMMAND LIST", func() {
 	Answers("filters by PATTERN in any letter case", Nothing, "COMMAND LIST FILTERBY PATTERN ?Etrange", BeBulksInAnyOrder("getrange", "setrange"))
 	Answers("filters by ACLCAT", Nothing, "COMMAND LIST FILTERBY ACLCAT transaction", BeBulksInAnyOrder("multi", "exec", "discard", "watch", "unwatch"))
 	Answers("filters by MODULE", Nothing, "COMMAND LIST FILTERBY MODULE nonesuch", BeEmptyArray())
+	Answers("takes no category for a MODULE", Nothing, "COMMAND LIST FILTERBY MODULE string", BeEmptyArray())
 
 	It("names commands and subcommands", func(c *Client) {
 		reply := c.Do("COMMAND", "LIST")

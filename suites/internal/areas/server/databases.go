@@ -53,7 +53,7 @@ func describeFlush(command string, remainElsewhere int) bool {
 		})
 
 		It("leaves a blocked client waiting", func(c *Client, key string) {
-			waiter := c.Another().Block("BLPOP", key, "0")
+			waiter := c.Waiter("BLPOP $key 0")
 			c.GivenLines(command, "RPUSH $key a")
 			Expect(waiter.Receive()).To(BeBulks(key, "a"))
 		}, Label("blocking"))
@@ -92,7 +92,7 @@ var _ = Describe("SWAPDB", func() {
 		there, db := c.OtherDB()
 		there.Fill(AList, key)
 		c.Given("WATCH", key)
-		waiter := c.Another().Block("BLPOP", key, "0")
+		waiter := c.Waiter("BLPOP $key 0")
 		swap(c, db)
 		Expect(waiter.Receive()).To(BeBulks(key, "a"))
 		c.Given("MULTI")

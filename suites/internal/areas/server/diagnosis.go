@@ -3,6 +3,7 @@ package server
 import (
 	"slices"
 	"strings"
+	"time"
 
 	. "github.com/onsi/gomega"
 
@@ -23,14 +24,16 @@ func spike(c *Client) {
 	c.Configure("latency-monitor-threshold", "0")
 }
 
+func latestSpike(c *Client) Reply {
+	events := c.Given("LATENCY", "LATEST")
+	return events.Item(slices.IndexFunc(events.Elements(), func(event Reply) bool { return event.Item(0).Text == "command" }))
+}
+
 var _ = Describe("LATENCY LATEST", func() {
 	It("gives each event's time, latest and worst delay", func(c *Client) {
 		spike(c)
-		events := c.Given("LATENCY", "LATEST").Elements()
-		i := slices.IndexFunc(events, func(event Reply) bool { return event.Item(0).Text == "command" })
-		Expect(i).NotTo(Equal(-1), "the event command is listed")
 		common := []Shape{BeBulk("command"), BeIntAtLeast(c.Now().Unix() - 30), BeIntAtLeast(4), BeIntAtLeast(4)}
-		Expect(events[i]).To(BeArray(common...).On(Valkey91, BeArray(append(common, BeIntAtLeast(4), BeIntAtLeast(1))...)))
+		Expect(latestSpike(c)).To(BeArray(common...).On(Valkey91, BeArray(append(common, BeIntAtLeast(4), BeIntAtLeast(1))...)))
 	})
 })
 
@@ -40,6 +43,13 @@ var _ = Describe("LATENCY HISTORY", func() {
 	It("gives the time and delay of each spike", func(c *Client) {
 		spike(c)
 		Expect(c.Given("LATENCY", "HISTORY", "command").Item(0)).To(BeArray(BeIntAtLeast(c.Now().Unix()-30), BeIntAtLeast(2)))
+	})
+
+	It("ends with the spike that LATEST gives", func(c *Client) {
+		spike(c)
+		history := c.Given("LATENCY", "HISTORY", "command")
+		latest := latestSpike(c)
+		Expect(history.Item(len(history.Items) - 1)).To(BeArray(BeInt(latest.Item(1).Int), BeInt(latest.Item(2).Int)))
 	})
 })
 
@@ -92,17 +102,23 @@ var _ = Describe("MEMORY USAGE", func() {
 		c.Given(Spread(Numbered(strings.Repeat("x", 100), 200), "SADD", other)...)
 		Expect(c.Do("MEMORY", "USAGE", other, "SAMPLES", "0")).To(BeIntBetween(20_000, 100_000))
 	})
+
+	It("misses no element with SAMPLES 0", func(c *Client, key string) {
+		c.Given(Spread(Numbered("member", 1000), "SADD", key, strings.Repeat("x", 500_000))...)
+		Expect(c.Do("MEMORY", "USAGE", key, "SAMPLES", "0")).To(BeIntBetween(500_000, 2_000_000))
+	}, RESP2Only)
 })
 
 var _ = Describe("MEMORY STATS", func() {
 	It("counts bytes and keys", func(c *Client) {
 		c.GivenLines("FLUSHALL", "MSET $key a $other b")
 		Expect(c.Do("MEMORY", "STATS")).To(HaveFields(Fields{
-			"peak.allocated":     BeIntAtLeast(1),
-			"total.allocated":    BeIntAtLeast(1),
-			"keys.count":         BeInt(2),
-			"dataset.bytes":      BeAnyInt(),
-			"dataset.percentage": BeAnyBulk().InRESP3(BeKind(resp.Double)),
+			"peak.allocated":      BeIntAtLeast(1),
+			"total.allocated":     BeIntAtLeast(1),
+			"keys.count":          BeInt(2),
+			"dataset.bytes":       BeAnyInt(),
+			"dataset.percentage":  BeAnyBulk().InRESP3(BeKind(resp.Double)),
+			"fragmentation.bytes": BeAnyInt(),
 		}))
 	})
 })
@@ -113,7 +129,7 @@ var _ = Describe("MEMORY DOCTOR", func() {
 
 var _ = Describe("MEMORY MALLOC-STATS", func() {
 	// What an allocator can tell is its own affair.
-	Answers("replies text or declines", Nothing, "MEMORY MALLOC-STATS", BeAnyOf(BeText(`\w`), BeAnyBulk(), BeErrorStarting("ERR ")))
+	Answers("replies text", Nothing, "MEMORY MALLOC-STATS", BeAnyOf(BeText(`\w`), BeAnyBulk()))
 })
 
 var _ = Describe("MEMORY PURGE", func() {
@@ -140,6 +156,12 @@ var _ = Describe("HOTKEYS START", func() {
 		Expect(c.Line("HOTKEYS START METRICS 1 NET")).To(BeError("ERR hotkey tracking session already in progress"))
 		Expect(c.Do("HOTKEYS", "GET")).To(BeArray(HaveFields(Fields{"tracking-active": BeInt(1), "sample-ratio": BeInt(2)})))
 	})
+
+	It("stops by itself after DURATION", func(c *Client) {
+		trackHotKeys(c, "METRICS 1 CPU DURATION 1")
+		c.Sleep(time.Second)
+		c.Await(BeArray(HaveFields(Fields{"tracking-active": BeInt(0)})), "HOTKEYS", "GET")
+	}, Label("slow"), RESP2Only)
 })
 
 var _ = Describe("HOTKEYS GET", func() {

@@ -92,7 +92,7 @@ var _ = Describe("INFO", func() {
 	})
 
 	It("counts connected and blocked clients", func(c *Client, key string) {
-		c.Another().Block("BLPOP", key, "0")
+		c.Waiter("BLPOP $key 0")
 		Expect(c.Info("clients", "connected_clients")).To(BeIntAtLeast(2))
 		Expect(c.Info("clients", "blocked_clients")).To(BeIntAtLeast(1))
 	}, Label("blocking"))
@@ -118,6 +118,11 @@ var _ = Describe("ROLE", func() {
 	It("describes a primary", func(c *Client) {
 		Expect(c.Do("ROLE")).To(BeArray(BeBulk("master"), BeIntAtLeast(0), BeKind(resp.Array)))
 	})
+
+	It("gives the offset that INFO gives", func(c *Client) {
+		before := c.Info("replication", "master_repl_offset").Int
+		Expect(c.Given("ROLE").Item(1)).To(BeIntBetween(before, c.Info("replication", "master_repl_offset").Int))
+	}, RESP2Only)
 })
 
 func withoutReplicas(c *Client) {

@@ -1,6 +1,9 @@
 package server
 
 import (
+	"os"
+	"path/filepath"
+
 	. "github.com/onsi/gomega"
 
 	. "github.com/respgauge/respgauge/suites/internal/spec"
@@ -55,6 +58,13 @@ var _ = Describe("BGSAVE", func() {
 		Expect(own.Do("SAVE")).To(BeError("ERR Background save already in progress"))
 	}, Label("launch"))
 
+	It("waits for a rewrite of the log only with SCHEDULE", func(c *Client) {
+		own := c.Launch("--rdb-key-save-delay", "60000000").Connect()
+		own.GivenLines("MSET $key a $other b", "BGREWRITEAOF")
+		Expect(own.Do("BGSAVE")).To(BeErrorStarting("ERR Another child process is active"))
+		Expect(own.Do("BGSAVE", "SCHEDULE")).To(BeStatus("Background saving scheduled"))
+	}, Label("launch"))
+
 	It("stops with CANCEL", func(c *Client) {
 		Expect(c.Do("BGSAVE", "CANCEL")).To(BeError("ERR Background saving is currently not in progress or scheduled"))
 		own := slowSave(c)
@@ -86,6 +96,17 @@ var _ = Describe("SHUTDOWN", func() {
 			Expect(server.Restart().Do("EXISTS", key)).To(BeInt(way.keeps))
 		})
 	}
+
+	It("stays up if it cannot save, but not with FORCE", func(c *Client) {
+		server := c.Launch()
+		own := server.Connect()
+		// No snapshot can be renamed over a directory.
+		Expect(os.Mkdir(filepath.Join(server.Dir(), "dump.rdb"), 0o700)).To(Succeed())
+		Expect(own.Line("SHUTDOWN SAVE")).To(BeError("ERR Errors trying to SHUTDOWN. Check logs."))
+		own.Post("SHUTDOWN", "SAVE", "FORCE")
+		own.ExpectClosed()
+		server.ExpectExit()
+	})
 
 	It("stays up for FAILOVER outside a cluster", func(c *Client) {
 		Expect(c.Launch().Connect().Line("SHUTDOWN FAILOVER")).To(BeError("ERR SHUTDOWN FAILOVER is only supported in cluster mode."))

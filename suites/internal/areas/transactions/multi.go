@@ -112,7 +112,7 @@ var _ = Describe("EXEC", func() {
 	}, Label("blocking"))
 
 	It("serves blocked clients only afterwards", func(c *Client, key string) {
-		waiter := c.Another().Block("BLPOP", key, "0")
+		waiter := c.Waiter("BLPOP $key 0")
 		c.GivenLines("MULTI", "RPUSH $key gone", "DEL $key", "RPUSH $key a", "LPUSH $key b", "LLEN $key")
 		Expect(c.Do("EXEC")).To(BeInts(1, 1, 1, 2, 2))
 		Expect(waiter.Receive()).To(BeBulks(key, "b"))

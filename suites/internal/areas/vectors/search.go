@@ -78,6 +78,12 @@ var _ = Describe("VLINKS", func() {
 		}
 	}
 	Runs("lists the neighbours in each layer", compass, linked("", BeBulksInAnyOrder("northeast", "north", "west")))
+	It("puts the lowest layer last, however many there are", func(c *Client, key string) {
+		for range 30 {
+			c.Fill(compass, key)
+			c.Take(linked("", BeBulksInAnyOrder("northeast", "north", "west")), Given("DEL $key"))
+		}
+	}, RESP2Only)
 	Runs("adds similarities with WITHSCORES", compass,
 		linked("WITHSCORES", BeMapOf(BeBulk("northeast"), beSingle(0.8), BeBulk("north"), beSingle(0.5), BeBulk("west"), beSingle(0))))
 })
