@@ -25,7 +25,7 @@ define install-package
 	micromamba create --quiet --yes --prefix "$(CURDIR)/$(1)" --override-channels --channel conda-forge $(2)
 endef
 
-.PHONY: build test report lint install install-aliases dist peers test-peers cluster-scale test-durability bench-peers catalog clean
+.PHONY: build test report lint install install-aliases dist peers test-peers cluster-scale test-durability mutation bench-peers catalog clean
 
 build:
 	go build -ldflags '-X main.version=$(VERSION)' -o bin/respgauge ./cmd/respgauge
@@ -100,6 +100,10 @@ test-durability: build
 		result=$$(bin/respgauge test --id 'durability/kill/*-always' ref 2>&1) || { echo "$$result"; exit 1; }; \
 		echo "$$result" | grep -o '[0-9]* kills, .* torn'; \
 	done
+
+# COMMANDS="SET 'CLIENT LIST'" narrows it, and -v there names the spec that caught each mutant.
+mutation: $(CACHE)/peers/redis-8.8/bin
+	go run ./suites/internal/mutation/measure $(COMMANDS)
 
 catalog: peers
 	go run ./internal/catalog/generate internal/catalog/data
