@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"slices"
 	"syscall"
 	"time"
 	"unsafe"
@@ -12,8 +13,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// epoll is the poller for plain sockets on Linux. A round trip costs one send,
-// one receive and a share of one epoll_wait.
+// epoll is the poller for plain sockets on Linux. A round trip costs a share of
+// three system calls: one to wait, one to receive and one to send.
 type epoll struct {
 	worker  *worker
 	fd      int
@@ -21,7 +22,14 @@ type epoll struct {
 	timer   timer
 	sockets []*epollSocket // by descriptor
 	events  [256]unix.EpollEvent
-	buffer  [readSize]byte
+
+	ring  *ring
+	batch [batchSize]transfer
+	// The odd size keeps the buffers from competing for the same lines of cache.
+	buffers   [batchSize][readSize + 320]byte
+	senders   []*epollSocket // those with output for the next send
+	gathering bool           // a write may wait for that send
+
 	// announceUntil is when sleep may again keep the scheduler in the dark.
 	announceUntil time.Duration
 }
@@ -33,7 +41,7 @@ func newPoller(w *worker, portable bool) (poller, error) {
 	if portable {
 		return newPortable(w)
 	}
-	p := &epoll{worker: w}
+	p := &epoll{worker: w, ring: newRing()}
 	var errs [3]error
 	p.fd, errs[0] = unix.EpollCreate1(unix.EPOLL_CLOEXEC)
 	p.wakeFD, errs[1] = unix.Eventfd(0, unix.EFD_NONBLOCK|unix.EFD_CLOEXEC)
@@ -96,16 +104,66 @@ func (p *epoll) wait(until int64) (time.Duration, error) {
 		}
 		return idle, err
 	}
-	for _, e := range p.events[:n] {
-		if int(e.Fd) >= len(p.sockets) || p.sockets[e.Fd] == nil {
-			continue
-		}
-		s := p.sockets[e.Fd]
-		if err := s.serve(e.Events); err != nil {
-			w.broken(s.link, err)
+	for events := range slices.Chunk(p.events[:n], batchSize) {
+		if err := errors.Join(p.receive(events), p.send()); err != nil {
+			return idle, err
 		}
 	}
 	return idle, nil
+}
+
+// receive reads the sockets that have input, and leaves to send those with output.
+func (p *epoll) receive(events []unix.EpollEvent) error {
+	batch := p.batch[:0]
+	for _, e := range events {
+		fd := int(e.Fd)
+		if fd >= len(p.sockets) || p.sockets[fd] == nil {
+			continue
+		}
+		if e.Events&unix.EPOLLOUT != 0 {
+			p.senders = append(p.senders, p.sockets[fd])
+		}
+		if e.Events&^unix.EPOLLOUT != 0 {
+			batch = append(batch, transfer{fd: fd, data: p.buffers[len(batch)][:]})
+		}
+	}
+	if err := p.ring.run(receiving, batch); err != nil {
+		return err
+	}
+	// On a schedule each request leaves at once, so that its lag is exact.
+	p.gathering = p.worker.schedule == nil
+	for _, t := range batch {
+		if s := p.sockets[t.fd]; s != nil {
+			s.received(t)
+		}
+	}
+	p.gathering = false
+	return nil
+}
+
+func (p *epoll) send() error {
+	open := slices.DeleteFunc(p.senders, func(s *epollSocket) bool { return p.sockets[s.fd] != s })
+	p.senders = p.senders[:0]
+	for senders := range slices.Chunk(open, batchSize) {
+		batch := p.batch[:len(senders)]
+		for i, s := range senders {
+			batch[i] = transfer{fd: s.fd, data: s.unsent}
+		}
+		if err := p.ring.run(sending, batch); err != nil {
+			return err
+		}
+		for i, s := range senders {
+			if n := batch[i].n; n < len(s.unsent) {
+				s.unsent = s.unsent[n:]
+			} else {
+				s.unsent = s.unsent[:0]
+			}
+			if err := s.sent(batch[i].errno); err != nil {
+				p.worker.broken(s.link, err)
+			}
+		}
+	}
+	return nil
 }
 
 // sleep waits for events. While they come thick and fast, it does so without
@@ -139,6 +197,7 @@ func (p *epoll) wake() {
 }
 
 func (p *epoll) close() {
+	p.ring.close()
 	for _, fd := range []int{p.fd, p.wakeFD, p.timer.fd} {
 		_ = unix.Close(fd)
 	}
@@ -148,74 +207,54 @@ type epollSocket struct {
 	poller *epoll
 	link   *link
 	fd     int
-	unsent []byte // what the kernel had no room for
+	unsent []byte
+	full   bool // the kernel had no room for unsent
 }
 
-func (s *epollSocket) serve(events uint32) error {
-	if events&unix.EPOLLOUT != 0 {
-		if err := s.drain(); err != nil {
-			return err
-		}
-	}
-	if events&^unix.EPOLLOUT == 0 {
-		return nil
-	}
-	p := s.poller
-	n, errno := transfer(unix.SYS_RECVFROM, s.fd, p.buffer[:], 0)
-	switch {
-	case errno == unix.EAGAIN:
-	case errno != 0:
-		return errno
-	case n == 0:
-		return io.EOF
+func (s *epollSocket) received(t transfer) {
+	switch w := s.poller.worker; {
+	case t.errno == unix.EAGAIN:
+	case t.errno != 0:
+		w.broken(s.link, t.errno)
+	case t.n == 0:
+		w.broken(s.link, io.EOF)
 	default:
-		p.worker.received(s.link, p.buffer[:n], p.worker.now())
+		w.received(s.link, t.data[:t.n], w.now())
 	}
-	return nil
 }
 
 func (s *epollSocket) write(data []byte) error {
-	if len(s.unsent) > 0 {
-		s.unsent = append(s.unsent, data...)
+	// Copying more than this would cost what a shared system call saves.
+	const mostGathered = 8 << 10
+	switch p := s.poller; {
+	case len(s.unsent) > 0:
+	case p.gathering && len(data) <= mostGathered:
+		p.senders = append(p.senders, s)
+	default:
+		t := transfer{fd: s.fd, data: data}
+		t.run(sending)
+		s.unsent = append(s.unsent, data[t.n:]...)
+		return s.sent(t.errno)
+	}
+	s.unsent = append(s.unsent, data...)
+	return nil
+}
+
+// sent follows a send, and has epoll watch for room as long as bytes are left.
+func (s *epollSocket) sent(errno syscall.Errno) error {
+	if errno != 0 && errno != unix.EAGAIN {
+		return errno
+	}
+	if s.full == (len(s.unsent) > 0) {
 		return nil
 	}
-	n, err := s.send(data)
-	if err != nil || n == len(data) {
-		return err
-	}
-	s.unsent = append(s.unsent, data[n:]...)
-	return s.poller.control(unix.EPOLL_CTL_MOD, s.fd, unix.EPOLLIN|unix.EPOLLOUT)
-}
-
-func (s *epollSocket) drain() error {
-	n, err := s.send(s.unsent)
-	s.unsent = s.unsent[n:]
-	if err != nil || len(s.unsent) > 0 {
-		return err
+	if s.full = !s.full; s.full {
+		return s.poller.control(unix.EPOLL_CTL_MOD, s.fd, unix.EPOLLIN|unix.EPOLLOUT)
 	}
 	return s.poller.control(unix.EPOLL_CTL_MOD, s.fd, unix.EPOLLIN)
-}
-
-func (s *epollSocket) send(data []byte) (int, error) {
-	n, errno := transfer(unix.SYS_SENDTO, s.fd, data, unix.MSG_NOSIGNAL)
-	switch errno {
-	case 0:
-		return n, nil
-	case unix.EAGAIN:
-		return 0, nil
-	default:
-		return 0, errno
-	}
 }
 
 func (s *epollSocket) close() {
 	s.poller.sockets[s.fd] = nil
 	_ = unix.Close(s.fd)
-}
-
-// transfer sends or receives. The socket never blocks, so Go's scheduler need
-// not be told, and these calls skip the file layer that read and write go through.
-func transfer(call uintptr, fd int, data []byte, flags uintptr) (int, syscall.Errno) {
-	n, _, errno := unix.RawSyscall6(call, uintptr(fd), uintptr(unsafe.Pointer(unsafe.SliceData(data))), uintptr(len(data)), flags, 0, 0)
-	return int(n), errno
 }
