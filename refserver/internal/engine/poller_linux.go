@@ -5,6 +5,7 @@ import (
 	"os"
 	"sync"
 	"sync/atomic"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -49,7 +50,7 @@ func (s *Server) startPoller() error {
 		p.close()
 		return os.NewSyscallError("epoll", err)
 	}
-	p.serveOthers = func() { p.turn(p.poll()) }
+	p.serveOthers = func() { p.turn(p.poll(0)) }
 	s.listeners.adopt = p.adopt
 	s.Hooks.Stopped = append(s.Hooks.Stopped, p.stop)
 	p.working.Go(p.run)
@@ -64,8 +65,12 @@ func (p *poller) watch(fd int, events uint32) error {
 func (p *poller) run() {
 	defer close(p.unsynced)
 	defer p.close()
+	var patience time.Duration
+	if p.server.SpareProcessor {
+		patience = 10 * time.Millisecond
+	}
 	for !p.stopping.Load() {
-		events := p.poll()
+		events := p.poll(patience)
 		if len(events) == 0 {
 			n, _ := unix.EpollWait(p.epoll, p.events[:], -1) // Only a signal can make it fail.
 			events = p.events[:max(n, 0)]
@@ -74,9 +79,11 @@ func (p *poller) run() {
 	}
 }
 
-// poll does not wait, so Go's scheduler need not be told of it.
-func (p *poller) poll() []unix.EpollEvent {
-	n, _, errno := unix.RawSyscall6(unix.SYS_EPOLL_PWAIT, uintptr(p.epoll), uintptr(unsafe.Pointer(&p.events[0])), uintptr(len(p.events)), 0, 0, 0)
+// poll waits without telling Go's scheduler, which might lend the processor to
+// the collector and be slow to get it back.
+func (p *poller) poll(patience time.Duration) []unix.EpollEvent {
+	n, _, errno := unix.RawSyscall6(unix.SYS_EPOLL_PWAIT, uintptr(p.epoll), uintptr(unsafe.Pointer(&p.events[0])), uintptr(len(p.events)),
+		uintptr(patience.Milliseconds()), 0, 0)
 	if errno != 0 {
 		return nil
 	}

@@ -59,6 +59,8 @@ type Server struct {
 	Started time.Time
 	// Release is respgauge's own version.
 	Release string
+	// SpareProcessor lets the poller keep one of Go's processors to itself. Set it before Start.
+	SpareProcessor bool
 
 	mu       sync.Mutex
 	resumed  sync.Cond // signals the end of an interruption
