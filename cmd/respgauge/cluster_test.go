@@ -23,7 +23,7 @@ func startCluster(t *testing.T, nodes int, args ...string) (listed [][]string, s
 	}()
 	stop = sync.OnceValue(func() int {
 		interrupt()
-		_ = output.Close()
+		_, _ = io.Copy(io.Discard, output)
 		return <-status
 	})
 	t.Cleanup(func() { stop() })

@@ -54,11 +54,16 @@ func expectSpecsPass(t *testing.T, args ...string) reports.Conformance {
 }
 
 func TestTopologySpecs(t *testing.T) {
+	t.Parallel()
 	tests := map[string]func(*testing.T){}
 	for _, name := range []string{"redis-7.2", "redis-8.8", "valkey-9.1", target.Ref} {
-		for _, area := range []string{"cluster", "sentinel"} {
-			tests[name+"/"+area] = func(t *testing.T) {
-				for _, spec := range expectSpecsPass(t, "--area", area, "--label", "topology", launchArg(t, name)).Specs {
+		for part, selection := range map[string]string{
+			"cluster":  "--area cluster --label topology --skip drill",
+			"sentinel": "--area sentinel --label topology --skip drill",
+			"drill":    "--label drill",
+		} {
+			tests[name+"/"+part] = func(t *testing.T) {
+				for _, spec := range expectSpecsPass(t, append(strings.Fields(selection), launchArg(t, name))...).Specs {
 					if spec.Verdict == reports.Skipped && !strings.HasPrefix(spec.Reason, "does not apply") {
 						t.Error(spec.ID, spec.Reason)
 					}
@@ -77,6 +82,7 @@ func launchArg(t *testing.T, name string) string {
 }
 
 func TestOrdinarySpecsPassOnARunningCluster(t *testing.T) {
+	t.Parallel()
 	nodes, _ := startCluster(t, 2, "--shards", "2", "--replicas", "0", peers.Arg(t, "redis-7.2"))
 	// The second run may do anything, so it also shows that the first left no key.
 	for _, flags := range [][]string{nil, {"--disposable"}} {

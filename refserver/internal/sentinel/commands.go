@@ -40,7 +40,7 @@ func (s *sentinel) subcommands() map[string]subcommand {
 		"reset":                   {3, s.reset, "<pattern>: Forget the replicas, sentinels and failover of the matching names."},
 		"sentinels":               {3, s.onGroup(describePeers), "<name>: Describe the other sentinels."},
 		"set":                     {-5, s.onGroup(setPolicy), "<name> <option> <value> ...: Change a primary's options."},
-		"simulate-failure":        {-3, s.simulateFailure, "CRASH-AFTER-ELECTION|CRASH-AFTER-PROMOTION|HELP ...: Exit at that point."},
+		"simulate-failure":        {-3, s.simulateFailure, "CRASH-AFTER-ELECTION|CRASH-AFTER-PROMOTION|HELP ...: Stop at that point."},
 		"slaves":                  {3, s.onGroup(describeReplicas), "<name>: The old name of REPLICAS."},
 	}
 }

@@ -2,9 +2,10 @@ package sentinel
 
 import (
 	"cmp"
-	"os"
 	"slices"
 	"time"
+
+	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
 // phase is how far a failover has come, as SENTINEL MASTER spells it.
@@ -18,11 +19,10 @@ const (
 	repointing phase = "reconf_slaves"
 )
 
-// The bits of SENTINEL SIMULATE-FAILURE, and the exit status that they cause.
+// The bits of SENTINEL SIMULATE-FAILURE.
 const (
 	crashAfterElection = 1 << iota
 	crashAfterPromotion
-	crashStatus = 99
 )
 
 // failover is this sentinel's attempt to replace a primary.
@@ -90,7 +90,9 @@ func (f *failover) awaitVotes() {
 		return
 	}
 	g.primary.alert("+elected-leader")
-	g.s.crashIf(crashAfterElection)
+	if f.crashes(crashAfterElection) {
+		return
+	}
 	g.primary.alert("+failover-state-select-slave")
 	f.enter(choosing)
 }
@@ -166,7 +168,9 @@ func (f *failover) awaitPromotion() {
 	f.promoted, g.configEpoch = true, f.epoch
 	_ = g.s.save() // The promotion is a fact, and must be told even so.
 	f.chosen.alert("+promoted-slave")
-	g.s.crashIf(crashAfterPromotion)
+	if f.crashes(crashAfterPromotion) {
+		return
+	}
 	g.primary.alert("+failover-state-reconf-slaves")
 	g.tellClients("leader", f.chosen)
 	for _, n := range g.nodes() {
@@ -227,9 +231,13 @@ func (f *failover) arrived(n *node) bool {
 	return m.state == "done"
 }
 
-func (s *sentinel) crashIf(bit int) {
-	if s.crashAfter&bit != 0 {
-		s.server.Log.Error("exiting, as SENTINEL SIMULATE-FAILURE asked")
-		os.Exit(crashStatus)
+// crashes stops the sentinel if SENTINEL SIMULATE-FAILURE asked for it at this point.
+func (f *failover) crashes(point int) bool {
+	s := f.g.s
+	if s.crashAfter&point == 0 {
+		return false
 	}
+	s.server.Log.Error("stopping, as SENTINEL SIMULATE-FAILURE asked")
+	_ = s.server.Shutdown(engine.Shutdown{Now: true, Force: true}) // Forced, it cannot fail.
+	return true
 }

@@ -112,6 +112,10 @@ func (g *group) adopt(primary address, epoch int64, sender *node) {
 	if next == g.primary {
 		return
 	}
+	if next == nil && len(g.replicas) == maxNodes {
+		g.replicas[0].link.close()
+		g.replicas = g.replicas[1:]
+	}
 	if next == nil {
 		next = g.newNode(primaryRole, g.s.resolve(primary))
 	}

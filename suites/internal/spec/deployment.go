@@ -10,6 +10,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/respgauge/respgauge/internal/catalog"
+	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/internal/target"
 	"github.com/respgauge/respgauge/internal/topology"
 	"github.com/respgauge/respgauge/reports"
@@ -181,4 +182,10 @@ func KeyIn(shard topology.Shard, name string) string {
 			return tag + name
 		}
 	}
+}
+
+// BeRedirect expects MOVED or ASK for a key's slot, to a node. Clients act on
+// every word of it, so another text is a failure and not a wording.
+func BeRedirect(code, key string, to *topology.Node) Shape {
+	return exactly(resp.Value{Kind: resp.Error, Text: code + " " + Itoa(catalog.Slot(key)) + " " + to.Address()})
 }

@@ -55,10 +55,6 @@ func slotOf(key string) string {
 	return Itoa(catalog.Slot(key))
 }
 
-func beRedirect(code, key string, to *topology.Node) Shape {
-	return BeError(code + " " + slotOf(key) + " " + to.Address())
-}
-
 func beUnknownNode() Shape {
 	return BeError("ERR Unknown node " + unknownID)
 }

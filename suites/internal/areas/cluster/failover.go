@@ -24,7 +24,7 @@ func replicatedKey(d *Deployment) string {
 func expectPromotion(d *Deployment, key string) {
 	promoted := d.Shards[0].Replicas[0]
 	d.Connect(promoted).Converge(BeBulk("v"), "GET", key)
-	d.Connect(d.Shards[1].Primary).Converge(beRedirect("MOVED", key, promoted), "GET", key)
+	d.Connect(d.Shards[1].Primary).Converge(BeRedirect("MOVED", key, promoted), "GET", key)
 }
 
 var _ = Describe("CLUSTER FAILOVER", func() {
@@ -85,7 +85,7 @@ var _ = Describe("failure", func() {
 		old.Converge(BeError("CLUSTERDOWN The cluster is down"), "SET", key, "doomed")
 		expectPromotion(d, key)
 		d.Reconnect()
-		old.Converge(beRedirect("MOVED", key, d.Shards[0].Replicas[0]), "GET", key)
+		old.Converge(BeRedirect("MOVED", key, d.Shards[0].Replicas[0]), "GET", key)
 	})
 }, slow)
 

@@ -46,9 +46,9 @@ var _ = Describe("CLUSTER SETSLOT", func() {
 	It("has the source serve the keys that it still has, and send for the rest", func(c *Client) {
 		m := startMigration(sharedPair(c))
 		Expect(m.source.Do("GET", m.stays)).To(BeBulk("1"))
-		Expect(m.source.Do("GET", m.moved)).To(beRedirect("ASK", m.moved, m.b.Primary))
-		Expect(m.source.Do("SET", KeyIn(m.a, "new"), "v")).To(beRedirect("ASK", m.moved, m.b.Primary))
-		Expect(m.source.Do("MGET", m.stays, m.moved)).To(beTryAgain().On(Redis62, beRedirect("ASK", m.moved, m.b.Primary)))
+		Expect(m.source.Do("GET", m.moved)).To(BeRedirect("ASK", m.moved, m.b.Primary))
+		Expect(m.source.Do("SET", KeyIn(m.a, "new"), "v")).To(BeRedirect("ASK", m.moved, m.b.Primary))
+		Expect(m.source.Do("MGET", m.stays, m.moved)).To(beTryAgain().On(Redis62, BeRedirect("ASK", m.moved, m.b.Primary)))
 		m.abandon()
 		Expect(m.source.Do("GET", m.moved)).To(BeNull())
 	})
@@ -75,9 +75,9 @@ var _ = Describe("CLUSTER SETSLOT", func() {
 		for _, node := range []*Client{m.target, m.source} {
 			Expect(node.Do("CLUSTER", "SETSLOT", m.slot, "NODE", p.b.Primary.ID)).To(BeOK())
 		}
-		Expect(m.source.Do("GET", m.stays)).To(beRedirect("MOVED", m.stays, p.b.Primary))
+		Expect(m.source.Do("GET", m.stays)).To(BeRedirect("MOVED", m.stays, p.b.Primary))
 		Expect(m.target.Do("MGET", m.stays, m.moved)).To(BeBulks("1", "2"))
-		Expect(waiter.Receive()).To(beRedirect("MOVED", m.stays, p.b.Primary))
+		Expect(waiter.Receive()).To(BeRedirect("MOVED", m.stays, p.b.Primary))
 	}, slow)
 	It("takes a TIMEOUT for its replicas to follow", func(c *Client) {
 		p := sharedPair(c)
@@ -101,10 +101,10 @@ func beTryAgain() Shape {
 var _ = Describe("ASKING", func() {
 	It("opens an importing slot for one command", func(c *Client) {
 		m := startMigration(sharedPair(c))
-		Expect(m.target.Do("GET", m.moved)).To(beRedirect("MOVED", m.moved, m.a.Primary))
+		Expect(m.target.Do("GET", m.moved)).To(BeRedirect("MOVED", m.moved, m.a.Primary))
 		Expect(m.target.Do("ASKING")).To(BeOK())
 		Expect(m.target.Do("GET", m.moved)).To(BeBulk("2"))
-		Expect(m.target.Do("GET", m.moved)).To(beRedirect("MOVED", m.moved, m.a.Primary))
+		Expect(m.target.Do("GET", m.moved)).To(BeRedirect("MOVED", m.moved, m.a.Primary))
 		m.target.Given("ASKING")
 		Expect(m.target.Do("MGET", m.stays, m.moved)).To(beTryAgain())
 		m.abandon()
@@ -119,7 +119,7 @@ var _ = Describe("ASKING", func() {
 		p := sharedPair(c)
 		node, key := p.Connect(p.b.Primary), KeyIn(p.a, "k")
 		node.Given("ASKING")
-		Expect(node.Do("GET", key)).To(beRedirect("MOVED", key, p.a.Primary))
+		Expect(node.Do("GET", key)).To(BeRedirect("MOVED", key, p.a.Primary))
 	})
 })
 
@@ -130,7 +130,7 @@ func movesWhole(c *Client, start func(p pair, slot string)) pair {
 	source.Given("SET", key, "v")
 	start(p, slotOf(key))
 	p.Connect(p.b.Primary).Converge(BeBulk("v"), "GET", key)
-	source.Converge(beRedirect("MOVED", key, p.b.Primary), "GET", key)
+	source.Converge(BeRedirect("MOVED", key, p.b.Primary), "GET", key)
 	return p
 }
 

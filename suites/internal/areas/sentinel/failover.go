@@ -115,6 +115,21 @@ var _ = Describe("failure", func() {
 	})
 }, slow)
 
+var _ = Describe("repair", func() {
+	It("points a replica of another server back at the primary", func(c *Client) {
+		w := deploy(c, 1, 1, time.Minute)
+		w.GivenLines("SENTINEL SET main failover-timeout 500")
+		w.Connect(w.replicas[0]).Given("REPLICAOF", host, c.Launch().Port())
+		w.expectFollowing(w.replicas[0], w.primary)
+	})
+	It("kills the script that keeps a primary from answering", func(c *Client) {
+		w := deploy(c, 0, 1, time.Second)
+		busy := w.Connect(w.primary)
+		busy.Given("CONFIG", "SET", "lua-time-limit", "10")
+		Expect(busy.Do("EVAL", "while true do end", "0")).To(BeErrorMatching("ERR", "killed by user"))
+	})
+}, slow)
+
 var _ = Describe("SENTINEL FAILOVER", func() {
 	It("swaps a healthy primary with its replica", func(c *Client) {
 		w := deploy(c, 1, 2, time.Minute)

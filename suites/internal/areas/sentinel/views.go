@@ -1,6 +1,8 @@
 package sentinel
 
 import (
+	"time"
+
 	. "github.com/onsi/gomega"
 
 	. "github.com/respgauge/respgauge/suites/internal/spec"
@@ -123,6 +125,13 @@ var _ = Describe("SENTINEL PENDING-SCRIPTS", func() {
 var _ = Describe("SENTINEL SIMULATE-FAILURE", func() {
 	It("lists the points at which it can crash", func(c *Client) {
 		Expect(lone(c).Line("SENTINEL SIMULATE-FAILURE help")).To(BeBulks("crash-after-election", "crash-after-promotion"))
+	}, slow)
+	It("ends the leader before it has changed anything", func(c *Client) {
+		w := deploy(c, 1, 1, time.Minute)
+		Expect(w.Line("SENTINEL SIMULATE-FAILURE crash-after-election")).To(BeOK())
+		w.Post("SENTINEL", "FAILOVER", group)
+		w.Deployment.Server(w.Sentinels[0]).ExpectExit()
+		Expect(w.Connect(w.replicas[0]).Info("replication", "role")).To(BeBulk("slave"))
 	}, slow)
 	refuses("an unknown point", "SENTINEL SIMULATE-FAILURE nonesuch", BeError("ERR Unknown failure simulation specified"))
 })
