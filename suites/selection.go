@@ -24,7 +24,7 @@ type Selection struct {
 	// Skip are labels, or globs as in IDs.
 	Skip []string
 	// Slow adds the specs labelled "slow". Without it, they are chosen only by
-	// that label, by area or by id.
+	// area, by id, or by a label that no other spec has.
 	Slow bool
 }
 
@@ -36,8 +36,12 @@ func (s Selection) isWhole() bool {
 }
 
 func (s Selection) wantsSlow() bool {
-	return s.Slow || len(s.Areas)+len(s.IDs) > 0 ||
-		slices.ContainsFunc(s.Labels, func(label string) bool { return strings.EqualFold(label, slowLabel) })
+	return s.Slow || len(s.Areas)+len(s.IDs) > 0 || slices.ContainsFunc(s.Labels, marksOnlySlow)
+}
+
+func marksOnlySlow(label string) bool {
+	marked, slow := labelled(strings.ToLower(strings.TrimSpace(label))), labelled(slowLabel)
+	return !slices.ContainsFunc(spec.All(), func(one spec.Spec) bool { return marked(one) && !slow(one) })
 }
 
 // List returns the chosen specs, without verdicts.
