@@ -40,6 +40,7 @@ test: build
 else
 test:
 	@RESPGAUGE_TARGET= go test ./...
+	@[ "$$(go env CGO_ENABLED)" = 1 ] || echo "Skipped the tests and specs that load modules: they need cgo and a C compiler."
 	@echo "All tests passed."
 endif
 
@@ -77,7 +78,7 @@ dist:
 	done
 	cd dist && shasum -a 256 *.tar.gz > SHA256SUMS
 
-peers: $(PEERS:%=$(CACHE)/peers/%/bin)
+peers: $(PEERS:%=$(CACHE)/peers/%/bin) $(CACHE)/peers/redisearch/redisearch.so
 	go build -o $(CACHE)/peers/miniredis/bin/miniredis ./internal/peers/miniredis
 
 test-peers: peers
@@ -110,6 +111,16 @@ catalog: peers
 
 clean:
 	rm -rf bin dist respgauge-report
+
+# Only Debian builds RediSearch. Package lists of its own spare apt the need for root.
+$(CACHE)/peers/redisearch/redisearch.so:
+	@command -v apt-get >/dev/null || { echo "RediSearch is downloaded with Debian's apt-get, which is not on PATH" >&2; exit 1; }
+	rm -rf $(@D) && mkdir -p $(@D)/apt/partial
+	cd $(@D)/apt && for action in update 'download redis-redisearch'; do \
+		apt-get -qq -o Dir::State::Lists="$$PWD" -o Dir::Cache="$$PWD" -o APT::Sandbox::User="$$(id -un)" $$action || exit 1; \
+	done && dpkg-deb -x *.deb files
+	mv $(@D)/apt/files/usr/lib/redis/modules/redisearch.so $@ && chmod +x $@
+	rm -r $(@D)/apt
 
 $(CACHE)/peers/%/bin:
 	$(call install-package,$(@D),$(package.$*))

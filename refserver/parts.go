@@ -7,6 +7,7 @@ import (
 	_ "github.com/respgauge/respgauge/refserver/internal/appendonly"
 	_ "github.com/respgauge/respgauge/refserver/internal/cluster"
 	_ "github.com/respgauge/respgauge/refserver/internal/commands"
+	_ "github.com/respgauge/respgauge/refserver/internal/modules"
 	_ "github.com/respgauge/respgauge/refserver/internal/pubsub"
 	_ "github.com/respgauge/respgauge/refserver/internal/replication"
 	_ "github.com/respgauge/respgauge/refserver/internal/scripting"

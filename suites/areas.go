@@ -16,6 +16,7 @@ import (
 	_ "github.com/respgauge/respgauge/suites/internal/areas/hyperloglogs"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/keys"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/lists"
+	_ "github.com/respgauge/respgauge/suites/internal/areas/modules"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/persistence"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/protocol"
 	_ "github.com/respgauge/respgauge/suites/internal/areas/pubsub"

@@ -98,7 +98,7 @@ func commandKeys(withFlags bool) engine.Handler {
 		switch {
 		case command == nil:
 			return engine.Error("ERR Invalid command specified")
-		case !slices.ContainsFunc(command.KeySpecs, isKey):
+		case command.FindKeys == nil && !slices.ContainsFunc(command.KeySpecs, isKey):
 			return engine.Error("ERR The command has no key arguments")
 		case err != nil:
 			return engine.Error("ERR Invalid number of arguments specified for command")

@@ -136,12 +136,12 @@ func (l *loader) restore(entry rdb.Entry) error {
 		}
 		return nil
 	}
+	if db.Exists(entry.Key) && !l.overwrite {
+		return &rdb.Error{Problem: rdb.Invalid, Reason: "the key occurs twice", Key: entry.Key}
+	}
 	item, err := rdbvalue.Decode(entry, server.Keys.Limits, server.Modules)
 	if err != nil {
 		return err
-	}
-	if db.Exists(entry.Key) && !l.overwrite {
-		return &rdb.Error{Problem: rdb.Invalid, Reason: "the key occurs twice", Key: entry.Key}
 	}
 	db.Restore(entry.Key, item)
 	restoreUse(db, entry)

@@ -1,0 +1,228 @@
+package modules
+
+import "C"
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/respgauge/respgauge/internal/rdb"
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/value"
+)
+
+// When a type's data outside the keys is saved.
+const (
+	beforeKeys = 1 << iota
+	afterKeys
+)
+
+// Save implements rdbvalue.Saver.
+func (v *native) Save() (rdb.Value, error) {
+	if v.save == 0 {
+		return nil, fmt.Errorf("the module type %s has no rdb_save", v.Type())
+	}
+	visit := v.visit(v.place)
+	defer visit.end()
+	visit.invoke(v.save, visit.ref(), v.pointer)
+	return &rdb.Module{ID: v.id, Fields: visit.fields}, visit.err
+}
+
+// Rewrite implements snapshot.Rewriter.
+func (v *native) Rewrite() ([][]string, error) {
+	if v.rewrite == 0 {
+		return nil, fmt.Errorf("the module type %s has no aof_rewrite, so it needs aof-use-rdb-preamble", v.Type())
+	}
+	visit := v.visit(v.place)
+	defer visit.end()
+	visit.invoke(v.rewrite, visit.ref(), uintptr(visit.lend(v.key)), v.pointer)
+	return visit.commands, visit.err
+}
+
+// LoadValue implements engine.Modules.
+func (h *host) LoadValue(entry rdb.Entry) (value.Value, error) {
+	stored, _ := entry.Value.(*rdb.Module)
+	t := h.findType(stored.ID)
+	if t == nil {
+		return engine.NoModules{}.LoadValue(entry)
+	}
+	v := &native{dataType: t, place: place{entry.DB, string(entry.Key)}}
+	pointer, err := t.read(t.load, v.place, stored.Fields, uintptr(stored.ID.Version()))
+	if v.pointer = pointer; pointer == 0 {
+		err = cmp.Or(err, errRefused)
+	} else if err != nil {
+		v.Free()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("a value of the module type %s, in encoding %d: %w", v.Type(), stored.ID.Version(), err)
+	}
+	return v, nil
+}
+
+// SaveAux implements engine.Modules.
+func (h *host) SaveAux() (before, after []*rdb.Module) {
+	for _, t := range h.types {
+		before, after = t.appendAux(before, beforeKeys), t.appendAux(after, afterKeys)
+	}
+	return before, after
+}
+
+func (t *dataType) appendAux(saved []*rdb.Module, when int32) []*rdb.Module {
+	callback := cmp.Or(t.saveAux2, t.saveAux)
+	if callback == 0 || t.auxTriggers&when == 0 {
+		return saved
+	}
+	visit := t.visit(nowhere)
+	defer visit.end()
+	visit.add(rdb.ModuleUnsigned, uint64(when))
+	visit.invoke(callback, visit.ref(), uintptr(when))
+	// With aux_save2, a file that has no data of the module loads without it.
+	if t.saveAux2 != 0 && len(visit.fields) == 1 {
+		return saved
+	}
+	return append(saved, &rdb.Module{ID: t.id, Fields: visit.fields})
+}
+
+// LoadAux implements engine.Modules.
+func (h *host) LoadAux(stored *rdb.Module) error {
+	t := h.findType(stored.ID)
+	if t == nil || len(stored.Fields) == 0 {
+		return engine.NoModules{}.LoadAux(stored)
+	}
+	result, err := t.read(t.loadAux, nowhere, stored.Fields[1:], uintptr(stored.ID.Version()), uintptr(stored.Fields[0].Number))
+	if status(result) != ok {
+		err = cmp.Or(err, errRefused)
+	}
+	if err != nil {
+		return fmt.Errorf("it holds data of the module type %s: %w", t.id.Name(), err)
+	}
+	return nil
+}
+
+var (
+	errRefused = errors.New("the module cannot load it")
+	errMisfit  = errors.New("its fields are not those that the module reads")
+)
+
+// read has a callback load fields, all of which it must take.
+func (t *dataType) read(callback cFunction, from place, fields []rdb.ModuleField, args ...uintptr) (result uintptr, err error) {
+	if callback == 0 {
+		return 0, errRefused
+	}
+	visit := t.visit(from)
+	visit.fields = fields
+	defer func() {
+		visit.end()
+		if cause := recover(); cause != nil {
+			if err = visit.err; err == nil {
+				panic(cause)
+			}
+		}
+	}()
+	result = visit.invoke(callback, append([]uintptr{visit.ref()}, args...)...)
+	if visit.err == nil && len(visit.fields) > 0 && (result != 0 || from == nowhere) {
+		return result, errMisfit
+	}
+	return result, visit.err
+}
+
+func (v *visit) add(tag rdb.ModuleTag, number uint64) {
+	v.fields = append(v.fields, rdb.ModuleField{Tag: tag, Number: number})
+}
+
+// take returns the next field. A module that has not promised to check for
+// errors would go on with nonsense, so a panic leaves its callback for read.
+func (v *visit) take(tag rdb.ModuleTag) (field rdb.ModuleField) {
+	if v.err == nil && len(v.fields) > 0 && v.fields[0].Tag == tag {
+		field, v.fields = v.fields[0], v.fields[1:]
+		return field
+	}
+	v.err = cmp.Or(v.err, errMisfit)
+	if v.of.options&handlesIOErrors == 0 {
+		panic(v.err)
+	}
+	return field
+}
+
+//export emitCommand
+func emitCommand(ref visitRef, name, format cText, args cArguments) {
+	v := visits.get(ref)
+	request, _ := readRequest(name, format, args)
+	if request == nil || v.of.host.server.Command(name.String()) == nil {
+		v.err = fmt.Errorf("the module type %s emitted %s, which is no command or has a bad format", v.of.id.Name(), name)
+		return
+	}
+	words := make([]string, len(request))
+	for i, word := range request {
+		words[i] = string(word)
+	}
+	v.commands = append(v.commands, words)
+}
+
+//export apiIsIOError
+func apiIsIOError(ref visitRef) int32 { return cBool(visits.get(ref).err != nil) }
+
+//export apiSaveUnsigned
+func apiSaveUnsigned(ref visitRef, n uint64) { visits.get(ref).add(rdb.ModuleUnsigned, n) }
+
+// Redis gives a signed number the tag of an unsigned one.
+//
+//export apiSaveSigned
+func apiSaveSigned(ref visitRef, n int64) { apiSaveUnsigned(ref, uint64(n)) }
+
+//export apiSaveDouble
+func apiSaveDouble(ref visitRef, f float64) {
+	visits.get(ref).add(rdb.ModuleDouble, math.Float64bits(f))
+}
+
+//export apiSaveFloat
+func apiSaveFloat(ref visitRef, f float32) {
+	visits.get(ref).add(rdb.ModuleFloat, uint64(math.Float32bits(f)))
+}
+
+func (v *visit) addString(text []byte) {
+	v.fields = append(v.fields, rdb.ModuleField{Tag: rdb.ModuleString, String: string(text)})
+}
+
+//export apiSaveString
+func apiSaveString(ref visitRef, s stringRef) { visits.get(ref).addString(s.view()) }
+
+//export apiSaveStringBuffer
+func apiSaveStringBuffer(ref visitRef, text cText, length uintptr) {
+	visits.get(ref).addString(text.view(length))
+}
+
+//export apiLoadUnsigned
+func apiLoadUnsigned(ref visitRef) uint64 { return visits.get(ref).take(rdb.ModuleUnsigned).Number }
+
+//export apiLoadSigned
+func apiLoadSigned(ref visitRef) int64 { return int64(apiLoadUnsigned(ref)) }
+
+//export apiLoadDouble
+func apiLoadDouble(ref visitRef) float64 { return visits.get(ref).take(rdb.ModuleDouble).Float() }
+
+//export apiLoadFloat
+func apiLoadFloat(ref visitRef) float32 {
+	return float32(visits.get(ref).take(rdb.ModuleFloat).Float())
+}
+
+//export apiLoadString
+func apiLoadString(ref visitRef) stringRef {
+	v := visits.get(ref)
+	if text := v.take(rdb.ModuleString).String; v.err == nil {
+		return v.of.library.newString([]byte(text))
+	}
+	return 0
+}
+
+//export apiLoadStringBuffer
+func apiLoadStringBuffer(ref visitRef, length *uintptr) cText {
+	v := visits.get(ref)
+	if text := v.take(rdb.ModuleString).String; v.err == nil {
+		store(length, uintptr(len(text)))
+		return v.of.library.copyText([]byte(text))
+	}
+	return 0
+}

@@ -1,0 +1,192 @@
+package modules
+
+import "C"
+
+import (
+	"errors"
+
+	"github.com/respgauge/respgauge/internal/resp"
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+)
+
+// postponed is REDISMODULE_POSTPONED_LEN.
+const postponed = -1
+
+// attribute is the marker of RESP3's attributes, which no built-in command sends.
+const attribute resp.Kind = '|'
+
+// replier is where a context's replies go.
+type replier struct {
+	reply *engine.Reply
+	// unsized are the marks of aggregates that wait for their length, innermost last.
+	unsized []int
+}
+
+// outcome judges what a module wrote since mark. An error reply becomes the
+// command's error, for the statistics.
+func (r *replier) outcome(mark int) error {
+	wire := r.reply.Since(mark)
+	if len(r.unsized) > 0 {
+		return errors.New("the module did not set the length of its reply")
+	}
+	if len(wire) > 0 && resp.Kind(wire[0]) == resp.Error {
+		if size, _ := resp.Scan(wire); size == len(wire) {
+			return engine.Error(wire[1 : size-2])
+		}
+	}
+	return nil
+}
+
+func (r *replier) open(kind resp.Kind, length int) status {
+	if length == postponed {
+		r.unsized = append(r.unsized, r.reply.Mark())
+		return ok
+	}
+	return written(r.reply.Enclose(r.reply.Mark(), kind, length))
+}
+
+func (r *replier) setLength(kind resp.Kind, length int) {
+	if last := len(r.unsized) - 1; last >= 0 {
+		_ = r.reply.Enclose(r.unsized[last], kind, length)
+		r.unsized = r.unsized[:last]
+	}
+}
+
+// line writes a RESP3 type that RESP2 has as a bulk string.
+func (r *replier) line(kind resp.Kind, text []byte) status {
+	if !r.reply.RESP3() {
+		return written(r.reply.Bulk(text))
+	}
+	return written(r.reply.Raw(resp.AppendLine(nil, kind, text)))
+}
+
+func written(err error) status { return statusOf(err == nil) }
+
+//export apiWrongArity
+func apiWrongArity(ref contextRef) status {
+	ctx := ref.get()
+	if ctx.request == nil {
+		return ok
+	}
+	return written(ctx.reply.Error(engine.Errorf("wrong number of arguments for '%s' command", ctx.request[0])))
+}
+
+//export apiReplyWithLongLong
+func apiReplyWithLongLong(ref contextRef, n int64) status { return written(ref.get().reply.Int(n)) }
+
+//export apiReplyWithError
+func apiReplyWithError(ref contextRef, text cText) status {
+	return written(ref.get().reply.Error(engine.Error(text.String())))
+}
+
+//export apiReplyWithSimpleString
+func apiReplyWithSimpleString(ref contextRef, text cText) status {
+	return written(ref.get().reply.Status(text.String()))
+}
+
+//export apiReplyWithArray
+func apiReplyWithArray(ref contextRef, length int) status { return ref.get().open(resp.Array, length) }
+
+//export apiReplyWithMap
+func apiReplyWithMap(ref contextRef, length int) status { return ref.get().open(resp.Map, length) }
+
+//export apiReplyWithSet
+func apiReplyWithSet(ref contextRef, length int) status { return ref.get().open(resp.Set, length) }
+
+//export apiReplyWithAttribute
+func apiReplyWithAttribute(ref contextRef, length int) status {
+	ctx := ref.get()
+	if !ctx.reply.RESP3() {
+		return failed
+	}
+	return ctx.open(attribute, length)
+}
+
+//export apiReplySetArrayLength
+func apiReplySetArrayLength(ref contextRef, length int) { ref.get().setLength(resp.Array, length) }
+
+//export apiReplySetMapLength
+func apiReplySetMapLength(ref contextRef, length int) { ref.get().setLength(resp.Map, length) }
+
+//export apiReplySetSetLength
+func apiReplySetSetLength(ref contextRef, length int) { ref.get().setLength(resp.Set, length) }
+
+//export apiReplySetAttributeLength
+func apiReplySetAttributeLength(ref contextRef, length int) {
+	if ctx := ref.get(); ctx.reply.RESP3() {
+		ctx.setLength(attribute, length)
+	}
+}
+
+//export apiReplyWithNull
+func apiReplyWithNull(ref contextRef) status { return written(ref.get().reply.Null()) }
+
+//export apiReplyWithNullArray
+func apiReplyWithNullArray(ref contextRef) status { return written(ref.get().reply.NullArray()) }
+
+//export apiReplyWithEmptyArray
+func apiReplyWithEmptyArray(ref contextRef) status { return written(ref.get().reply.EmptyArray()) }
+
+//export apiReplyWithEmptyString
+func apiReplyWithEmptyString(ref contextRef) status { return written(ref.get().reply.Text("")) }
+
+//export apiReplyWithStringBuffer
+func apiReplyWithStringBuffer(ref contextRef, text cText, length uintptr) status {
+	return written(ref.get().reply.Bulk(text.view(length)))
+}
+
+//export apiReplyWithCString
+func apiReplyWithCString(ref contextRef, text cText) status {
+	return written(ref.get().reply.Text(text.String()))
+}
+
+//export apiReplyWithString
+func apiReplyWithString(ref contextRef, s stringRef) status {
+	return written(ref.get().reply.Bulk(s.view()))
+}
+
+//export apiReplyWithVerbatimString
+func apiReplyWithVerbatimString(ref contextRef, text cText, length uintptr) status {
+	return written(ref.get().reply.Verbatim(string(text.view(length))))
+}
+
+//export apiReplyWithVerbatimStringType
+func apiReplyWithVerbatimStringType(ref contextRef, text cText, length uintptr, format cText) status {
+	reply := ref.get().reply
+	if !reply.RESP3() {
+		return written(reply.Bulk(text.view(length)))
+	}
+	payload := (format.String() + "   ")[:3] + ":" + string(text.view(length))
+	return written(reply.Raw(resp.AppendValue(nil, resp.Value{Kind: resp.Verbatim, Text: payload})))
+}
+
+//export apiReplyWithBool
+func apiReplyWithBool(ref contextRef, truth int32) status {
+	reply := ref.get().reply
+	if !reply.RESP3() {
+		return written(reply.Flag(truth != 0))
+	}
+	return written(reply.Raw(resp.AppendValue(nil, resp.Value{Kind: resp.Bool, Int: int64(cBool(truth != 0))})))
+}
+
+//export apiReplyWithDouble
+func apiReplyWithDouble(ref contextRef, f float64) status { return written(ref.get().reply.Double(f)) }
+
+//export replyWithDigits
+func replyWithDigits(ref contextRef, text cText, length uintptr) status {
+	return ref.get().line(resp.Double, text.view(length))
+}
+
+//export apiReplyWithBigNumber
+func apiReplyWithBigNumber(ref contextRef, text cText, length uintptr) status {
+	return ref.get().line(resp.BigNumber, text.view(length))
+}
+
+//export apiReplyWithCallReply
+func apiReplyWithCallReply(ref contextRef, handle replyRef) status {
+	reply, r := ref.get().reply, callReplies.get(handle)
+	if r == nil || !reply.RESP3() && r.needsRESP3() {
+		return failed
+	}
+	return written(reply.Raw(r.wire))
+}

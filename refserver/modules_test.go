@@ -1,0 +1,185 @@
+//go:build cgo
+
+package refserver
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/respgauge/respgauge/fixtures/modules"
+	"github.com/respgauge/respgauge/internal/rdb"
+)
+
+var moduleLibraries = map[string]func() ([]byte, error){
+	"trie":  sync.OnceValues(func() ([]byte, error) { return modules.Build("trie") }),
+	"myths": sync.OnceValues(func() ([]byte, error) { return modules.Build("myths") }),
+	"probe": sync.OnceValues(func() ([]byte, error) {
+		paths, err := filepath.Glob("testdata/probe/*.c")
+		var source []byte
+		for _, path := range paths {
+			part, readErr := os.ReadFile(path)
+			source, err = append(source, part...), errors.Join(err, readErr)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return modules.Compile(source)
+	}),
+}
+
+func moduleFile(t *testing.T, name string) string {
+	t.Helper()
+	library, err := moduleLibraries[name]()
+	if errors.Is(err, modules.ErrNoCompiler) {
+		t.Skip(err)
+	}
+	check(t, err)
+	path := filepath.Join(t.TempDir(), name+".so")
+	check(t, os.WriteFile(path, library, 0o700))
+	return path
+}
+
+func readModuleFile(t *testing.T, path string) []byte {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	check(t, err)
+	return content
+}
+
+// loggedServer returns a connection, and a function that checks the log.
+func loggedServer(t *testing.T, args ...string) (c *session, expectLog func(want string)) {
+	dir := t.TempDir()
+	_, c = startIn(t, dir, append(args, "--logfile", "log", "--enable-module-command", "yes")...)
+	return c, func(want string) {
+		t.Helper()
+		if log := string(readModuleFile(t, filepath.Join(dir, "log"))); !strings.Contains(log, want) {
+			t.Errorf("the log lacks %q:\n%s", want, log)
+		}
+	}
+}
+
+func TestALackingFunctionIsNamed(t *testing.T) {
+	c, expectLog := loggedServer(t)
+	probe := moduleFile(t, "probe")
+	c.expect("MODULE LOAD "+probe+" RedisModule_CreateTimer", "-ERR Error loading the extension")
+	expectLog("function=RedisModule_CreateTimer")
+	c.expect("probe.identity", "-ERR unknown command")
+
+	c.given("MODULE LOAD "+probe, "probe.identity")
+	expectLog(`module=probe text="the probe counts to 3"`)
+	c.expect("probe.lacking RedisModule_Fork", "-ERR the module called RedisModule_Fork, which this server lacks")
+	expectLog("function=RedisModule_Fork")
+	c.expect("probe.list_failures", "*0")
+}
+
+func TestAFailedAssertionIsLogged(t *testing.T) {
+	const variable = "RESPGAUGE_TEST_PROBE"
+	if probe := os.Getenv(variable); probe != "" {
+		server, err := Start(Options{Dir: filepath.Dir(probe), Log: os.Stderr, Args: []string{"--loadmodule", probe}})
+		check(t, err)
+		connect(t, server.Addr()).do("probe.assertion")
+		return
+	}
+	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
+	child.Env = append(os.Environ(), variable+"="+moduleFile(t, "probe"))
+	if output, err := child.CombinedOutput(); err == nil || !strings.Contains(string(output), "1 == 2 failed at probe.c:7") {
+		t.Errorf("got %v and %s", err, output)
+	}
+}
+
+func TestWhatIsNoModuleStopsTheStart(t *testing.T) {
+	trie, dir := moduleFile(t, "trie"), t.TempDir()
+	other, err := modules.Compile([]byte("int other;"))
+	check(t, err)
+	check(t, os.WriteFile(filepath.Join(dir, "other.so"), other, 0o700))
+	check(t, os.WriteFile(filepath.Join(dir, "data.so"), other, 0o600))
+	check(t, os.WriteFile(filepath.Join(dir, "text.so"), []byte("text"), 0o700))
+	for args, want := range map[string]string{
+		"missing.so":                   "no such file",
+		"data.so":                      "execute permission",
+		"text.so":                      "loadmodule text.so: ",
+		"other.so":                     "does not export RedisModule_OnLoad",
+		trie + " ENCODING 2":           "its RedisModule_OnLoad failed",
+		trie + " --loadmodule " + trie: "its RedisModule_OnLoad failed",
+	} {
+		_, err := Start(Options{Dir: dir, Args: strings.Fields("--loadmodule " + args)})
+		expectError(t, err, want)
+	}
+}
+
+func TestAFileThatNeedsAModuleNamesTheType(t *testing.T) {
+	dir := t.TempDir()
+	server, c := startIn(t, dir, "--loadmodule", moduleFile(t, "trie"))
+	c.given("TRIE.INSERT words a")
+	check(t, server.Close())
+	_, err := Start(Options{Dir: dir})
+	expectError(t, err, `key "words" holds a value of the module type trie-demo, which is not loaded`)
+}
+
+func TestServersDoNotShareAModule(t *testing.T) {
+	trie := moduleFile(t, "trie")
+	first, second := connect(t, Test(t, "--loadmodule", trie).Addr()), connect(t, Test(t, "--loadmodule", trie).Addr())
+	first.given("TRIE.INSERT words a", "TRIE.INSERT words b")
+	second.expect("TRIE.STATS", "*2\r\n:0\r\n:0\r\n")
+}
+
+func TestASnapshotOfModuleValuesIsOneInstant(t *testing.T) {
+	const keys = 20
+	_, c := startIn(t, t.TempDir(), "--loadmodule", moduleFile(t, "trie"), "--enable-debug-command", "yes", "--rdb-key-save-delay", "5000")
+	for i := range keys {
+		c.given(fmt.Sprintf("TRIE.INSERT k%d before", i))
+	}
+	want := c.do("DEBUG DIGEST").Text
+	c.given("BGSAVE")
+	for i := range keys {
+		c.given(fmt.Sprintf("TRIE.INSERT k%d after", i))
+	}
+	c.given("DEL k0 k1 k2 k3 k4")
+	c.awaitInfo("rdb_bgsave_in_progress", "0")
+	c.given("DEBUG RELOAD NOSAVE")
+	c.expect("DEBUG DIGEST", "+"+want)
+}
+
+// Redis ends its process for these, unless the module handles errors itself.
+func TestRestoreRefusesFieldsThatAModuleDoesNotExpect(t *testing.T) {
+	c := connect(t, Test(t, "--loadmodule", moduleFile(t, "probe")).Addr())
+	c.given("probe.box box 1")
+	stored, err := rdb.Restore([]byte(c.do("DUMP box").Text), rdb.Version)
+	check(t, err)
+	box, _ := stored.(*rdb.Module)
+	for _, fields := range [][]rdb.ModuleField{nil, box.Fields[:5], box.Fields[2:], append(box.Fields, box.Fields[0])} {
+		payload, err := rdb.Dump(&rdb.Module{ID: box.ID, Fields: fields})
+		check(t, err)
+		_, err = c.Must("RESTORE", "box2", "0", string(payload))
+		expectError(t, err, "Bad data format")
+	}
+	c.expect("probe.box box 2", ":1")
+}
+
+func TestModuleCommandsLeaveNoMemory(t *testing.T) {
+	c := connect(t, Test(t, "--loadmodule", moduleFile(t, "probe")).Addr())
+	used := func() string {
+		c.given("probe.memory", "probe.calls", "probe.keys", "probe.lists", "probe.hashes", "probe.zsets", "probe.box box 1", "FLUSHALL")
+		return c.info("used_memory")
+	}
+	if first, second := used(), used(); first != second {
+		t.Errorf("used_memory went from %s to %s", first, second)
+	}
+}
+
+func TestConfigRewriteRecordsModules(t *testing.T) {
+	dir, trie := t.TempDir(), moduleFile(t, "trie")
+	path := filepath.Join(dir, "redis.conf")
+	check(t, os.WriteFile(path, []byte("enable-module-command yes\nloadmodule "+moduleFile(t, "myths")+"\n"), 0o600))
+	_, c := startIn(t, dir, path)
+	c.given("MODULE UNLOAD myths", "MODULE LOAD "+trie+" ENCODING 0", "CONFIG REWRITE")
+	if text := string(readModuleFile(t, path)); strings.Contains(text, "myths") || !strings.Contains(text, trie+" ENCODING 0") {
+		t.Errorf("the file became:\n%s", text)
+	}
+}
