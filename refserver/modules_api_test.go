@@ -13,7 +13,10 @@ import (
 )
 
 func TestModuleAPI(t *testing.T) {
-	probeAPI(t, Test(t, probeArgs(t)...).Addr())
+	addr := Test(t, probeArgs(t)...).Addr()
+	probeAPI(t, addr)
+	// A failed assertion ends the process, so it has a test of its own.
+	connect(t, addr).expect("probe.list_uncalled", "*1\r\n$7\r\n_Assert\r\n")
 }
 
 func probeArgs(t *testing.T) []string {
@@ -42,8 +45,6 @@ func probeAPI(t *testing.T, addr string) {
 		})
 		c.given("FLUSHALL")
 	}
-	// A failed assertion ends the process, so it has a test of its own.
-	c.expect("probe.list_uncalled", "*1\r\n$7\r\n_Assert\r\n")
 }
 
 func TestTheHeaderHasTheServersFunctions(t *testing.T) {
@@ -67,7 +68,9 @@ func probeFunctions(c *session, _ string) {
 		return n
 	}
 	c.given("probe.memory", "probe.strings", "probe.strings", "probe.calls", "probe.keys", "probe.lists", "probe.hashes", "probe.zsets")
+	c.given("probe.streams", "CONFIG SET latency-monitor-threshold 10000")
 	c.expect("probe.identity", fmt.Sprintf(":%d\r\n", c.do("CLIENT ID").Int))
+	c.expect("LATENCY LATEST", "*1\r\n*4\r\n$7\r\nprobing")
 	c.given("probe.hoard 30000000")
 	hoarding := used()
 	c.given("probe.hoard 1")
@@ -99,11 +102,13 @@ func probeCommands(c *session, _ string) {
 	c.expect("probe.family child 1", "-ERR wrong number of arguments for 'probe.family|child' command")
 	c.expect("probe.family nonesuch", "-ERR unknown subcommand")
 
-	c.given("ACL SETUSER ann on nopass ~a %R~r +@all -@geo -probe.flags", "AUTH ann any")
+	c.given("ACL SETUSER ann on nopass ~a %R~r &news +@all -@geo -probe.flags", "AUTH ann any")
 	c.expect("probe.own_keys a x r", "+OK")
 	c.expect("probe.own_keys r x a", "-NOPERM")
 	c.expect("probe.family child 1 a", "-NOPERM")
 	c.expect("probe.flags", "-NOPERM")
+	c.expect("probe.own_channel news", "+OK")
+	c.expect("probe.own_channel secrets", "-NOPERM")
 	c.expect("probe.as_user SET a 1", "+OK")
 	c.expect("probe.as_user SET b 1", "-NOPERM")
 }
@@ -124,6 +129,7 @@ func probeReplication(c *session, _ string) {
 }
 
 func probeTypes(c *session, _ string) {
+	c.expect("probe.box_as_string", "$47\r\n\x02\x09\x02\x81\xff")
 	c.expect("probe.box box 1", "$-1")
 	c.expect("probe.box box -7", ":1")
 	c.given("COPY box copy DB 1", "SELECT 1", "DEL copy", "SELECT 0")
@@ -175,13 +181,14 @@ func probeBlocking(c *session, addr string) {
 func probeBlockingOnKeys(c *session, addr string) {
 	c.given("SET a 1", "SET b 1")
 	waiter := c.blockAnother(addr, "probe.await a b")
-	c.given("probe.signal_key a", "SET a 22", "SET b 22")
+	c.given("probe.signal_key a", "SET a 22", "DEL b", "SET b 22")
 	if blocked := c.info("blocked_clients"); blocked != "1" {
 		c.t.Fatal("a key that was declined or not signalled ended the wait")
 	}
 	c.given("probe.signal_key b")
 	waiter.expectNext(`bulk "b"`)
 
+	c.given("DEL a", "RPUSH a 1")
 	waiter = c.blockAnother(addr, "probe.await_deletion a")
 	c.given("DEL a")
 	waiter.expectNext(`bulk "a"`)

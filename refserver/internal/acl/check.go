@@ -87,6 +87,13 @@ func (s *selector) check(command *engine.Command, request [][]byte) *denial {
 			return &denial{deniedChannel, string(channel), 1 + i}
 		}
 	}
+	if command.FindChannels != nil && !s.allChannels {
+		for _, channel := range command.FindChannels(request) {
+			if name := string(request[channel.Position]); !s.allowsChannel(name, channel.IsPattern) {
+				return &denial{deniedChannel, name, channel.Position}
+			}
+		}
+	}
 	return nil
 }
 

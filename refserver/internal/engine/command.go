@@ -37,6 +37,8 @@ type Command struct {
 	Module string
 	// FindKeys, if set, overrules the key specifications.
 	FindKeys func(request [][]byte) []catalog.Key
+	// FindChannels, if set, gives the channels that a request needs access to.
+	FindChannels func(request [][]byte) []Channel
 
 	handler     Handler
 	flags       commandFlags

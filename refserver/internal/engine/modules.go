@@ -58,6 +58,12 @@ func (c *Command) AppendKeys(keys []catalog.Key, request [][]byte) []catalog.Key
 	return catalog.AppendKeys(keys, c.Command, request)
 }
 
+// Channel is a channel among the words of a request.
+type Channel struct {
+	Position  int
+	IsPattern bool
+}
+
 // Hold takes the lock until LetGo, for a module's thread, which cannot wrap
 // its work in Do. That work is one atomic change.
 func (s *Server) Hold() {

@@ -211,7 +211,8 @@ func (b *blocked) finish() {
 }
 
 // noticeKey signals a key where Redis does: when it appears or disappears, and
-// when a stream grows. Other writes are for a module to signal.
+// when a stream grows. Other writes, and a new key of a type that no built-in
+// command waits for, are for a module to signal.
 func (h *host) noticeKey(e keyspace.Event) {
 	if len(h.waiting) == 0 {
 		return
@@ -223,8 +224,17 @@ func (h *host) noticeKey(e keyspace.Event) {
 				h.signal(k.db, []byte(k.key))
 			}
 		}
-	case e.Kind == keyspace.Dropped || slices.Contains([]string{"new", "xadd", "del", "rename_from", "move_from"}, e.Name):
+	case e.Name == "new" && slices.Contains([]string{"string", "hash", "set"}, e.DB.Type(e.Key)):
+	case e.Name == "new" || e.Name == "xadd":
 		h.signal(e.DB, e.Key)
+	case e.Kind == keyspace.Dropped || slices.Contains([]string{"del", "rename_from", "move_from"}, e.Name):
+		h.signalDeletion(e.DB, e.Key)
+	}
+}
+
+func (h *host) signalDeletion(db *keyspace.DB, key []byte) {
+	for _, b := range h.waiting[dbKey{db, string(key)}] {
+		b.signalled[string(key)] = b.onDelete
 	}
 }
 
@@ -299,16 +309,16 @@ func apiSetDisconnectCallback(ref blockedRef, callback cFunction) {
 	}
 }
 
-//export apiBlockedClientGetPrivateData
-func apiBlockedClientGetPrivateData(ref blockedRef) uintptr {
+//export apiBlockClientGetPrivateData
+func apiBlockClientGetPrivateData(ref blockedRef) uintptr {
 	if b := blockedClients.get(ref); b != nil {
 		return b.data
 	}
 	return 0
 }
 
-//export apiBlockedClientSetPrivateData
-func apiBlockedClientSetPrivateData(ref blockedRef, data uintptr) {
+//export apiBlockClientSetPrivateData
+func apiBlockClientSetPrivateData(ref blockedRef, data uintptr) {
 	if b := blockedClients.get(ref); b != nil {
 		b.data = data
 	}
@@ -324,7 +334,7 @@ func apiGetBlockedClientHandle(ref contextRef) blockedRef {
 
 //export apiGetBlockedClientPrivateData
 func apiGetBlockedClientPrivateData(ref contextRef) uintptr {
-	return apiBlockedClientGetPrivateData(apiGetBlockedClientHandle(ref))
+	return apiBlockClientGetPrivateData(apiGetBlockedClientHandle(ref))
 }
 
 //export apiGetBlockedClientReadyKey

@@ -7,6 +7,7 @@ import (
 	"syscall"
 
 	"github.com/respgauge/respgauge/internal/catalog"
+	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
 // unknownAccess is assumed of a key whose use a module does not declare.
@@ -26,14 +27,18 @@ func keyFlags(bits uint64) (flags []string) {
 	return flags
 }
 
-func (c *command) findKeys(request [][]byte) []catalog.Key {
-	if c.unloaded {
-		return nil
-	}
+// ask has the command's function describe a request, without running it.
+func (c *command) ask(question purpose, request [][]byte) *context {
 	ctx := c.newContext()
-	ctx.purpose, ctx.request = forKeyPositions, request
-	_, _ = ctx.run(c.function, request) // A lacking function is in the log.
-	return ctx.positions
+	ctx.purpose, ctx.request = question, request
+	if !c.unloaded && c.function != 0 {
+		_, _ = ctx.run(c.function, request) // A lacking function is in the log.
+	}
+	return ctx
+}
+
+func (c *command) findKeys(request [][]byte) []catalog.Key {
+	return c.ask(forKeyPositions, request).positions
 }
 
 func (ctx *context) declareKey(position int32, flags []string) {
@@ -130,4 +135,30 @@ func apiSetCommandInfo(ref commandRef, address uintptr) status {
 		c.spec.KeySpecs = append(c.spec.KeySpecs, at[keySpecInfo](next).convert())
 	}
 	return ok
+}
+
+// The flags of ChannelAtPosWithFlags.
+const (
+	channelIsPattern = 1 << iota
+	channelPublished
+	channelSubscribed
+)
+
+func (c *command) findChannels(request [][]byte) []engine.Channel {
+	return c.ask(forChannelPositions, request).channels
+}
+
+//export apiIsChannelsPositionRequest
+func apiIsChannelsPositionRequest(ref contextRef) int32 {
+	return cBool(ref.get().purpose == forChannelPositions)
+}
+
+// Leaving a channel needs no permission.
+//
+//export apiChannelAtPosWithFlags
+func apiChannelAtPosWithFlags(ref contextRef, position, flags int32) {
+	ctx := ref.get()
+	if position > 0 && int(position) < len(ctx.request) && flags&(channelPublished|channelSubscribed) != 0 {
+		ctx.channels = append(ctx.channels, engine.Channel{Position: int(position), IsPattern: flags&channelIsPattern != 0})
+	}
 }

@@ -17,9 +17,9 @@ type command struct {
 	spec     *catalog.Command
 	handle   commandRef
 	function cFunction
-	// findsKeys says that the function can be asked where a request's keys are.
-	findsKeys   bool
-	subcommands []*command
+	// The function can be asked where a request's keys or channels are.
+	findsKeys, findsChannels bool
+	subcommands              []*command
 }
 
 var commands registry[commandRef, command]
@@ -64,6 +64,7 @@ func (m *module) newCommand(parent, name string, function cFunction, flags cText
 		}}
 	}
 	c := &command{module: m, spec: spec, function: function, findsKeys: spec.Has("movablekeys")}
+	c.findsChannels = strings.Contains(strings.ToLower(flags.String()), "getchannels-api")
 	c.handle = commands.add(c)
 	return c
 }
@@ -147,6 +148,9 @@ func (c *command) install() {
 		installed.Module = c.name
 		if member.findsKeys {
 			installed.FindKeys = member.findKeys
+		}
+		if member.findsChannels {
+			installed.FindChannels = member.findChannels
 		}
 	}
 }

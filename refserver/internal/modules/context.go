@@ -4,7 +4,6 @@ import "C"
 
 import (
 	"log/slog"
-	"time"
 	"unsafe"
 
 	"github.com/respgauge/respgauge/internal/catalog"
@@ -32,6 +31,7 @@ type context struct {
 	pool      []cText
 	lent      []stringRef
 	positions []catalog.Key
+	channels  []engine.Channel
 }
 
 // purpose is why a context was made, where that is not to run a command.
@@ -42,6 +42,7 @@ const (
 	forBlockedReply
 	forBlockedTimeout
 	forKeyPositions
+	forChannelPositions
 )
 
 // resource is a string, a key or a call's reply.
@@ -176,17 +177,6 @@ func apiSelectDb(ref contextRef, id int32) status {
 	}
 	return ok
 }
-
-//export apiGetClientId
-func apiGetClientId(ref contextRef) int64 {
-	if client := ref.get().client; client != nil {
-		return client.ID
-	}
-	return 0
-}
-
-//export apiMilliseconds
-func apiMilliseconds() int64 { return time.Now().UnixMilli() }
 
 //export newThreadContext
 func newThreadContext(library libraryRef, ref blockedRef) contextRef {

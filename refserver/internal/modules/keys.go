@@ -39,6 +39,7 @@ type key struct {
 	nameString stringRef      // made on demand
 	pinned     runtime.Pinner // the bytes that StringDMA has handed out
 	members    memberRange
+	entries    *entryRange
 }
 
 var keys registry[keyRef, key]
@@ -146,7 +147,7 @@ func lengthOf(v value.Value) int {
 func (k *key) remove() {
 	if k.db.Remove(k.name) {
 		k.db.Changed(k.name, "")
-		k.ctx.host.signal(k.db, k.name)
+		k.ctx.host.signalDeletion(k.db, k.name)
 	}
 }
 

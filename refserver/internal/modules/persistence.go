@@ -4,9 +4,11 @@ import "C"
 
 import (
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/respgauge/respgauge/internal/rdb"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
@@ -48,17 +50,23 @@ func (h *host) LoadValue(entry rdb.Entry) (value.Value, error) {
 	if t == nil {
 		return engine.NoModules{}.LoadValue(entry)
 	}
-	v := &native{dataType: t, place: place{entry.DB, string(entry.Key)}}
-	pointer, err := t.read(t.load, v.place, stored.Fields, uintptr(stored.ID.Version()))
-	if v.pointer = pointer; pointer == 0 {
-		err = cmp.Or(err, errRefused)
-	} else if err != nil {
-		v.Free()
-	}
+	v, err := t.loadValue(place{entry.DB, string(entry.Key)}, stored.Fields, stored.ID.Version())
 	if err != nil {
-		return nil, fmt.Errorf("a value of the module type %s, in encoding %d: %w", v.Type(), stored.ID.Version(), err)
+		return nil, fmt.Errorf("a value of the module type %s, in encoding %d: %w", t.id.Name(), stored.ID.Version(), err)
 	}
 	return v, nil
+}
+
+func (t *dataType) loadValue(from place, fields []rdb.ModuleField, version int) (*native, error) {
+	pointer, err := t.read(t.load, from, fields, uintptr(version))
+	if pointer == 0 {
+		return nil, cmp.Or(err, errRefused)
+	}
+	v := &native{dataType: t, pointer: pointer, place: from}
+	if err != nil {
+		v.Free()
+	}
+	return v, err
 }
 
 // SaveAux implements engine.Modules.
@@ -122,7 +130,7 @@ func (t *dataType) read(callback cFunction, from place, fields []rdb.ModuleField
 		}
 	}()
 	result = visit.invoke(callback, append([]uintptr{visit.ref()}, args...)...)
-	if visit.err == nil && len(visit.fields) > 0 && (result != 0 || from == nowhere) {
+	if visit.err == nil && len(visit.fields) > 0 {
 		return result, errMisfit
 	}
 	return result, visit.err
@@ -225,4 +233,49 @@ func apiLoadStringBuffer(ref visitRef, length *uintptr) cText {
 		return v.of.library.copyText([]byte(text))
 	}
 	return 0
+}
+
+// dumpSuffix is what follows a module's fields in a DUMP payload: the end of
+// the fields, a version and a checksum.
+const dumpSuffix = 1 + 2 + 8
+
+// frame returns a DUMP payload without fields, and the place where they belong.
+func (t *dataType) frame() (payload []byte, at int) {
+	payload, _ = rdb.Dump(&rdb.Module{ID: t.id}) // It is a value that RDB can hold.
+	return payload, len(payload) - dumpSuffix
+}
+
+//export apiSaveDataTypeToString
+func apiSaveDataTypeToString(ref contextRef, pointer uintptr, t typeRef) stringRef {
+	v := &native{dataType: dataTypes.get(t), pointer: pointer, place: nowhere}
+	stored, err := v.Save()
+	if err != nil {
+		return 0
+	}
+	payload, _ := rdb.Dump(stored) // It is a value that RDB can hold.
+	_, start := v.frame()
+	return ref.get().newString(payload[start : len(payload)-dumpSuffix])
+}
+
+//export apiLoadDataTypeFromStringEncver
+func apiLoadDataTypeFromStringEncver(s stringRef, ref typeRef, version int32) uintptr {
+	const checksumSize = 8
+	t := dataTypes.get(ref)
+	payload, start := t.frame()
+	payload = slices.Insert(payload[:len(payload)-checksumSize], start, s.view()...)
+	stored, err := rdb.Restore(binary.LittleEndian.AppendUint64(payload, rdb.Checksum(0, payload)), rdb.Version)
+	saved, isModule := stored.(*rdb.Module)
+	if err != nil || !isModule {
+		return 0
+	}
+	v, err := t.loadValue(nowhere, saved.Fields, int(version))
+	if err != nil {
+		return 0
+	}
+	return v.pointer
+}
+
+//export apiLoadDataTypeFromString
+func apiLoadDataTypeFromString(s stringRef, ref typeRef) uintptr {
+	return apiLoadDataTypeFromStringEncver(s, ref, 0)
 }

@@ -23,13 +23,15 @@ type methods struct {
 	saveAux2                                  cFunction // 5
 }
 
+const latestMethods = 5
+
 // readMethods reads no further than the module's own struct reaches.
 func readMethods(address uintptr) (m methods) {
 	sizes := []uintptr{
 		0, unsafe.Offsetof(m.loadAux), unsafe.Offsetof(m.freeEffort),
 		unsafe.Offsetof(m.usage2), unsafe.Offsetof(m.saveAux2), unsafe.Sizeof(m),
 	}
-	size := sizes[min(*at[uint64](address), uint64(len(sizes)-1))]
+	size := sizes[min(*at[uint64](address), latestMethods)]
 	copy(unsafe.Slice((*byte)(unsafe.Pointer(&m)), size), cText(address).view(size))
 	return m
 }

@@ -55,8 +55,7 @@ COMMAND(list_failures) {
 COMMAND(list_uncalled) {
     long count = 0;
     RM(ReplyWithArray)(ctx, REDISMODULE_POSTPONED_LEN);
-#define LIST(result, name, ...) \
-    count += RedisModule_##name && !called_##name && RedisModule_ReplyWithCString(ctx, #name) == REDISMODULE_OK;
+#define LIST(result, name, ...) count += !called_##name && RedisModule_ReplyWithCString(ctx, #name) == REDISMODULE_OK;
     REDISMODULE_API(LIST)
     RM(ReplySetArrayLength)(ctx, count);
     return REDISMODULE_OK;
@@ -230,6 +229,9 @@ COMMAND(flags) { return RM(ReplyWithLongLong)(ctx, RM(GetContextFlags)(ctx)); }
 
 COMMAND(identity) {
     CHECK(RM(Milliseconds)() > 1700000000000);
+    CHECK(RM(Microseconds)() > 1700000000000000 && RM(GetServerVersion)() >> 8 == 0x0702 && RM(GetTypeMethodVersion)() == 5);
+    CHECK(strcmp(RM(GetCurrentCommandName)(ctx), "probe.identity") == 0 && !RM(AvoidReplicaTraffic)());
+    RM(LatencyAddSample)("probing", 20000);
     CHECK(RM(IsModuleNameBusy)("probe") && !RM(IsModuleNameBusy)("nonesuch"));
     FAILS(RM(CreateCommand)(ctx, "probe.late", flags, "", 0, 0, 0));
     RM(Log)(ctx, "warning", "the probe counts to %d", 3);
@@ -241,6 +243,12 @@ COMMAND(own_keys) {
     if (!RM(IsKeysPositionRequest)(ctx)) return done(ctx);
     RM(KeyAtPos)(ctx, 1);
     RM(KeyAtPosWithFlags)(ctx, argc - 1, REDISMODULE_CMD_KEY_RO | REDISMODULE_CMD_KEY_ACCESS);
+    return REDISMODULE_OK;
+}
+
+COMMAND(own_channel) {
+    if (!RM(IsChannelsPositionRequest)(ctx)) return done(ctx);
+    RM(ChannelAtPosWithFlags)(ctx, 1, REDISMODULE_CMD_CHANNEL_PUBLISH);
     return REDISMODULE_OK;
 }
 

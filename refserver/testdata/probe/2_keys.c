@@ -21,6 +21,15 @@ COMMAND(keys) {
     OK(RM(SetExpire)(key, REDISMODULE_NO_EXPIRE));
     CHECK(RM(GetAbsExpire)(key) == REDISMODULE_NO_EXPIRE);
 
+    long long use;
+    OK(RM(SetLRU)(key, 50000));
+    CHECK(RM(GetLRU)(key, &use) == REDISMODULE_OK && use >= 48000 && use < 90000);
+    FAILS(RM(SetLFU)(key, 9));
+    RM(Call)(ctx, "CONFIG", "ccc", "SET", "maxmemory-policy", "allkeys-lfu");
+    OK(RM(SetLFU)(key, 9));
+    CHECK(RM(GetLFU)(key, &use) == REDISMODULE_OK && use >= 8 && use <= 9);
+    RM(Call)(ctx, "CONFIG", "ccc", "SET", "maxmemory-policy", "noeviction");
+
     size_t length;
     CHECK(strcmp(RM(StringDMA)(key, &length, REDISMODULE_READ), "abc") == 0 && length == 3);
     OK(RM(StringTruncate)(key, 1));
@@ -144,6 +153,38 @@ COMMAND(zsets) {
     return done(ctx);
 }
 
+COMMAND(streams) {
+    RM(AutoMemory)(ctx);
+    RedisModuleKey *key = OPEN("stream");
+    RedisModuleString *pair[] = {STR("f"), STR("v")}, *field, *value;
+    RedisModuleStreamID id, second = {2, 0};
+    SETS_ERRNO(RM(StreamIteratorStart)(key, 0, NULL, NULL) == REDISMODULE_ERR, ENOTSUP);
+    for (int i = 1; i <= 5; i++) OK(RM(StreamAdd)(key, 0, &(RedisModuleStreamID){i, 0}, pair, 1));
+    SETS_ERRNO(RM(StreamAdd)(key, 0, &second, pair, 1) == REDISMODULE_ERR, EDOM);
+    CHECK(RM(StreamAdd)(key, REDISMODULE_STREAM_ADD_AUTOID, &id, pair, 1) == REDISMODULE_OK && id.ms > 1700000000000);
+    OK(RM(StreamDelete)(key, &id));
+    SETS_ERRNO(RM(StreamDelete)(key, &id) == REDISMODULE_ERR, ENOENT);
+
+    long pairs;
+    OK(RM(StreamIteratorStart)(key, REDISMODULE_STREAM_ITERATOR_EXCLUSIVE | REDISMODULE_STREAM_ITERATOR_REVERSE, &second, NULL));
+    SETS_ERRNO(RM(StreamDelete)(key, &second) == REDISMODULE_ERR, EBADF);
+    CHECK(RM(StreamIteratorNextID)(key, &id, &pairs) == REDISMODULE_OK && id.ms == 5 && pairs == 1);
+    CHECK(RM(StreamIteratorNextField)(key, &field, &value) == REDISMODULE_OK && is(field, "f") && is(value, "v"));
+    SETS_ERRNO(RM(StreamIteratorNextField)(key, &field, &value) == REDISMODULE_ERR, ENOENT);
+    OK(RM(StreamIteratorDelete)(key));
+    for (int i = 4; i >= 3; i--) CHECK(RM(StreamIteratorNextID)(key, &id, NULL) == REDISMODULE_OK && id.ms == i);
+    SETS_ERRNO(RM(StreamIteratorNextID)(key, &id, NULL) == REDISMODULE_ERR, ENOENT);
+    OK(RM(StreamIteratorStop)(key));
+
+    CHECK(RM(StreamTrimByLength)(key, REDISMODULE_STREAM_TRIM_APPROX, 1) == 0);
+    CHECK(RM(StreamTrimByID)(key, 0, &second) == 1 && RM(StreamTrimByLength)(key, 0, 0) == 3);
+    CHECK(RM(KeyType)(key) == REDISMODULE_KEYTYPE_STREAM && RM(ValueLength)(key) == 0);
+    CHECK(RM(StringToStreamID)(STR("7"), &id) == REDISMODULE_OK && is(RM(CreateStringFromStreamID)(ctx, &id), "7-0"));
+    FAILS(RM(StringToStreamID)(STR("7-x"), &id));
+    RM(DeleteKey)(key);
+    return done(ctx);
+}
+
 // A native type that holds one number, and saves a field of each kind beside it.
 static RedisModuleType *box_type;
 static long long boxes_unlinked, aux_loaded;
@@ -164,7 +205,8 @@ static void box_save(RedisModuleIO *io, void *value) {
 }
 
 static void *box_load(RedisModuleIO *io, int encoding) {
-    CHECK(encoding == 1023 && memcmp(RM(StringPtrLen)(RM(GetKeyNameFromIO)(io), NULL), "box", 3) == 0 && RM(GetDbIdFromIO)(io) == 0);
+    const RedisModuleString *key = RM(GetKeyNameFromIO)(io);
+    if (key) CHECK(encoding == 1023 && memcmp(RM(StringPtrLen)(key, NULL), "box", 3) == 0 && RM(GetDbIdFromIO)(io) == 0);
     long long n = RM(LoadSigned)(io);
     CHECK(RM(LoadUnsigned)(io) == UINT64_MAX && RM(LoadFloat)(io) == 0.1f && RM(LoadDouble)(io) == 0.1);
     CHECK(RM(LoadLongDouble)(io) == 0.5L);
@@ -225,6 +267,16 @@ COMMAND(box) {
     RM(ReplyWithLongLong)(ctx, *old);
     box_free(old);
     return REDISMODULE_OK;
+}
+
+COMMAND(box_as_string) {
+    RM(AutoMemory)(ctx);
+    RedisModuleString *saved = RM(SaveDataTypeToString)(ctx, &(long long){9}, box_type);
+    long long *plain = RM(LoadDataTypeFromString)(saved, box_type), *versioned = RM(LoadDataTypeFromStringEncver)(saved, box_type, 5);
+    CHECK(*plain == 9 && *versioned == 9);
+    box_free(plain);
+    box_free(versioned);
+    return RM(ReplyWithString)(ctx, saved);
 }
 
 COMMAND(box_counts) {

@@ -31,12 +31,8 @@ COMMAND(park) {
 }
 
 COMMAND(release) {
-    void *data = box_of(42);
-    if (RedisModule_BlockedClientSetPrivateData) { // Redis 7.2 lacks the pair.
-        RM(BlockedClientSetPrivateData)(parked, data);
-        CHECK(RM(BlockedClientGetPrivateData)(parked) == data);
-    }
-    OK(RM(UnblockClient)(parked, data));
+    RM(BlockClientSetPrivateData)(parked, box_of(42));
+    OK(RM(UnblockClient)(parked, RM(BlockClientGetPrivateData)(parked)));
     return done(ctx);
 }
 

@@ -36,7 +36,8 @@ int RedisModule_OnLoad(RedisModuleCtx *ctx, RedisModuleString **argv, int argc) 
     ADD(list_failures), ADD(list_uncalled), ADD(memory), ADD(hoard), ADD(strings), ADD(replies), ADD(calls), ADD(as_user);
     ADD(replicate), ADD(flags), ADD(identity), ADD(lacking), ADD(assertion), ADD(keys), ADD(touch), ADD(lists);
     ADD(hashes), ADD(zsets), ADD(box), ADD(box_counts), ADD(park), ADD(release), ADD(abort_block), ADD(block_counts);
-    ADD(thread), ADD(await), ADD(await_deletion), ADD(cancel), ADD(signal_key);
+    ADD(thread), ADD(await), ADD(await_deletion), ADD(cancel), ADD(signal_key), ADD(streams), ADD(box_as_string);
+    OK(RM(CreateCommand)(ctx, "probe.own_channel", own_channel, "getchannels-api", 0, 0, 0));
     OK(RM(CreateCommand)(ctx, "PROBE.OWN_KEYS", own_keys, "getkeys-api", 0, 0, 0));
     FAILS(RM(CreateCommand)(ctx, "GET", flags, "", 0, 0, 0));
     FAILS(RM(CreateCommand)(ctx, "probe.flags", flags, "", 0, 0, 0));

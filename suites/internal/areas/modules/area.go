@@ -5,6 +5,7 @@ package modules
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	. "github.com/onsi/gomega"
@@ -50,7 +51,7 @@ func install(c *Client, name string) string {
 // one that says that it was built without them.
 func launch(c *Client, directives ...string) *Client {
 	c = c.Launch(unlocked(c, directives...)...).Connect()
-	if reply := c.Do("MODULE", "LOAD", "./nonesuch.so"); reply.Is(BeErrorMatching("ERR", "built without")) {
+	if reply := c.Do("MODULE", "LOAD", "./nonesuch.so"); strings.Contains(reply.Text, "built without") {
 		c.Skip("needs a server that was built with module support")
 	}
 	return c

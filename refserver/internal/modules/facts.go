@@ -1,0 +1,98 @@
+package modules
+
+import "C"
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/keyspace"
+)
+
+//export apiMilliseconds
+func apiMilliseconds() int64 { return time.Now().UnixMilli() }
+
+//export apiMicroseconds
+func apiMicroseconds() int64 { return time.Now().UnixMicro() }
+
+//export apiGetServerVersion
+func apiGetServerVersion() int32 {
+	var major, minor, patch int32
+	_, _ = fmt.Sscanf(engine.Version, "%d.%d.%d", &major, &minor, &patch) // It is a constant.
+	return major<<16 | minor<<8 | patch
+}
+
+//export apiGetTypeMethodVersion
+func apiGetTypeMethodVersion() int32 { return latestMethods }
+
+//export apiGetClientId
+func apiGetClientId(ref contextRef) int64 {
+	if client := ref.get().client; client != nil {
+		return client.ID
+	}
+	return 0
+}
+
+//export apiGetCurrentCommandName
+func apiGetCurrentCommandName(ref contextRef) cText {
+	ctx := ref.get()
+	if ctx.call == nil {
+		return 0
+	}
+	return expose(true, ctx.lend([]byte(ctx.call.Command.Name)).view(), nil)
+}
+
+//export apiAvoidReplicaTraffic
+func apiAvoidReplicaTraffic() int32 {
+	return cBool(currentLibrary().module().host.server.WritesPaused())
+}
+
+//export apiLatencyAddSample
+func apiLatencyAddSample(event cText, millis int64) {
+	currentLibrary().module().host.server.RecordLatency(event.String(), time.Duration(millis)*time.Millisecond)
+}
+
+// usage returns the key's record of use. The eviction policy decides its form.
+func (k *key) usage() (item keyspace.Item, found, byFrequency bool) {
+	item, found = k.item()
+	return item, found, found && k.ctx.host.server.Keys.Eviction.Policy.ByFrequency()
+}
+
+//export apiGetLRU
+func apiGetLRU(ref keyRef, millis *int64) status {
+	item, found, byFrequency := ref.get().usage()
+	if *millis = -1; found && !byFrequency {
+		*millis = item.Idle.Milliseconds()
+	}
+	return statusOf(found)
+}
+
+//export apiSetLRU
+func apiSetLRU(ref keyRef, millis int64) status {
+	k := ref.get()
+	if _, found, byFrequency := k.usage(); !found || byFrequency || millis < 0 {
+		return failed
+	}
+	k.db.SetIdle(k.name, time.Duration(millis)*time.Millisecond)
+	return ok
+}
+
+//export apiGetLFU
+func apiGetLFU(ref keyRef, counter *int64) status {
+	item, found, byFrequency := ref.get().usage()
+	if *counter = -1; byFrequency {
+		*counter = int64(item.Frequency)
+	}
+	return statusOf(found)
+}
+
+//export apiSetLFU
+func apiSetLFU(ref keyRef, counter int64) status {
+	k := ref.get()
+	if _, _, byFrequency := k.usage(); !byFrequency || int64(uint8(counter)) != counter {
+		return failed
+	}
+	k.db.SetFrequency(k.name, uint8(counter))
+	return ok
+}
