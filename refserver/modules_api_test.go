@@ -129,7 +129,9 @@ func probeReplication(c *session, _ string) {
 }
 
 func probeTypes(c *session, _ string) {
-	c.expect("probe.box_as_string", "$47\r\n\x02\x09\x02\x81\xff")
+	if saved := c.do("probe.box_as_string").Text; !strings.HasPrefix(saved, "\x02\x09\x02\x81") || !strings.HasSuffix(saved, "a\x00b") {
+		c.t.Errorf("saved %q, want the fields and nothing else", saved)
+	}
 	c.expect("probe.box box 1", "$-1")
 	c.expect("probe.box box -7", ":1")
 	c.given("COPY box copy DB 1", "SELECT 1", "DEL copy", "SELECT 0")

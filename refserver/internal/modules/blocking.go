@@ -30,6 +30,7 @@ type blocked struct {
 	handle  blockedRef
 	client  *engine.Client
 	db      *keyspace.DB
+	command string
 	request [][]byte
 	timeout time.Duration
 
@@ -53,7 +54,7 @@ var blockedClients registry[blockedRef, blocked]
 
 func (ctx *context) block(onReply, onTimeout, freeData cFunction, millis int64) *blocked {
 	b := &blocked{
-		module: ctx.module, client: ctx.client, db: ctx.db, request: engine.CloneArgs(ctx.request),
+		module: ctx.module, client: ctx.client, db: ctx.db, command: ctx.command, request: engine.CloneArgs(ctx.request),
 		timeout: time.Duration(min(millis, int64(math.MaxInt64/time.Millisecond))) * time.Millisecond,
 		onReply: onReply, onTimeout: onTimeout, freeData: freeData, threadReply: engine.NewReply(ctx.reply.RESP3()),
 	}
@@ -108,7 +109,8 @@ func (b *blocked) begin(call *engine.Call, failure error) bool {
 
 func (b *blocked) newContext(why purpose) *context {
 	ctx := b.module.newContext()
-	ctx.db, ctx.client, ctx.request, ctx.blocked, ctx.purpose = b.db, b.client, b.request, b, why
+	ctx.db, ctx.client, ctx.command, ctx.request = b.db, b.client, b.command, b.request
+	ctx.blocked, ctx.purpose = b, why
 	return ctx
 }
 

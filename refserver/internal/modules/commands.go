@@ -14,6 +14,8 @@ import (
 // command is a RedisModuleCommand. It reaches the server once OnLoad has succeeded.
 type command struct {
 	*module
+	// declared is its name in the module's letter case.
+	declared string
 	spec     *catalog.Command
 	handle   commandRef
 	function cFunction
@@ -63,7 +65,7 @@ func (m *module) newCommand(parent, name string, function cFunction, flags cText
 			Flags: unknownAccess, Begin: "index", Index: int(first), Find: "range", LastKey: int(last), KeyStep: max(int(step), 1),
 		}}
 	}
-	c := &command{module: m, spec: spec, function: function, findsKeys: spec.Has("movablekeys")}
+	c := &command{module: m, declared: parent + name, spec: spec, function: function, findsKeys: spec.Has("movablekeys")}
 	c.findsChannels = strings.Contains(strings.ToLower(flags.String()), "getchannels-api")
 	c.handle = commands.add(c)
 	return c
@@ -108,7 +110,7 @@ func apiCreateSubcommand(ref commandRef, name cText, function cFunction, flags c
 	if parent == nil || parent.function != 0 || strings.Contains(parent.spec.Name, "|") {
 		return failed
 	}
-	c := parent.newCommand(parent.spec.Name+"|", name.String(), function, flags, first, last, step)
+	c := parent.newCommand(parent.declared+"|", name.String(), function, flags, first, last, step)
 	if c == nil || findCommand(parent.subcommands, c.spec.Name) != nil {
 		return failed
 	}
@@ -170,7 +172,7 @@ func (c *command) serve(call *engine.Call) error {
 	case call.Retry:
 		return c.host.sleepers[call.Client].retry(call)
 	}
-	ctx := &context{module: c.module, db: call.DB, client: call.Client, request: call.Request, call: call}
+	ctx := &context{module: c.module, db: call.DB, client: call.Client, request: call.Request, call: call, command: c.declared}
 	ctx.reply = call.Reply
 	mark := call.Reply.Mark()
 	c.running++

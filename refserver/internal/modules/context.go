@@ -22,6 +22,7 @@ type context struct {
 	request [][]byte
 	// call is nil outside the command itself.
 	call    *engine.Call
+	command string
 	blocked *blocked
 	purpose purpose
 

@@ -37,10 +37,10 @@ func apiGetClientId(ref contextRef) int64 {
 //export apiGetCurrentCommandName
 func apiGetCurrentCommandName(ref contextRef) cText {
 	ctx := ref.get()
-	if ctx.call == nil {
+	if ctx.command == "" {
 		return 0
 	}
-	return expose(true, ctx.lend([]byte(ctx.call.Command.Name)).view(), nil)
+	return expose(true, ctx.lend([]byte(ctx.command)).view(), nil)
 }
 
 //export apiAvoidReplicaTraffic

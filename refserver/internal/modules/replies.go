@@ -65,10 +65,7 @@ func written(err error) status { return statusOf(err == nil) }
 //export apiWrongArity
 func apiWrongArity(ref contextRef) status {
 	ctx := ref.get()
-	if ctx.request == nil {
-		return ok
-	}
-	return written(ctx.reply.Error(engine.Errorf("wrong number of arguments for '%s' command", ctx.request[0])))
+	return written(ctx.reply.Error(engine.Errorf("wrong number of arguments for '%s' command", ctx.command)))
 }
 
 //export apiReplyWithLongLong

@@ -171,9 +171,12 @@ COMMAND(streams) {
     CHECK(RM(StreamIteratorNextID)(key, &id, &pairs) == REDISMODULE_OK && id.ms == 5 && pairs == 1);
     CHECK(RM(StreamIteratorNextField)(key, &field, &value) == REDISMODULE_OK && is(field, "f") && is(value, "v"));
     SETS_ERRNO(RM(StreamIteratorNextField)(key, &field, &value) == REDISMODULE_ERR, ENOENT);
-    OK(RM(StreamIteratorDelete)(key));
     for (int i = 4; i >= 3; i--) CHECK(RM(StreamIteratorNextID)(key, &id, NULL) == REDISMODULE_OK && id.ms == i);
     SETS_ERRNO(RM(StreamIteratorNextID)(key, &id, NULL) == REDISMODULE_ERR, ENOENT);
+    OK(RM(StreamIteratorStop)(key));
+    OK(RM(StreamIteratorStart)(key, 0, &second, NULL));
+    OK(RM(StreamIteratorNextID)(key, NULL, NULL));
+    OK(RM(StreamIteratorDelete)(key));
     OK(RM(StreamIteratorStop)(key));
 
     CHECK(RM(StreamTrimByLength)(key, REDISMODULE_STREAM_TRIM_APPROX, 1) == 0);

@@ -45,7 +45,7 @@ var _ = Describe("MODULE LOAD", func() {
 		for _, subcommand := range []string{"LOAD", "LOADEX", "UNLOAD"} {
 			Expect(c.Do("MODULE", subcommand, "nonesuch")).To(BeErrorStarting("ERR MODULE command not allowed."))
 		}
-	}, RESP2Only, Only(Since72))
+	}, RESP2Only, Only(Since72), Label("protected"))
 })
 
 var _ = Describe("MODULE LOADEX", func() {
