@@ -173,6 +173,18 @@ func TestModuleCommandsLeaveNoMemory(t *testing.T) {
 	}
 }
 
+func TestAModuleCannotNestScripts(t *testing.T) {
+	c := connect(t, Test(t, "--loadmodule", moduleFile(t, "probe")).Addr())
+	c.expect(`EVAL "return redis.pcall('probe.as_user', 'EVAL', 'return 1', 0)" 0`, "-ERR a script cannot run within another")
+	c.expect(`probe.as_user EVAL "return 1" 0`, ":1")
+}
+
+func TestCommandsOfAnUnloadedModuleFailInATransaction(t *testing.T) {
+	c := connect(t, Test(t, "--loadmodule", moduleFile(t, "myths"), "--enable-module-command", "yes").Addr())
+	c.given("MULTI", "MODULE UNLOAD myths", "DECRBYFLOAT n 1")
+	c.expect("EXEC", "*2\r\n+OK\r\n-ERR the module of 'decrbyfloat' was unloaded")
+}
+
 func TestConfigRewriteRecordsModules(t *testing.T) {
 	dir, trie := t.TempDir(), moduleFile(t, "trie")
 	path := filepath.Join(dir, "redis.conf")

@@ -145,6 +145,11 @@ func (s *Server) AddCommand(spec *catalog.Command, byName map[string]Handler) {
 	}
 }
 
+// RemoveCommand takes a top-level command away from this server.
+func (s *Server) RemoveCommand(name string) {
+	delete(s.commands, name)
+}
+
 // KeepCommands takes every other top-level command away from this server.
 func (s *Server) KeepCommands(names ...string) {
 	maps.DeleteFunc(s.commands, func(_ string, c *Command) bool { return !slices.Contains(names, c.Name) })

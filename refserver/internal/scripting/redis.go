@@ -133,7 +133,7 @@ func (h *host) setReplication(c lua.Call) []lua.Value {
 	require(c, len(c.Args) == 1, "redis.set_repl() requires one argument.")
 	n, _ := lua.ToNumber(c.Arg(1))
 	require(c, n >= 0 && n <= lua.Number(everyone), "Invalid replication flags. Use REPL_AOF, REPL_REPLICA, REPL_ALL or REPL_NONE.")
-	h.client.Withheld = everyone &^ engine.Audience(n)
+	h.client.Withheld = everyone&^engine.Audience(n) | h.running.call.Client.Withheld
 	return nil
 }
 

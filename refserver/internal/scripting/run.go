@@ -1,6 +1,7 @@
 package scripting
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -62,6 +63,9 @@ func splitArguments(count int64, words [][]byte) (keys, args *lua.Table, err err
 
 // execute runs a program and writes its reply.
 func (h *host) execute(c *engine.Call, p *program, m *lua.Machine, args ...lua.Value) error {
+	if h.running != nil { // It has called a module, which may call anything.
+		return engine.Error("ERR a script cannot run within another script")
+	}
 	readOnlyCommand := c.Command.Has("readonly")
 	if err := p.admit(c, readOnlyCommand); err != nil {
 		return err
@@ -72,7 +76,7 @@ func (h *host) execute(c *engine.Call, p *program, m *lua.Machine, args ...lua.V
 		outOfMemory: p.flags.has(undeclared) && c.Server.OutOfMemory,
 	}
 	h.running = r
-	h.client.Caller, h.client.DB, h.client.Withheld = c.Client, c.DB, 0
+	h.client.Caller, h.client.DB, h.client.Withheld = cmp.Or(c.Client.Caller, c.Client), c.DB, c.Client.Withheld
 	h.client.SetProtocol(2)
 	defer func() { h.running, h.client.Caller = nil, nil }()
 

@@ -218,6 +218,7 @@ COMMAND(as_user) {
 COMMAND(replicate) {
     RM(AutoMemory)(ctx);
     RM(Call)(ctx, "INCR", "c", "unlogged");
+    RM(Call)(ctx, "EVAL", "cl", "redis.call('INCR', 'unlogged')", 0LL);
     RM(Call)(ctx, "INCR", "!c", "logged");
     RM(Call)(ctx, "INCR", "!Ac", "for-replicas");
     OK(RM(Replicate)(ctx, "SET", "cl", "told", 7LL));

@@ -171,7 +171,10 @@ COMMAND(streams) {
     CHECK(RM(StreamIteratorNextID)(key, &id, &pairs) == REDISMODULE_OK && id.ms == 5 && pairs == 1);
     CHECK(RM(StreamIteratorNextField)(key, &field, &value) == REDISMODULE_OK && is(field, "f") && is(value, "v"));
     SETS_ERRNO(RM(StreamIteratorNextField)(key, &field, &value) == REDISMODULE_ERR, ENOENT);
-    for (int i = 4; i >= 3; i--) CHECK(RM(StreamIteratorNextID)(key, &id, NULL) == REDISMODULE_OK && id.ms == i);
+    for (int i = 4; i >= 3; i--) {
+        CHECK(RM(StreamIteratorNextID)(key, &id, NULL) == REDISMODULE_OK && id.ms == i);
+        OK(RM(StreamIteratorNextField)(key, NULL, NULL));
+    }
     SETS_ERRNO(RM(StreamIteratorNextID)(key, &id, NULL) == REDISMODULE_ERR, ENOENT);
     OK(RM(StreamIteratorStop)(key));
     OK(RM(StreamIteratorStart)(key, 0, &second, NULL));
