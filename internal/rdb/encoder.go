@@ -185,6 +185,9 @@ func (e *Encoder) integer(n int64) {
 	default:
 		e.buf = binary.LittleEndian.AppendUint32(append(e.buf, stringInt32), uint32(n))
 	}
+	if len(e.buf) >= flushSize {
+		e.flush()
+	}
 }
 
 func (e *Encoder) compress(s []byte) bool {

@@ -103,3 +103,18 @@ func FuzzRestore(f *testing.F) {
 		}
 	})
 }
+
+func TestEncoderDoesNotHoldALargeValueOfIntegers(t *testing.T) {
+	hash := make(Hash, flushSize/4)
+	for i := range hash {
+		hash[i] = Field{Name: strconv.Itoa(1e6 + i), Value: "1000000"}
+	}
+	var file bytes.Buffer
+	encoder := NewEncoder(&file, EncoderOptions{})
+	if err := encoder.Key(Entry{Key: []byte("k"), Value: hash}); err != nil {
+		t.Fatal(err)
+	}
+	if held := cap(encoder.buf); held > 2*flushSize {
+		t.Errorf("the buffer grew to %d bytes", held)
+	}
+}
