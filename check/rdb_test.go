@@ -122,6 +122,17 @@ func TestKeyStats(t *testing.T) {
 	}
 }
 
+func TestStatsNameModuleTypes(t *testing.T) {
+	file := bytes.NewReader(fixtures.RDBs()["redis-8.8/vectors"])
+	checks, err := check.Run(t.Context(), check.Input{Stream: file}, check.Options{Stats: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := fmt.Sprint(*checks[0].Stats); !strings.Contains(got, "{vectorset 1 71}") {
+		t.Errorf("got %s", got)
+	}
+}
+
 func namesIn(t *testing.T, dir string) (names []string) {
 	t.Helper()
 	entries, err := os.ReadDir(dir)
