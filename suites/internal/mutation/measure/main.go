@@ -21,8 +21,8 @@ import (
 
 const leastPercent = 98
 
-// unrepeatable are the areas whose requests come in another order in each run.
-var unrepeatable = []string{"concurrency", "durability"}
+// unusedAreas send their requests in another order in each run, or need a cluster, Sentinels or a module.
+var unusedAreas = []string{"concurrency", "durability", "cluster", "sentinel", "modules"}
 
 func main() {
 	verbose := flag.Bool("v", false, "also name the spec that caught each mutant")
@@ -49,7 +49,7 @@ func measure(commands []string, verbose bool) error {
 		return len(commands) == 0 || slices.ContainsFunc(commands, func(name string) bool { return covers(name, command) })
 	}
 	specs := slices.DeleteFunc(slices.Clone(spec.All()), func(one spec.Spec) bool {
-		return slices.Contains(unrepeatable, one.Area) || !chosen(one.Command())
+		return slices.Contains(unusedAreas, one.Area) || !chosen(one.Command())
 	})
 	result, err := mutation.Run(ctx, append(server, "--enable-debug-command", "local"), specs, chosen)
 	if err != nil {
