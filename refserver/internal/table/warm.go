@@ -35,6 +35,8 @@ func (t *Table[V]) Warm(keys [][]byte, found []*V) (sum int) {
 		if probe.entry != nil {
 			found[i] = &probe.entry.value
 			sum += len(probe.entry.key)
+		} else if entries := probe.page.entries; len(entries) < cap(entries) {
+			sum += len(entries[:cap(entries)][len(entries)].key) // where a write would add the key
 		}
 	}
 	for _, probe := range batch {
