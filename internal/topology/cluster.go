@@ -73,6 +73,10 @@ func (d *Deployment) launchClusterNode(ctx context.Context, kind *target.Target)
 		n.bus.leadTo(n.Launched.Port + busOffset)
 	}
 	id, err := n.Ask(ctx, "CLUSTER", "MYID")
+	if id.IsError() {
+		// Kvrocks has a cluster mode of its own, which a controller manages.
+		return nil, fmt.Errorf("%w %s: %w", ErrUnsupported, mode, err)
+	}
 	n.ID = id.Text
 	return n, err
 }

@@ -34,7 +34,11 @@ func slow(s *Spec) {
 
 // lone starts a node that has no slots and knows no other.
 func lone(c *Client) *Client {
-	return c.Launch(clusterMode...).Connect()
+	node := c.Launch(clusterMode...).Connect()
+	if node.Do("CLUSTER", "MYID").IsError() {
+		c.Skip("needs a server that starts as a node of Redis Cluster")
+	}
+	return node
 }
 
 // pair is the two shards, of one replica each, that most specs share.
