@@ -60,10 +60,10 @@ func (n *node) health(other *member.Node) string {
 
 func (n *node) listSlots(c *engine.Call) error {
 	mark, count := c.Reply.Mark(), 0
-	for first, last := 0, 0; first < catalog.Slots; first = last + 1 {
-		owner := n.Owner(first)
-		for last = first; last+1 < catalog.Slots && n.Owner(last+1) == owner; {
-			last++
+	for next := 0; next < catalog.Slots; {
+		first, owner := next, n.Owner(next)
+		for next < catalog.Slots && n.Owner(next) == owner {
+			next++
 		}
 		if owner == nil {
 			continue
@@ -71,7 +71,7 @@ func (n *node) listSlots(c *engine.Call) error {
 		replicas := slices.DeleteFunc(n.Replicas(owner), func(r *member.Node) bool { return n.health(r) != "online" })
 		c.Reply.Array(3 + len(replicas))
 		_ = c.Reply.Count(first)
-		_ = c.Reply.Count(last)
+		_ = c.Reply.Count(next - 1)
 		for _, server := range append([]*member.Node{owner}, replicas...) {
 			n.writeSlotServer(c, server)
 		}

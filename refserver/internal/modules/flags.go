@@ -31,7 +31,7 @@ func flagIf(holds bool, flag int32) int32 {
 func (h *host) refreshState() {
 	const low = 0.75
 	s, limit := h.server, h.server.Config.Int("maxmemory")
-	limited := limit > 0 && !(s.Replica && s.Config.Bool("replica-ignore-maxmemory"))
+	limited := limit > 0 && (!s.Replica || !s.Config.Bool("replica-ignore-maxmemory"))
 	h.state.Store(flagIf(!s.Replica, isPrimary) |
 		flagIf(s.Replica, isReplica) |
 		flagIf(s.Replica && s.Config.Bool("replica-read-only"), isReadOnly) |

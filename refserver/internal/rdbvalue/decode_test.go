@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/respgauge/respgauge/internal/rdb"
-	"github.com/respgauge/respgauge/refserver/internal/keyspace"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/keyspace"
 	"github.com/respgauge/respgauge/refserver/internal/value"
 )
 

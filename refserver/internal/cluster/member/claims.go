@@ -53,7 +53,7 @@ func (m *Member) grant(claimant *Node, epoch uint64, claimed *bus.SlotSet, now t
 	for slot := range claimed.Without(&claimant.slots).All() {
 		owner := m.owners[slot]
 		// A slot that is being imported is the operator's to assign.
-		if m.Importing(slot) || owner != nil && owner.Epoch >= epoch && !(current && m.disowned.Has(slot)) {
+		if m.Importing(slot) || owner != nil && owner.Epoch >= epoch && (!current || !m.disowned.Has(slot)) {
 			continue
 		}
 		if owner == m.Me {
