@@ -41,6 +41,7 @@ Workloads, and the groups ping, lrange, classic (the default), ycsb, caching and
   respgauge bench ref -r 10000 -n 100000 -q lpush mylist __rand_int__`,
 		// A command's own arguments may look like flags, so parsing stops at it.
 		DisableFlagParsing: true,
+		ValidArgsFunction:  completeFlagValue,
 		RunE:               flags.run,
 	}
 	flags.addTo(cmd)
@@ -94,6 +95,7 @@ func (f *benchFlags) run(cmd *cobra.Command, args []string) error {
 	if err := f.readInputs(cmd); err != nil {
 		return err
 	}
+	f.targets.needsNoKeys = f.options.Command != nil
 	err = f.targets.withTargets(cmd, names, func(targets []*target.Target) error {
 		return f.benchmark(cmd, targets)
 	})

@@ -62,12 +62,14 @@ func (f *benchFlags) addTo(cmd *cobra.Command) {
 func (f *benchFlags) addWorkloadFlags(cmd *cobra.Command) {
 	flags, o := cmd.Flags(), &f.options
 	flags.StringSliceVarP(&o.Workloads, "tests", "t", nil, "`workloads` to run, one after another")
+	completeList(cmd, "tests", bench.Workloads)
 	flags.StringVar(&o.Mix, "mix", "", "one workload of weighted `parts`, such as get=9,set=1")
 	flags.StringVar(&o.File, "file", "", "`path` of a workload file")
 	flags.StringVar(&o.Replay, "replay", "", "`path` of a MONITOR log to send as typed (needs a disposable target)")
 	flags.BoolVarP(&f.lastFromStdin, "stdin", "x", false, "read the command's last argument from standard input")
 	flags.Int64VarP(&o.Keys, "keys", "r", 0, "`number` of keys (default 16384)")
 	flags.StringVar(&o.Distribution, "distribution", "", "how keys are picked: uniform, zipfian, sequential or latest")
+	completeWith(cmd, "distribution", "uniform", "zipfian", "sequential", "latest")
 	flags.BoolVar(&f.sequential, "sequential", false, "valkey-benchmark's name for --distribution sequential")
 	flags.Float64Var(&o.ZipfExponent, "zipf-exponent", 0.99, "skew of zipfian and latest")
 	flags.VarP((*sizesValue)(&o.ValueSizes), "size", "d", "value bytes: 100, a range 100-4k, or a list to sweep (default 3)")

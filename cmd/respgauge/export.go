@@ -27,7 +27,6 @@ move it to another server. What cannot be expressed is an error, never left out.
 		},
 	}
 	cmd.Flags().StringVar(&format, "to", string(check.JSONL), "`format`: jsonl or resp")
-	_ = cmd.RegisterFlagCompletionFunc("to", cobra.FixedCompletions(
-		[]string{string(check.JSONL), string(check.RESP)}, cobra.ShellCompDirectiveNoFileComp))
+	completeWith(cmd, "to", string(check.JSONL), string(check.RESP))
 	return cmd
 }

@@ -14,8 +14,7 @@ type outputFlags struct {
 func (f *outputFlags) addTo(cmd *cobra.Command) {
 	f.format = reports.Table
 	cmd.Flags().Var(&f.format, "format", "table, json, markdown, html, junit, csv or badge")
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(
-		[]string{"table", "json", "markdown", "html", "junit", "csv", "badge"}, cobra.ShellCompDirectiveNoFileComp))
+	completeWith(cmd, "format", "table", "json", "markdown", "html", "junit", "csv", "badge")
 }
 
 // finish prints the document and returns its outcome as the command's error.

@@ -67,8 +67,7 @@ func (f *repairFlags) addTo(cmd *cobra.Command) {
 	flags.StringVar(&f.keep, "keep", "", "`what` to keep where a repair needs a choice: prefix or salvage")
 	flags.StringVar(&f.timestamp, "truncate-to-timestamp", "", "drop what an AOF logged after this `time`: Unix seconds or an ISO date")
 	flags.StringVar(&f.beforeCommand, "before-command", "", "cut an AOF before the last `command` of this name")
-	_ = cmd.RegisterFlagCompletionFunc("keep", cobra.FixedCompletions(
-		[]string{string(check.KeepPrefix), string(check.KeepSalvage)}, cobra.ShellCompDirectiveNoFileComp))
+	completeWith(cmd, "keep", string(check.KeepPrefix), string(check.KeepSalvage))
 }
 
 func (f *repairFlags) options(cmd *cobra.Command) (options check.RepairOptions, err error) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/respgauge/respgauge/internal/catalog"
 	"github.com/respgauge/respgauge/internal/target"
 	"github.com/respgauge/respgauge/reports"
 )
@@ -15,12 +16,19 @@ import (
 // redis-cli's names.
 type targetFlags struct {
 	target.Options
+	// needsNoKeys admits a sentinel.
+	needsNoKeys bool
 }
 
 func (f *targetFlags) addTo(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&f.Disposable, "disposable", false, "the server's data and settings may be destroyed")
 	flags.StringVar(&f.Profile, "profile", "", "judge as redis-6.2, redis-7.2, redis-7.4, redis-8.8 or valkey-9.1 (default: detect)")
+	var profiles []string
+	for _, profile := range catalog.Profiles {
+		profiles = append(profiles, string(profile))
+	}
+	completeWith(cmd, "profile", profiles...)
 	f.addLoginTo(cmd)
 }
 
@@ -75,6 +83,9 @@ func (f *targetFlags) withTargets(cmd *cobra.Command, args []string, use func([]
 			return err
 		}
 		targets = append(targets, t)
+		if err := t.CheckHoldsKeys(); err != nil && !f.needsNoKeys {
+			return err
+		}
 	}
 	target.NameApart(targets)
 	for _, t := range targets {

@@ -76,6 +76,8 @@ func (f *suiteFlags) addTo(cmd *cobra.Command) {
 	flags.BoolVar(&f.Strict, "strict", false, "also fail on a reworded error and an unsupported command")
 	flags.StringVar(&f.KnownFailures, "known-failures", "", "`file` of spec ids or globs that may fail; a stale entry fails the run")
 	flags.BoolVar(&f.Update, "update", false, "rewrite the file of known failures to agree with this run")
+	completeList(cmd, "area", ofEverySpec(func(spec reports.Spec) []string { return []string{spec.Area} }))
+	completeList(cmd, "label", ofEverySpec(func(spec reports.Spec) []string { return spec.Labels }))
 }
 
 // check finds a wrong flag before any server is started.

@@ -20,6 +20,7 @@ type Identity struct {
 	// profiles has both, the older first, and may give either one's answer.
 	Profiles []catalog.Profile
 	Cluster  bool
+	Sentinel bool
 	Replica  bool
 	// ReadOnly says that it is a replica that refuses writes.
 	ReadOnly bool
@@ -156,6 +157,7 @@ func ping(conn *resp.Conn) error {
 func identityOf(info Info) Identity {
 	id := Identity{
 		Cluster:  info["cluster_enabled"] == "1",
+		Sentinel: info["sentinel_masters"] != "",
 		Replica:  info["role"] == "slave",
 		Profiles: redisProfiles(info["redis_version"]),
 	}
