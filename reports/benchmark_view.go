@@ -42,7 +42,7 @@ func (v benchmarkView) summary() []verdict {
 			}
 		}
 		line := verdict{subject: target[0].Target}
-		line.text = fmt.Sprintf("%s operations, %s errors, %s wrong replies", thousands(total.Ops), thousands(total.Errors), thousands(total.Wrong))
+		line.text = fmt.Sprintf("%s, %s, %s wrong", counted(total.Ops, "operation"), counted(total.Errors, "error"), thousands(total.Wrong))
 		if len(peaks) > 0 && len(peaks) <= mostPeaks {
 			line.text += "; " + strings.Join(peaks, ", ")
 		}
