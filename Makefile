@@ -38,8 +38,9 @@ test: build
 	@bin/respgauge test $(FLAGS) "$$RESPGAUGE_TARGET"
 	@echo "All specs passed."
 else
+# make lint runs go vet, which here would add much to a first run.
 test:
-	@RESPGAUGE_TARGET= go test ./...
+	@RESPGAUGE_TARGET= go test -vet=off ./...
 	@[ "$$(go env CGO_ENABLED)" = 1 ] || echo "Skipped the tests and specs that load modules: they need cgo and a C compiler."
 	@echo "All tests passed."
 endif
@@ -82,7 +83,7 @@ peers: $(PEERS:%=$(CACHE)/peers/%/bin) $(CACHE)/peers/redisearch/redisearch.so
 	go build -o $(CACHE)/peers/miniredis/bin/miniredis ./internal/peers/miniredis
 
 test-peers: peers
-	go test -tags peers -count=1 -timeout 15m $(call tagged,peers)
+	go test -vet=off -tags peers -count=1 -timeout 15m $(call tagged,peers)
 	@echo "All tests against the real servers passed."
 
 # Six nodes take a new shard under load, and then lose a primary.
