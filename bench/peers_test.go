@@ -42,7 +42,8 @@ func TestEveryWorkloadIsRightOnTheRealServers(t *testing.T) {
 func TestTLSAndUnixSockets(t *testing.T) {
 	t.Parallel()
 	cert, key := peers.Certificate(t)
-	port, err := target.FreePort()
+	port, release, err := target.ClaimPort()
+	t.Cleanup(release)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -22,9 +22,9 @@ func TestDiffFindsNothingBetweenEquals(t *testing.T) {
 }
 
 func TestDiffFindsAndShrinksRealDifferences(t *testing.T) {
-	for _, peer := range []string{"miniredis", "kvrocks"} {
+	for peer, commands := range map[string]string{"miniredis": "2000", "kvrocks": "200"} {
 		t.Run(peer, func(t *testing.T) {
-			got := respgauge(t, "diff", peers.Arg(t, "redis-7.2"), peers.Arg(t, peer), "--seed", "1", "-n", "200", "--format", "json")
+			got := respgauge(t, "diff", peers.Arg(t, "redis-7.2"), peers.Arg(t, peer), "--seed", "1", "-n", commands, "--format", "json")
 			found, short := got.document(t).Differentials[0].Differences, 0
 			for _, d := range found {
 				// A repro opens with a DEL of its keys.

@@ -46,7 +46,8 @@ type Server struct {
 	Port int
 	Dir  string
 
-	launcher Launcher
+	launcher    Launcher
+	releasePort func()
 
 	mu      sync.Mutex
 	current *life
@@ -73,12 +74,13 @@ func startOn(ctx context.Context, launcher Launcher, port int, directives []stri
 	s := &Server{Dir: dir, launcher: launcher}
 	// Another program can take a free port before the server binds it.
 	for range startTries {
-		if s.Port, err = portFor(launcher, port); err == nil {
+		if s.Port, s.releasePort, err = portFor(launcher, port); err == nil {
 			err = s.Start(ctx, directives...)
 		}
 		if err == nil {
 			return s, nil
 		}
+		s.releasePort()
 		if !strings.Contains(strings.ToLower(err.Error()), "address already in use") {
 			break
 		}
@@ -235,5 +237,6 @@ func (s *Server) Wipe() error {
 // Close kills the server and removes its directory.
 func (s *Server) Close() error {
 	s.Kill()
+	s.releasePort()
 	return os.RemoveAll(s.Dir)
 }

@@ -89,7 +89,8 @@ func TestMonitorSeesNothingThatTheGuardForbids(t *testing.T) {
 
 func TestTLSAndUnixSockets(t *testing.T) {
 	cert, key := peers.Certificate(t)
-	port, err := target.FreePort()
+	port, release, err := target.ClaimPort()
+	t.Cleanup(release)
 	if err != nil {
 		t.Fatal(err)
 	}

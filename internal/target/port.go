@@ -15,33 +15,41 @@ const (
 
 // portFor picks the port of a new server. A fixed one has to be free, or the
 // server that answers there would be someone else's.
-func portFor(launcher Launcher, wanted int) (int, error) {
-	if wanted != 0 && !isFree(wanted) {
-		return 0, fmt.Errorf("port %d is taken", wanted)
-	} else if wanted != 0 {
-		return wanted, nil
+func portFor(launcher Launcher, wanted int) (port int, release func(), err error) {
+	advice := ""
+	if command, isCommand := launcher.(Command); isCommand && wanted == 0 {
+		wanted, advice = command.fixedPort(), ": pass {port} to the server"
 	}
-	command, isCommand := launcher.(Command)
-	if !isCommand || command.fixedPort() == 0 {
-		return FreePort()
+	if wanted == 0 {
+		return ClaimPort()
 	}
-	if !isFree(command.fixedPort()) {
-		return 0, fmt.Errorf("port %d is taken: pass {port} to the server", command.fixedPort())
+	if !isFree(wanted) {
+		return 0, func() {}, fmt.Errorf("port %d is taken%s", wanted, advice)
 	}
-	return command.fixedPort(), nil
+	return wanted, func() {}, nil
 }
 
-// FreePort returns a loopback port that is free, as is the cluster bus port
+// ClaimPort returns a loopback port that is free, as is the cluster bus port
 // that goes with it. Both lie below the range that the kernel gives to outgoing
 // connections, so that none takes the port while its server restarts.
-func FreePort() (int, error) {
+//
+// Until it is released, a UDP socket of the same number keeps the port from other
+// runs. One of them could otherwise take a server that is starting for its own.
+func ClaimPort() (port int, release func(), err error) {
 	const first, count, busOffset, tries = 10_000, 10_000, 10_000, 200
 	for range tries {
-		if port := first + rand.IntN(count); isFree(port) && isFree(port+busOffset) {
-			return port, nil
+		port := first + rand.IntN(count)
+		claim, err := net.ListenPacket("udp", net.JoinHostPort(loopback, strconv.Itoa(port)))
+		if err != nil {
+			continue
 		}
+		release := func() { _ = claim.Close() }
+		if isFree(port) && isFree(port+busOffset) {
+			return port, release, nil
+		}
+		release()
 	}
-	return 0, errors.New("no free loopback port between 10000 and 19999")
+	return 0, func() {}, errors.New("no free loopback port between 10000 and 19999")
 }
 
 func isFree(port int) bool {

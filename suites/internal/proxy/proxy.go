@@ -59,10 +59,11 @@ func (p *process) Wait() error {
 
 // Launch listens on the port once the server listens on another.
 func (l *Launcher) Launch(port int, dir string, directives []string) (target.Process, error) {
-	inner, err := target.FreePort()
+	inner, release, err := target.ClaimPort()
 	if err != nil {
 		return nil, err
 	}
+	defer release()
 	server, err := l.Server.Launch(inner, dir, directives)
 	if err != nil {
 		return nil, err
