@@ -16,7 +16,7 @@ import (
 // it stops after this many.
 const (
 	crashesToShrink = 12
-	hangsToShrink   = 1
+	hangsToShrink   = 4
 )
 
 // cause is the same for differences that one fault would explain. An error's
@@ -77,7 +77,7 @@ func (r *run) record(ctx context.Context, e episode, p pace, lines []line, d dif
 		budget = hangsToShrink
 	}
 	shows := func(candidate episode) bool {
-		if budget == 0 || r.stopped != nil || slices.ContainsFunc(candidate.steps, func(s step) bool { return !r.playable(s) }) {
+		if budget == 0 || r.stopped != nil || d.lost && repeated && r.overdue() || slices.ContainsFunc(candidate.steps, func(s step) bool { return !r.playable(s) }) {
 			return false
 		}
 		played, found := r.play(ctx, candidate, p)

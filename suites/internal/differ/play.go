@@ -36,7 +36,7 @@ func (r *run) play(ctx context.Context, e episode, p pace) ([]line, []difference
 		both    sync.WaitGroup
 	)
 	for i, s := range r.sides {
-		both.Go(func() { replies[i], losses[i] = s.exchange(ctx, e.protocol, lines, requests, p != lockstep) })
+		both.Go(func() { replies[i], losses[i] = s.exchange(ctx, e.protocol, lines, requests, p) })
 	}
 	both.Wait()
 	if r.stopped = cmp.Or(r.stopped, ctx.Err()); r.stopped != nil {

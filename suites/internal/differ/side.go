@@ -42,13 +42,18 @@ func (s *side) close() {
 
 // exchange returns the replies that arrived. Without a pipeline, the first one
 // missing is that of the request at fault.
-func (s *side) exchange(ctx context.Context, protocol int, lines []line, requests [][]byte, pipelined bool) ([]resp.Value, error) {
+func (s *side) exchange(ctx context.Context, protocol int, lines []line, requests [][]byte, p pace) ([]resp.Value, error) {
 	conn, err := s.conn(ctx, protocol)
 	if err != nil {
 		return nil, err
 	}
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	if pipelined {
+	pipelined := p != lockstep
+	if !pipelined {
+		// A hang that has cost one whole timeout is only being located now.
+		defer func(whole time.Duration) { conn.Timeout = whole }(conn.Timeout)
+		conn.Timeout /= 5
+	} else {
 		// The server may stop reading until its replies are read.
 		sent := make(chan struct{})
 		defer func() { <-sent }()
@@ -107,7 +112,7 @@ func (s *side) recover(ctx context.Context, loss error) (did string, err error) 
 }
 
 func (s *side) learnFence(ctx context.Context) error {
-	replies, err := s.exchange(ctx, 2, []line{{}}, [][]byte{resp.AppendCommand(nil, fenceRequest...)}, false)
+	replies, err := s.exchange(ctx, 2, []line{{}}, [][]byte{resp.AppendCommand(nil, fenceRequest...)}, swift)
 	if err == nil {
 		s.atFence = replies[0].Text
 	}
