@@ -3,11 +3,11 @@
 package modules
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
 
+	"github.com/google/renameio/v2"
 	. "github.com/onsi/gomega"
 
 	"github.com/respgauge/respgauge/fixtures/modules"
@@ -43,7 +43,8 @@ func install(c *Client, name string) string {
 	if err != nil {
 		c.Skip(err.Error())
 	}
-	Expect(os.WriteFile(path, library, 0o700)).To(Succeed())
+	// Writing into a library that is still mapped would wreck the process that maps it.
+	Expect(renameio.WriteFile(path, library, 0o700)).To(Succeed())
 	return path
 }
 
