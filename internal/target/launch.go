@@ -153,7 +153,9 @@ func (s *Server) awaitPort(ctx context.Context) {
 
 func (s *Server) awaitReady(ctx context.Context, l *life) error {
 	deadline := time.After(startTimeout)
-	for pause := time.Millisecond; !s.ready(); pause = min(2*pause, 20*time.Millisecond) {
+	for started := time.Now(); !s.ready(); {
+		// A run starts hundreds of servers, so little of each wait may be wasted.
+		pause := min(time.Millisecond+time.Since(started)/32, 20*time.Millisecond)
 		select {
 		case <-l.ended:
 			if l.err == nil {
