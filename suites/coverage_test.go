@@ -21,7 +21,7 @@ func TestEveryCommandHasSpecs(t *testing.T) {
 	}
 	for _, profile := range catalog.Profiles {
 		for _, command := range catalog.For(profile).All() {
-			name := strings.ToUpper(strings.ReplaceAll(command.Name, "|", " "))
+			name := catalog.Spell(command.Name)
 			if !described[name] {
 				described[name] = true
 				t.Errorf("%s of %s has no spec", name, profile)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/respgauge/respgauge/internal/catalog"
 	"github.com/respgauge/respgauge/reports"
 	"github.com/respgauge/respgauge/suites/internal/spec"
 )
@@ -101,7 +102,7 @@ func inArea(area string) filter {
 }
 
 func ofCommand(command string) filter {
-	command = strings.ToUpper(strings.ReplaceAll(command, "|", " "))
+	command = catalog.Spell(command)
 	return func(one spec.Spec) bool {
 		return one.Subject == command || strings.HasPrefix(one.Command(), command+" ")
 	}

@@ -52,6 +52,11 @@ type Argument struct {
 	Arguments []Argument `json:"arguments,omitempty"`
 }
 
+// Spell writes a name such as "config|get" as people type it: "CONFIG GET".
+func Spell(name string) string {
+	return strings.ToUpper(strings.ReplaceAll(name, "|", " "))
+}
+
 // Has reports whether the command has a flag, such as "write".
 func (c *Command) Has(flag string) bool {
 	return slices.Contains(c.Flags, flag)

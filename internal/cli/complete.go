@@ -72,7 +72,7 @@ func help(words []string) string {
 		}
 		var b strings.Builder
 		for _, form := range forms {
-			name := strings.ToUpper(strings.ReplaceAll(form.Name, "|", " "))
+			name := catalog.Spell(form.Name)
 			b.WriteString(strings.TrimSpace(name+" "+syntax(form.Arguments, " ")) + "\n")
 		}
 		return b.String()

@@ -61,7 +61,7 @@ func (g *guard) check(command *catalog.Command, request []string) error {
 		return &RefusedError{"an unknown command", "could do anything"}
 	}
 	if reason := g.rules.objection(command, request); reason != "" {
-		return &RefusedError{strings.ToUpper(strings.ReplaceAll(command.Name, "|", " ")), reason}
+		return &RefusedError{catalog.Spell(command.Name), reason}
 	}
 	return nil
 }

@@ -17,7 +17,7 @@ type call struct {
 }
 
 func (c call) name() string {
-	return strings.ToUpper(strings.ReplaceAll(c.command.Name, "|", " "))
+	return catalog.Spell(c.command.Name)
 }
 
 func (c call) is(names ...string) bool { return slices.Contains(names, c.command.Name) }

@@ -54,16 +54,12 @@ func (m Mutant) subject() string {
 	return strings.TrimSpace(m.Command + " " + m.Option)
 }
 
-func spelled(command *catalog.Command) string {
-	return strings.ToUpper(strings.ReplaceAll(command.Name, "|", " "))
-}
-
 // mutantsOf makes a mutant of each option in the catalog, and of each other
 // fault that can show in one of the command's exchanges.
 func mutantsOf(command *catalog.Command, seen []exchange) []Mutant {
 	var mutants []Mutant
 	for _, fault := range Faults {
-		mutant := Mutant{Command: spelled(command), Fault: fault}
+		mutant := Mutant{Command: catalog.Spell(command.Name), Fault: fault}
 		switch fault {
 		case OptionIgnored:
 			for _, ignored := range optionsOf(command) {

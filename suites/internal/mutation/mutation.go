@@ -84,9 +84,9 @@ func Run(ctx context.Context, server target.Launcher, specs []spec.Spec, chosen 
 	}
 	result.Specs = len(witnesses)
 	for _, command := range c.catalog.All() {
-		if chosen(spelled(command)) {
+		if chosen(catalog.Spell(command.Name)) {
 			if err := c.try(ctx, command, witnesses, result); err != nil {
-				return nil, fmt.Errorf("%s: %w", spelled(command), err)
+				return nil, fmt.Errorf("%s: %w", catalog.Spell(command.Name), err)
 			}
 		}
 	}
@@ -98,7 +98,7 @@ func (c campaign) try(ctx context.Context, command *catalog.Command, witnesses [
 	witnesses = slices.DeleteFunc(slices.Clone(witnesses), func(w *witness) bool { return w.exchanges[command] == nil })
 	// The command's own specs are the likeliest to catch a mutant.
 	cost := func(w *witness) float64 {
-		if w.Subject == spelled(command) {
+		if w.Subject == catalog.Spell(command.Name) {
 			return w.seconds
 		}
 		return w.seconds + timeout.Seconds()
@@ -109,7 +109,7 @@ func (c campaign) try(ctx context.Context, command *catalog.Command, witnesses [
 		seen = append(seen, w.exchanges[command]...)
 	}
 	if !slices.ContainsFunc(seen, func(e exchange) bool { return e.reply.Kind != 0 }) {
-		result.Unanswered = append(result.Unanswered, spelled(command))
+		result.Unanswered = append(result.Unanswered, catalog.Spell(command.Name))
 		return nil
 	}
 	for _, mutant := range mutantsOf(command, seen) {

@@ -47,7 +47,7 @@ func beArityErrorOf(command *catalog.Command) Shape {
 	switch {
 	case command.Group == "module":
 		// The vector sets register their commands in upper case.
-		return BeArityError(spelled(command.Name))
+		return BeArityError(catalog.Spell(command.Name))
 	case command.Name == "exec":
 		return BeError("EXECABORT Transaction discarded because of: wrong number of arguments for 'exec' command")
 	}

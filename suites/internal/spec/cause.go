@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/respgauge/respgauge/internal/catalog"
 	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/reports"
 )
@@ -43,11 +44,11 @@ func (t *trial) blame(reply Reply) string {
 	if len(reply.request) == 0 || reply.request[0] == "EXEC" && reply.Kind == resp.Array {
 		return t.spec.Subject
 	}
-	return spelled(commandName(reply.request))
+	return catalog.Spell(commandName(reply.request))
 }
 
 func (t *trial) hasSentSubject() bool {
 	return slices.ContainsFunc(t.steps, func(s step) bool {
-		return len(s.request) > 0 && spelled(commandName(s.request)) == t.spec.Subject
+		return len(s.request) > 0 && catalog.Spell(commandName(s.request)) == t.spec.Subject
 	})
 }

@@ -29,12 +29,12 @@ func (c coverage) against(profile catalog.Profile) *reports.Coverage {
 	for _, command := range catalog.For(profile).All() {
 		result.Commands++
 		if !c[command.Name] {
-			result.UnsentCommands = append(result.UnsentCommands, spelled(command.Name))
+			result.UnsentCommands = append(result.UnsentCommands, catalog.Spell(command.Name))
 		}
 		for _, token := range command.Tokens() {
 			result.Options++
 			if !c[command.Name+" "+strings.ToUpper(token)] {
-				result.UnsentOptions = append(result.UnsentOptions, spelled(command.Name)+" "+token)
+				result.UnsentOptions = append(result.UnsentOptions, catalog.Spell(command.Name)+" "+token)
 			}
 		}
 	}

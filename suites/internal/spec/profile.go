@@ -67,11 +67,6 @@ func commandName(request []string) string {
 	return name
 }
 
-// spelled turns the catalog's "client|list" into "CLIENT LIST".
-func spelled(name string) string {
-	return strings.ToUpper(strings.ReplaceAll(name, "|", " "))
-}
-
 // lacks reports whether a request has a command or an option that other
 // profiles have and this one has not.
 func lacks(profile catalog.Profile, request []string) bool {

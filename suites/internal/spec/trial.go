@@ -119,7 +119,7 @@ func (t *trial) admit(c *Client, request []string) {
 		t.skipProfile()
 	}
 	if len(t.session.stalled) > 0 {
-		t.avoidStall(spelled(commandName(request)))
+		t.avoidStall(catalog.Spell(commandName(request)))
 	}
 	t.record(step{client: c, request: request})
 }
@@ -159,7 +159,7 @@ func (t *trial) observe(reply Reply) {
 	case switchedOff.MatchString(reply.Text) && !slices.Contains(t.spec.Labels, "protected"):
 		t.skip("needs " + strings.ToUpper(reply.request[0]) + ", which the server has switched off")
 	case reply.SaysUnknownCommand() && !ofSubcommand || lacksSubcommand:
-		t.lack(spelled(name), reply)
+		t.lack(catalog.Spell(name), reply)
 	}
 }
 
