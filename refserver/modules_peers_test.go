@@ -112,6 +112,12 @@ func TestRediSearchAnswersAsInRedis(t *testing.T) {
 
 	server, c := startIn(t, dir, args...)
 	expectAnswers(server.Addr(), "after replaying the log")
+	c.given("CONFIG SET aof-use-rdb-preamble no", "BGREWRITEAOF")
+	c.awaitInfo("aof_rewrite_in_progress", "0")
+	c.awaitInfo("aof_last_bgrewrite_status", "ok")
+	server.Kill()
+	server, c = startIn(t, dir, args...)
+	expectAnswers(server.Addr(), "after a rewrite that the module aborted")
 	c.given("SAVE")
 	server.Kill()
 	server, _ = startIn(t, dir, "--loadmodule", module)

@@ -83,7 +83,9 @@ func TestAFailedAssertionIsLogged(t *testing.T) {
 	if probe := os.Getenv(variable); probe != "" {
 		server, err := Start(Options{Dir: filepath.Dir(probe), Log: os.Stderr, Args: []string{"--loadmodule", probe}})
 		check(t, err)
-		connect(t, server.Addr()).do("probe.assertion")
+		c := connect(t, server.Addr())
+		c.given("probe.box box 1", "SAVE") // That an abort is caught there must not hide this one.
+		c.do("probe.assertion")
 		return
 	}
 	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
@@ -144,6 +146,21 @@ func TestASnapshotOfModuleValuesIsOneInstant(t *testing.T) {
 	c.awaitInfo("rdb_bgsave_in_progress", "0")
 	c.given("DEBUG RELOAD NOSAVE")
 	c.expect("DEBUG DIGEST", "+"+want)
+}
+
+// The probe's aof_rewrite aborts for 13, as RediSearch's does for any index.
+func TestARewriteThatAModuleAbortsTakesTheRDBForm(t *testing.T) {
+	c, expectLog := loggedServer(t, "--loadmodule", moduleFile(t, "probe"),
+		"--appendonly", "yes", "--aof-use-rdb-preamble", "no", "--enable-debug-command", "yes")
+	c.given("probe.box box 13")
+	for range 2 {
+		c.given("BGREWRITEAOF")
+		c.awaitInfo("aof_rewrite_in_progress", "0")
+		c.awaitInfo("aof_last_bgrewrite_status", "ok")
+	}
+	expectLog("aof_rewrite of the module type probe-box: the module aborted")
+	c.given("DEBUG LOADAOF")
+	c.expect("probe.box box 0", ":13")
 }
 
 // Redis ends its process for these, unless the module handles errors itself.

@@ -71,11 +71,7 @@ func (k *Keeper) rewriteNow() error {
 }
 
 func (k *Keeper) base() appendlog.Base {
-	take, isRDB := snapshot.Take, k.server.Config.Bool("aof-use-rdb-preamble")
-	if !isRDB {
-		take = snapshot.TakeCommands
-	}
-	image := take(k.server)
+	image, isRDB := k.takeImage()
 	var timestamp []byte
 	if k.settings().Timestamps {
 		timestamp = aof.AppendTimestamp(nil, k.server.Now())
@@ -90,6 +86,18 @@ func (k *Keeper) base() appendlog.Base {
 		return image.WriteCommands(ctx, w)
 	}
 	return appendlog.Base{IsRDB: isRDB, Write: write, Release: image.Release}
+}
+
+// takeImage prefers a base in the other form to a log that can never be rewritten.
+func (k *Keeper) takeImage() (image *snapshot.Image, isRDB bool) {
+	if !k.server.Config.Bool("aof-use-rdb-preamble") {
+		image, err := snapshot.TakeCommands(k.server)
+		if err == nil {
+			return image, false
+		}
+		k.server.Log.Warn("rewriting the append-only file as an RDB, in spite of aof-use-rdb-preamble", "cause", err)
+	}
+	return snapshot.Take(k.server), true
 }
 
 func (k *Keeper) startScheduled() {

@@ -18,6 +18,8 @@ type Foreign interface {
 	Usage() int64
 	// Copy returns a duplicate for another key.
 	Copy(db int, key string) (value.Value, error)
+	// Rewrite returns the commands that make the value.
+	Rewrite() ([][]string, error)
 	// Free is called once, when the value leaves the keyspace.
 	Free()
 }

@@ -28,18 +28,22 @@ func (v *native) Save() (rdb.Value, error) {
 	}
 	visit := v.visit(v.place)
 	defer visit.end()
-	visit.invoke(v.save, visit.ref(), v.pointer)
+	if err := v.library.attempt(v.save, visit.ref(), v.pointer); err != nil {
+		return nil, fmt.Errorf("rdb_save of the module type %s: %w", v.Type(), err)
+	}
 	return &rdb.Module{ID: v.id, Fields: visit.fields}, visit.err
 }
 
-// Rewrite implements snapshot.Rewriter.
+// Rewrite implements keyspace.Foreign.
 func (v *native) Rewrite() ([][]string, error) {
 	if v.rewrite == 0 {
-		return nil, fmt.Errorf("the module type %s has no aof_rewrite, so it needs aof-use-rdb-preamble", v.Type())
+		return nil, fmt.Errorf("the module type %s has no aof_rewrite", v.Type())
 	}
 	visit := v.visit(v.place)
 	defer visit.end()
-	visit.invoke(v.rewrite, visit.ref(), uintptr(visit.lend(v.key)), v.pointer)
+	if err := v.library.attempt(v.rewrite, visit.ref(), uintptr(visit.lend(v.key)), v.pointer); err != nil {
+		return nil, fmt.Errorf("aof_rewrite of the module type %s: %w", v.Type(), err)
+	}
 	return visit.commands, visit.err
 }
 

@@ -44,13 +44,17 @@ func Take(s *engine.Server) *Image {
 	return Part.Of(s).take()
 }
 
-// TakeCommands returns an image for WriteCommands.
-func TakeCommands(s *engine.Server) *Image {
-	return Part.Of(s).takeWith(saveModules(s, true))
+// TakeCommands returns an image for WriteCommands, unless a module cannot spell its values so.
+func TakeCommands(s *engine.Server) (*Image, error) {
+	modules, err := rewriteModules(s)
+	if err != nil {
+		return nil, err
+	}
+	return Part.Of(s).takeWith(modules), nil
 }
 
 func (s *Saver) take() *Image {
-	return s.takeWith(saveModules(s.server, false))
+	return s.takeWith(saveModules(s.server))
 }
 
 func (s *Saver) takeWith(modules moduleData) *Image {

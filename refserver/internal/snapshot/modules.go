@@ -8,11 +8,6 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/value"
 )
 
-// Rewriter is a module's value that can spell the commands that make it.
-type Rewriter interface {
-	Rewrite() ([][]string, error)
-}
-
 // moduleData is what modules hold, written out when the image is taken. It
 // cannot wait for the next write to a key: a module may change a value through
 // any pointer that it has kept.
@@ -27,23 +22,30 @@ type savedValue struct {
 	err      error
 }
 
-func saveModules(s *engine.Server, asCommands bool) moduleData {
+func saveModules(s *engine.Server) moduleData {
 	data := moduleData{values: map[value.Value]savedValue{}}
-	if !asCommands {
-		data.before, data.after = s.Modules.SaveAux()
-	}
+	data.before, data.after = s.Modules.SaveAux()
 	for _, db := range s.Keys.DBs() {
 		for v := range db.Foreigners() {
-			var saved savedValue
-			if rewriter, rewrites := v.(Rewriter); rewrites && asCommands {
-				saved.commands, saved.err = rewriter.Rewrite()
-			} else {
-				saved.stored, saved.err = rdbvalue.Encode(keyspace.Item{Value: v})
-			}
-			data.values[v] = saved
+			stored, err := rdbvalue.Encode(keyspace.Item{Value: v})
+			data.values[v] = savedValue{stored: stored, err: err}
 		}
 	}
 	return data
+}
+
+func rewriteModules(s *engine.Server) (moduleData, error) {
+	data := moduleData{values: map[value.Value]savedValue{}}
+	for _, db := range s.Keys.DBs() {
+		for v := range db.Foreigners() {
+			commands, err := v.Rewrite()
+			if err != nil {
+				return data, err
+			}
+			data.values[v] = savedValue{commands: commands}
+		}
+	}
+	return data, nil
 }
 
 // encode returns the commands of a module's value if the image was taken as

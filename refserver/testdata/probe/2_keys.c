@@ -228,6 +228,7 @@ static void *box_load(RedisModuleIO *io, int encoding) {
 
 static void box_rewrite(RedisModuleIO *io, RedisModuleString *key, void *value) {
     RM(EmitAOF)(io, "probe.box", "sl", key, *(long long *)value);
+    if (*(long long *)value == 13) abort();
 }
 
 static void box_digest(RedisModuleDigest *digest, void *value) {
