@@ -5,11 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
-	"github.com/google/renameio/v2"
-
+	"github.com/respgauge/respgauge/refserver/internal/config"
+	"github.com/respgauge/respgauge/refserver/internal/disk"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
@@ -19,11 +18,10 @@ const errNoFile = engine.Error("ERR This Redis instance is not configured to use
 
 // path returns the ACL file, or "" if there is none.
 func (d *directory) path() string {
-	path := d.server.Config.String("aclfile")
-	if path == "" || filepath.IsAbs(path) {
-		return path
+	if name := d.server.Config.String("aclfile"); name != "" {
+		return d.server.Path(name)
 	}
-	return filepath.Join(d.server.Config.String("dir"), path)
+	return ""
 }
 
 // loadAtStart reads the users from the ACL file or from the user directives.
@@ -76,12 +74,10 @@ func (d *directory) loadFile() error {
 	return err
 }
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
 func (g grammar) parseFile(path, text string) (map[string]*user, error) {
 	users := map[string]*user{}
 	var faults strings.Builder
-	for i, line := range strings.Split(lineEnds.Replace(strings.TrimPrefix(text, "\ufeff")), "\n") {
+	for i, line := range config.SplitLines(text) {
 		switch words := strings.FieldsFunc(line, isSeparator); {
 		case len(words) == 0 || words[0][0] == '#':
 		case len(words) < 2 || !strings.EqualFold(words[0], "user"):
@@ -157,8 +153,8 @@ func aclSave(c *engine.Call) error {
 		return errNoFile
 	}
 	text := strings.Join(d.lines(), "\n") + "\n"
-	if err := renameio.WriteFile(d.path(), []byte(text), 0o600, renameio.WithTempDir(filepath.Dir(d.path()))); err != nil {
-		c.Server.Log.Warn("could not save the ACL file", "error", err)
+	if err := disk.Replace(d.path(), text); err != nil {
+		c.Server.Log.Warn("cannot save the ACL file", "cause", err)
 		return engine.Error("ERR There was an error trying to save the ACLs. Please check the server logs for more information")
 	}
 	return c.Reply.OK()

@@ -2,12 +2,14 @@ package appendlog
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/respgauge/respgauge/internal/aof"
 	"github.com/respgauge/respgauge/refserver/internal/disk"
@@ -82,6 +84,34 @@ func (d *directory) readManifest(path string) (manifest aof.Manifest, err error)
 		return err
 	})
 	return manifest, err
+}
+
+// claimed returns an error while another server appends to the log. A last increment is always
+// open for writing, which serves as the lock, so logs of other names can share the directory.
+func (d *directory) claimed() error {
+	manifest, _ := d.readManifest(d.manifestPath()) // Loading reports what cannot be read.
+	if len(manifest.Increments) == 0 {
+		return nil
+	}
+	file, err := d.Disk.Open(d.path(manifest.Increments[len(manifest.Increments)-1].Name), os.O_WRONLY)
+	if errors.Is(err, disk.ErrInUse) {
+		return fmt.Errorf("another server is writing to the append-only file in %s; "+
+			"give each a dir or an appendfilename of its own", d.path(""))
+	}
+	if err == nil {
+		_ = file.Close() // Nothing was written.
+	}
+	return nil
+}
+
+// awaitUnclaimed is claimed, with time for a server that has answered SHUTDOWN to close its files.
+func (d *directory) awaitUnclaimed() error {
+	const patience, pause = time.Second, 10 * time.Millisecond
+	for start := time.Now(); ; time.Sleep(pause) {
+		if err := d.claimed(); err == nil || time.Since(start) > patience {
+			return err
+		}
+	}
 }
 
 // nextParts returns a base and an increment whose names are not taken.

@@ -48,6 +48,9 @@ func (e *DamageError) Unwrap() error {
 func Open(at Location, settings Settings, loader Loader) (*Log, error) {
 	l := newLog(directory{Location: at}, settings)
 	d := &l.dir
+	if err := d.awaitUnclaimed(); err != nil {
+		return nil, err
+	}
 	size, err := d.load(loader)
 	if err == nil && d.isSingleFile() {
 		err = d.upgrade()

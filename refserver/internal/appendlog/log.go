@@ -86,7 +86,7 @@ type Log struct {
 // New returns a log that holds nothing until its first rewrite. That replaces any log at the location.
 func New(at Location, settings Settings) (*Log, error) {
 	l := newLog(directory{Location: at}, settings)
-	if err := l.dir.make(); err != nil {
+	if err := cmp.Or(l.dir.make(), l.dir.claimed()); err != nil {
 		return nil, err
 	}
 	l.isDetached = true

@@ -160,6 +160,12 @@ func (l *Log) rotate(isRDB bool) (r *rewrite, err error) {
 }
 
 func (d *directory) addIncrement(increment aof.Part, isDetached bool) (disk.File, error) {
+	// After a failed rewrite, the log itself is still the writer of a file with this name.
+	if d.exists(d.staged(increment)) {
+		if err := d.Disk.Remove(d.staged(increment)); err != nil {
+			return nil, err
+		}
+	}
 	file, err := d.Disk.Open(d.staged(increment), disk.Create)
 	if err != nil || isDetached {
 		return file, err

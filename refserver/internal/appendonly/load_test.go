@@ -2,6 +2,8 @@ package appendonly
 
 import (
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -82,4 +84,43 @@ func TestLogMovesWithDirAndLeavesNoOldFiles(t *testing.T) {
 		t.Errorf("the files are %q", names)
 	}
 	dial(t, start(t, disk.Real{}, dir).addr).expect("GET counter", `bulk "4"`)
+}
+
+func TestALogHasOneWriter(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	first := start(t, disk.Real{}, dir)
+	c := dial(t, first.addr)
+	c.must("SET k v", "BGREWRITEAOF")
+	c.awaitInfo("aof_rewrite_in_progress:0")
+	before := readFiles(t, dir)
+
+	const refusal = "another server is writing to the append-only file"
+	if _, err := tryStart(t, disk.Real{}, dir); err == nil || !strings.Contains(err.Error(), refusal) {
+		t.Errorf("a second server starts with %v", err)
+	}
+	late := dial(t, start(t, disk.Real{}, dir, "--appendonly", "no").addr)
+	if reply := late.do("CONFIG SET appendonly yes"); !strings.Contains(reply.Text, refusal) {
+		t.Errorf("turning the log on in a second server gives %v", reply)
+	}
+	late.expect("BGREWRITEAOF", "error")
+	if after := readFiles(t, dir); !maps.Equal(before, after) {
+		t.Errorf("the files went from %q to %q", before, after)
+	}
+
+	start(t, disk.Real{}, dir, "--appendfilename", "other.aof")
+	first.Kill()
+	dial(t, start(t, disk.Real{}, dir).addr).expect("EXISTS k", "integer 1")
+}
+
+func TestAFailedFirstRewriteDoesNotLockOutTheNext(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.MkdirAll(filepath.Join(dir, "appendonlydir/temp-appendonly.aof.1.base.rdb"), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	c := dial(t, start(t, disk.Real{}, dir, "--appendonly", "no").addr)
+	c.must("CONFIG SET appendonly yes")
+	c.awaitInfo("aof_last_bgrewrite_status:err")
+	c.must("BGREWRITEAOF")
+	c.awaitInfo("aof_last_bgrewrite_status:ok")
 }

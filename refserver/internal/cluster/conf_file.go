@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"sync"
 	"sync/atomic"
-	"syscall"
 
 	"github.com/respgauge/respgauge/refserver/internal/disk"
 )
@@ -39,8 +38,8 @@ func openLocked(path string) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
-	if errors.Is(err, syscall.EWOULDBLOCK) || err == nil && replaced(file, path) {
+	err = disk.Lock(file)
+	if errors.Is(err, disk.ErrInUse) || err == nil && replaced(file, path) {
 		err = fmt.Errorf("another server is using %s; give each node a file of its own", path)
 	}
 	if err != nil {
@@ -101,6 +100,6 @@ func fill(file *os.File, text string) error {
 
 func (f *confFile) close() {
 	if f.locked != nil {
-		_ = f.locked.Close() // What was written is synced.
+		_ = disk.Release(f.locked) // What was written is synced.
 	}
 }

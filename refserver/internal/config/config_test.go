@@ -159,7 +159,7 @@ func FuzzRead(f *testing.F) {
 		if (&reader{config: first, depth: maxIncludeDepth}).read("fuzz", strings.NewReader(text)) != nil {
 			return
 		}
-		rewritten := strings.Join(first.rewritten(splitLines(text)), "\n")
+		rewritten := strings.Join(first.rewritten(SplitLines(text)), "\n")
 		if err := (&reader{config: second}).read("rewritten", strings.NewReader(rewritten)); err != nil {
 			t.Fatal(err)
 		}

@@ -111,7 +111,7 @@ func (r *reader) read(source string, in io.Reader) error {
 	case slices.Contains(text, 0):
 		return fmt.Errorf("%s: it holds zero bytes, so it is binary or UTF-16; save it as UTF-8", source)
 	}
-	for i, line := range splitLines(string(text)) {
+	for i, line := range SplitLines(string(text)) {
 		words, err := splitLine(line)
 		if err == nil && len(words) > 0 {
 			err = r.apply(words)
@@ -125,7 +125,8 @@ func (r *reader) read(source string, in io.Reader) error {
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-func splitLines(text string) []string {
+// SplitLines returns the lines of a file that people edit, however their editor saved it.
+func SplitLines(text string) []string {
 	text = lineEnds.Replace(strings.TrimPrefix(text, byteOrderMark))
 	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 }

@@ -1,5 +1,6 @@
-// Package disk is the file layer under the append-only file: the real one, and a simulated one
-// that can fill up, fail and lose power.
+// Package disk owns how the server's files are made to last: locking, replacing and syncing them.
+// For the append-only file it is a layer, which is real or else simulated, and then can fill up,
+// fail and lose power.
 package disk
 
 import (
@@ -13,6 +14,7 @@ import (
 // and no name until its directory is.
 type Disk interface {
 	// Open opens a file with the flags of [os.OpenFile]. Writes go to its end.
+	// A file has one writer at a time, and the next gets ErrInUse.
 	Open(path string, flag int) (File, error)
 	// List returns the names in a directory, sorted.
 	List(dir string) ([]string, error)
@@ -69,6 +71,10 @@ func (Real) Open(path string, flag int) (File, error) {
 	if err != nil {
 		return nil, err
 	}
+	if flag != os.O_RDONLY && errors.Is(Lock(file), ErrInUse) {
+		_ = file.Close() // Nothing was written.
+		return nil, &fs.PathError{Op: "open", Path: path, Err: ErrInUse}
+	}
 	return realFile{file}, nil
 }
 
@@ -114,4 +120,8 @@ func (f realFile) Size() (int64, error) {
 		return 0, err
 	}
 	return info.Size(), nil
+}
+
+func (f realFile) Close() error {
+	return Release(f.File)
 }

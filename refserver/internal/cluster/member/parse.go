@@ -9,6 +9,7 @@ import (
 
 	"github.com/respgauge/respgauge/internal/catalog"
 	"github.com/respgauge/respgauge/refserver/internal/cluster/bus"
+	"github.com/respgauge/respgauge/refserver/internal/config"
 )
 
 // The columns of a node's line in nodes.conf.
@@ -27,7 +28,7 @@ const (
 // parse fills an empty view from the text of nodes.conf. It reads the lines
 // twice, because a line can name a node that comes later.
 func (v *View) parse(conf string, tls bool) error {
-	lines := strings.Split(strings.TrimPrefix(conf, "\ufeff"), "\n")
+	lines := config.SplitLines(conf)
 	for _, read := range []func([]string) error{
 		func(words []string) error { return v.parseRecord(words, tls) },
 		v.parseRelations,
