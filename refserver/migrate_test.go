@@ -2,17 +2,13 @@ package refserver
 
 import (
 	"net"
+	"slices"
 	"testing"
 )
 
-func migrateTo(addr string) string {
-	host, port, _ := net.SplitHostPort(addr)
-	return "MIGRATE " + host + " " + port + " "
-}
-
 func TestMigrateRemovesOnlyWhatArrived(t *testing.T) {
 	destination := Test(t, "--requirepass", "secret")
-	from, to, migrate := connect(t, Test(t).Addr()), connect(t, destination.Addr()), migrateTo(destination.Addr())
+	from, to, migrate := connect(t, Test(t).Addr()), connect(t, destination.Addr()), "MIGRATE "+hostAndPort(destination.Addr())+" "
 	from.given("RPUSH a 1", "SET b 2 EX 1000", "SET c 3")
 	to.given("AUTH secret")
 
@@ -41,6 +37,14 @@ func TestMigrateKeepsTheKeyIfTheTargetStalls(t *testing.T) {
 	defer silent.Close()
 	from := connect(t, Test(t).Addr())
 	from.given("SET k v")
-	from.expect(migrateTo(silent.Addr().String())+"k 0 50", "-IOERR")
+	from.expect("MIGRATE "+hostAndPort(silent.Addr().String())+" k 0 50", "-IOERR")
 	from.expect("GET k", "$1\r\nv")
+}
+
+func TestMigrateSpeaksTLSUnderTLSCluster(t *testing.T) {
+	trusted, port := overTLS(t), freePort(t)
+	to := connect(t, Test(t, slices.Concat(trusted, []string{"--tls-port", port})...).Addr())
+	from := connect(t, Test(t, slices.Concat(trusted, []string{"--tls-cluster", "yes"})...).Addr())
+	from.given("SET k v", "MIGRATE 127.0.0.1 "+port+" k 0 30000")
+	to.expect("GET k", "$1\r\nv")
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/respgauge/respgauge/internal/peers"
 	"github.com/respgauge/respgauge/internal/rdb"
@@ -219,4 +220,28 @@ func TestReplicationOverTLS(t *testing.T) {
 	check(t, err)
 	defer stranger.Kill()
 	eventually(t, "the refusal of the primary's certificate", func() bool { return log.has("unknown authority") })
+}
+
+// slowLog holds up a script that logs.
+type slowLog struct{ delay time.Duration }
+
+func (l slowLog) Write(line []byte) (int, error) {
+	if bytes.Contains(line, []byte("a script says")) {
+		time.Sleep(l.delay)
+	}
+	return len(line), nil
+}
+
+func TestAReplicaLoadsALibraryHoweverLongThatTakes(t *testing.T) {
+	t.Parallel()
+	slow, err := Start(Options{Args: replicating, Log: slowLog{550 * time.Millisecond}})
+	check(t, err)
+	defer slow.Kill()
+	address := Test(t, replicating...).Addr()
+	primary, replica := connect(t, address), connect(t, slow.Addr())
+	replica.follow(address)
+	primary.given("SET k v", `FUNCTION LOAD "#!lua name=l\nredis.log(redis.LOG_WARNING, 'slow') for i = 1, 30000 do end ` +
+		`redis.register_function{function_name = 'f', callback = function() return 1 end, flags = {'no-writes'}}"`)
+	replica.catchUpWith(primary)
+	replica.expect("FCALL_RO f 0", ":1")
 }

@@ -23,7 +23,7 @@ func init() {
 func parseBitOffset(c *engine.Call, arg []byte, unit int64) (int64, error) {
 	n, valid := resp.ParseInt(arg)
 	longest := c.MaxStringLength()
-	if replaying(c) {
+	if c.Replayed() {
 		longest = math.MaxUint32 // The writer may have had a higher limit.
 	}
 	if !valid || n < 0 || n > (8*longest-1)/unit {

@@ -2,7 +2,7 @@ package commands
 
 import (
 	"cmp"
-	"net"
+	"context"
 	"slices"
 	"time"
 
@@ -41,6 +41,10 @@ var migrationLinksPart = engine.NewPart(func(s *engine.Server) *migrationLinks {
 	s.Hooks.Tick = append(s.Hooks.Tick, func() {
 		links.closeIf(func(l *migrationLink) bool { return l.broken || s.Now().Sub(l.used) > migrationLinkLife })
 	})
+	s.Config.OnChange(func() error {
+		links.closeAll()
+		return nil
+	}, "tls-cluster")
 	s.Hooks.Stopped = append(s.Hooks.Stopped, links.closeAll)
 	s.AddInfo("Stats", func(info *engine.Info) { info.Int("migrate_cached_sockets", int64(len(links.byAddress))) })
 	return links
@@ -69,7 +73,13 @@ func (links *migrationLinks) open(m migration) (*migrationLink, error) {
 		// The target may have closed it since, so a new one gets a try.
 	}
 	links.closeIf(func(l *migrationLink) bool { return l.broken || len(links.byAddress) >= maxMigrationLinks })
-	conn, err := net.DialTimeout("tcp", m.address, m.timeout)
+	dial, err := links.server.Dialer(links.server.Config.Bool("tls-cluster"))
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(links.server.Context(), m.timeout)
+	defer cancel()
+	conn, err := dial(ctx, m.address)
 	if err != nil {
 		return nil, errConnecting
 	}

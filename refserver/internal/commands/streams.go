@@ -58,7 +58,7 @@ func parseStreamWrite(c *engine.Call, adding bool) (w streamWrite, err error) {
 		return w, engine.Errorf("syntax error, LIMIT cannot be used without specifying a trimming strategy")
 	case !adding && !w.trims:
 		return w, engine.Errorf("syntax error, XTRIM must be called with a trimming strategy")
-	case replaying(c):
+	case c.Replayed():
 		w.trim.Limit = 0 // Redis logs the exact outcome, but leaves the LIMIT standing.
 	case w.limited && !w.trim.Approximate:
 		return w, engine.Errorf("syntax error, LIMIT cannot be used without the special ~ option")
@@ -66,11 +66,6 @@ func parseStreamWrite(c *engine.Call, adding bool) (w streamWrite, err error) {
 		w.trim.Limit = defaultTrimLimit(c.Limits())
 	}
 	return w, nil
-}
-
-// replaying reports whether a command comes from a log or a primary.
-func replaying(c *engine.Call) bool {
-	return c.Server.Loading() || c.Client.Is(engine.Primary)
 }
 
 // defaultTrimLimit is a hundred blocks.

@@ -51,3 +51,8 @@ func firstError(wire []byte) error {
 	}
 	return reply.Err()
 }
+
+// Replayed reports whether the call comes from a log or a primary.
+func (c *Call) Replayed() bool {
+	return c.Server.loading || c.Client.Is(Primary)
+}

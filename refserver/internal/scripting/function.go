@@ -69,7 +69,7 @@ func functionLoad(c *engine.Call) error {
 		}
 		how = replacing
 	}
-	added, err := librariesOf(c).load([]string{string(c.Args[last])}, how)
+	added, err := librariesOf(c).loadFor(c, []string{string(c.Args[last])}, how)
 	if err != nil {
 		return err
 	}
@@ -186,7 +186,7 @@ func functionRestore(c *engine.Call) error {
 	} else if err != nil {
 		return engine.Error("ERR given type is not a function")
 	}
-	if _, err := librariesOf(c).load(sources, how); err != nil {
+	if _, err := librariesOf(c).loadFor(c, sources, how); err != nil {
 		return err
 	}
 	c.Changed()

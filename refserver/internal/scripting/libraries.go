@@ -59,7 +59,7 @@ func (l *libraries) Sources() (sources []string) {
 
 // Load is part of snapshot.Libraries.
 func (l *libraries) Load(source string) error {
-	_, err := l.load([]string{source}, replacing)
+	_, err := l.load([]string{source}, replacing, false)
 	return err
 }
 
@@ -77,8 +77,14 @@ const (
 	flushing
 )
 
+// loadFor is load for a command. What a log or a primary sends was accepted
+// once, and must load on a slower machine too.
+func (l *libraries) loadFor(c *engine.Call, sources []string, how policy) (map[string]*library, error) {
+	return l.load(sources, how, !c.Replayed())
+}
+
 // load adds all the libraries or none, and returns them by name.
-func (l *libraries) load(sources []string, how policy) (map[string]*library, error) {
+func (l *libraries) load(sources []string, how policy, timed bool) (map[string]*library, error) {
 	added := &libraries{}
 	for _, source := range sources {
 		lib, body, err := parseMetadata(source)
@@ -88,7 +94,7 @@ func (l *libraries) load(sources []string, how policy) (map[string]*library, err
 		if added.byName[lib.name] != nil || how == appending && l.byName[lib.name] != nil {
 			return nil, engine.Errorf("Library '%s' already exists", lib.name)
 		}
-		if err := l.evaluate(lib, body); err != nil {
+		if err := l.evaluate(lib, body, timed); err != nil {
 			return nil, err
 		}
 		if err := added.checkNames(lib, nil); err != nil {
@@ -184,7 +190,7 @@ func parseMetadata(source string) (lib *library, body string, err error) {
 }
 
 // evaluate runs a library's code, which registers its functions.
-func (l *libraries) evaluate(lib *library, body string) error {
+func (l *libraries) evaluate(lib *library, body string, timed bool) error {
 	code, err := lua.Compile(body, "@user_function")
 	if err != nil {
 		return engine.Errorf("Error compiling function: %v", err)
@@ -200,12 +206,11 @@ func (l *libraries) evaluate(lib *library, body string) error {
 	m.Globals, l.loading = l.loadGlobals, lib
 	defer func() { m.Globals, l.loading = globals, nil }()
 
-	// A library in a file was accepted once, and must load on a slower day too.
 	err = m.Run(func() error {
 		if l.host.server.Loading() {
 			return l.host.server.YieldLoading()
 		}
-		if time.Since(started) > loadTimeout {
+		if timed && time.Since(started) > loadTimeout {
 			return m.NewError(lua.String("FUNCTION LOAD timeout"))
 		}
 		return nil
