@@ -21,8 +21,8 @@ import (
 )
 
 // Register adds the suite to the caller's Ginkgo suite, labelled by area. The
-// Options are read at once and the rest when the first spec runs, so a
-// BeforeSuite may still set the Target.
+// Options are read when Ginkgo builds its tree and the rest when the first spec
+// runs, so a BeforeSuite may still set the Target.
 //
 //	var _ = suites.Register(&config)
 func Register(config *Config) bool {

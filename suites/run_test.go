@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/respgauge/respgauge/internal/toy"
 	"github.com/respgauge/respgauge/refserver"
 	"github.com/respgauge/respgauge/reports"
 	"github.com/respgauge/respgauge/suites"
@@ -42,7 +43,7 @@ func mustRun(t *testing.T, config suites.Config) reports.Conformance {
 }
 
 func TestALaunchedServerIsJudgedThroughCrashesAndHangs(t *testing.T) {
-	launcher := &toyLauncher{}
+	launcher := &toy.Launcher{}
 	result := mustRun(t, suites.Config{
 		Launcher: launcher,
 		Timeout:  time.Second,
@@ -61,8 +62,8 @@ func TestALaunchedServerIsJudgedThroughCrashesAndHangs(t *testing.T) {
 		"crash: INCR hangs",
 		"fail: STRLEN replies with the wrong value",
 	}
-	if !slices.Equal(got, want) || launcher.launches != 3 || !result.Failed() {
-		t.Fatalf("after %d launches, got %q", launcher.launches, got)
+	if !slices.Equal(got, want) || launcher.Launches != 3 || !result.Failed() {
+		t.Fatalf("after %d launches, got %q", launcher.Launches, got)
 	}
 	const evidence = `  expected: integer 2
   actual:   integer 3
@@ -77,7 +78,7 @@ func TestALaunchedServerIsJudgedThroughCrashesAndHangs(t *testing.T) {
 
 func TestAServerThatDiesOfBeingIdentifiedIsJudgedToo(t *testing.T) {
 	result := mustRun(t, suites.Config{
-		Launcher: &toyLauncher{fatal: []string{"INFO", "DBSIZE", "HELLO"}},
+		Launcher: &toy.Launcher{Fatal: []string{"INFO", "DBSIZE", "HELLO"}},
 		Options:  suites.Options{Select: suites.Selection{IDs: []string{passing, failing}}},
 	})
 	var got []string
@@ -103,7 +104,7 @@ func (lingering) Launch(port int, _ string, _ []string) (suites.Process, error) 
 	if err != nil {
 		return nil, err
 	}
-	return serveToy(slowToClose{listener}), nil
+	return toy.Serve(slowToClose{listener}), nil
 }
 
 type slowToClose struct{ net.Listener }
@@ -125,7 +126,7 @@ func TestARunEndsWithAServerThatItCannotRestart(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer serveToy(listener).Kill()
+	defer toy.Serve(listener).Kill()
 	result, _ := suites.Run(t.Context(), suites.Config{Target: listener.Addr().String(), Options: only(crashing, passing)})
 	if len(result.Specs) != 1 || result.Specs[0].Verdict != reports.Crash || !strings.Contains(result.Stopped, crashing) {
 		t.Errorf("got %+v", result)
@@ -133,7 +134,7 @@ func TestARunEndsWithAServerThatItCannotRestart(t *testing.T) {
 }
 
 func TestNothingPassedIsAFailure(t *testing.T) {
-	result := mustRun(t, suites.Config{Launcher: &toyLauncher{}, Options: suites.Options{Select: suites.Selection{IDs: []string{passing + "/resp3"}}}})
+	result := mustRun(t, suites.Config{Launcher: &toy.Launcher{}, Options: suites.Options{Select: suites.Selection{IDs: []string{passing + "/resp3"}}}})
 	if result.Specs[0].Reason != "needs RESP3, which the server refuses" || !result.Failed() {
 		t.Errorf("got %+v", result)
 	}
@@ -144,7 +145,7 @@ func TestStrictObjectsToWordingAndMissingCommands(t *testing.T) {
 		for _, strict := range []bool{false, true} {
 			options := only(passing, id)
 			options.Strict = strict
-			if failed := mustRun(t, suites.Config{Launcher: &toyLauncher{}, Options: options}).Failed(); failed != strict {
+			if failed := mustRun(t, suites.Config{Launcher: &toy.Launcher{}, Options: options}).Failed(); failed != strict {
 				t.Errorf("%s with strict=%v: failed=%v", id, strict, failed)
 			}
 		}
@@ -176,7 +177,7 @@ func TestKnownFailures(t *testing.T) {
 		{"stale entries", failing + "\n" + passing + "\nno/such/spec\n", true, []string{passing, "no/such/spec"}, failing + "\n"},
 	} {
 		t.Run(file.name, func(t *testing.T) {
-			config := suites.Config{Launcher: &toyLauncher{}, Options: only(passing, failing)}
+			config := suites.Config{Launcher: &toy.Launcher{}, Options: only(passing, failing)}
 			config.KnownFailures = filepath.Join(t.TempDir(), "known.txt")
 			if err := os.WriteFile(config.KnownFailures, []byte(file.content), 0o600); err != nil {
 				t.Fatal(err)

@@ -1,6 +1,9 @@
 // Package suites owns the conformance suite: Ginkgo specs that judge a RESP
 // server by what real Redis and Valkey do. Run runs them from a program or a
 // plain test, and Register adds them to a Ginkgo suite.
+//
+// Some specs use go-redis, so importing this package turns its logger off. A
+// program that wants it calls redis.SetLogger.
 package suites
 
 import (
@@ -13,11 +16,22 @@ import (
 )
 
 type (
-	// Launcher starts a server on a given port and directory.
+	// Launcher starts servers. It has one method:
+	//
+	//	Launch(port int, dir string, directives []string) (Process, error)
+	//
+	// The server is to listen on 127.0.0.1:port and keep its files in dir, though
+	// Launch need not wait for that. The directives are redis-server's arguments, such
+	// as "--appendonly", "yes". An error skips the specs that need them.
 	Launcher = target.Launcher
-	// Process is a server that a Launcher has started.
+	// Process is a server that a Launcher has started:
+	//
+	//	Stop()        // asks it to end, as SIGTERM does
+	//	Kill()        // ends it without a chance to save
+	//	Wait() error  // returns once it has ended
 	Process = target.Process
-	// TLS holds the certificates for a rediss:// target.
+	// TLS holds the certificates for a rediss:// target, as redis-cli takes them. Its
+	// fields are Enabled, CACert, CACertDir, Cert, Key, ServerName and Insecure.
 	TLS = target.TLS
 )
 
@@ -77,7 +91,8 @@ func Run(ctx context.Context, config Config) (reports.Conformance, error) {
 	return result, errors.Join(err, server.Close())
 }
 
-// RunOn is Run for a target that respgauge's tools share. It leaves it open.
+// RunOn is for the respgauge command, whose tools share one open target. Another
+// module cannot make such a target, and calls Run.
 func RunOn(ctx context.Context, server *target.Target, options Options) (reports.Conformance, error) {
 	planned, err := newRun(options)
 	if err != nil {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/respgauge/respgauge/internal/differ"
 	"github.com/respgauge/respgauge/internal/progress"
 	"github.com/respgauge/respgauge/internal/target"
-	"github.com/respgauge/respgauge/suites"
 )
 
 func init() { subcommands = append(subcommands, newDiffCommand) }
@@ -19,7 +19,7 @@ func newDiffCommand() *cobra.Command {
 	var (
 		targets targetFlags
 		output  outputFlags
-		options suites.DiffOptions
+		options differ.Options
 	)
 	cmd := &cobra.Command{
 		Use:   "diff TARGET TARGET",
@@ -44,7 +44,7 @@ and shrink each difference to a few commands to paste into redis-cli.`,
 			return targets.withTargets(cmd, args, func(servers []*target.Target) error {
 				bar := progress.New(cmd.ErrOrStderr())
 				options.Progress = func(share float64) { bar.Set("Comparing", int64(share*1000), 1000) }
-				result, err := suites.Diff(cmd.Context(), servers[0], servers[1], options)
+				result, err := differ.Run(cmd.Context(), servers[0], servers[1], options)
 				bar.Clear()
 				if err != nil {
 					return err

@@ -13,7 +13,6 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/redis/go-redis/v9/logging"
 	"github.com/spf13/cobra"
 
 	"github.com/respgauge/respgauge/reports"
@@ -31,8 +30,6 @@ type exitStatus reports.Outcome
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
 func main() {
-	// Its failover client would log each change of primary amid the progress line.
-	logging.Disable()
 	// The signals stay caught to the end, so that a second Ctrl-C or a closed
 	// pipe cannot cut short the clean-up of a server's keys.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)

@@ -6,10 +6,15 @@ import (
 	"fmt"
 
 	"github.com/redis/go-redis/v9"
+	"github.com/redis/go-redis/v9/logging"
 
 	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/internal/target"
 )
+
+// go-redis has one logger for the whole program, on which it would tell of each
+// connection that a spec breaks and each change of primary.
+func init() { logging.Disable() }
 
 // GoRedis returns a go-redis client in the spec's protocol, and the context to
 // call it with. Its commands are recorded and judged like a Client's, so use it

@@ -1,4 +1,7 @@
-package suites_test
+// Package toy is a half-finished server, for tests of how a tool copes with one.
+// PING, SET, GET and DEL work, STRLEN is off by one, APPEND crashes it, INCR hangs,
+// and its arity errors are its own.
+package toy
 
 import (
 	"context"
@@ -10,36 +13,36 @@ import (
 	"sync"
 
 	"github.com/respgauge/respgauge/internal/resp"
-	"github.com/respgauge/respgauge/suites"
+	"github.com/respgauge/respgauge/internal/target"
 )
 
-// toyLauncher starts a half-finished server. PING, SET, GET and DEL work, STRLEN
-// is off by one, APPEND crashes it, INCR hangs, and its arity errors are its own.
-type toyLauncher struct {
-	launches int
-	// fatal are further commands that crash it.
-	fatal []string
+// Launcher starts toys, and counts them.
+type Launcher struct {
+	Launches int
+	// Fatal are further commands that crash it.
+	Fatal []string
 }
 
-type toy struct {
+type server struct {
 	life  context.Context
 	end   context.CancelFunc
 	data  sync.Map
 	fatal []string
 }
 
-func (l *toyLauncher) Launch(port int, _ string, _ []string) (suites.Process, error) {
-	l.launches++
+func (l *Launcher) Launch(port int, _ string, _ []string) (target.Process, error) {
+	l.Launches++
 	listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", port))
 	if err != nil {
 		return nil, err
 	}
-	return serveToy(listener, l.fatal...), nil
+	return Serve(listener, l.Fatal...), nil
 }
 
-func serveToy(listener net.Listener, fatal ...string) *toy {
+// Serve runs a toy on a listener until it is killed.
+func Serve(listener net.Listener, fatal ...string) target.Process {
 	life, end := context.WithCancel(context.Background())
-	server := &toy{life: life, fatal: fatal, end: func() {
+	s := &server{life: life, fatal: fatal, end: func() {
 		_ = listener.Close()
 		end()
 	}}
@@ -49,17 +52,17 @@ func serveToy(listener net.Listener, fatal ...string) *toy {
 			if err != nil {
 				return
 			}
-			go server.serve(conn)
+			go s.serve(conn)
 		}
 	}()
-	return server
+	return s
 }
 
-func (s *toy) Stop()       { s.end() }
-func (s *toy) Kill()       { s.end() }
-func (s *toy) Wait() error { <-s.life.Done(); return nil }
+func (s *server) Stop()       { s.end() }
+func (s *server) Kill()       { s.end() }
+func (s *server) Wait() error { <-s.life.Done(); return nil }
 
-func (s *toy) serve(conn net.Conn) {
+func (s *server) serve(conn net.Conn) {
 	defer conn.Close()
 	defer context.AfterFunc(s.life, func() { _ = conn.Close() })()
 	for requests := resp.NewReader(conn); ; {
@@ -71,7 +74,7 @@ func (s *toy) serve(conn net.Conn) {
 	}
 }
 
-func (s *toy) answer(request []string) string {
+func (s *server) answer(request []string) string {
 	name := strings.ToUpper(request[0])
 	words, known := map[string]int{"PING": 1, "SET": 3, "GET": 2, "DEL": 2, "STRLEN": 2, "APPEND": 3, "INCR": 2}[name]
 	switch {

@@ -1,12 +1,12 @@
-package suites_test
+package differ
 
 import (
 	"strings"
 	"testing"
 
 	"github.com/respgauge/respgauge/internal/target"
+	"github.com/respgauge/respgauge/internal/toy"
 	"github.com/respgauge/respgauge/reports"
-	"github.com/respgauge/respgauge/suites"
 )
 
 // diffToys compares two toy servers, of which the second dies of one command.
@@ -14,7 +14,7 @@ func diffToys(t *testing.T, fatal string) (reports.Differential, error) {
 	t.Helper()
 	var sides []*target.Target
 	prefix := target.NewPrefix()
-	for _, launcher := range []*toyLauncher{{}, {fatal: []string{fatal}}} {
+	for _, launcher := range []*toy.Launcher{{}, {Fatal: []string{fatal}}} {
 		side, err := target.Open(t.Context(), target.Ref, target.Options{Ref: launcher, Prefix: prefix})
 		if err != nil {
 			t.Fatal(err)
@@ -22,7 +22,7 @@ func diffToys(t *testing.T, fatal string) (reports.Differential, error) {
 		t.Cleanup(func() { _ = side.Close() })
 		sides = append(sides, side)
 	}
-	return suites.Diff(t.Context(), sides[0], sides[1], suites.DiffOptions{Seed: 2, Duration: 1})
+	return Run(t.Context(), sides[0], sides[1], Options{Seed: 2, Duration: 1})
 }
 
 func TestDiffReportsACrashInHELLOAndGoesOn(t *testing.T) {
