@@ -14,6 +14,9 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
+// RedisVersion is the release that the server follows, and gives as redis_version.
+const RedisVersion = engine.Version
+
 // Options configure a server. The zero value gives an empty one on a free
 // loopback port, which leaves no file behind.
 type Options struct {

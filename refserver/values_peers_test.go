@@ -67,15 +67,15 @@ func TestMigrateCarriesEveryType(t *testing.T) {
 	server := Test(t, allowDebug...)
 	ours := connect(t, server.Addr())
 	fillWithEveryType(ours)
-	everything := `"" 0 30000 COPY KEYS ` + strings.Join(ours.do("KEYS *").Texts(), " ")
+	everything := ` "" 0 30000 COPY KEYS ` + strings.Join(ours.do("KEYS *").Texts(), " ")
 	for _, peer := range currentOracles {
 		addr := peers.Start(t, peer, allowDebug...).Addr()
 		theirs := connect(t, addr)
-		ours.given("SELECT 0", migrateTo(addr)+everything)
+		ours.given("SELECT 0", "MIGRATE "+hostAndPort(addr)+everything)
 		expectSameData(t, theirs, ours)
 		if peer == "redis-7.2" { // Later ones write payloads that 7.2 refuses.
 			ours.given("FLUSHALL")
-			theirs.given("SELECT 0", migrateTo(server.Addr())+everything)
+			theirs.given("SELECT 0", "MIGRATE "+hostAndPort(server.Addr())+everything)
 			expectSameData(t, ours, theirs)
 		}
 	}
