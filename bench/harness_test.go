@@ -69,12 +69,12 @@ func only(workloads ...string) []string { return workloads }
 // ask sends one command past the guard.
 func ask(t *testing.T, addr string, command ...string) resp.Value {
 	t.Helper()
-	socket, err := net.Dial("tcp", addr)
+	conn, err := resp.Dial(addr, 0)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer socket.Close()
-	reply, err := resp.NewConn(socket, 0).Must(command...)
+	defer conn.Close()
+	reply, err := conn.Must(command...)
 	if err != nil {
 		t.Fatalf("%v: %v", command, err)
 	}

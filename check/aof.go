@@ -59,6 +59,9 @@ func exportAOF(ctx context.Context, src input.Source, w io.Writer, format Export
 		return err
 	}
 	defer log.Close()
+	if err := refuseUnsound(log.Check()); err != nil {
+		return err
+	}
 	if format == RESP {
 		return log.ExportRESP(ctx, w)
 	}

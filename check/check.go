@@ -8,7 +8,6 @@ import (
 
 	"github.com/respgauge/respgauge/check/internal/describe"
 	"github.com/respgauge/respgauge/check/internal/input"
-	"github.com/respgauge/respgauge/check/internal/snapshot"
 	"github.com/respgauge/respgauge/reports"
 )
 
@@ -109,24 +108,4 @@ func unrecognised(file *input.File) reports.Check {
 	return reports.Check{Bytes: file.Size(), Findings: []reports.Finding{{
 		Severity: reports.SeverityUnsupported, Code: "unknown-format", File: file.Path, Message: message, Excerpt: describe.Excerpt(file, 0),
 	}}}
-}
-
-func checkRDB(ctx context.Context, source input.Source, opts Options) (reports.Check, error) {
-	survey, err := snapshot.Examine(ctx, source.File, snapshot.Options{Stats: opts.Stats})
-	if err != nil {
-		return reports.Check{}, err
-	}
-	check := survey.Check
-	switch {
-	case survey.NeedsConsent():
-		check.Remedies = []reports.Remedy{salvageRemedy(source, survey)}
-	case reports.StatusOf(check.Findings) == reports.CheckDamaged:
-		check.Remedies = []reports.Remedy{{Command: describe.RepairCommand(source.Path), Outcome: survey.Outcome()}}
-	}
-	return check, nil
-}
-
-func salvageRemedy(source input.Source, survey *snapshot.Survey) reports.Remedy {
-	keep := string(KeepSalvage)
-	return reports.Remedy{Keep: keep, Command: describe.RepairCommand(source.Path, "--keep", keep), Outcome: survey.Outcome()}
 }

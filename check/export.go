@@ -37,8 +37,8 @@ func Export(ctx context.Context, in Input, w io.Writer, format ExportFormat) err
 	if err != nil {
 		return err
 	}
-	if check.Status != reports.CheckOK {
-		return fmt.Errorf("%s; export takes only sound files, so see respgauge check", firstProblem(check))
+	if err := refuseUnsound(check); err != nil {
+		return err
 	}
 	export := snapshot.ExportJSONL
 	if format == RESP {
@@ -46,6 +46,13 @@ func Export(ctx context.Context, in Input, w io.Writer, format ExportFormat) err
 	}
 	_, err = export(ctx, source.File, w)
 	return err
+}
+
+func refuseUnsound(check reports.Check) error {
+	if problem := firstProblem(check); problem != "" {
+		return fmt.Errorf("%s; export takes only sound files, so see respgauge check", problem)
+	}
+	return nil
 }
 
 // firstProblem tells the first finding that is more than a note.

@@ -20,17 +20,11 @@ type Change = outdir.Change
 // Fix is [Repair] in place. It shows confirm the files that would change, and keeps each original beside
 // its replacement as NAME.bak. No server may be using the files. A sound input is left alone.
 func Fix(ctx context.Context, path string, opts RepairOptions, confirm func(reports.Check, []Change) bool) ([]reports.Check, error) {
-	if err := opts.validate(); err != nil {
-		return nil, err
-	}
-	sources, err := Input{Path: path}.openWhole(ctx)
+	sources, err := Input{Path: path}.openToRepair(ctx, opts)
 	if err != nil {
 		return nil, err
 	}
 	defer input.CloseAll(sources)
-	if err := opts.suits(sources); err != nil {
-		return nil, err
-	}
 	checks, err := checkAll(ctx, sources, Options{})
 	if err != nil {
 		return nil, err

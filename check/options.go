@@ -3,11 +3,9 @@ package check
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/respgauge/respgauge/check/internal/input"
 	"github.com/respgauge/respgauge/reports"
 )
 
@@ -39,24 +37,9 @@ type RepairOptions struct {
 	OnlyExact bool
 }
 
-func (o RepairOptions) validate() error {
-	if o.Keep != "" && o.Keep != KeepPrefix && o.Keep != KeepSalvage {
-		return fmt.Errorf("cannot keep %q: the choices are %s and %s", o.Keep, KeepPrefix, KeepSalvage)
-	}
-	return nil
-}
-
 // cuts reports whether the options ask for an earlier point in time.
 func (o RepairOptions) cuts() bool {
 	return !o.TruncateTo.IsZero() || o.BeforeCommand != ""
-}
-
-func (o RepairOptions) suits(sources []input.Source) error {
-	isLog := func(source input.Source) bool { return source.Kind == input.AOF || source.Kind == input.MultiPart }
-	if o.cuts() && !slices.ContainsFunc(sources, isLog) {
-		return fmt.Errorf("%s is no AOF, so it has no commands or timestamps to cut at", sources[0].Path)
-	}
-	return nil
 }
 
 // ChoiceError says that a repair has no one right answer, and that [RepairOptions.Keep] chose none.

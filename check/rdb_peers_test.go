@@ -39,12 +39,12 @@ func startReal(t testing.TB, peer string, directives ...string) realServer {
 		directives = append(directives, "--enable-debug-command", "yes")
 	}
 	server := peers.Start(t, peer, directives...)
-	socket, err := net.Dial("tcp", server.Addr())
+	conn, err := resp.Dial(server.Addr(), 2*time.Minute)
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = socket.Close() })
-	return realServer{server, t, resp.NewConn(socket, 2*time.Minute)}
+	t.Cleanup(func() { _ = conn.Close() })
+	return realServer{server, t, conn}
 }
 
 func (s realServer) must(args ...string) resp.Value {
@@ -89,12 +89,12 @@ func TestRDBsOfTheCorpusHaveTheirServersKeyCount(t *testing.T) {
 }
 
 func hasLoaded(server *target.Server) bool {
-	socket, err := net.Dial("tcp", server.Addr())
+	conn, err := resp.Dial(server.Addr(), 2*time.Minute)
 	if err != nil {
 		return false
 	}
-	defer socket.Close()
-	_, err = resp.NewConn(socket, time.Minute).Must("DBSIZE")
+	defer conn.Close()
+	_, err = conn.Must("DBSIZE")
 	return err == nil
 }
 

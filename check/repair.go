@@ -4,12 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
+	"slices"
 
 	"github.com/respgauge/respgauge/check/internal/input"
 	"github.com/respgauge/respgauge/check/internal/outdir"
-	"github.com/respgauge/respgauge/check/internal/snapshot"
 	"github.com/respgauge/respgauge/reports"
 )
 
@@ -18,17 +17,11 @@ import (
 //
 // It returns the checks of the input, with a *[ChoiceError] too. They have a Repair once out is there.
 func Repair(ctx context.Context, in Input, out string, opts RepairOptions) ([]reports.Check, error) {
-	if err := opts.validate(); err != nil {
-		return nil, err
-	}
-	sources, err := in.openWhole(ctx)
+	sources, err := in.openToRepair(ctx, opts)
 	if err != nil {
 		return nil, err
 	}
 	defer input.CloseAll(sources)
-	if err := opts.suits(sources); err != nil {
-		return nil, err
-	}
 	dir, err := outdir.New(out)
 	if err != nil {
 		return nil, err
@@ -52,6 +45,20 @@ func Repair(ctx context.Context, in Input, out string, opts RepairOptions) ([]re
 		checks[i].Repair = &repairs[i]
 	}
 	return checks, nil
+}
+
+// openToRepair is openWhole, unless the options are wrong or do not suit the input.
+func (in Input) openToRepair(ctx context.Context, opts RepairOptions) ([]input.Source, error) {
+	if opts.Keep != "" && opts.Keep != KeepPrefix && opts.Keep != KeepSalvage {
+		return nil, fmt.Errorf("cannot keep %q: the choices are %s and %s", opts.Keep, KeepPrefix, KeepSalvage)
+	}
+	sources, err := in.openWhole(ctx)
+	isLog := func(source input.Source) bool { return source.Kind == input.AOF || source.Kind == input.MultiPart }
+	if err == nil && opts.cuts() && !slices.ContainsFunc(sources, isLog) {
+		input.CloseAll(sources)
+		return nil, fmt.Errorf("%s is no AOF, so it has no commands or timestamps to cut at", sources[0].Path)
+	}
+	return sources, err
 }
 
 // stage writes the repaired source into dir and checks it. The repair's Out is relative to dir.
@@ -109,22 +116,4 @@ func recheck(ctx context.Context, kind input.Kind, path string) (check reports.C
 		}
 	}
 	return check, nil
-}
-
-func repairRDB(ctx context.Context, source input.Source, out *outdir.Dir, opts RepairOptions) (repair reports.Repair, err error) {
-	survey, err := snapshot.Examine(ctx, source.File, snapshot.Options{})
-	if err != nil {
-		return repair, err
-	}
-	if survey.Lossy && opts.Keep == KeepPrefix {
-		return repair, fmt.Errorf("%s is an RDB, which holds no earlier state to keep: use --keep salvage", source.Path)
-	}
-	if opts.Keep != KeepSalvage && (survey.NeedsConsent() || survey.Lossy && opts.OnlyExact) {
-		return repair, &ChoiceError{Remedies: []reports.Remedy{salvageRemedy(source, survey)}}
-	}
-	err = out.WriteFile(source.File.Name, source.File.Mode, func(w io.Writer) error {
-		repair, err = survey.Repair(ctx, w)
-		return err
-	})
-	return repair, err
 }

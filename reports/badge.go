@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"io"
 	"unicode/utf8"
+
+	"github.com/respgauge/respgauge/internal/display"
 )
 
 // writeBadge writes an SVG of the outcome, or for one server's conformance, of
@@ -21,7 +23,7 @@ func writeBadge(w io.Writer, d *Document) error {
 		run := d.Conformance[0]
 		label, message = run.Profile+" conformance", run.Counts().share()
 	}
-	width := func(text string) int { return 7*utf8.RuneCountInString(Printable(text)) + 12 }
+	width := func(text string) int { return 7*utf8.RuneCountInString(display.Printable(text)) + 12 }
 	left, right := width(label), width(message)
 	_, err := fmt.Fprintf(w, `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="20" role="img">
 <title>%[2]s: %[3]s</title>

@@ -222,11 +222,3 @@ func (c *Cache) Add(other Cache) {
 	c.LostWrites += other.LostWrites
 	c.HitRatio = ratio(float64(c.Hits), float64(c.Reads))
 }
-
-// ratio is a quotient that JSON can hold: 0 where there is none.
-func ratio(a, b float64) float64 {
-	if b == 0 {
-		return 0
-	}
-	return a / b
-}

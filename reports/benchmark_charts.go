@@ -84,8 +84,8 @@ func (g chartGroup) percentiles() chart {
 	}
 	return chart{title + g.subject, percentileAxis, latencyAxis, g.lines(func(b *Benchmark) (points []point) {
 		if (b.Mode == ClosedLoop) == closed {
-			for _, q := range b.Latency.Curve() {
-				points = append(points, point{min(100/(100-q.Percentile), float64(b.Latency.Count)), q.Microseconds})
+			for _, q := range b.Latency.curve() {
+				points = append(points, point{min(100/(100-q.percentile), float64(b.Latency.Count)), q.microseconds})
 			}
 		}
 		return points

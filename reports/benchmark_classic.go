@@ -3,6 +3,8 @@ package reports
 import (
 	"fmt"
 	"strings"
+
+	"github.com/respgauge/respgauge/internal/display"
 )
 
 // ClassicCSVHeader is the first line of redis-benchmark --csv.
@@ -10,7 +12,7 @@ const ClassicCSVHeader = `"test","rps","avg_latency_ms","min_latency_ms","p50_la
 
 // ClassicLine is the benchmark as redis-benchmark -q prints one.
 func (b *Benchmark) ClassicLine() string {
-	return fmt.Sprintf("%s: %.2f requests per second, p50=%.3f msec", Printable(b.Title), b.OpsPerSec, b.Latency.P50/1e3)
+	return fmt.Sprintf("%s: %.2f requests per second, p50=%.3f msec", display.Printable(b.Title), b.OpsPerSec, b.Latency.P50/1e3)
 }
 
 // ClassicCSV is the benchmark as a line of redis-benchmark --csv.
@@ -33,6 +35,6 @@ Summary:
   latency summary (msec):
           avg       min       p50       p95       p99       max
     %9.3f %9.3f %9.3f %9.3f %9.3f %9.3f
-`, Printable(b.Title), b.Ops, b.Seconds, b.Settings.Connections, b.Settings.ValueSize,
+`, display.Printable(b.Title), b.Ops, b.Seconds, b.Settings.Connections, b.Settings.ValueSize,
 		b.OpsPerSec, l.Mean/1e3, l.Min/1e3, l.P50/1e3, l.P95/1e3, l.P99/1e3, l.Max/1e3)
 }

@@ -3,10 +3,10 @@ package reports
 import (
 	"fmt"
 	"maps"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/respgauge/respgauge/internal/display"
 )
 
 // Faults returns what makes the benchmark a finding, or nothing.
@@ -23,7 +23,7 @@ func (b *Benchmark) Faults() []string {
 		{b.Undelivered, "undelivered"},
 	} {
 		if kind.count > 0 {
-			faults = append(faults, kind.name+": "+thousands(kind.count))
+			faults = append(faults, kind.name+": "+display.Number(kind.count))
 		}
 	}
 	if b.Incomplete != "" {
@@ -48,7 +48,7 @@ func (b *Benchmark) Remarks() []string {
 	remarks := slices.Clone(b.Notes)
 	add := func(format string, count int64) {
 		if count > 0 {
-			remarks = append(remarks, fmt.Sprintf(format, thousands(count)))
+			remarks = append(remarks, fmt.Sprintf(format, display.Number(count)))
 		}
 	}
 	switch {
@@ -72,7 +72,7 @@ func (b *Benchmark) Remarks() []string {
 		remarks = append(remarks, fmt.Sprintf("This is shard %d of %d: merge them with respgauge report.", b.Settings.Shard, b.Settings.Shards))
 	}
 	for _, text := range slices.Sorted(maps.Keys(b.Problems)) {
-		remarks = append(remarks, thousands(b.Problems[text])+" × "+text)
+		remarks = append(remarks, display.Number(b.Problems[text])+" × "+text)
 	}
 	return remarks
 }
@@ -118,33 +118,4 @@ func (b *Benchmark) describeMode() string {
 func (b *Benchmark) describeLoad() string {
 	s := b.Settings
 	return fmt.Sprintf("%s, -c %d -P %d -d %s", b.describeMode(), s.Connections, s.Pipeline, s.ValueSize)
-}
-
-func rounded(n float64) string {
-	if n != 0 && math.Abs(n) < 10 {
-		return strconv.FormatFloat(n, 'g', 2, 64)
-	}
-	return thousands(int64(math.Round(n)))
-}
-
-func plain(n float64) string {
-	return strconv.FormatFloat(n, 'f', -1, 64)
-}
-
-func signedPercent(change float64) string {
-	return fmt.Sprintf("%+.1f%%", 100*change)
-}
-
-// latencyText writes microseconds to three digits, as far as a histogram is exact.
-func latencyText(microseconds float64) string {
-	n, unit := microseconds, "µs"
-	for _, larger := range []string{"ms", "s"} {
-		if n >= 999.5 {
-			n, unit = n/1e3, larger
-		}
-	}
-	if n >= 999.5 {
-		return rounded(n) + " " + unit
-	}
-	return strings.TrimSuffix(fmt.Sprintf("%#.3g", n), ".") + " " + unit
 }

@@ -102,26 +102,25 @@ func (l *Latency) add(other Latency) error {
 	return nil
 }
 
-// Quantile is a point of a percentile curve: Percentile, from 0 to 100, of the
-// requests took at most Microseconds.
-type Quantile struct {
-	Percentile   float64
-	Microseconds float64
+// quantile is a point of a percentile curve: percentile, from 0 to 100, of the
+// requests took at most microseconds.
+type quantile struct {
+	percentile, microseconds float64
 }
 
 // ticks is how many points a curve has each time that the tail halves.
 const ticks = 5
 
-// Curve returns the percentile curve, with more points toward its tail. It is
+// curve returns the percentile curve, with more points toward its tail. It is
 // empty without a sound histogram.
-func (l Latency) Curve() []Quantile {
+func (l Latency) curve() []quantile {
 	h, err := l.decode()
 	if err != nil {
 		return nil
 	}
-	var curve []Quantile
+	var curve []quantile
 	for _, bracket := range h.CumulativeDistributionWithTicks(ticks) {
-		curve = append(curve, Quantile{bracket.Quantile, microseconds(bracket.ValueAt)})
+		curve = append(curve, quantile{bracket.Quantile, microseconds(bracket.ValueAt)})
 	}
 	return curve
 }

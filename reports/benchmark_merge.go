@@ -116,10 +116,10 @@ func (b *Benchmark) asRound() Round {
 	return Round{b.OpsPerSec, b.Latency.P50, b.Latency.P99}
 }
 
-// MergeShards returns the benchmarks with the shards of each split run merged
+// mergeShards returns the benchmarks with the shards of each split run merged
 // into one. Counts and histograms add up exactly. A missing or repeated shard
 // is an error. Benchmarks that are not shards are returned as they are.
-func MergeShards(benchmarks []Benchmark) ([]Benchmark, error) {
+func mergeShards(benchmarks []Benchmark) ([]Benchmark, error) {
 	type run struct {
 		target string
 		load

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+
+	"github.com/respgauge/respgauge/internal/display"
 )
 
 var latencyHeader = []string{"p50", "p99", "p99.9", "Max"}
@@ -74,9 +76,9 @@ func (v benchmarkView) figures() table {
 			spread = fmt.Sprintf("±%.1f%%", 100*ratio(b.Interval.High-b.Interval.Low, b.Interval.High+b.Interval.Low))
 		}
 		row := withLatency(b.Latency.cells(), v.label(b), b.describeMode(), rounded(b.OpsPerSec), spread)
-		row = append(row, thousands(b.Errors), thousands(b.Wrong))
+		row = append(row, display.Number(b.Errors), display.Number(b.Wrong))
 		for _, n := range []int64{b.Timeouts, b.Unanswered, b.Unsent, b.Misses} {
-			row = append(row, unlessZero(n, thousands(n)))
+			row = append(row, unlessZero(n, display.Number(n)))
 		}
 		t.add(row...)
 	}
@@ -101,7 +103,7 @@ func (v benchmarkView) breakdown(by string, parts func(*Benchmark) []Breakdown) 
 		b := &v[i]
 		for _, part := range parts(b) {
 			t.add(withLatency(part.Latency.cells(), v.label(b), b.describeMode(), part.Name,
-				rounded(ratio(float64(part.Ops), b.Seconds)), thousands(part.Failures))...)
+				rounded(ratio(float64(part.Ops), b.Seconds)), display.Number(part.Failures))...)
 		}
 	}
 	return t
@@ -112,7 +114,7 @@ func (v benchmarkView) caches() table {
 	for i := range v {
 		if b, c := &v[i], v[i].Cache; c != nil {
 			t.add(v.label(b), b.describeMode(), b.Server.Identity["maxmemory_policy"], fmt.Sprintf("%.2f%%", 100*c.HitRatio),
-				thousands(c.Reads), thousands(c.StaleReads), thousands(c.Writes), thousands(c.LostWrites), thousands(b.Server.Evicted))
+				display.Number(c.Reads), display.Number(c.StaleReads), display.Number(c.Writes), display.Number(c.LostWrites), display.Number(b.Server.Evicted))
 		}
 	}
 	return t
@@ -146,7 +148,7 @@ func (v benchmarkView) series() []block {
 		}
 		t := table{header: withLatency(latencyHeader, "Second", "Ops/s", "Failures")}
 		for n, s := range b.Series {
-			t.add(withLatency(s.Latency.cells(), strconv.Itoa(n+1), rounded(ratio(float64(s.Ops), s.Seconds)), thousands(s.Failures))...)
+			t.add(withLatency(s.Latency.cells(), strconv.Itoa(n+1), rounded(ratio(float64(s.Ops), s.Seconds)), display.Number(s.Failures))...)
 		}
 		blocks = append(blocks, details{
 			label:   fmt.Sprintf("Each second of %s, %s", v.label(b), b.describeMode()),

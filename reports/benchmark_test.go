@@ -25,7 +25,7 @@ func shardOf(shard int, late time.Duration, nanoseconds ...int64) Benchmark {
 }
 
 func TestShardsMergeAsIfOneProcessHadMeasured(t *testing.T) {
-	merged, err := MergeShards([]Benchmark{shardOf(1, 0, 5e9), {Workload: "whole"}, shardOf(0, 0, 100, 200, 30_000)})
+	merged, err := mergeShards([]Benchmark{shardOf(1, 0, 5e9), {Workload: "whole"}, shardOf(0, 0, 100, 200, 30_000)})
 	if err != nil || len(merged) != 2 || merged[1].Workload != "whole" {
 		t.Fatalf("got %+v, %v", merged, err)
 	}
@@ -36,7 +36,7 @@ func TestShardsMergeAsIfOneProcessHadMeasured(t *testing.T) {
 }
 
 func TestShardsThatDidNotOverlapDoNotAddTheirRates(t *testing.T) {
-	merged, err := MergeShards([]Benchmark{shardOf(0, 3*time.Second, 1, 2), shardOf(1, 0, 1, 2)})
+	merged, err := mergeShards([]Benchmark{shardOf(0, 3*time.Second, 1, 2), shardOf(1, 0, 1, 2)})
 	if err != nil || merged[0].OpsPerSec != 1 || len(merged[0].Series) != 4 {
 		t.Errorf("got %+v, %v", merged, err)
 	}
@@ -52,7 +52,7 @@ func TestAnIncompleteSetOfShardsIsRefused(t *testing.T) {
 		"different settings":      {faster},
 		"histogram is damaged":    {damaged},
 	} {
-		if _, err := MergeShards(append(others, shardOf(0, 0, 1))); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := mergeShards(append(others, shardOf(0, 0, 1))); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
@@ -114,7 +114,7 @@ func TestABenchmarkRendersInEveryFormatAndReadsBack(t *testing.T) {
 		if err := document.Write(&out, format); err != nil || strings.Contains(out.String(), "\x1b") || format == HTML && strings.Contains(out.String(), "<xmp>") {
 			t.Errorf("%s: %v\n%s", format, err, &out)
 		}
-		if read, err := Read(&out); format == JSON && (err != nil || len(read.Benchmarks[0].Latency.Curve()) < 2) {
+		if read, err := Read(&out); format == JSON && (err != nil || len(read.Benchmarks[0].Latency.curve()) < 2) {
 			t.Errorf("the curve is lost: %v", err)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/respgauge/respgauge/internal/display"
 )
 
 // benchmarkView shows each target's figures, and then how they compare.
@@ -42,7 +44,7 @@ func (v benchmarkView) summary() []verdict {
 			}
 		}
 		line := verdict{subject: target[0].Target}
-		line.text = fmt.Sprintf("%s, %s, %s wrong", counted(total.Ops, "operation"), counted(total.Errors, "error"), thousands(total.Wrong))
+		line.text = fmt.Sprintf("%s, %s, %s wrong", display.Count(total.Ops, "operation"), display.Count(total.Errors, "error"), display.Number(total.Wrong))
 		if len(peaks) > 0 && len(peaks) <= mostPeaks {
 			line.text += "; " + strings.Join(peaks, ", ")
 		}
@@ -98,14 +100,6 @@ func (v benchmarkView) blocks() []block {
 	return blocks
 }
 
-// titled returns a table under its heading, or nothing if it has no rows.
-func titled(title string, t table) []block {
-	if len(t.rows) == 0 {
-		return nil
-	}
-	return []block{heading(title), t}
-}
-
 // setting says what the benchmarks of one target ran on and with.
 func (v benchmarkView) setting() string {
 	each := func(name string, value func(Settings) string) string {
@@ -121,7 +115,7 @@ func (v benchmarkView) setting() string {
 		each("connections", func(s Settings) string { return strconv.Itoa(s.Connections) }),
 		each("pipeline", func(s Settings) string { return strconv.Itoa(s.Pipeline) }),
 		each("threads", func(s Settings) string { return strconv.Itoa(s.Threads) }),
-		each("keys", func(s Settings) string { return thousands(s.Keys) + " " + s.Distribution }),
+		each("keys", func(s Settings) string { return display.Number(s.Keys) + " " + s.Distribution }),
 		each("value bytes", func(s Settings) string { return s.ValueSize }),
 		each("seed", func(s Settings) string { return strconv.FormatUint(s.Seed, 10) }),
 	}, ", ")

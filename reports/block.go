@@ -2,10 +2,6 @@ package reports
 
 import (
 	"regexp"
-	"strconv"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 )
 
 // block is a piece of a report. Its text is raw: each format escapes it.
@@ -101,38 +97,4 @@ func (b table) mapCells(f func(string) string) table {
 		mapped.add(mapRow(row)...)
 	}
 	return mapped
-}
-
-// Printable returns text as one line that a terminal shows as it is: control
-// characters, direction overrides and invalid UTF-8 become escapes.
-func Printable(text string) string {
-	var b strings.Builder
-	for text != "" {
-		r, size := utf8.DecodeRuneInString(text)
-		if unicode.IsGraphic(r) && (r != utf8.RuneError || size > 1) {
-			b.WriteString(text[:size])
-		} else {
-			b.WriteString(strings.Trim(strconv.QuoteToASCII(text[:size]), `"`))
-		}
-		text = text[size:]
-	}
-	return b.String()
-}
-
-// PrintableLines is Printable for each line of text.
-func PrintableLines(text string) string {
-	lines := strings.Split(strings.TrimRight(text, "\n"), "\n")
-	for i, line := range lines {
-		lines[i] = Printable(line)
-	}
-	return strings.Join(lines, "\n")
-}
-
-// thousands writes 1234567 as "1,234,567".
-func thousands[N int | int64](n N) string {
-	digits := strconv.FormatInt(int64(n), 10)
-	for at := len(digits) - 3; at > 0 && digits[at-1] != '-'; at -= 3 {
-		digits = digits[:at] + "," + digits[at:]
-	}
-	return digits
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"github.com/respgauge/respgauge/internal/display"
 )
 
 // Change is one thing that differs between two runs.
@@ -42,12 +44,12 @@ func (d *Document) facts() []fact {
 		facts = append(facts,
 			fact{b.Target, item + "ops/s", rounded(b.OpsPerSec), b.OpsPerSec, 0},
 			fact{b.Target, item + "p99", latencyText(b.Latency.P99), b.Latency.P99, 0},
-			fact{b.Target, item + "failures", thousands(b.Failures()), 0, int(min(b.Failures(), 1))})
+			fact{b.Target, item + "failures", display.Number(b.Failures()), 0, int(min(b.Failures(), 1))})
 	}
 	for _, c := range d.Checks {
 		facts = append(facts,
 			fact{c.Source, "status", string(c.Status), 0, badness[string(c.Status)]},
-			fact{c.Source, "keys", thousands(c.Keys), float64(c.Keys), 0})
+			fact{c.Source, "keys", display.Number(c.Keys), float64(c.Keys), 0})
 	}
 	return facts
 }
@@ -111,7 +113,7 @@ func (v changesView) summary() []verdict {
 	}
 	worse := len(v.judged(Worse))
 	line := verdict{subject: "the second run", text: fmt.Sprintf("%s worse, %s better, %s other",
-		thousands(worse), thousands(len(v.judged(Better))), thousands(len(v.judged(""))))}
+		display.Number(worse), display.Number(len(v.judged(Better))), display.Number(len(v.judged(""))))}
 	if worse > 0 {
 		line.outcome = Findings
 	}
@@ -128,7 +130,7 @@ func (v changesView) blocks() []block {
 		}
 		blocks = append(blocks, titled([]string{"Worse", "Better", "Other"}[i], table{t.header, t.rows[:min(mostShown, len(t.rows))]})...)
 		if more := len(t.rows) - mostShown; more > 0 {
-			blocks = append(blocks, paragraph(thousands(more)+" more: --format csv lists them."))
+			blocks = append(blocks, paragraph(display.Number(more)+" more: --format csv lists them."))
 		}
 	}
 	return blocks
@@ -152,4 +154,12 @@ func (v changesView) records() table {
 		t.add(c.Target, c.Item, c.Before, c.After, string(c.Verdict))
 	}
 	return t
+}
+
+// titled returns a table under its heading, or nothing if it has no rows.
+func titled(title string, t table) []block {
+	if len(t.rows) == 0 {
+		return nil
+	}
+	return []block{heading(title), t}
 }

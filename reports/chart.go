@@ -3,7 +3,6 @@ package reports
 import (
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 )
 
@@ -136,15 +135,4 @@ func roundStep(span float64) float64 {
 		}
 	}
 	return 2 * unit
-}
-
-// compact writes 1500000 as "1.5M".
-func compact(n float64) string {
-	suffix := ""
-	for _, larger := range []string{"k", "M", "G"} {
-		if n >= 1000 {
-			n, suffix = n/1000, larger
-		}
-	}
-	return strconv.FormatFloat(n, 'g', 4, 64) + suffix
 }

@@ -1,6 +1,10 @@
 package reports
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/respgauge/respgauge/internal/display"
+)
 
 // drawMap shows where in each file the damage lies.
 func (c Check) drawMap(p *htmlPage) {
@@ -14,9 +18,9 @@ func (c Check) drawMap(p *htmlPage) {
 				start := min(100*ratio(float64(f.Offset), float64(file.Bytes)), 99.7)
 				width := min(100*ratio(float64(f.Length), float64(file.Bytes)), 100-start)
 				fmt.Fprintf(&p.out, `<i class="fail" style="left:%.2f%%;width:%.2f%%" title="offset %s: %s"></i>`,
-					start, width, thousands(f.Offset), htmlText(f.Message))
+					start, width, display.Number(f.Offset), htmlText(f.Message))
 			}
 		}
-		fmt.Fprintf(&p.out, `</div><small class="scale"><span>0</span><span>%s</span></small></figure>`+"\n", counted(file.Bytes, "byte"))
+		fmt.Fprintf(&p.out, `</div><small class="scale"><span>0</span><span>%s</span></small></figure>`+"\n", display.Count(file.Bytes, "byte"))
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/respgauge/respgauge/internal/display"
 )
 
 const (
@@ -54,7 +56,7 @@ func (c Check) verdictText() string {
 	case r == nil:
 		return string(c.Status) + ", " + contents(c.Keys, c.Commands)
 	case len(r.Doubts) > 0:
-		return fmt.Sprintf("wrote %s with %s, and %s", r.Out, contents(r.Keys, r.Commands), counted(int64(len(r.Doubts)), "doubt"))
+		return fmt.Sprintf("wrote %s with %s, and %s", r.Out, contents(r.Keys, r.Commands), display.Count(len(r.Doubts), "doubt"))
 	default:
 		return fmt.Sprintf("wrote %s with %s", r.Out, contents(r.Keys, r.Commands))
 	}
@@ -63,18 +65,11 @@ func (c Check) verdictText() string {
 func contents(keys, commands int64) string {
 	switch {
 	case commands == 0:
-		return counted(keys, "key")
+		return display.Count(keys, "key")
 	case keys == 0:
-		return counted(commands, "command")
+		return display.Count(commands, "command")
 	}
-	return counted(keys, "key") + " and " + counted(commands, "command")
-}
-
-func counted(n int64, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return thousands(n) + " " + noun
+	return display.Count(keys, "key") + " and " + display.Count(commands, "command")
 }
 
 func (v checksView) blocks() []block {
@@ -95,7 +90,7 @@ func (v checksView) blocks() []block {
 }
 
 func (c Check) description() string {
-	text := counted(c.Bytes, "byte")
+	text := display.Count(c.Bytes, "byte")
 	if c.Format != "" {
 		text = c.Format + ", " + text
 	}
@@ -115,19 +110,19 @@ func findingBlocks(findings []Finding) []block {
 	}
 	if more := len(blocks) - shownFindings; more > 0 {
 		rest := details{label: "The other findings", body: slices.Clone(blocks[shownFindings:]), lengthy: true}
-		blocks = append(blocks[:shownFindings], paragraph(counted(int64(more), "more finding")+": --format json lists them."), rest)
+		blocks = append(blocks[:shownFindings], paragraph(display.Count(more, "more finding")+": --format json lists them."), rest)
 	}
 	return blocks
 }
 
 func (f Finding) text() string {
-	lines := []string{fmt.Sprintf("%s: %s, offset %s: %s", f.Severity, Printable(f.File), thousands(f.Offset), Printable(f.Message))}
+	lines := []string{fmt.Sprintf("%s: %s, offset %s: %s", f.Severity, display.Printable(f.File), display.Number(f.Offset), display.Printable(f.Message))}
 	if f.Severity == SeverityNote && f.Offset == 0 {
-		lines[0] = fmt.Sprintf("%s: %s: %s", f.Severity, Printable(f.File), Printable(f.Message))
+		lines[0] = fmt.Sprintf("%s: %s: %s", f.Severity, display.Printable(f.File), display.Printable(f.Message))
 	}
 	for _, fact := range [][2]string{{"command", f.Command}, {"key", f.Key}, {"likely cause", string(f.Cause)}, {"bytes", f.Excerpt}} {
 		if fact[1] != "" {
-			lines = append(lines, fmt.Sprintf("  %-13s %s", fact[0]+":", Printable(fact[1])))
+			lines = append(lines, fmt.Sprintf("  %-13s %s", fact[0]+":", display.Printable(fact[1])))
 		}
 	}
 	return strings.Join(lines, "\n")
@@ -137,7 +132,7 @@ func (f Finding) text() string {
 func remedyText(remedies []Remedy) string {
 	var lines []string
 	for _, r := range remedies {
-		lines = append(lines, "# "+Printable(r.Outcome), Printable(r.Command))
+		lines = append(lines, "# "+display.Printable(r.Outcome), display.Printable(r.Command))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -150,10 +145,10 @@ func (r *Repair) blocks() []block {
 		}
 		lines := make([]string, len(items))
 		for i, item := range items {
-			lines[i] = Printable(item)
+			lines[i] = display.Printable(item)
 		}
 		if more := len(lines) - limit; more > 0 {
-			lines = append(lines[:limit], "... and "+thousands(more)+" more: --format json lists them")
+			lines = append(lines[:limit], "... and "+display.Number(more)+" more: --format json lists them")
 		}
 		blocks = append(blocks, paragraph(label), preformatted(strings.Join(lines, "\n")))
 	}
@@ -168,7 +163,7 @@ func (r *Repair) blocks() []block {
 func (s *KeyStats) blocks() []block {
 	largest := table{header: []string{"Largest keys", "Database", "Type", "Elements", "Bytes"}}
 	for _, key := range s.Largest {
-		largest.add(key.Key, strconv.Itoa(key.DB), key.Type, thousands(key.Elements), thousands(key.Bytes))
+		largest.add(key.Key, strconv.Itoa(key.DB), key.Type, display.Number(key.Elements), display.Number(key.Bytes))
 	}
 	if len(largest.rows) == 0 {
 		return nil
@@ -182,7 +177,7 @@ func (s *KeyStats) blocks() []block {
 func groupTable(title string, groups []KeyGroup) table {
 	t := table{header: []string{title, "Keys", "Bytes"}}
 	for _, group := range groups {
-		t.add(group.Name, thousands(group.Keys), thousands(group.Bytes))
+		t.add(group.Name, display.Number(group.Keys), display.Number(group.Bytes))
 	}
 	return t
 }

@@ -18,8 +18,8 @@ const (
 	Skipped     Verdict = "skipped"     // Reason says why
 )
 
-// Verdicts lists the verdicts in the order that reports show them.
-var Verdicts = []Verdict{Pass, Wording, Fail, Crash, Unsupported, Skipped}
+// allVerdicts lists the verdicts in the order that reports show them.
+var allVerdicts = []Verdict{Pass, Wording, Fail, Crash, Unsupported, Skipped}
 
 // Conformance is one run of the suite on one target.
 type Conformance struct {

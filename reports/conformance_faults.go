@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/respgauge/respgauge/internal/display"
 )
 
 // faultsInFull is how many causes a terminal or Markdown spells out. The rest
@@ -58,7 +60,7 @@ func (c Conformance) faultBlocks() []block {
 	for i, cause := range c.causes(Crash, Fail, Wording) {
 		example := cause.example
 		explained := details{
-			label: fmt.Sprintf("%d. %s: %s (specs: %s)", i+1, example.Verdict, example.Reason, thousands(len(cause.ids))),
+			label: fmt.Sprintf("%d. %s: %s (specs: %s)", i+1, example.Verdict, example.Reason, display.Number(len(cause.ids))),
 			body: []block{
 				preformatted("spec:     " + example.ID + "\n" + example.evidence("")),
 				details{label: "Specs with this cause", lengthy: true, body: []block{preformatted(strings.Join(cause.ids, "\n"))}},
@@ -68,7 +70,7 @@ func (c Conformance) faultBlocks() []block {
 			blocks = append(blocks, explained)
 			continue
 		}
-		rest.add(thousands(i+1), string(example.Verdict), thousands(len(cause.ids)), example.Reason, example.ID)
+		rest.add(display.Number(i+1), string(example.Verdict), display.Number(len(cause.ids)), example.Reason, example.ID)
 	}
 	if len(rest.rows) > 0 {
 		blocks = append(blocks, picture{
@@ -98,7 +100,7 @@ func (c Conformance) gapBlocks() []block {
 	const mostShown = 5
 	skipped := table{header: []string{"Why specs were skipped", "Specs"}}
 	for _, cause := range c.causes(Skipped) {
-		skipped.add(cause.example.Reason, thousands(len(cause.ids)))
+		skipped.add(cause.example.Reason, display.Number(len(cause.ids)))
 	}
 	if len(skipped.rows) > 0 {
 		blocks = append(blocks, picture{

@@ -31,7 +31,7 @@ func (v conformanceView) drawMatrix(p *htmlPage) {
 		p.out.WriteString("</details>\n")
 	})
 	p.out.WriteString(`</div><p class="legend">`)
-	for _, verdict := range Verdicts {
+	for _, verdict := range allVerdicts {
 		fmt.Fprintf(&p.out, `<span><i class="%s"></i>%[1]s</span>`, verdict)
 	}
 	p.out.WriteString("</p>\n")
@@ -61,7 +61,7 @@ func (v conformanceView) openRow(p *htmlPage, class, name string) {
 		counts := run.Counts()
 		percent, exactly, _ := strings.Cut(counts.share(), " ")
 		fmt.Fprintf(&p.out, `<span title="%s">%s <small>%s</small><span class="bar">`, counts, percent, exactly)
-		for _, verdict := range Verdicts {
+		for _, verdict := range allVerdicts {
 			if counts[verdict] > 0 {
 				fmt.Fprintf(&p.out, `<i class="%s" style="flex:%d"></i>`, verdict, counts[verdict])
 			}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/respgauge/respgauge/internal/display"
 )
 
 // conformanceView sums up support, and lists each target's faults in the order to fix them.
@@ -35,13 +37,13 @@ func (c Conformance) known() (n int) {
 func (c Conformance) headline() string {
 	text := fmt.Sprintf("%s as %s in %.1f s", c.Counts(), c.Profile, c.Seconds)
 	if known := c.known(); known > 0 {
-		text += "; known failures: " + thousands(known)
+		text += "; known failures: " + display.Number(known)
 	}
 	if c.Counts()[Pass] == 0 {
 		text += "; a run in which nothing passed fails"
 	}
 	if len(c.Stale) > 0 {
-		text += "; stale entries: " + thousands(len(c.Stale))
+		text += "; stale entries: " + display.Number(len(c.Stale))
 	}
 	if c.Stopped != "" {
 		text += "; ended early: " + c.Stopped
@@ -78,7 +80,7 @@ func (c Conformance) measuredBlocks() []block {
 func (v conformanceView) support() table {
 	t := table{header: []string{"Area"}}
 	if len(v) == 1 {
-		for _, name := range Verdicts {
+		for _, name := range allVerdicts {
 			t.header = append(t.header, string(name))
 		}
 	} else {
@@ -89,8 +91,8 @@ func (v conformanceView) support() table {
 	v.eachGroup(func(s Spec) string { return s.Area }, func(area string, runs conformanceView) {
 		row := []string{area}
 		if counts := runs[0].Counts(); len(v) == 1 {
-			for _, name := range Verdicts {
-				row = append(row, thousands(counts[name]))
+			for _, name := range allVerdicts {
+				row = append(row, display.Number(counts[name]))
 			}
 		} else {
 			for _, run := range runs {
@@ -107,7 +109,7 @@ func (c Counts) share() string {
 	if c.judged() == 0 {
 		return "-"
 	}
-	return fmt.Sprintf("%d%% (%s of %s)", 100*c[Pass]/c.judged(), thousands(c[Pass]), thousands(c.judged()))
+	return fmt.Sprintf("%d%% (%s of %s)", 100*c[Pass]/c.judged(), display.Number(c[Pass]), display.Number(c.judged()))
 }
 
 func (c Counts) judged() int {
@@ -166,9 +168,9 @@ func (v conformanceView) records() table {
 
 // String shows every count, also those that are zero.
 func (c Counts) String() string {
-	counts := make([]string, len(Verdicts))
-	for i, name := range Verdicts {
-		counts[i] = thousands(c[name]) + " " + string(name)
+	counts := make([]string, len(allVerdicts))
+	for i, name := range allVerdicts {
+		counts[i] = display.Number(c[name]) + " " + string(name)
 	}
 	return strings.Join(counts, ", ")
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/respgauge/respgauge/internal/display"
 )
 
 // writeCSV writes one rectangular table. A document with several parts gets a
@@ -41,7 +43,7 @@ func writeCSV(w io.Writer, d *Document) error {
 
 // csvText keeps a spreadsheet from taking text for a formula.
 func csvText(cell string) string {
-	cell = Printable(cell)
+	cell = display.Printable(cell)
 	if _, err := strconv.ParseFloat(cell, 64); err != nil && strings.IndexAny(strings.TrimSpace(cell), "=+-@") == 0 {
 		return "'" + cell
 	}

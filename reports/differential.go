@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/respgauge/respgauge/internal/display"
 )
 
 // Sides names the two targets of a differential run.
@@ -60,7 +62,7 @@ func (v differentialView) summary() []verdict {
 	verdicts := make([]verdict, len(v))
 	for i, run := range v {
 		verdicts[i] = verdict{subject: run.subject(), text: fmt.Sprintf("%s found in %s commands with seed %d in %.1f s",
-			thousands(len(run.Differences)), thousands(run.Commands), run.Seed, run.Seconds)}
+			display.Number(len(run.Differences)), display.Number(run.Commands), run.Seed, run.Seconds)}
 		if run.Stopped != "" {
 			verdicts[i].text += "; ended early: " + run.Stopped
 		}
@@ -93,12 +95,12 @@ func (v differentialView) blocks() []block {
 		ordered := slices.SortedStableFunc(slices.Values(run.Differences), func(a, b Difference) int { return a.urgency() - b.urgency() })
 		for i, d := range ordered {
 			blocks = append(blocks, details{
-				label:   fmt.Sprintf("%d. %s (times: %s)", i+1, d.title(), thousands(d.Times)),
+				label:   fmt.Sprintf("%d. %s (times: %s)", i+1, d.title(), display.Number(d.Times)),
 				body:    []block{preformatted(d.evidence())},
 				lengthy: i >= faultsInFull,
 			})
 			if i >= faultsInFull {
-				rest.add(thousands(i+1), d.Command, d.Cause, thousands(d.Times))
+				rest.add(display.Number(i+1), d.Command, d.Cause, display.Number(d.Times))
 			}
 		}
 		if len(rest.rows) > 0 {
@@ -108,7 +110,7 @@ func (v differentialView) blocks() []block {
 		}
 		var lacking []string
 		for _, name := range slices.Sorted(maps.Keys(run.LeftOut)) {
-			lacking = append(lacking, name+" ("+thousands(run.LeftOut[name])+")")
+			lacking = append(lacking, name+" ("+display.Number(run.LeftOut[name])+")")
 		}
 		if len(lacking) > 0 {
 			blocks = append(blocks, paragraph("Left out, since a server lacks them: "+strings.Join(lacking, ", ")+"."))

@@ -6,11 +6,6 @@
 package reports
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"io"
 	"strings"
 	"time"
 )
@@ -111,32 +106,4 @@ func (d *Document) Outcome() Outcome {
 		}
 	}
 	return worst
-}
-
-// Read parses a saved document.
-func Read(r io.Reader) (*Document, error) {
-	var d Document
-	text, err := io.ReadAll(r)
-	if err != nil {
-		return nil, err
-	}
-	if err := json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &d); err != nil {
-		return nil, fmt.Errorf("not a respgauge result: %w", err)
-	}
-	if d.Schema == 0 {
-		return nil, errors.New(`not a respgauge result: it has no "schema"`)
-	}
-	if d.Schema != Schema {
-		return nil, fmt.Errorf("the result has schema %d, and this respgauge reads schema %d", d.Schema, Schema)
-	}
-	return &d, nil
-}
-
-func writeJSON(w io.Writer, d *Document) error {
-	stamped := *d
-	stamped.Schema = Schema
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(stamped)
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"github.com/respgauge/respgauge/internal/display"
 )
 
 const hostile = "=1+1 <script>x</script> a|b `c` ``` [d](http://e) \x1b[2J \xff\x00 \u202e\nnext"
@@ -90,14 +92,6 @@ func TestASavedDocumentReadsBack(t *testing.T) {
 	}
 }
 
-func TestThousands(t *testing.T) {
-	for n, want := range map[int]string{0: "0", 999: "999", -999: "-999", 1000: "1,000", -1234567: "-1,234,567"} {
-		if got := thousands(n); got != want {
-			t.Errorf("got %s, want %s", got, want)
-		}
-	}
-}
-
 func TestKnownFailuresAreNotCalledNothing(t *testing.T) {
 	d := &Document{Conformance: []Conformance{{Specs: []Spec{{ID: "a/b/c", Verdict: Pass}, {ID: "a/b/d", Verdict: Crash, Known: true}}}}}
 	if out := rendered(t, d, Table); d.Outcome() != Clean || !strings.Contains(out, "Only known failures were found.") {
@@ -109,5 +103,13 @@ func TestARunOfSkipsSaysWhyItFails(t *testing.T) {
 	d := &Document{Conformance: []Conformance{{Specs: []Spec{{ID: "a/b/c", Verdict: Skipped}}}}}
 	if out := rendered(t, d, Table); d.Outcome() != Findings || !strings.Contains(out, "nothing passed") {
 		t.Error(out)
+	}
+}
+
+func TestNumbersHaveTheirThousandsSeparated(t *testing.T) {
+	for n, want := range map[int]string{0: "0", 999: "999", -999: "-999", 1000: "1,000", -1234567: "-1,234,567"} {
+		if got := display.Number(n); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"html"
 	"io"
 	"strings"
+
+	"github.com/respgauge/respgauge/internal/display"
 )
 
 var (
@@ -44,7 +46,7 @@ type htmlPage struct {
 }
 
 func htmlText(text string) string {
-	return html.EscapeString(Printable(text))
+	return html.EscapeString(display.Printable(text))
 }
 
 func (p *htmlPage) heading(level int, text string) {
@@ -56,7 +58,7 @@ func (p *htmlPage) paragraph(text string) {
 }
 
 func (p *htmlPage) preformatted(text string) {
-	fmt.Fprintf(&p.out, "<pre>%s</pre>\n", html.EscapeString(PrintableLines(text)))
+	fmt.Fprintf(&p.out, "<pre>%s</pre>\n", html.EscapeString(display.PrintableLines(text)))
 }
 
 func (p *htmlPage) details(d details) {

@@ -4,6 +4,8 @@ import (
 	"encoding/xml"
 	"io"
 	"strconv"
+
+	"github.com/respgauge/respgauge/internal/display"
 )
 
 // tally is the counts that CI systems read from a suite and from the whole.
@@ -74,13 +76,13 @@ func writeJUnit(w io.Writer, d *Document) error {
 
 // finish counts the cases and spells out the bytes that XML cannot hold.
 func (s *testSuite) finish() {
-	s.Name = Printable(s.Name)
+	s.Name = display.Printable(s.Name)
 	s.Tests = len(s.Cases)
 	for i := range s.Cases {
 		c := &s.Cases[i]
-		c.Class = Printable(c.Class)
-		c.Name = Printable(c.Name)
-		c.Output = PrintableLines(c.Output)
+		c.Class = display.Printable(c.Class)
+		c.Name = display.Printable(c.Name)
+		c.Output = display.PrintableLines(c.Output)
 		c.Failure.finish(&s.Failures)
 		c.Error.finish(&s.Errors)
 		c.Skipped.finish(&s.Skipped)
@@ -89,8 +91,8 @@ func (s *testSuite) finish() {
 
 func (p *problem) finish(count *int) {
 	if p != nil {
-		p.Message = Printable(p.Message)
-		p.Detail = PrintableLines(p.Detail)
+		p.Message = display.Printable(p.Message)
+		p.Detail = display.PrintableLines(p.Detail)
 		*count++
 	}
 }

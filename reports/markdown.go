@@ -9,6 +9,8 @@ import (
 
 	"github.com/olekukonko/tablewriter"
 	"github.com/olekukonko/tablewriter/renderer"
+
+	"github.com/respgauge/respgauge/internal/display"
 )
 
 // markdownRoom keeps a report under the 1 MiB that GitHub shows of a job summary.
@@ -49,7 +51,7 @@ var (
 )
 
 func markdownText(text string) string {
-	text = markup.ReplaceAllString(Printable(text), `\$0`)
+	text = markup.ReplaceAllString(display.Printable(text), `\$0`)
 	return autolink.ReplaceAllString(text, `$1\$2`)
 }
 
@@ -68,11 +70,11 @@ func (m *markdown) preformatted(text string) {
 			fence = run + "`"
 		}
 	}
-	m.write(fence + "\n" + PrintableLines(text) + "\n" + fence + "\n\n")
+	m.write(fence + "\n" + display.PrintableLines(text) + "\n" + fence + "\n\n")
 }
 
 func (m *markdown) details(d details) {
-	if !d.lengthy && m.write("<details><summary>"+html.EscapeString(Printable(d.label))+"</summary>\n\n") {
+	if !d.lengthy && m.write("<details><summary>"+html.EscapeString(display.Printable(d.label))+"</summary>\n\n") {
 		drawAll(m, d.body)
 		m.out.WriteString("</details>\n\n")
 	}

@@ -1,25 +1,9 @@
 package reports
 
 import (
-	"fmt"
-	"os"
 	"slices"
 	"strings"
 )
-
-// Load reads a saved document from a file.
-func Load(path string) (*Document, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	d, err := Read(file)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return d, nil
-}
 
 // Merge returns several runs as one document, in which the shards of a split
 // benchmark have become one. A lone shard stays as it is.
@@ -44,6 +28,6 @@ func Merge(documents ...*Document) (*Document, error) {
 	}
 	merged.Command = strings.TrimSpace(strings.Join(slices.Compact(commands), "\n"))
 	var err error
-	merged.Benchmarks, err = MergeShards(merged.Benchmarks)
+	merged.Benchmarks, err = mergeShards(merged.Benchmarks)
 	return merged, err
 }

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/respgauge/respgauge/internal/display"
 )
 
 // nicknamed returns the document with each launched target called by its product
@@ -36,7 +38,7 @@ func (d *Document) nicknamed() (*Document, table) {
 	for i, target := range order {
 		if name := products[target]; strings.HasPrefix(target, "launch:") {
 			if bearers[name] > 1 {
-				name += " #" + thousands(i+1)
+				name += " #" + display.Number(i+1)
 			}
 			nicknames[target] = name
 			legend.add(name, target)

@@ -9,6 +9,8 @@ import (
 
 	"github.com/olekukonko/tablewriter"
 	"github.com/olekukonko/tablewriter/tw"
+
+	"github.com/respgauge/respgauge/internal/display"
 )
 
 // writeTerminal puts the verdict last, where the eye is when the output ends.
@@ -18,7 +20,7 @@ func writeTerminal(w io.Writer, d *Document) error {
 	d.drawParts(t)
 	for _, p := range d.parts() {
 		for _, v := range p.summary() {
-			fmt.Fprintf(&t.out, "%-5s %s, %s: %s\n", mark(p, v), p.title(), Printable(v.subject), Printable(v.text))
+			fmt.Fprintf(&t.out, "%-5s %s, %s: %s\n", mark(p, v), p.title(), display.Printable(v.subject), display.Printable(v.text))
 		}
 	}
 	t.out.WriteString(d.headline() + "\n")
@@ -36,27 +38,27 @@ func (t *terminal) heading(level int, text string) {
 	if level <= 2 {
 		rule = "="
 	}
-	text = Printable(text)
+	text = display.Printable(text)
 	t.out.WriteString(text + "\n" + strings.Repeat(rule, min(utf8.RuneCountInString(text), 80)) + "\n")
 }
 
 func (t *terminal) paragraph(text string) {
-	t.out.WriteString(Printable(text) + "\n\n")
+	t.out.WriteString(display.Printable(text) + "\n\n")
 }
 
 func (t *terminal) preformatted(text string) {
-	t.out.WriteString("  " + strings.ReplaceAll(PrintableLines(text), "\n", "\n  ") + "\n\n")
+	t.out.WriteString("  " + strings.ReplaceAll(display.PrintableLines(text), "\n", "\n  ") + "\n\n")
 }
 
 func (t *terminal) details(d details) {
 	if !d.lengthy {
-		t.out.WriteString(Printable(d.label) + "\n")
+		t.out.WriteString(display.Printable(d.label) + "\n")
 		drawAll(t, d.body)
 	}
 }
 
 func (t *terminal) table(b table) {
-	t.err = cmp.Or(t.err, writeTable(&t.out, b, Printable))
+	t.err = cmp.Or(t.err, writeTable(&t.out, b, display.Printable))
 }
 
 // writeTable draws a table for the terminal or, given its renderer, for Markdown.

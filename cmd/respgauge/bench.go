@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/respgauge/respgauge/bench"
+	"github.com/respgauge/respgauge/internal/display"
 	"github.com/respgauge/respgauge/internal/progress"
 	"github.com/respgauge/respgauge/internal/target"
 	"github.com/respgauge/respgauge/reports"
@@ -149,7 +150,7 @@ func (f *benchFlags) benchmark(cmd *cobra.Command, targets []*target.Target) err
 		f.options.IntervalLog = file
 	}
 	bar := progress.New(cmd.ErrOrStderr())
-	f.options.Progress = func(label string, done, total int64) { bar.Set(reports.Printable(label), done, total) }
+	f.options.Progress = func(label string, done, total int64) { bar.Set(display.Printable(label), done, total) }
 	classic := f.classicPrinter(cmd, bar, len(targets) > 1)
 	if classic != nil {
 		f.options.Finished = classic.print

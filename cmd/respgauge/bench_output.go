@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/respgauge/respgauge/internal/display"
 	"github.com/respgauge/respgauge/internal/progress"
 	"github.com/respgauge/respgauge/reports"
 )
@@ -55,7 +56,7 @@ func (p *classicPrinter) print(b reports.Benchmark) {
 func (p *classicPrinter) finish(document *reports.Document) error {
 	for _, b := range document.Benchmarks {
 		for _, text := range append(b.Faults(), b.Remarks()...) {
-			fmt.Fprintln(p.cmd.ErrOrStderr(), reports.Printable(b.Title+": "+text))
+			fmt.Fprintln(p.cmd.ErrOrStderr(), display.Printable(b.Title+": "+text))
 		}
 	}
 	if p.err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/respgauge/respgauge/check"
+	"github.com/respgauge/respgauge/internal/display"
 	"github.com/respgauge/respgauge/internal/target"
 	"github.com/respgauge/respgauge/reports"
 )
@@ -164,7 +165,7 @@ func (f *checkFlags) fixPath(ctx context.Context, user *dialogue, path string, o
 		return checks, err
 	}
 	// Scripts know the status 1 of redis-check-aof for a file that was read and is not repaired.
-	fmt.Fprintln(user.cmd.ErrOrStderr(), "respgauge:", reports.Printable(err.Error()))
+	fmt.Fprintln(user.cmd.ErrOrStderr(), "respgauge:", display.Printable(err.Error()))
 	return checks, exitStatus(reports.Findings)
 }
 

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/respgauge/respgauge/internal/display"
 	"github.com/respgauge/respgauge/internal/target"
 	"github.com/respgauge/respgauge/internal/topology"
-	"github.com/respgauge/respgauge/reports"
 )
 
 func init() {
@@ -123,7 +123,7 @@ func outlast(ctx context.Context, log io.Writer, nodes []*topology.Node) {
 			if _, cause := n.Launched.Exited(); cause != nil {
 				news += ": " + cause.Error()
 			}
-			fmt.Fprintln(log, reports.Printable(news))
+			fmt.Fprintln(log, display.Printable(news))
 		}
 	}
 }

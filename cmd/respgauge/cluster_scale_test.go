@@ -5,7 +5,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"slices"
@@ -90,10 +89,10 @@ func (c *largeCluster) start() (addr string) {
 		"--save", "", "--cluster-enabled", "yes", "--cluster-node-timeout", "5000", "--repl-diskless-sync-delay", "0")
 	c.must(err)
 	c.t.Cleanup(func() { c.must(server.Close()) })
-	socket, err := net.Dial("tcp", server.Addr())
+	conn, err := resp.Dial(server.Addr(), time.Minute)
 	c.must(err)
-	c.t.Cleanup(func() { socket.Close() })
-	c.servers[server.Addr()], c.conns[server.Addr()] = server, resp.NewConn(socket, time.Minute)
+	c.t.Cleanup(func() { conn.Close() })
+	c.servers[server.Addr()], c.conns[server.Addr()] = server, conn
 	return server.Addr()
 }
 

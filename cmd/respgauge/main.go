@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/respgauge/respgauge/internal/display"
 	"github.com/respgauge/respgauge/reports"
 )
 
@@ -66,7 +67,7 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 		return int(reports.Interrupted)
 	}
 	for line := range strings.Lines(hideSecrets(err.Error(), args)) {
-		fmt.Fprintln(stderr, "respgauge:", reports.Printable(strings.TrimSuffix(line, "\n")))
+		fmt.Fprintln(stderr, "respgauge:", display.Printable(strings.TrimSuffix(line, "\n")))
 	}
 	return int(reports.CouldNotRun)
 }

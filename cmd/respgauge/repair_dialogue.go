@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/respgauge/respgauge/check"
+	"github.com/respgauge/respgauge/internal/display"
 	"github.com/respgauge/respgauge/reports"
 )
 
@@ -60,10 +61,10 @@ func isCut(change check.Change) bool {
 // confirm asks as redis-check-aof does, so that a script can pipe in the same "y".
 func (d *dialogue) confirm(planned reports.Check, changes []check.Change) bool {
 	for _, line := range slices.Concat(planned.Repair.Actions, planned.Repair.Doubts) {
-		d.say(reports.Printable(line) + "\n")
+		d.say(display.Printable(line) + "\n")
 	}
 	for _, change := range changes {
-		path := reports.Printable(change.Path)
+		path := display.Printable(change.Path)
 		if isCut(change) {
 			d.say(fmt.Sprintf("This will shrink the AOF %s from %d bytes, with %d bytes, to %d bytes\n", path, change.From, change.From-change.To, change.To))
 		} else {
@@ -82,9 +83,9 @@ func (d *dialogue) conclude(checks []reports.Check, err error) {
 		switch {
 		case c.Repair == nil:
 		case slices.ContainsFunc(d.changes, isCut):
-			d.say("Successfully truncated AOF " + reports.Printable(c.Source) + "\n\n")
+			d.say("Successfully truncated AOF " + display.Printable(c.Source) + "\n\n")
 		default:
-			d.say("Successfully repaired " + reports.Printable(c.Source) + "\n\n")
+			d.say("Successfully repaired " + display.Printable(c.Source) + "\n\n")
 		}
 	}
 }
@@ -98,7 +99,7 @@ func (d *dialogue) choose(err error, options *check.RepairOptions) bool {
 	}
 	d.say("A repair loses data. The choices:\n")
 	for _, remedy := range choice.Remedies {
-		d.say(fmt.Sprintf("  %-8s %s\n", remedy.Keep, reports.Printable(remedy.Outcome)))
+		d.say(fmt.Sprintf("  %-8s %s\n", remedy.Keep, display.Printable(remedy.Outcome)))
 	}
 	for {
 		answer := d.ask("Type one, or nothing to stop: ")

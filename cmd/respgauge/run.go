@@ -11,6 +11,7 @@ import (
 
 	"github.com/respgauge/respgauge/bench"
 	"github.com/respgauge/respgauge/check"
+	"github.com/respgauge/respgauge/internal/display"
 	"github.com/respgauge/respgauge/internal/progress"
 	"github.com/respgauge/respgauge/internal/target"
 	"github.com/respgauge/respgauge/reports"
@@ -80,7 +81,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 		document.Interrupted = cmd.Context().Err() != nil
 		saveErr := document.Save(f.out)
 		if outcome := f.output.finish(cmd, document); saveErr == nil {
-			fmt.Fprintln(cmd.ErrOrStderr(), "The report is", reports.Printable(filepath.Join(f.out, "report.html")))
+			fmt.Fprintln(cmd.ErrOrStderr(), "The report is", display.Printable(filepath.Join(f.out, "report.html")))
 			return outcome
 		}
 		return saveErr

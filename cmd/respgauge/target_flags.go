@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/respgauge/respgauge/internal/catalog"
+	"github.com/respgauge/respgauge/internal/display"
 	"github.com/respgauge/respgauge/internal/target"
 	"github.com/respgauge/respgauge/reports"
 )
@@ -70,7 +71,7 @@ func (f *targetFlags) withTargets(cmd *cobra.Command, args []string, use func([]
 	defer func() {
 		for _, t := range targets {
 			if closeErr := t.Close(); closeErr != nil {
-				fmt.Fprintln(cmd.ErrOrStderr(), "respgauge:", reports.Printable(closeErr.Error()))
+				fmt.Fprintln(cmd.ErrOrStderr(), "respgauge:", display.Printable(closeErr.Error()))
 				if err == nil || errors.Is(err, exitStatus(reports.Clean)) {
 					err = exitStatus(reports.CouldNotRun)
 				}
@@ -89,7 +90,7 @@ func (f *targetFlags) withTargets(cmd *cobra.Command, args []string, use func([]
 	}
 	target.NameApart(targets)
 	for _, t := range targets {
-		fmt.Fprintln(cmd.ErrOrStderr(), "Target", reports.Printable(t.String()))
+		fmt.Fprintln(cmd.ErrOrStderr(), "Target", display.Printable(t.String()))
 	}
 	return use(targets)
 }

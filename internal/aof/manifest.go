@@ -15,9 +15,6 @@ import (
 // ManifestSuffix follows appendfilename in the name of the manifest.
 const ManifestSuffix = ".manifest"
 
-// ErrEmptyManifest says that a manifest names no file.
-var ErrEmptyManifest = errors.New("it names no file")
-
 // Part is one file of a multi-part AOF.
 type Part struct {
 	Name string
@@ -84,7 +81,7 @@ func ParseManifest(text []byte) (Manifest, error) {
 		}
 	}
 	if first == nil && len(m.Parts()) == 0 {
-		first = ErrEmptyManifest
+		first = errors.New("it names no file")
 	}
 	return m, first
 }

@@ -155,3 +155,14 @@ func Resolve[T resp.Text](c *Catalog, request []T) *Command {
 	}
 	return command
 }
+
+// Find is Resolve for a server that may have more commands than its profile: it
+// also asks the newest Redis and Valkey.
+func Find(profile Profile, request []string) *Command {
+	for _, asked := range []Profile{profile, Redis88, Valkey91} {
+		if command := Resolve(For(asked), request); command != nil {
+			return command
+		}
+	}
+	return nil
+}

@@ -7,7 +7,7 @@ import (
 	"github.com/respgauge/respgauge/internal/catalog"
 )
 
-// vocabulary lists the catalogs that help and completion draw on.
+// vocabulary lists the catalogs that completion draws on.
 var vocabulary = []catalog.Profile{catalog.Redis88, catalog.Valkey91}
 
 // complete extends the last word of a line as far as its choices agree, in the
@@ -61,23 +61,20 @@ func help(words []string) string {
 	if len(words) == 0 {
 		return "Tab completes a command or option. HELP COMMAND shows its syntax. Ctrl-D leaves.\n"
 	}
-	for _, profile := range vocabulary {
-		command := catalog.Resolve(catalog.For(profile), words)
-		if command == nil {
-			continue
-		}
-		forms := command.Subcommands
-		if len(forms) == 0 {
-			forms = []*catalog.Command{command}
-		}
-		var b strings.Builder
-		for _, form := range forms {
-			name := catalog.Spell(form.Name)
-			b.WriteString(strings.TrimSpace(name+" "+syntax(form.Arguments, " ")) + "\n")
-		}
-		return b.String()
+	command := catalog.Find(catalog.Redis88, words)
+	if command == nil {
+		return "No known server has that command.\n"
 	}
-	return "No known server has that command.\n"
+	forms := command.Subcommands
+	if len(forms) == 0 {
+		forms = []*catalog.Command{command}
+	}
+	var b strings.Builder
+	for _, form := range forms {
+		name := catalog.Spell(form.Name)
+		b.WriteString(strings.TrimSpace(name+" "+syntax(form.Arguments, " ")) + "\n")
+	}
+	return b.String()
 }
 
 func syntax(arguments []catalog.Argument, separator string) string {

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/respgauge/respgauge/internal/display"
 	"github.com/respgauge/respgauge/internal/resp"
-	"github.com/respgauge/respgauge/reports"
 )
 
 // Layout prints a reply, with the text that ends it. Scripts parse these
@@ -26,19 +26,19 @@ func typed(v resp.Value, indent string) string {
 	case v.IsNull():
 		return "(nil)\n"
 	case v.IsError():
-		return "(error) " + reports.Printable(v.Text) + "\n"
+		return "(error) " + display.Printable(v.Text) + "\n"
 	case len(v.Items) > 0:
 		return typedItems(v, indent)
 	}
 	switch v.Kind {
 	case resp.Status:
-		return reports.Printable(v.Text) + "\n"
+		return display.Printable(v.Text) + "\n"
 	case resp.Bulk:
 		return resp.Quote(v.Text) + "\n"
 	case resp.Verbatim:
-		return reports.PrintableLines(strings.ReplaceAll(plain(v), "\r\n", "\n")) + "\n"
+		return display.PrintableLines(strings.ReplaceAll(plain(v), "\r\n", "\n")) + "\n"
 	case resp.Int, resp.Double, resp.BigNumber:
-		return "(" + v.Kind.String() + ") " + reports.Printable(plain(v)) + "\n"
+		return "(" + v.Kind.String() + ") " + display.Printable(plain(v)) + "\n"
 	case resp.Bool:
 		return "(" + plain(v) + ")\n"
 	default:

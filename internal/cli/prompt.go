@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/respgauge/respgauge/reports"
+	"github.com/respgauge/respgauge/internal/display"
 )
 
 // maxTyped is the length at which the line editor starts to drop characters.
@@ -66,13 +66,13 @@ func (s *Session) Prompt(ctx context.Context, tty *os.File, historyFile string) 
 		case errors.Is(err, errQuit):
 			return nil
 		case err != nil && !errors.Is(err, context.Canceled):
-			fmt.Fprintln(editor, reports.Printable(err.Error()))
+			fmt.Fprintln(editor, display.Printable(err.Error()))
 		}
 	}
 }
 
 func (s *Session) prompt() string {
-	prompt := reports.Printable(s.addr())
+	prompt := display.Printable(s.addr())
 	if s.db != 0 {
 		prompt += fmt.Sprintf("[%d]", s.db)
 	}

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"net"
 	"os"
 	"slices"
 	"strconv"
@@ -175,23 +174,14 @@ func (s *Session) route(ctx context.Context, command []string) (reply resp.Value
 			reply, err = s.exchange(command)
 			return err
 		})
-		words := strings.Fields(reply.Text)
-		redirected := reply.IsError() && len(words) == 3 && (words[0] == "MOVED" || words[0] == "ASK")
-		if err != nil || !redirected || !s.options.Follow || s.queueing {
+		to, redirected := resp.ParseRedirect(reply.Text, s.addr())
+		if err != nil || !reply.IsError() || !redirected || !s.options.Follow || s.queueing {
 			break
 		}
 		s.Close()
-		s.node, asking = s.resolve(words[2]), words[0] == "ASK"
+		s.node, asking = to.Node, to.Ask
 	}
 	return reply, err
-}
-
-// resolve completes a redirect's address: IPv6 comes without brackets, and an
-// empty host means the current one.
-func (s *Session) resolve(addr string) string {
-	colon := strings.LastIndex(addr, ":")
-	current, _, _ := net.SplitHostPort(s.addr())
-	return net.JoinHostPort(cmp.Or(addr[:max(colon, 0)], current), addr[colon+1:])
 }
 
 func (s *Session) addr() string {

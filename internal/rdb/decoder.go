@@ -28,11 +28,6 @@ func NewDecoder(r io.Reader) (*Decoder, error) {
 	return d, nil
 }
 
-// Header returns the file's header.
-func (d *Decoder) Header() Header {
-	return d.parser.header
-}
-
 // Next returns the next record, or [io.EOF] in place of the end marker once the checksum has matched.
 // A fault in the data is an *[Error].
 func (d *Decoder) Next() (*Record, error) {
@@ -68,11 +63,6 @@ func (d *Decoder) end() error {
 // Offset returns the number of bytes decoded: after [io.EOF], the size of the RDB.
 func (d *Decoder) Offset() int64 {
 	return d.parser.offset()
-}
-
-// Buffered returns the bytes that were read and not decoded: after [io.EOF], the start of what follows the RDB.
-func (d *Decoder) Buffered() []byte {
-	return d.parser.held[d.parser.pos:]
 }
 
 // A Scanner validates the records of a file as deeply as a [Decoder], from any offset.

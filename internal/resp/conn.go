@@ -20,6 +20,15 @@ func NewConn(conn net.Conn, timeout time.Duration) *Conn {
 	return &Conn{Timeout: timeout, conn: conn, replies: NewReader(conn)}
 }
 
+// Dial connects to a host:port in plain TCP. A user's target is dialled through package target.
+func Dial(addr string, timeout time.Duration) (*Conn, error) {
+	socket, err := net.DialTimeout("tcp", addr, timeout)
+	if err != nil {
+		return nil, err
+	}
+	return NewConn(socket, timeout), nil
+}
+
 // Do sends one command and returns the next reply.
 func (c *Conn) Do(args ...string) (Value, error) {
 	if err := c.Send(args...); err != nil {

@@ -7,9 +7,6 @@ import (
 	"strings"
 )
 
-// ErrQuotes is Split's error.
-var ErrQuotes = errors.New("unbalanced quotes")
-
 const (
 	spaces       = " \t\n\r\v\f"
 	escapeNames  = "nrtba"
@@ -58,7 +55,7 @@ func unquote(line string) (text, rest string, err error) {
 		b.WriteByte(c)
 		rest = rest[size:]
 	}
-	return "", "", ErrQuotes
+	return "", "", errors.New("unbalanced quotes")
 }
 
 // unescape returns the byte that s starts with and the size of its spelling.

@@ -1,11 +1,11 @@
 package target
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
 	"maps"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -166,9 +166,8 @@ func (d *deleter) delete(ctx context.Context, at place, keys []string, redirects
 		if err != nil {
 			return err
 		}
-		words := strings.Fields(reply.Text)
-		if len(words) == 3 && slices.Contains([]string{"MOVED", "ASK"}, words[0]) && redirects > 0 {
-			to := place{words[2], words[0] == "ASK"}
+		if redirect, ok := resp.ParseRedirect(reply.Text, cmp.Or(at.node, d.target.endpoint.addr)); ok && redirects > 0 {
+			to := place{redirect.Node, redirect.Ask}
 			elsewhere[to] = append(elsewhere[to], key)
 		} else if reply.IsError() && !d.neverWrote(reply) {
 			refusal = reply.Err()

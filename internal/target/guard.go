@@ -23,16 +23,15 @@ func (e *RefusedError) Error() string {
 
 // guard applies the allowlist and notes the keys to remove afterwards.
 type guard struct {
-	rules    *rules // nil for a disposable target
-	prefix   string
-	homeDB   int
-	profiles []catalog.Profile
-	ledger   ledger
+	rules   *rules // nil for a disposable target
+	prefix  string
+	homeDB  int
+	profile catalog.Profile
+	ledger  ledger
 }
 
 func newGuard(t *Target) *guard {
-	// A server may have commands that its profile lacks.
-	g := &guard{prefix: t.Prefix, homeDB: t.DB(), profiles: []catalog.Profile{t.Profile(), catalog.Redis88, catalog.Valkey91}}
+	g := &guard{prefix: t.Prefix, homeDB: t.DB(), profile: t.Profile()}
 	if !t.Disposable {
 		g.rules = &rules{prefix: t.Prefix, db: strconv.Itoa(t.DB()), keys: t.Keys}
 	}
@@ -41,16 +40,7 @@ func newGuard(t *Target) *guard {
 
 // Check returns the *RefusedError that sending a command would give, or nil.
 func (t *Target) Check(request ...string) error {
-	return t.guard.check(t.guard.resolve(request), request)
-}
-
-func (g *guard) resolve(request []string) *catalog.Command {
-	for _, profile := range g.profiles {
-		if command := catalog.Resolve(catalog.For(profile), request); command != nil {
-			return command
-		}
-	}
-	return nil
+	return t.guard.check(catalog.Find(t.guard.profile, request), request)
 }
 
 func (g *guard) check(command *catalog.Command, request []string) error {
@@ -110,7 +100,7 @@ func (c *guardedConn) inspect() error {
 		for i, word := range words {
 			request[i] = string(word)
 		}
-		command := c.guard.resolve(request)
+		command := catalog.Find(c.guard.profile, request)
 		if err := c.guard.check(command, request); err != nil {
 			return err
 		}

@@ -175,11 +175,10 @@ func (s *Server) awaitReady(ctx context.Context, l *life) error {
 // ready reports whether the server listens and has loaded its data. Whatever
 // else is wrong with it is for the first real connection to explain.
 func (s *Server) ready() bool {
-	socket, err := net.DialTimeout("tcp", s.Addr(), time.Second)
+	conn, err := resp.Dial(s.Addr(), time.Second)
 	if err != nil {
 		return false
 	}
-	conn := resp.NewConn(socket, time.Second)
 	defer conn.Close()
 	reply, err := conn.Do("PING")
 	if hungUp(err) {

@@ -17,8 +17,6 @@ var (
 	ErrNoSnapshot = transfer.ErrRefused
 	// ErrWouldSave says that SYNC was not sent because of what it might overwrite.
 	ErrWouldSave = errors.New("diskless sync is not confirmed, so SYNC may overwrite the server's dump.rdb: pass --allow-save to accept that")
-	// ErrTransfer says that a snapshot did not arrive whole, which is no fault in its data.
-	ErrTransfer = transfer.ErrBrokeOff
 )
 
 // syncSilence is how many timeouts a transfer may pause. While it prepares a

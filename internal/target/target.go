@@ -182,6 +182,18 @@ func (t *Target) Restart(ctx context.Context, directives ...string) error {
 	return t.Explain(t.Launched.Start(ctx, directives...))
 }
 
+// RestartEmpty is Restart without the server's files.
+func (t *Target) RestartEmpty(ctx context.Context, directives ...string) error {
+	if t.Launched == nil {
+		return ErrNotLaunched
+	}
+	t.Launched.Kill()
+	if err := t.Launched.Wipe(); err != nil {
+		return err
+	}
+	return t.Restart(ctx, directives...)
+}
+
 // Close removes the run's keys and stops a launched server. It takes no
 // context because it has to finish after Ctrl-C too.
 func (t *Target) Close() error {

@@ -3,9 +3,7 @@ package engine
 import (
 	"bytes"
 	"context"
-	"net"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/respgauge/respgauge/internal/catalog"
@@ -119,25 +117,15 @@ func (w *worker) redirect(l *link, pending *Request, text []byte, now int64) boo
 // follow reads "MOVED slot host:port" or "ASK slot host:port", and learns from
 // the first.
 func (w *worker) follow(from *link, text []byte, now int64) (node int, moved, ok bool) {
-	words := strings.Fields(string(text))
-	if len(words) != 3 || words[0] != "MOVED" && words[0] != "ASK" {
+	to, ok := resp.ParseRedirect(string(text), w.routes.nodes[from.node])
+	if !ok || to.Slot >= catalog.Slots {
 		return 0, false, false
 	}
-	slot, ok := resp.ParseInt(words[1])
-	colon := strings.LastIndexByte(words[2], ':')
-	if !ok || slot < 0 || slot >= catalog.Slots || colon < 0 {
-		return 0, false, false
-	}
-	// IPv6 addresses come without brackets, and no host means the same host.
-	host := strings.Trim(words[2][:colon], "[]")
-	if host == "" {
-		host, _, _ = net.SplitHostPort(w.routes.nodes[from.node])
-	}
-	node = w.routes.index(net.JoinHostPort(host, words[2][colon+1:]))
-	if words[0] == "ASK" {
+	node = w.routes.index(to.Node)
+	if to.Ask {
 		return node, false, true
 	}
-	w.routes.owners[slot] = int32(node)
+	w.routes.owners[to.Slot] = int32(node)
 	w.refreshRoutes(now)
 	return node, true, true
 }

@@ -97,23 +97,13 @@ func (c *compiler) countLanes(s script) uint64 {
 		return 1
 	}
 	for _, cmd := range s.commands() {
-		for _, at := range keyPositions(c.resolve(cmd.words), cmd.words) {
+		for _, at := range keyPositions(catalog.Find(c.Profile, cmd.words), cmd.words) {
 			if s.origin != typed && !placeholders[fromFile].MatchString(cmd.words[at]) {
 				return collectionLanes
 			}
 		}
 	}
 	return catalog.Slots
-}
-
-// resolve looks a command up. A server may have commands that its profile lacks.
-func (p Params) resolve(words []string) *catalog.Command {
-	for _, profile := range []catalog.Profile{p.Profile, catalog.Redis88, catalog.Valkey91} {
-		if facts := catalog.Resolve(catalog.For(profile), words); facts != nil {
-			return facts
-		}
-	}
-	return nil
 }
 
 // keyPositions returns which words are keys or channels.
@@ -183,7 +173,7 @@ func (c *compiler) routine(op operation, times int64) (routine, error) {
 }
 
 func (c *compiler) addCommand(s *step, cmd command) ([]template, error) {
-	facts := c.resolve(cmd.words)
+	facts := catalog.Find(c.Profile, cmd.words)
 	keys := keyPositions(facts, cmd.words)
 	words := make([]template, len(cmd.words))
 	sample := make([]string, len(cmd.words))

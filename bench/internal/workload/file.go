@@ -170,7 +170,7 @@ func parseCommand(words []string, where string) (command, error) {
 			}
 		}
 	}
-	facts := Params{Profile: catalog.Redis88}.resolve(cmd.words)
+	facts := catalog.Find(catalog.Redis88, cmd.words)
 	switch {
 	case facts == nil && !strings.Contains(cmd.words[0], "."):
 		// A module's commands have a dot in their names, and only the server knows them.

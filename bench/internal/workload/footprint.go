@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/respgauge/respgauge/bench/internal/engine"
+	"github.com/respgauge/respgauge/internal/catalog"
 )
 
 // What a server spends beyond the bytes that it is given. Each is above what
@@ -38,7 +39,7 @@ func (c *compiler) account(cmd command, words []template, op operation, times in
 	reply := float64(max(1, op.reads)) * float64(c.Sizes.Max+bytesPerWord)
 	c.buffers = max(c.buffers, min(float64(times), float64(c.inFlight()))*(size+reply))
 
-	facts := c.resolve(cmd.words)
+	facts := catalog.Find(c.Profile, cmd.words)
 	if facts == nil || !facts.Has("denyoom") {
 		return
 	}

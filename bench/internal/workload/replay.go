@@ -96,7 +96,7 @@ func (l *recording) add(client, db int, words []string) {
 	}
 	r.request = resp.AppendCommand(r.request, words...)
 	r.replies++
-	if keys := keyPositions(Params{Profile: catalog.Redis88}.resolve(words), words); r.slot < 0 && len(keys) > 0 {
+	if keys := keyPositions(catalog.Find(catalog.Redis88, words), words); r.slot < 0 && len(keys) > 0 {
 		r.slot = catalog.Slot(words[keys[0]])
 	}
 	if inTransaction(open, words[0]) {

@@ -64,7 +64,7 @@ func TestInAClusterAnOperationStaysInOneSlotAndUnderThePrefix(t *testing.T) {
 					break
 				}
 				for _, words := range commands(t, s, r) {
-					facts := p.resolve(words)
+					facts := catalog.Find(p.Profile, words)
 					for _, at := range keyPositions(facts, words) {
 						if !strings.HasPrefix(words[at], p.Prefix) || catalog.Slot(words[at]) != s.Slot(r) {
 							t.Fatalf("%s sends %q to slot %d", name, words, s.Slot(r))

@@ -1,4 +1,4 @@
-// Package describe turns bytes, counts and commands into the text of findings.
+// Package describe turns bytes and commands into the text of findings.
 package describe
 
 import (
@@ -9,9 +9,6 @@ import (
 	"strconv"
 	"unicode/utf8"
 
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
-
 	"github.com/respgauge/respgauge/internal/shell"
 )
 
@@ -21,7 +18,7 @@ const (
 )
 
 // Name returns a key or command name as printable text, with Go's escapes. A very long one is cut.
-func Name(name []byte) string {
+func Name[T ~string | ~[]byte](name T) string {
 	if len(name) > nameBytes {
 		return Name(name[:nameBytes]) + "..."
 	}
@@ -38,21 +35,6 @@ func Excerpt(file io.ReaderAt, offset int64) string {
 	n, _ := file.ReadAt(excerpt[:], offset) // A short read only shortens the excerpt.
 	return fmt.Sprintf("% x", excerpt[:n])
 }
-
-// Number returns n with its thousands separated.
-func Number(n int64) string {
-	return english.Sprint(n)
-}
-
-// Count returns a number with its noun, such as "1 key" or "4,096 zero bytes".
-func Count(n int64, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return Number(n) + " " + noun
-}
-
-var english = message.NewPrinter(language.English)
 
 // RepairCommand returns the command line that repairs path, safe to paste into a shell.
 func RepairCommand(path string, flags ...string) string {

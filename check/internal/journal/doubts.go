@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/respgauge/respgauge/check/internal/describe"
+	"github.com/respgauge/respgauge/internal/display"
 	"github.com/respgauge/respgauge/reports"
 )
 
@@ -42,13 +43,13 @@ func (plan Plan) addDoubts(ctx context.Context, repair *reports.Repair) error {
 		repair.DoubtfulKeys = append(repair.DoubtfulKeys, doubtful...)
 		doubt("The dropped commands are lost: a key that they changed is stale, and one that they deleted is back. "+
 			"What is left of them names %s, and a later write makes %s of those certain again. Wholly unreadable commands name none.",
-			describe.Count(int64(len(doubtful))+healed, "key"), describe.Number(healed))
+			display.Count(int64(len(doubtful))+healed, "key"), display.Number(healed))
 	}
 	for _, s := range strays[:min(len(strays), maxActions)] {
 		doubt("%s", plan.log.strayDoubt(s))
 	}
 	if more := len(strays) - maxActions; more > 0 {
-		doubt("The database is uncertain after %s.", describe.Count(int64(more), "more hole"))
+		doubt("The database is uncertain after %s.", display.Count(more, "more hole"))
 	}
 	for i, p := range plan.log.parts[:plan.end.part+1] {
 		repair.Doubts = append(repair.Doubts, plan.log.partDoubts(p, losses, i)...)
@@ -123,7 +124,7 @@ func (l *Log) usesDatabases() bool {
 
 func (l *Log) strayDoubt(s stray) string {
 	doubt := fmt.Sprintf("A SELECT may be lost at offset %s of %s, so the database of the next %s is uncertain; database %d is assumed.",
-		describe.Number(s.start), printable(l.parts[s.part].name), describe.Count(s.commands, "command"), s.db)
+		display.Number(s.start), describe.Name(l.parts[s.part].name), display.Count(s.commands, "command"), s.db)
 	switch {
 	case s.isContradicted:
 		doubt += " The next SELECT names that same database, so unless the server restarted there, the assumption is wrong."
@@ -135,7 +136,7 @@ func (l *Log) strayDoubt(s stray) string {
 
 func (l *Log) partDoubts(p *part, losses []loss, index int) []string {
 	var doubts []string
-	name := printable(p.name)
+	name := describe.Name(p.name)
 	if p.file == nil {
 		return []string{"All that " + name + " held is lost, and later commands may have relied on it."}
 	}
@@ -151,12 +152,12 @@ func (l *Log) partDoubts(p *part, losses []loss, index int) []string {
 		withheld += lost.hole.Withheld
 		if lost.hole.Contested && len(doubts) < maxActions {
 			doubts = append(doubts, fmt.Sprintf("The length of a value at offset %s of %s is taken to be damaged. "+
-				"If the file was torn there instead, the commands after it are that value's content.", describe.Number(lost.start), name))
+				"If the file was torn there instead, the commands after it are that value's content.", display.Number(lost.start), name))
 		}
 	}
 	if withheld > 0 {
 		doubts = append(doubts, fmt.Sprintf("Inside the holes of %s, bytes that parse as %s were taken for the content of a value and left out.",
-			name, describe.Count(withheld, "command")))
+			name, display.Count(withheld, "command")))
 	}
 	if p.spansHoles && p.hasTransactions && holes > 1 {
 		doubts = append(doubts, "No MULTI or EXEC lies between two holes in "+name+". If one transaction spanned both, its middle was kept.")

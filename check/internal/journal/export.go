@@ -11,7 +11,6 @@ import (
 	"github.com/respgauge/respgauge/check/internal/input"
 	"github.com/respgauge/respgauge/check/internal/snapshot"
 	"github.com/respgauge/respgauge/internal/resp"
-	"github.com/respgauge/respgauge/reports"
 )
 
 // commandLine is a command in JSONL.
@@ -22,7 +21,7 @@ type commandLine struct {
 	Command   []describe.Bytes `json:"command"`
 }
 
-// ExportJSONL writes a line for each key of the base and each command.
+// ExportJSONL writes a line for each key of the base and each command of a sound log.
 func (l *Log) ExportJSONL(ctx context.Context, w io.Writer) error {
 	out := bufio.NewWriter(w)
 	encoder := json.NewEncoder(out)
@@ -43,7 +42,7 @@ func (l *Log) ExportJSONL(ctx context.Context, w io.Writer) error {
 	})
 }
 
-// ExportRESP writes commands that make the keys of the base, and then the log's own.
+// ExportRESP writes commands that make the keys of the base, and then the sound log's own.
 func (l *Log) ExportRESP(ctx context.Context, w io.Writer) error {
 	out := bufio.NewWriter(w)
 	current := -1
@@ -64,12 +63,6 @@ func (l *Log) ExportRESP(ctx context.Context, w io.Writer) error {
 type baseExporter func(context.Context, *input.File, io.Writer) (int64, error)
 
 func (l *Log) export(ctx context.Context, out *bufio.Writer, exportBase baseExporter, exportRecord func(*step) error) error {
-	for _, finding := range l.Check().Findings {
-		if finding.Severity != reports.SeverityNote {
-			return fmt.Errorf("%s, offset %d: %s; export takes only sound files, so see respgauge check",
-				finding.File, finding.Offset, finding.Message)
-		}
-	}
 	for i, p := range l.parts {
 		if p.snapshot == nil {
 			continue

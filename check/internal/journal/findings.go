@@ -6,6 +6,7 @@ import (
 
 	"github.com/respgauge/respgauge/check/internal/describe"
 	"github.com/respgauge/respgauge/internal/aof"
+	"github.com/respgauge/respgauge/internal/display"
 	"github.com/respgauge/respgauge/reports"
 )
 
@@ -82,7 +83,7 @@ func (l *Log) findings(index int) []reports.Finding {
 		findings = append(findings, l.finding(index, d))
 	}
 	if more := p.damageCount - int64(len(p.damages)); more > 0 {
-		add("more-damage", "", p.damages[len(p.damages)-1].end, describe.Count(more, "more damaged place")+" from here on")
+		add("more-damage", "", p.damages[len(p.damages)-1].end, display.Count(more, "more damaged place")+" from here on")
 	}
 	return append(findings, p.remarks...)
 }
@@ -94,7 +95,7 @@ func (l *Log) finding(index int, d damage) reports.Finding {
 		Command: d.name, Cause: d.cause, Message: d.problem, Excerpt: describe.Excerpt(p.text, d.start),
 	}
 	if len(d.keys) > 0 {
-		f.Key = printable(d.keys[0])
+		f.Key = describe.Name(d.keys[0])
 	}
 	if d.code == "open-multi" && d.end == p.text.Size() {
 		f.Cause = reports.CauseTornTail
@@ -113,7 +114,7 @@ func (l *Log) finding(index int, d damage) reports.Finding {
 		following += later.sound
 	}
 	f.Message += fmt.Sprintf("; %s before it in this file, %s after it",
-		describe.Count(d.after, "sound command"), describe.Number(following))
+		display.Count(d.after, "sound command"), display.Number(following))
 	return f
 }
 
@@ -122,17 +123,17 @@ func holeMessage(hole *aof.Hole) string {
 	var message string
 	switch hole.Cause {
 	case aof.CutShort:
-		message = "the file ends " + describe.Count(size, "byte") + " into a command"
+		message = "the file ends " + display.Count(size, "byte") + " into a command"
 	case aof.Zeroed:
-		message = fmt.Sprintf("%s at offset %s", describe.Count(hole.Zeros, "zero byte"), describe.Number(hole.Fault))
+		message = fmt.Sprintf("%s at offset %s", display.Count(hole.Zeros, "zero byte"), display.Number(hole.Fault))
 	case aof.FlippedByte:
-		message = "one wrong byte at offset " + describe.Number(hole.Fault) + " breaks a record"
+		message = "one wrong byte at offset " + display.Number(hole.Fault) + " breaks a record"
 	case aof.Blank:
-		message = describe.Count(size, "byte") + " of white space where a command should begin"
+		message = display.Count(size, "byte") + " of white space where a command should begin"
 	case aof.LineEnds:
-		message = "line ends were converted in " + describe.Count(size, "byte") + ", and the lengths do not show how to turn them back"
+		message = "line ends were converted in " + display.Count(size, "byte") + ", and the lengths do not show how to turn them back"
 	case aof.Overwritten:
-		message = describe.Count(size, "byte") + " cannot be read as commands"
+		message = display.Count(size, "byte") + " cannot be read as commands"
 	}
 	if hole.Contested {
 		message += "; a length there reaches past the commands that follow, which Redis takes for a torn tail and cuts off"

@@ -99,11 +99,7 @@ func (l *layout) report(severity reports.Severity, code, name, message string) {
 }
 
 func (l *layout) disagree(name, problem string) {
-	l.report(reports.SeverityDamage, "manifest-disagrees", l.manifestName(), printable(name)+" "+problem)
-}
-
-func printable(name string) string {
-	return describe.Name([]byte(name))
+	l.report(reports.SeverityDamage, "manifest-disagrees", l.manifestName(), describe.Name(name)+" "+problem)
 }
 
 // prefixes returns each appendfilename that has parts in the directory.
@@ -171,7 +167,7 @@ func (l *layout) adopt(implied aof.Manifest) {
 	if len(implied.History) > 0 && len(implied.Increments) > 1 {
 		l.doubts = append(l.doubts, fmt.Sprintf(
 			"The directory has more than one base. Only the lost manifest knew whether %s already holds the writes of %s, which would then be made twice.",
-			printable(implied.Base.Name), printable(implied.Increments[0].Name)))
+			describe.Name(implied.Base.Name), describe.Name(implied.Increments[0].Name)))
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/respgauge/respgauge/check/internal/describe"
+	"github.com/respgauge/respgauge/internal/display"
 )
 
 // cutter follows a walk, and knows the latest place where a cut splits no transaction.
@@ -58,7 +59,7 @@ func (plan Plan) Until(ctx context.Context, limit time.Time) (Plan, error) {
 	case cut.at.before(plan.end):
 		plan.end, plan.kept, plan.isTimed = cut.at, cut.kept, true
 		plan.reason = fmt.Sprintf("Dropped what was logged from %s on, at offset %s of %s.",
-			spell(latest), describe.Number(cut.at.offset), printable(l.parts[cut.at.part].name))
+			spell(latest), display.Number(cut.at.offset), describe.Name(l.parts[cut.at.part].name))
 	}
 	plan.flags = append(plan.flags, "--truncate-to-timestamp", strconv.FormatInt(limit.Unix(), 10))
 	return plan, nil
@@ -92,12 +93,12 @@ func (plan Plan) Before(ctx context.Context, name string) (Plan, error) {
 		return Plan{}, err
 	}
 	if found == 0 {
-		return Plan{}, fmt.Errorf("%s has no %s command: a rewrite since then keeps only its effect", l.path, printable(name))
+		return Plan{}, fmt.Errorf("%s has no %s command: a rewrite since then keeps only its effect", l.path, describe.Name(name))
 	}
 	plan.end, plan.kept, plan.isTimed = last.at, last.kept, false
 	plan.flags = append(plan.flags, "--before-command", name)
 	plan.reason = fmt.Sprintf("Cut before the last of %s, at offset %s of %s.",
-		describe.Count(found, printable(strings.ToUpper(name))+" command"),
-		describe.Number(last.at.offset), printable(l.parts[last.at.part].name))
+		display.Count(found, describe.Name(strings.ToUpper(name))+" command"),
+		display.Number(last.at.offset), describe.Name(l.parts[last.at.part].name))
 	return plan, nil
 }

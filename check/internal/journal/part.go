@@ -10,13 +10,12 @@ import (
 	"github.com/respgauge/respgauge/check/internal/input"
 	"github.com/respgauge/respgauge/check/internal/snapshot"
 	"github.com/respgauge/respgauge/internal/aof"
+	"github.com/respgauge/respgauge/internal/rdb"
 	"github.com/respgauge/respgauge/reports"
 )
 
-const (
-	rdbEndOpcode   = 0xff
-	rdbTrailerSize = 9
-)
+// rdbTrailerSize is that of the end marker and the checksum.
+const rdbTrailerSize = 1 + rdb.ChecksumSize
 
 // part is one file of a log: an optional RDB, and then commands.
 type part struct {
@@ -117,7 +116,7 @@ func (p *part) hasSnapshot(ctx context.Context) bool {
 	}
 	var trailer [rdbTrailerSize]byte
 	_, _ = p.file.ReadAt(trailer[:], hole.End-rdbTrailerSize) // The scan reports read errors.
-	return trailer[0] == rdbEndOpcode && !bytes.HasSuffix(trailer[:], []byte("\r\n")) ||
+	return trailer[0] == rdb.EndMarker && !bytes.HasSuffix(trailer[:], []byte("\r\n")) ||
 		bytes.Contains(p.file.Head(24), []byte("-ver"))
 }
 

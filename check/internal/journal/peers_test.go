@@ -7,7 +7,6 @@ import (
 	"io"
 	"maps"
 	"math/rand/v2"
-	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -39,12 +38,12 @@ func startOn(t *testing.T, peer string, data files) redis {
 		directives = append(directives, "--enable-debug-command", "local")
 	}
 	server := peers.Start(t, peer, directives...)
-	socket, err := net.Dial("tcp", server.Addr())
+	conn, err := resp.Dial(server.Addr(), time.Minute)
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = socket.Close() })
-	return redis{resp.NewConn(socket, time.Minute), t, dir, server.Stop}
+	t.Cleanup(func() { _ = conn.Close() })
+	return redis{conn, t, dir, server.Stop}
 }
 
 func (r redis) do(args ...string) resp.Value {
@@ -94,10 +93,10 @@ func TestLoadsInIsWhatTheServersDo(t *testing.T) {
 		for _, peer := range peers.Oracles {
 			loads := false
 			if server, err := peers.Launch(t.Context(), peer, "--dir", data.write(t), "--appendonly", "yes"); err == nil {
-				if socket, err := net.Dial("tcp", server.Addr()); err == nil {
-					reply, _ := resp.NewConn(socket, time.Minute).Do("GET", "price")
+				if conn, err := resp.Dial(server.Addr(), time.Minute); err == nil {
+					reply, _ := conn.Do("GET", "price")
 					loads = reply.Text == "0.25"
-					_ = socket.Close()
+					_ = conn.Close()
 				}
 				_ = server.Close()
 			}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/respgauge/respgauge/check/internal/describe"
 	"github.com/respgauge/respgauge/internal/catalog"
+	"github.com/respgauge/respgauge/internal/display"
 	"github.com/respgauge/respgauge/reports"
 )
 
@@ -50,7 +51,7 @@ func (plan Plan) Prefix() (Plan, error) {
 		}
 		if end := (position{i, loss.start}); loss.start >= 0 && end.before(plan.end) {
 			reason := fmt.Sprintf("Kept the exact state before the damage: nothing from offset %s of %s on.",
-				describe.Number(loss.start), printable(p.name))
+				display.Number(loss.start), describe.Name(p.name))
 			return Plan{log: plan.log, end: end, kept: kept + loss.kept, reason: reason}, nil
 		}
 		kept += p.kept
@@ -113,9 +114,9 @@ func (plan Plan) Remedies() []reports.Remedy {
 }
 
 func (plan Plan) contents() string {
-	commands := describe.Count(plan.kept, "command")
+	commands := display.Count(plan.kept, "command")
 	if base := plan.log.parts[0].snapshot; base != nil && (base.Keys > 0 || base.Lossy) {
-		return describe.Count(base.Keys, "key") + " of the base and " + commands
+		return display.Count(base.Keys, "key") + " of the base and " + commands
 	}
 	return commands
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/respgauge/respgauge/check/internal/describe"
 	"github.com/respgauge/respgauge/internal/aof"
+	"github.com/respgauge/respgauge/internal/display"
 	"github.com/respgauge/respgauge/reports"
 )
 
@@ -148,7 +149,7 @@ func (s *scanner) unloadable(record *aof.Record, v *verb) {
 	d.problem = "no known server has this command, unless rename-command or a module gave it that name"
 	if v.command != nil {
 		d.code = "wrong-arity"
-		d.problem = "no known server takes this command with " + describe.Count(int64(len(args)-1), "argument")
+		d.problem = "no known server takes this command with " + display.Count(len(args)-1, "argument")
 	} else if meant := nearestCommand(string(args[0])); meant != "" {
 		d.problem = "no known server has this command; its name is one byte from " + strings.ToUpper(meant)
 		d.cause = reports.CauseFlippedByte

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/respgauge/respgauge/check/internal/describe"
 )
 
 // maxSuspects bounds the keys that are followed and listed.
@@ -110,9 +112,9 @@ func (s *suspects) verdict() (doubtful []string, healed int64) {
 		case !isStale:
 			healed++
 		case key.db == 0:
-			doubtful = append(doubtful, printable(key.name))
+			doubtful = append(doubtful, describe.Name(key.name))
 		default:
-			doubtful = append(doubtful, fmt.Sprintf("%s (database %d)", printable(key.name), key.db))
+			doubtful = append(doubtful, fmt.Sprintf("%s (database %d)", describe.Name(key.name), key.db))
 		}
 	}
 	slices.Sort(doubtful)

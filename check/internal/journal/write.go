@@ -11,6 +11,7 @@ import (
 	"github.com/respgauge/respgauge/check/internal/describe"
 	"github.com/respgauge/respgauge/check/internal/outdir"
 	"github.com/respgauge/respgauge/internal/aof"
+	"github.com/respgauge/respgauge/internal/display"
 	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/reports"
 )
@@ -75,7 +76,7 @@ func (l *Log) writeManifest(out *outdir.Dir, dir string, repair *reports.Repair)
 			manifest.Base = aof.Part{}
 		}
 		manifest.Increments = slices.DeleteFunc(manifest.Increments, func(listed aof.Part) bool { return listed.Name == p.name })
-		repair.Actions = append(repair.Actions, "Left the missing "+printable(p.name)+" out of the manifest.")
+		repair.Actions = append(repair.Actions, "Left the missing "+describe.Name(p.name)+" out of the manifest.")
 	}
 	if len(manifest.Parts()) == 0 {
 		return fmt.Errorf("none of the files that the manifest lists is in %s", l.layout.dir)
@@ -84,7 +85,7 @@ func (l *Log) writeManifest(out *outdir.Dir, dir string, repair *reports.Repair)
 		manifest.History = nil
 		text = manifest.Bytes()
 		repair.Actions = append(repair.Actions,
-			"Wrote a new manifest that lists "+describe.Count(int64(len(manifest.Parts())), "file")+".")
+			"Wrote a new manifest that lists "+display.Count(len(manifest.Parts()), "file")+".")
 		repair.Doubts = append(repair.Doubts, l.layout.doubts...)
 	}
 	return out.WriteFile(filepath.Join(dir, l.layout.manifestName()), l.layout.mode, func(w io.Writer) error {
@@ -137,7 +138,7 @@ func (p *part) gapsBefore(limit int64) []gap {
 
 func (p *part) actions(limit int64) []string {
 	var actions []string
-	name := printable(p.name)
+	name := describe.Name(p.name)
 	if p.isRestored {
 		actions = append(actions, "Turned the line ends of "+name+" back into CRLF.")
 	}
@@ -148,14 +149,14 @@ func (p *part) actions(limit int64) []string {
 			verb = "Cut off the last"
 		}
 		actions = append(actions, fmt.Sprintf("%s %s of %s, from offset %s.",
-			verb, describe.Count(g.end-g.start, "byte"), name, describe.Number(g.start)))
+			verb, display.Count(g.end-g.start, "byte"), name, display.Number(g.start)))
 	}
 	if more := len(gaps) - maxActions; more > 0 {
-		actions = append(actions, fmt.Sprintf("Skipped %s in %s.", describe.Count(int64(more), "more place"), name))
+		actions = append(actions, fmt.Sprintf("Skipped %s in %s.", display.Count(more, "more place"), name))
 	}
 	if dropped := p.sound - p.kept; dropped > 0 && limit == p.text.Size() {
 		actions = append(actions, fmt.Sprintf("Those bytes include %s of transactions that are not whole.",
-			describe.Count(dropped, "sound command")))
+			display.Count(dropped, "sound command")))
 	}
 	return actions
 }

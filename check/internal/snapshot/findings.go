@@ -10,6 +10,7 @@ import (
 
 	"github.com/respgauge/respgauge/check/internal/describe"
 	"github.com/respgauge/respgauge/internal/catalog"
+	"github.com/respgauge/respgauge/internal/display"
 	"github.com/respgauge/respgauge/internal/rdb"
 	"github.com/respgauge/respgauge/reports"
 )
@@ -25,7 +26,7 @@ const (
 
 // describe fills the survey's Check.
 func (s *Survey) describe() {
-	s.Format, s.Writer = "RDB", reports.Printable(fmt.Sprintf("%.80s", s.tally.writer))
+	s.Format, s.Writer = "RDB", display.Printable(fmt.Sprintf("%.80s", s.tally.writer))
 	if s.content.header.Version != 0 {
 		s.Format = s.content.header.String()
 	}
@@ -66,7 +67,7 @@ func some[T hole | flaw | *duplicate](items []T) []T {
 func (s *Survey) more(total int, noun string) {
 	if total > maxFindings {
 		last := s.Findings[len(s.Findings)-1].Offset
-		s.add(reports.SeverityDamage, "more-damage", span{last, last}, describe.Count(int64(total-maxFindings), "more "+noun)+" from here on")
+		s.add(reports.SeverityDamage, "more-damage", span{last, last}, display.Count(total-maxFindings, "more "+noun)+" from here on")
 	}
 }
 
@@ -99,14 +100,14 @@ func (s *Survey) describeDamage() {
 	if s.isUnlocated() {
 		message := "the checksum does not match, though every record parses: more than one byte is wrong, inside names, values or the checksum itself"
 		if lost := s.lostKeys(); lost > 0 {
-			message += ", and the file claims " + describe.Count(lost, "more key")
+			message += ", and the file claims " + display.Count(lost, "more key")
 		}
 		s.add(reports.SeverityDamage, "checksum", span{s.content.size - rdb.ChecksumSize, s.content.size}, message).
 			Cause = reports.CauseOverwritten
 	}
 	for _, key := range some(s.duplicates.keys) {
-		message := fmt.Sprintf("database %d holds this key %d times, first at offset %s", key.db, len(key.records), describe.Number(key.records[0].start))
-		s.add(reports.SeverityDamage, "duplicate-key", key.records[1], message).Key = describe.Name([]byte(key.name))
+		message := fmt.Sprintf("database %d holds this key %d times, first at offset %s", key.db, len(key.records), display.Number(key.records[0].start))
+		s.add(reports.SeverityDamage, "duplicate-key", key.records[1], message).Key = describe.Name(key.name)
 	}
 	s.more(len(s.duplicates.keys), "duplicate key")
 }
@@ -137,7 +138,7 @@ func (s *Survey) describeHole(h hole) {
 		code = "bad-record"
 		message += "; the checksum matches, so the server wrote it that way"
 	default:
-		message += " at offset " + describe.Number(h.at) + ", so " + describe.Count(h.size(), "byte") + " cannot be used"
+		message += " at offset " + display.Number(h.at) + ", so " + display.Count(h.size(), "byte") + " cannot be used"
 	}
 	if h.end >= s.content.size && code != "torn-tail" {
 		message += ", up to the end of the file"
@@ -191,7 +192,7 @@ func (s *Survey) describeNotes() {
 		note("no-checksum", s.content.size, "the file was saved without a checksum, so damage inside a name or value cannot be seen")
 	}
 	if extra := s.file.Size() - s.End; extra > 0 && !s.options.Preamble {
-		note("trailing-bytes", s.End, "servers ignore the "+describe.Count(extra, "byte")+" after the checksum")
+		note("trailing-bytes", s.End, "servers ignore the "+display.Count(extra, "byte")+" after the checksum")
 	}
 	if at := s.tally.earlyFunction; at != 0 {
 		note("early-function", at, "a function is stored as release candidates of Redis 7.0 did, which no release loads")
@@ -209,7 +210,7 @@ func (s *Survey) describeNotes() {
 
 // Outcome says what a repair would keep.
 func (s *Survey) Outcome() string {
-	keys := describe.Count(s.Keys, "key")
+	keys := display.Count(s.Keys, "key")
 	switch lost := s.lostKeys(); {
 	case !s.Lossy && len(s.tally.flaws) == 0 && len(s.duplicates.keys) == 0 && s.seal == sealIntact:
 		return "restores the file byte for byte, with " + keys
@@ -220,7 +221,7 @@ func (s *Survey) Outcome() string {
 	case s.Keys == 0:
 		return "keeps no key, so a server would start empty"
 	case lost > 0:
-		return "keeps " + keys + ", loses at least " + describe.Number(lost)
+		return "keeps " + keys + ", loses at least " + display.Number(lost)
 	}
 	return "keeps " + keys + ", leaves out what is damaged"
 }

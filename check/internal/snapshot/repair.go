@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/respgauge/respgauge/check/internal/describe"
+	"github.com/respgauge/respgauge/internal/display"
 	"github.com/respgauge/respgauge/internal/rdb"
 	"github.com/respgauge/respgauge/reports"
 )
@@ -118,7 +119,7 @@ func (s *Survey) rebuild(w io.Writer) error {
 
 func (s *Survey) account() reports.Repair {
 	repair := reports.Repair{Keys: s.Keys}
-	name := describe.Name([]byte(s.file.Name))
+	name := describe.Name(s.file.Name)
 	did := func(format string, args ...any) {
 		repair.Actions = append(repair.Actions, fmt.Sprintf(format, args...))
 	}
@@ -126,7 +127,7 @@ func (s *Survey) account() reports.Repair {
 		did("Turned CRLF back into LF in %s.", name)
 	}
 	if s.flip != nil {
-		did("Changed the byte at offset %s of %s back. The original checksum matches again.", describe.Number(s.flip.Offset), name)
+		did("Changed the byte at offset %s of %s back. The original checksum matches again.", display.Number(s.flip.Offset), name)
 	}
 	if s.content.header.Version == 0 {
 		did("Gave %s the header of %s, the oldest that fits its records.", name, s.newHeader().String())
@@ -137,22 +138,22 @@ func (s *Survey) account() reports.Repair {
 		repair.Dropped = append(repair.Dropped, h.names...)
 	}
 	if len(s.holes) > 0 {
-		did("Left out %s of %s, in %s.", describe.Count(skipped, "byte"), name, describe.Count(int64(len(s.holes)), "place"))
+		did("Left out %s of %s, in %s.", display.Count(skipped, "byte"), name, display.Count(len(s.holes), "place"))
 	}
 	if lost := s.lostKeys(); lost > 0 {
-		did("Lost at least %s, by the file's own counts.", describe.Count(lost, "key"))
+		did("Lost at least %s, by the file's own counts.", display.Count(lost, "key"))
 	}
 	for _, f := range some(s.tally.flaws) {
 		did("Corrected the key %s, where %s.", describe.Name(f.key), f.Reason)
 	}
 	if n := len(s.duplicates.dropped); n > 0 {
-		did("Left out %s of keys that occur more than once.", describe.Count(int64(n), "record"))
+		did("Left out %s of keys that occur more than once.", display.Count(n, "record"))
 	}
 	for _, key := range s.duplicates.keys {
 		if key.differ && s.seal == sealIntact {
-			repair.DoubtfulKeys = append(repair.DoubtfulKeys, describe.Name([]byte(key.name)))
+			repair.DoubtfulKeys = append(repair.DoubtfulKeys, describe.Name(key.name))
 		} else if key.differ {
-			repair.Dropped = append(repair.Dropped, describe.Name([]byte(key.name)))
+			repair.Dropped = append(repair.Dropped, describe.Name(key.name))
 		}
 	}
 	repair.DoubtfulKeys = append(repair.DoubtfulKeys, s.zeroed...)
@@ -175,7 +176,7 @@ func (s *Survey) doubts() []string {
 			"but further damage wholly inside a name, value or expiry would not show. The copy has a new checksum.")
 	}
 	if len(s.zeroed) > 0 {
-		doubts = append(doubts, "Long runs of zeros lie inside the values of "+describe.Count(int64(len(s.zeroed)), "kept key")+". They may be data or damage.")
+		doubts = append(doubts, "Long runs of zeros lie inside the values of "+display.Count(len(s.zeroed), "kept key")+". They may be data or damage.")
 	}
 	for _, h := range some(s.holes) {
 		if h.stretch == 0 && h.keysBefore == 0 && s.seal != sealIntact {
@@ -183,7 +184,7 @@ func (s *Survey) doubts() []string {
 		}
 		if h.dbDoubt {
 			doubts = append(doubts, fmt.Sprintf("The damage at offset %s may have held the start of a database. "+
-				"The keys from there to the next database were put into database %d, but may belong to a higher one.", describe.Number(h.start), h.dbAfter))
+				"The keys from there to the next database were put into database %d, but may belong to a higher one.", display.Number(h.start), h.dbAfter))
 		}
 	}
 	if slices.ContainsFunc(s.stretches, func(st stretch) bool { return st.claimed != noClaim && !st.isSplit && st.keys > st.claimed }) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/respgauge/respgauge/check/internal/describe"
+	"github.com/respgauge/respgauge/internal/display"
 	"github.com/respgauge/respgauge/internal/rdb"
 	"github.com/respgauge/respgauge/reports"
 )
@@ -146,7 +147,7 @@ func (s *salvager) headerHole() damage {
 }
 
 func (d *damage) setZeros(run span) {
-	d.reason, d.cause = describe.Count(run.size(), "zero byte"), reports.CauseZeroed
+	d.reason, d.cause = display.Count(run.size(), "zero byte"), reports.CauseZeroed
 	d.at, d.from, d.isExact = run.start, run.end, true
 }
 
@@ -212,7 +213,7 @@ func (s *salvager) judge(record *rdb.Record, fault *rdb.Error) (damage, bool) {
 			d.likelyEnd = record.End
 		}
 	case fault == nil && len(wrong) > 0:
-		d.reason, d.at = "the checksum points to "+describe.Count(wrong[0].size(), "wrong byte"), wrong[0].start
+		d.reason, d.at = "the checksum points to "+display.Count(wrong[0].size(), "wrong byte"), wrong[0].start
 		if wrong[0].end <= record.End {
 			d.likelyEnd = record.End
 		}

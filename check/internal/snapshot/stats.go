@@ -142,7 +142,7 @@ func (s *stats) report() *reports.KeyStats {
 	for _, lifetime := range lifetimes {
 		expiries = append(expiries, lifetime.name)
 	}
-	printable := func(name string) string { return describe.Name([]byte(name)) }
+	printable := describe.Name[string]
 	return &reports.KeyStats{
 		Databases: s.databases.list(slices.Sorted(maps.Keys(s.databases)), strconv.Itoa),
 		Types:     s.types.list(s.types.largestFirst(), printable),

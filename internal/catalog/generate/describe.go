@@ -1,7 +1,6 @@
 package main
 
 import (
-	"net"
 	"slices"
 	"strings"
 	"time"
@@ -12,11 +11,10 @@ import (
 
 // describe asks one server about its commands.
 func describe(addr string) ([]*catalog.Command, error) {
-	socket, err := net.Dial("tcp", addr)
+	conn, err := resp.Dial(addr, 10*time.Second)
 	if err != nil {
 		return nil, err
 	}
-	conn := resp.NewConn(socket, 10*time.Second)
 	defer conn.Close()
 	infos, err := conn.Must("COMMAND")
 	if err != nil {

@@ -1,0 +1,51 @@
+package check
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/respgauge/respgauge/check/internal/describe"
+	"github.com/respgauge/respgauge/check/internal/input"
+	"github.com/respgauge/respgauge/check/internal/outdir"
+	"github.com/respgauge/respgauge/check/internal/snapshot"
+	"github.com/respgauge/respgauge/reports"
+)
+
+func checkRDB(ctx context.Context, source input.Source, opts Options) (reports.Check, error) {
+	survey, err := snapshot.Examine(ctx, source.File, snapshot.Options{Stats: opts.Stats})
+	if err != nil {
+		return reports.Check{}, err
+	}
+	check := survey.Check
+	switch {
+	case survey.NeedsConsent():
+		check.Remedies = []reports.Remedy{salvageRemedy(source, survey)}
+	case reports.StatusOf(check.Findings) == reports.CheckDamaged:
+		check.Remedies = []reports.Remedy{{Command: describe.RepairCommand(source.Path), Outcome: survey.Outcome()}}
+	}
+	return check, nil
+}
+
+func salvageRemedy(source input.Source, survey *snapshot.Survey) reports.Remedy {
+	keep := string(KeepSalvage)
+	return reports.Remedy{Keep: keep, Command: describe.RepairCommand(source.Path, "--keep", keep), Outcome: survey.Outcome()}
+}
+
+func repairRDB(ctx context.Context, source input.Source, out *outdir.Dir, opts RepairOptions) (repair reports.Repair, err error) {
+	survey, err := snapshot.Examine(ctx, source.File, snapshot.Options{})
+	if err != nil {
+		return repair, err
+	}
+	if survey.Lossy && opts.Keep == KeepPrefix {
+		return repair, fmt.Errorf("%s is an RDB, which holds no earlier state to keep: use --keep salvage", source.Path)
+	}
+	if opts.Keep != KeepSalvage && (survey.NeedsConsent() || survey.Lossy && opts.OnlyExact) {
+		return repair, &ChoiceError{Remedies: []reports.Remedy{salvageRemedy(source, survey)}}
+	}
+	err = out.WriteFile(source.File.Name, source.File.Mode, func(w io.Writer) error {
+		repair, err = survey.Repair(ctx, w)
+		return err
+	})
+	return repair, err
+}
