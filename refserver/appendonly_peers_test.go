@@ -32,18 +32,13 @@ var consumerTimes = regexp.MustCompile(`(seen|active)-time\\r\\n:-?\d+`)
 func expectSameLoggedData(t *testing.T, got, want *session) {
 	t.Helper()
 	describe := func(c *session) []string {
-		facts := append(unseenByDigest(c), c.do("DEBUG DIGEST").String())
+		facts := append(unseenByDigest(c), c.must("DEBUG DIGEST").Text)
 		for i, fact := range facts {
 			facts[i] = consumerTimes.ReplaceAllString(fact, "")
 		}
 		return facts
 	}
-	gotFacts, wantFacts := describe(got), describe(want)
-	for i, fact := range gotFacts {
-		if i >= len(wantFacts) || fact != wantFacts[i] {
-			t.Fatalf("got  %.400s\nwant %.400s", fact, wantFacts[min(i, len(wantFacts)-1)])
-		}
-	}
+	expectSameFacts(t, describe(got), describe(want))
 }
 
 func TestCorpusLogs(t *testing.T) {

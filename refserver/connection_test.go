@@ -112,15 +112,6 @@ func TestUnixSocket(t *testing.T) {
 	}
 }
 
-// freePort returns a loopback port on which nothing listened a moment ago.
-func freePort(t *testing.T) string {
-	l, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
-	defer l.Close()
-	_, port, _ := net.SplitHostPort(l.Addr().String())
-	return port
-}
-
 func TestTLSRequiresAClientCertificate(t *testing.T) {
 	certFile, keyFile := peers.Certificate(t)
 	s := Test(t, "--port", "0", "--tls-port", freePort(t),

@@ -49,7 +49,7 @@ func probeAPI(t *testing.T, addr string) {
 
 func TestTheHeaderHasTheServersFunctions(t *testing.T) {
 	names := func(path, pattern string) (found []string) {
-		for _, match := range regexp.MustCompile(pattern).FindAllSubmatch(readModuleFile(t, path), -1) {
+		for _, match := range regexp.MustCompile(pattern).FindAllSubmatch(readFile(t, path), -1) {
 			found = append(found, string(match[1]))
 		}
 		return slices.Sorted(slices.Values(found))
@@ -136,7 +136,9 @@ func probeTypes(c *session, _ string) {
 	c.expect("probe.box box -7", ":1")
 	c.given("COPY box copy DB 1", "SELECT 1", "DEL copy", "SELECT 0")
 	c.expect("probe.box_counts", "*2\r\n:1\r\n:0\r\n")
-	c.expect("MEMORY USAGE box", ":70")
+	if usage := c.must("MEMORY USAGE box").Int; usage < 70_000 || usage > 71_000 {
+		c.t.Errorf("MEMORY USAGE gives %d for a value that its module puts at 70,000", usage)
+	}
 	c.expect("DEBUG DIGEST-VALUE box", "*1\r\n+14e0482fb71f26c7d254e20f939bb34a941cc8e0")
 	_, err := c.Must("RESTORE", "box2", "0", c.do("DUMP box").Text)
 	check(c.t, err)

@@ -45,20 +45,13 @@ func moduleFile(t *testing.T, name string) string {
 	return path
 }
 
-func readModuleFile(t *testing.T, path string) []byte {
-	t.Helper()
-	content, err := os.ReadFile(path)
-	check(t, err)
-	return content
-}
-
 // loggedServer returns a connection, and a function that checks the log.
 func loggedServer(t *testing.T, args ...string) (c *session, expectLog func(want string)) {
 	dir := t.TempDir()
 	_, c = startIn(t, dir, append(args, "--logfile", "log", "--enable-module-command", "yes")...)
 	return c, func(want string) {
 		t.Helper()
-		if log := string(readModuleFile(t, filepath.Join(dir, "log"))); !strings.Contains(log, want) {
+		if log := string(readFile(t, filepath.Join(dir, "log"))); !strings.Contains(log, want) {
 			t.Errorf("the log lacks %q:\n%s", want, log)
 		}
 	}
@@ -208,7 +201,7 @@ func TestConfigRewriteRecordsModules(t *testing.T) {
 	check(t, os.WriteFile(path, []byte("enable-module-command yes\nloadmodule "+moduleFile(t, "myths")+"\n"), 0o600))
 	_, c := startIn(t, dir, path)
 	c.given("MODULE UNLOAD myths", "MODULE LOAD "+trie+" ENCODING 0", "CONFIG REWRITE")
-	if text := string(readModuleFile(t, path)); strings.Contains(text, "myths") || !strings.Contains(text, trie+" ENCODING 0") {
+	if text := string(readFile(t, path)); strings.Contains(text, "myths") || !strings.Contains(text, trie+" ENCODING 0") {
 		t.Errorf("the file became:\n%s", text)
 	}
 }

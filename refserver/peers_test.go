@@ -146,22 +146,24 @@ func expectSameData(t *testing.T, got, want *session) {
 	if a, b := got.do("DEBUG DIGEST"), want.do("DEBUG DIGEST"); a.Text != b.Text || a.IsError() {
 		t.Errorf("the digest is %v, want %v", a, b)
 	}
-	gotFacts, wantFacts := unseenByDigest(got), unseenByDigest(want)
-	if len(gotFacts) != len(wantFacts) {
-		t.Fatalf("got %d facts, want %d", len(gotFacts), len(wantFacts))
+	expectSameFacts(t, unseenByDigest(got), unseenByDigest(want))
+}
+
+func expectSameFacts(t *testing.T, got, want []string) {
+	t.Helper()
+	if len(got) != len(want) {
+		t.Fatalf("got %d facts, want %d", len(got), len(want))
 	}
-	for i, fact := range gotFacts {
-		if fact != wantFacts[i] {
-			t.Fatalf("got  %.300s\nwant %.300s", fact, wantFacts[i])
+	for i, fact := range got {
+		if fact != want[i] {
+			t.Fatalf("got  %.400s\nwant %.400s", fact, want[i])
 		}
 	}
 }
 
 func withCopyOf(t *testing.T, path string) (dir string) {
 	dir = t.TempDir()
-	file, err := os.ReadFile(path)
-	check(t, err)
-	check(t, os.WriteFile(filepath.Join(dir, "dump.rdb"), file, 0o600))
+	check(t, os.WriteFile(filepath.Join(dir, "dump.rdb"), readFile(t, path), 0o600))
 	return dir
 }
 
@@ -188,18 +190,8 @@ func TestSnapshotsPassBothWays(t *testing.T) {
 	c := connect(t, redis.Addr())
 	c.given(`FUNCTION LOAD "#!lua name=lib\nredis.register_function('one', function() return 1 end)"`,
 		"SET timed -12 PXAT 9000000000123", `SET "\x00\xff" ""`, "SETBIT bits 99999 1", "SELECT 15")
-	for _, size := range []int{3, 700} {
-		for n := range size {
-			for _, format := range []string{
-				"RPUSH list%d %d", "SADD ints%d %d", "SADD set%d m%d", "HSET hash%d f%d v", "PFADD hll%d %d",
-				"ZADD zset%d %[2]d.1 m%[2]d", "XADD stream%d 1-%d1 f v",
-			} {
-				c.given(fmt.Sprintf(format, size, n))
-			}
-		}
-	}
-	c.given("XGROUP CREATE stream700 g 0", "XREADGROUP GROUP g ada COUNT 5 STREAMS stream700 >", "XDEL stream700 1-21",
-		"XGROUP CREATECONSUMER stream700 g idle", "XGROUP CREATE empty g $ MKSTREAM", "EXPIREAT hash3 9000000000", "SAVE")
+	fillWithEveryType(c)
+	c.given("XGROUP CREATECONSUMER stream700 g idle", "XGROUP CREATE empty g $ MKSTREAM", "EXPIREAT hash3 9000000000", "SAVE")
 	expectRoundTrip(t, filepath.Join(redis.Dir, "dump.rdb"), "redis-7.2", "redis-8.8", "valkey-9.1")
 }
 

@@ -15,10 +15,6 @@ import (
 // replicating are the directives of both ends of a test of replication.
 var replicating = []string{"--enable-debug-command", "yes", "--repl-diskless-sync-delay", "0", "--repl-backlog-size", "64mb"}
 
-func hostAndPort(addr string) string {
-	return strings.Replace(addr, ":", " ", 1)
-}
-
 func (s *session) follow(addr string) {
 	s.t.Helper()
 	s.given("REPLICAOF " + hostAndPort(addr))

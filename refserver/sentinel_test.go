@@ -1,14 +1,11 @@
 package refserver
 
 import (
-	"net"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/respgauge/respgauge/internal/resp"
 )
 
 const candidate = "1111111111111111111111111111111111111111"
@@ -24,21 +21,8 @@ func sentinelIn(t *testing.T, dir, text string) (*Server, *session) {
 	return s, c
 }
 
-func (s *session) must(line string) resp.Value {
-	s.t.Helper()
-	reply, err := s.Must(strings.Fields(line)...)
-	check(s.t, err)
-	return reply
-}
-
-// spaced returns a server's host and port as two words.
-func spaced(s *Server) string {
-	host, port, _ := net.SplitHostPort(s.Addr())
-	return host + " " + port
-}
-
 func TestSentinelReadsItsFileAsPeopleWriteIt(t *testing.T) {
-	primary := spaced(Test(t))
+	primary := hostAndPort(Test(t).Addr())
 	clean := "sentinel monitor main " + primary + " 2\nsentinel down-after-milliseconds main 5000\n"
 	for name, text := range map[string]string{
 		"clean":     clean,
@@ -61,7 +45,7 @@ func TestSentinelReadsItsFileAsPeopleWriteIt(t *testing.T) {
 }
 
 func TestSentinelNamesWhatIsWrongWithItsFile(t *testing.T) {
-	monitor := "sentinel monitor main " + spaced(Test(t)) + " 2\n"
+	monitor := "sentinel monitor main " + hostAndPort(Test(t).Addr()) + " 2\n"
 	for text, want := range map[string]string{
 		"sentinel monitor main 127.0.0.1 2":                 "sentinel monitor: it takes NAME HOST PORT QUORUM",
 		"sentinel monitor main localhost 1 2":               "resolve-hostnames yes",
@@ -89,7 +73,7 @@ func TestSentinelNamesWhatIsWrongWithItsFile(t *testing.T) {
 }
 
 func TestSentinelCastsNoVoteThatItCannotSave(t *testing.T) {
-	primary, dir := spaced(Test(t)), filepath.Join(t.TempDir(), "state")
+	primary, dir := hostAndPort(Test(t).Addr()), filepath.Join(t.TempDir(), "state")
 	check(t, os.Mkdir(dir, 0o700))
 	_, c := sentinelIn(t, dir, "sentinel monitor main "+primary+" 2")
 	ask := "SENTINEL IS-MASTER-DOWN-BY-ADDR " + primary + " 7 " + candidate
@@ -112,10 +96,10 @@ func TestSentinelCastsNoVoteThatItCannotSave(t *testing.T) {
 func TestSentinelFailsOverAndRunsTheScripts(t *testing.T) {
 	locked := []string{"--requirepass", "sesame", "--masterauth", "sesame", "--rename-command", "config", "settings", "--repl-diskless-sync-delay", "0"}
 	primary := Test(t, locked...)
-	replica := Test(t, slices.Concat(locked, []string{"--replicaof"}, strings.Fields(spaced(primary)))...)
+	replica := Test(t, slices.Concat(locked, []string{"--replicaof"}, strings.Fields(hostAndPort(primary.Addr())))...)
 	dir := t.TempDir()
 	for name, text := range map[string]string{
-		"base.conf": "sentinel monitor main " + spaced(primary) + " 1\n",
+		"base.conf": "sentinel monitor main " + hostAndPort(primary.Addr()) + " 1\n",
 		// It asks to be run again the first time.
 		"moved.sh":  "#!/bin/sh\n[ -e tried ] || { : > tried; exit 1; }\necho \"$@\" >> heard\n",
 		"notify.sh": "#!/bin/sh\necho \"$1\" >> heard\n",
@@ -138,7 +122,7 @@ func TestSentinelFailsOverAndRunsTheScripts(t *testing.T) {
 	eventually(t, "both scripts run", func() bool {
 		heard, _ := os.ReadFile(filepath.Join(dir, "heard"))
 		return strings.Contains(string(heard), "+switch-master\n") &&
-			strings.Contains(string(heard), "main leader start "+spaced(primary)+" "+spaced(replica)+"\n")
+			strings.Contains(string(heard), "main leader start "+hostAndPort(primary.Addr())+" "+hostAndPort(replica.Addr())+"\n")
 	})
 	promoted := connect(t, replica.Addr())
 	promoted.must("AUTH sesame")
@@ -146,16 +130,16 @@ func TestSentinelFailsOverAndRunsTheScripts(t *testing.T) {
 
 	s.Kill()
 	_, c = sentinelIn(t, dir, "")
-	if got := strings.Join(c.must("SENTINEL GET-MASTER-ADDR-BY-NAME main").Texts(), " "); got != spaced(replica) {
-		t.Errorf("after a restart the primary is %s, want %s", got, spaced(replica))
+	if got := strings.Join(c.must("SENTINEL GET-MASTER-ADDR-BY-NAME main").Texts(), " "); got != hostAndPort(replica.Addr()) {
+		t.Errorf("after a restart the primary is %s, want %s", got, hostAndPort(replica.Addr()))
 	}
 }
 
 func TestSentinelGivesNoOpinionAfterAStall(t *testing.T) {
 	primary := Test(t)
-	_, c := sentinelIn(t, t.TempDir(), "sentinel monitor main "+spaced(primary)+" 2\nsentinel down-after-milliseconds main 50")
+	_, c := sentinelIn(t, t.TempDir(), "sentinel monitor main "+hostAndPort(primary.Addr())+" 2\nsentinel down-after-milliseconds main 50")
 	saysDown := func() bool {
-		return c.must("SENTINEL IS-MASTER-DOWN-BY-ADDR " + spaced(primary) + " 0 *").Items[0].Int == 1
+		return c.must("SENTINEL IS-MASTER-DOWN-BY-ADDR " + hostAndPort(primary.Addr()) + " 0 *").Items[0].Int == 1
 	}
 	primary.Kill()
 	eventually(t, "the primary down", saysDown)

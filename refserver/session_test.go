@@ -5,6 +5,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -79,17 +80,30 @@ func (s *session) do(line string) resp.Value {
 	return reply
 }
 
+// must is do for a line that must succeed.
+func (s *session) must(line string) resp.Value {
+	s.t.Helper()
+	reply := s.do(line)
+	check(s.t, reply.Err())
+	return reply
+}
+
 // given runs lines that must succeed.
 func (s *session) given(lines ...string) {
 	s.t.Helper()
 	for _, line := range lines {
-		check(s.t, s.do(line).Err())
+		s.must(line)
 	}
 }
 
-// expect checks how the reply to a line starts on the wire.
+var endsInNumber = regexp.MustCompile(`(^|\n)[:*$]-?\d+$`)
+
+// expect checks how the reply to a line starts on the wire. A number at the end must be whole.
 func (s *session) expect(line, want string) {
 	s.t.Helper()
+	if endsInNumber.MatchString(want) {
+		want += "\r\n"
+	}
 	if got := string(resp.AppendValue(nil, s.do(line))); !strings.HasPrefix(got, want) {
 		s.t.Fatalf("%s: got %q, want %q", line, got, want)
 	}
@@ -122,4 +136,24 @@ func (s *session) rest() string {
 		s.t.Fatal("the connection stayed open")
 	}
 	return string(data)
+}
+
+func hostAndPort(addr string) string {
+	return strings.Replace(addr, ":", " ", 1)
+}
+
+// freePort returns a loopback port on which nothing listened a moment ago.
+func freePort(t *testing.T) string {
+	l, err := net.Listen("tcp", "127.0.0.1:0")
+	check(t, err)
+	defer l.Close()
+	_, port, _ := net.SplitHostPort(l.Addr().String())
+	return port
+}
+
+func readFile(t *testing.T, path string) []byte {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	check(t, err)
+	return content
 }
