@@ -54,6 +54,7 @@ func reportToParent(startErr error) {
 	if startErr != nil {
 		outcome = startErr.Error()
 	}
+	_ = os.Unsetenv(daemonMark) // A sentinel's scripts may start daemons of their own.
 	parent := os.NewFile(reportFile, "parent")
 	_, _ = parent.WriteString(outcome) // The parent may have been interrupted.
 	_ = parent.Close()

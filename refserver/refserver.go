@@ -4,9 +4,9 @@ package refserver
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"sync"
 	"time"
 
@@ -41,31 +41,28 @@ type Server struct {
 // Start returns once the server has loaded its data and accepts connections.
 func Start(options Options) (*Server, error) {
 	if options.Dir != "" {
-		return start(options, func() error { return nil })
+		return start(options, config.New(), func() error { return nil })
 	}
 	dir, err := os.MkdirTemp("", "refserver-")
 	if err != nil {
 		return nil, err
 	}
 	remove := sync.OnceValue(func() error { return os.RemoveAll(dir) })
-	s, err := start(Options{Args: options.Args, Dir: dir, Log: options.Log}, remove, []string{"save", ""})
+	cfg := config.New()
+	_ = cfg.Set("save", "") // It is a valid value.
+	options.Dir = dir
+	s, err := start(options, cfg, remove)
 	if err != nil {
 		return nil, errors.Join(err, remove())
 	}
 	return s, nil
 }
 
-func start(options Options, cleanUp func() error, defaults ...[]string) (*Server, error) {
-	dir, err := filepath.Abs(options.Dir)
-	if err != nil {
-		return nil, err
+func start(options Options, cfg *config.Config, cleanUp func() error) (*Server, error) {
+	if err := cfg.Set("dir", options.Dir); err != nil {
+		return nil, fmt.Errorf("dir %s: %w", options.Dir, err)
 	}
-	cfg := config.New()
-	for _, line := range append(defaults, []string{"dir", dir}, []string{"bind", "127.0.0.1"}) {
-		if err := cfg.Set(line[0], line[1]); err != nil {
-			return nil, &os.PathError{Op: line[0], Path: line[1], Err: err}
-		}
-	}
+	_ = cfg.Set("bind", "127.0.0.1") // It is a valid address.
 	args, asSentinel := cutSentinelFlag(options.Args)
 	if err := cfg.ReadArgs(args, nil); err != nil {
 		return nil, err
@@ -74,10 +71,7 @@ func start(options Options, cleanUp func() error, defaults ...[]string) (*Server
 	if anyPort {
 		_ = cfg.Set("port", "0") // It is a valid port.
 	}
-	core, err := newEngine(cfg, options.Log, moduleVersion())
-	if err == nil {
-		err = setMode(core, asSentinel)
-	}
+	core, err := newEngine(cfg, asSentinel, options.Log, moduleVersion())
 	if err != nil {
 		return nil, err
 	}

@@ -43,10 +43,7 @@ func Serve(process Process) error {
 	if err := cfg.ReadArgs(args, process.Stdin); err != nil {
 		return err
 	}
-	core, err := newEngine(cfg, process.Log, process.Version)
-	if err == nil {
-		err = setMode(core, asSentinel)
-	}
+	core, err := newEngine(cfg, asSentinel, process.Log, process.Version)
 	if err != nil {
 		return err
 	}

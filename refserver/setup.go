@@ -21,7 +21,7 @@ var logLevels = map[string]slog.Level{
 	"nothing": slog.LevelError + 1,
 }
 
-func newEngine(cfg *config.Config, log io.Writer, version string) (*engine.Server, error) {
+func newEngine(cfg *config.Config, asSentinel bool, log io.Writer, version string) (*engine.Server, error) {
 	if name := cfg.String("logfile"); name != "" {
 		log = logFile(cfg.Path(name))
 		if _, err := log.Write(nil); err != nil {
@@ -38,7 +38,7 @@ func newEngine(cfg *config.Config, log io.Writer, version string) (*engine.Serve
 		return nil, err
 	}
 	core.Release = cmp.Or(version, "devel")
-	return core, nil
+	return core, setMode(core, asSentinel)
 }
 
 func startEngine(core *engine.Server) (addrs []string, err error) {

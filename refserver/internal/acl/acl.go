@@ -109,7 +109,7 @@ func (d *directory) userOf(client *engine.Client) *user {
 }
 
 func (d *directory) gate(c *engine.Call) error {
-	client := cmp.Or(c.Client.Caller, c.Client)
+	client := c.Client.Principal()
 	u := d.userOf(client)
 	if u == nil || u.selectors[0].unrestricted() {
 		return nil
@@ -126,7 +126,7 @@ func (d *directory) gate(c *engine.Call) error {
 
 // ReadsAllKeys is asked by SORT, whose patterns can lead to any key.
 func (d *directory) ReadsAllKeys(c *engine.Call) bool {
-	u := d.userOf(cmp.Or(c.Client.Caller, c.Client))
+	u := d.userOf(c.Client.Principal())
 	return u == nil || slices.ContainsFunc(u.selectors, func(s selector) bool {
 		return s.readsEveryKey() && s.check(c.Command, c.Request) == nil
 	})

@@ -53,11 +53,7 @@ func aclSetUser(c *engine.Call) error {
 	if err := checkName(name); err != nil {
 		return err
 	}
-	var words []string
-	for _, arg := range c.Args[1:] {
-		words = append(words, string(arg))
-	}
-	rules, err := joinSelectors(words)
+	rules, err := joinSelectors(engine.Words(c.Args[1:]))
 	if err != nil {
 		return err
 	}
@@ -85,10 +81,7 @@ func aclGetUser(c *engine.Call) error {
 		return c.Reply.Null()
 	}
 	c.Reply.Map(6)
-	c.Reply.Field("flags").Set(len(u.flags()))
-	for _, flag := range u.flags() {
-		_ = c.Reply.Text(flag)
-	}
+	_ = c.Reply.Field("flags").TextSet(u.flags()...)
 	_ = c.Reply.Field("passwords").Texts(u.hashes...)
 	u.selectors[0].writeFields(c.Reply)
 	c.Reply.Field("selectors").Array(len(u.selectors) - 1)

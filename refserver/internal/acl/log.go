@@ -1,8 +1,8 @@
 package acl
 
 import (
-	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/respgauge/respgauge/refserver/internal/engine"
@@ -62,14 +62,14 @@ func (l *denialLog) record(c *engine.Call, username string, d *denial) {
 		l.nextID++
 	}
 	entry.count++
-	entry.updated, entry.client = c.Now(), cmp.Or(c.Client.Caller, c.Client).String()
+	entry.updated, entry.client = c.Now(), c.Client.Principal().String()
 	l.entries = append(l.entries, entry)
 	l.entries = l.entries[max(int64(len(l.entries))-l.maxLen, 0):]
 }
 
 // clip copies, so that the rest of a long name can be freed.
 func clip(name string) string {
-	return string([]byte(name[:min(len(name), longestName)]))
+	return strings.Clone(name[:min(len(name), longestName)])
 }
 
 func contextOf(c *engine.Call, d *denial) string {

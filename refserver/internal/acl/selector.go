@@ -26,6 +26,13 @@ type commandRule struct {
 	subject string
 }
 
+func (r commandRule) String() string {
+	if r.allow {
+		return "+" + r.subject
+	}
+	return "-" + r.subject
+}
+
 type keyPattern struct {
 	pattern string
 	rights  rights
@@ -103,10 +110,9 @@ func (s *selector) rules() []string {
 }
 
 func (s *selector) commandRules() []string {
-	sign := map[bool]string{true: "+", false: "-"}
-	rules := []string{sign[s.allCommands] + "@all"}
+	rules := []string{commandRule{s.allCommands, "@all"}.String()}
 	for _, rule := range s.commands {
-		rules = append(rules, sign[rule.allow]+rule.subject)
+		rules = append(rules, rule.String())
 	}
 	return rules
 }

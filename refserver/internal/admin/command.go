@@ -117,7 +117,7 @@ func commandKeys(withFlags bool) engine.Handler {
 			}
 			_ = c.Reply.Bulk(c.Args[key.Position])
 			if withFlags {
-				statusSet(c.Reply, command.KeyFlags(key, c.Args))
+				_ = c.Reply.StatusSet(command.KeyFlags(key, c.Args)...)
 			}
 		}
 		return nil

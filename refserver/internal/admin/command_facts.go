@@ -2,35 +2,24 @@ package admin
 
 import (
 	"github.com/respgauge/respgauge/internal/catalog"
-	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
-
-func statusSet(r *engine.Reply, words []string) {
-	r.Set(len(words))
-	for _, word := range words {
-		_ = r.Status(word)
-	}
-}
 
 // describeCommand writes one element of COMMAND INFO.
 func describeCommand(r *engine.Reply, command *engine.Command) {
 	r.Array(10)
 	_ = r.Text(command.Name)
 	_ = r.Count(command.Arity)
-	statusSet(r, command.Flags)
+	_ = r.StatusSet(command.Flags...)
 	_ = r.Count(command.FirstKey)
 	_ = r.Count(command.LastKey)
 	_ = r.Count(command.KeyStep)
-	statusSet(r, command.Categories)
-	r.Set(len(command.Tips))
-	for _, tip := range command.Tips {
-		_ = r.Text(tip)
-	}
+	_ = r.StatusSet(command.Categories...)
+	_ = r.TextSet(command.Tips...)
 	r.Set(len(command.KeySpecs))
 	for _, spec := range command.KeySpecs {
 		r.Map(3)
-		statusSet(r.Field("flags"), spec.Flags)
+		_ = r.Field("flags").StatusSet(spec.Flags...)
 		describeBegin(r.Field("begin_search"), spec)
 		describeFind(r.Field("find_keys"), spec)
 	}
@@ -80,75 +69,59 @@ func describeFind(r *engine.Reply, spec catalog.KeySpec) {
 	}
 }
 
-// sparseMap writes a map whose empty fields are left out.
-type sparseMap struct {
-	reply       *engine.Reply
-	mark, pairs int
-}
+// documentation is a map of COMMAND DOCS, whose empty fields are left out.
+type documentation struct{ *engine.Fields }
 
-func openMap(r *engine.Reply) *sparseMap {
-	return &sparseMap{reply: r, mark: r.Mark()}
-}
-
-func (m *sparseMap) field(name string) *engine.Reply {
-	m.pairs++
-	return m.reply.Field(name)
-}
-
-func (m *sparseMap) text(name, value string) {
+func (d documentation) text(name, value string) {
 	if value != "" {
-		_ = m.field(name).Text(value)
+		_ = d.Field(name).Text(value)
 	}
 }
 
-func (m *sparseMap) flags(name string, flags []string) {
+func (d documentation) flags(name string, flags []string) {
 	if len(flags) > 0 {
-		statusSet(m.field(name), flags)
+		_ = d.Field(name).StatusSet(flags...)
 	}
-}
-
-func (m *sparseMap) close() {
-	_ = m.reply.Enclose(m.mark, resp.Map, m.pairs)
 }
 
 // documentCommands writes COMMAND DOCS, which here has the grammar and no prose.
 func documentCommands(r *engine.Reply, commands []*engine.Command) {
 	r.Map(len(commands))
 	for _, command := range commands {
-		doc := openMap(r.Field(command.Name))
+		doc := documentation{r.Field(command.Name).OpenMap()}
 		doc.text("since", command.Since)
 		doc.text("group", command.Group)
 		doc.text("module", command.Module)
 		doc.flags("doc_flags", command.DocFlags)
 		if len(command.Arguments) > 0 {
-			documentArguments(doc.field("arguments"), command.Arguments)
+			documentArguments(doc.Field("arguments"), command.Arguments)
 		}
 		if children := command.Children(); len(children) > 0 {
-			documentCommands(doc.field("subcommands"), children)
+			documentCommands(doc.Field("subcommands"), children)
 		}
-		doc.close()
+		_ = doc.Close()
 	}
 }
 
 func documentArguments(r *engine.Reply, arguments []catalog.Argument) {
 	r.Array(len(arguments))
 	for _, argument := range arguments {
-		doc := openMap(r)
+		doc := documentation{r.OpenMap()}
 		doc.text("name", argument.Name)
 		doc.text("type", argument.Type)
 		if len(argument.Arguments) == 0 {
 			doc.text("display_text", argument.Name)
 		}
 		if argument.Type == "key" {
-			_ = doc.field("key_spec_index").Count(argument.KeySpec)
+			_ = doc.Field("key_spec_index").Count(argument.KeySpec)
 		}
 		doc.text("token", argument.Token)
 		doc.text("since", argument.Since)
 		doc.flags("flags", argumentFlags(argument))
 		if len(argument.Arguments) > 0 {
-			documentArguments(doc.field("arguments"), argument.Arguments)
+			documentArguments(doc.Field("arguments"), argument.Arguments)
 		}
-		doc.close()
+		_ = doc.Close()
 	}
 }
 

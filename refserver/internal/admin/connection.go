@@ -112,17 +112,17 @@ func hello(c *engine.Call) error {
 	if c.Server.Replica {
 		role = "replica"
 	}
-	hasRole := c.Server.Mode != "sentinel"
-	c.Reply.Map(map[bool]int{true: 7, false: 6}[hasRole])
-	_ = c.Reply.Field("server").Text("redis")
-	_ = c.Reply.Field("version").Text(engine.Version)
-	_ = c.Reply.Field("proto").Count(g.protocol)
-	_ = c.Reply.Field("id").Int(c.Client.ID)
-	_ = c.Reply.Field("mode").Text(c.Server.Mode)
-	if hasRole {
-		_ = c.Reply.Field("role").Text(role)
+	facts := c.Reply.OpenMap()
+	_ = facts.Field("server").Text("redis")
+	_ = facts.Field("version").Text(engine.Version)
+	_ = facts.Field("proto").Count(g.protocol)
+	_ = facts.Field("id").Int(c.Client.ID)
+	_ = facts.Field("mode").Text(c.Server.Mode)
+	if c.Server.Mode != "sentinel" {
+		_ = facts.Field("role").Text(role)
 	}
-	return c.Server.Modules.List(c.Reply.Field("modules"))
+	_ = c.Server.Modules.List(facts.Field("modules"))
+	return facts.Close()
 }
 
 func reset(c *engine.Call) error {

@@ -104,16 +104,15 @@ func latencyDoctor(c *engine.Call) error {
 }
 
 func latencyHistogram(c *engine.Call) error {
-	reply := openMap(c.Reply)
+	reply := c.Reply.OpenMap()
 	for _, named := range knownCommands(c) {
 		for _, command := range append([]*engine.Command{named}, named.Children()...) {
 			if command.Stats.Latency != nil {
-				describeLatency(reply.field(command.Name), command.Stats.Latency)
+				describeLatency(reply.Field(command.Name), command.Stats.Latency)
 			}
 		}
 	}
-	reply.close()
-	return nil
+	return reply.Close()
 }
 
 // describeLatency gives cumulative counts, at the bounds where they rise.

@@ -143,29 +143,28 @@ func memoryUsage(c *engine.Call) error {
 }
 
 func memoryStats(c *engine.Call) error {
-	m, stats := measureMemory(c.Server), openMap(c.Reply)
-	_ = stats.field("peak.allocated").Int(m.peak)
-	_ = stats.field("total.allocated").Int(m.used)
-	_ = stats.field("startup.allocated").Int(engine.BaseMemory)
-	_ = stats.field("clients.slaves").Int(m.replicas)
-	_ = stats.field("clients.normal").Int(m.normalClients)
+	m, stats := measureMemory(c.Server), c.Reply.OpenMap()
+	_ = stats.Field("peak.allocated").Int(m.peak)
+	_ = stats.Field("total.allocated").Int(m.used)
+	_ = stats.Field("startup.allocated").Int(engine.BaseMemory)
+	_ = stats.Field("clients.slaves").Int(m.replicas)
+	_ = stats.Field("clients.normal").Int(m.normalClients)
 	for _, db := range c.Server.Keys.DBs() {
 		if keys, deadlines := db.Overhead(); keys > 0 {
-			stats.field("db." + strconv.Itoa(db.ID)).Map(2)
+			stats.Field("db." + strconv.Itoa(db.ID)).Map(2)
 			_ = c.Reply.Field("overhead.hashtable.main").Int(keys)
 			_ = c.Reply.Field("overhead.hashtable.expires").Int(deadlines)
 		}
 	}
-	_ = stats.field("overhead.total").Int(m.overhead)
-	_ = stats.field("keys.count").Int(m.keys)
-	_ = stats.field("keys.bytes-per-key").Int(c.Server.Keys.Size() / max(m.keys, 1))
-	_ = stats.field("dataset.bytes").Int(m.dataset)
-	_ = stats.field("dataset.percentage").Double(m.datasetPercent())
-	_ = stats.field("peak.percentage").Double(m.peakPercent())
-	_ = stats.field("fragmentation").Double(m.fragmentation())
-	_ = stats.field("fragmentation.bytes").Int(m.resident - m.used)
-	stats.close()
-	return nil
+	_ = stats.Field("overhead.total").Int(m.overhead)
+	_ = stats.Field("keys.count").Int(m.keys)
+	_ = stats.Field("keys.bytes-per-key").Int(c.Server.Keys.Size() / max(m.keys, 1))
+	_ = stats.Field("dataset.bytes").Int(m.dataset)
+	_ = stats.Field("dataset.percentage").Double(m.datasetPercent())
+	_ = stats.Field("peak.percentage").Double(m.peakPercent())
+	_ = stats.Field("fragmentation").Double(m.fragmentation())
+	_ = stats.Field("fragmentation.bytes").Int(m.resident - m.used)
+	return stats.Close()
 }
 
 func memoryDoctor(c *engine.Call) error {

@@ -1,7 +1,6 @@
 package admin
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -54,7 +53,7 @@ func (l *slowlog) add(c *engine.Call) {
 	if c.Server.Loading() || c.Client.Blocked() || c.Command.Has("skip_slowlog") {
 		return
 	}
-	client := cmp.Or(c.Client.Caller, c.Client)
+	client := c.Client.Principal()
 	l.entries = append(l.entries, slowEntry{
 		id: l.nextID, unix: c.Server.Now().Unix(), micros: c.Duration.Microseconds(),
 		request: abridged(redacted(c)), addr: client.Addr, name: client.Name,

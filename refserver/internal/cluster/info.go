@@ -41,7 +41,11 @@ func (n *node) info(c *engine.Call) error {
 	}
 	var text strings.Builder
 	line := func(format string, args ...any) { fmt.Fprintf(&text, format+"\r\n", args...) }
-	line("cluster_state:%s", map[bool]string{true: "ok", false: "fail"}[n.Up()])
+	state := "fail"
+	if n.Up() {
+		state = "ok"
+	}
+	line("cluster_state:%s", state)
 	line("cluster_slots_assigned:%d", sound+suspected+failed)
 	line("cluster_slots_ok:%d", sound)
 	line("cluster_slots_pfail:%d", suspected)
@@ -69,18 +73,28 @@ func (n *node) listLinks(c *engine.Call) error {
 	mark, count := c.Reply.Mark(), 0
 	for _, other := range n.Nodes() {
 		for _, l := range other.Links() {
-			f, backlog := openFields(c.Reply), l.Backlog()
-			f.text("direction", map[bool]string{false: "to", true: "from"}[l.Inbound])
-			f.text("node", other.ID)
-			f.number("create-time", l.Created.UnixMilli())
-			f.text("events", map[bool]string{false: "r", true: "rw"}[backlog > 0])
-			f.number("send-buffer-allocated", backlog)
-			f.number("send-buffer-used", backlog)
-			f.close()
+			describeLink(c.Reply, other, l)
 			count++
 		}
 	}
 	return c.Reply.Enclose(mark, resp.Array, count)
+}
+
+func describeLink(r *engine.Reply, other *member.Node, l *member.Link) {
+	direction, events, backlog := "to", "r", l.Backlog()
+	if l.Inbound {
+		direction = "from"
+	}
+	if backlog > 0 {
+		events = "rw"
+	}
+	r.Map(6)
+	_ = r.Field("direction").Text(direction)
+	_ = r.Field("node").Text(other.ID)
+	_ = r.Field("create-time").Int(l.Created.UnixMilli())
+	_ = r.Field("events").Text(events)
+	_ = r.Field("send-buffer-allocated").Int(backlog)
+	_ = r.Field("send-buffer-used").Int(backlog)
 }
 
 func (n *node) countFailureReports(c *engine.Call) error {

@@ -31,10 +31,7 @@ type demand struct {
 
 // gate refuses a command whose keys this node does not serve.
 func (n *node) gate(c *engine.Call) error {
-	client, inner := c.Client, c.Client.Local()
-	if client.Caller != nil {
-		client = client.Caller
-	}
+	client, inner := c.Client.Principal(), c.Client.Local()
 	if client.Local() || client.Is(engine.Primary) {
 		return nil // A log or a primary is obeyed.
 	}

@@ -87,14 +87,14 @@ func (n *node) writeSlotServer(c *engine.Call, server *member.Node) {
 	_ = r.BulkOrNull([]byte(n.endpoint(server)), preferred != "unknown-endpoint")
 	_ = r.Count(n.port(server.Address, c.Client.Secure()))
 	_ = r.Text(server.ID)
-	names := openFields(r)
+	names := r.OpenMap()
 	if preferred != "ip" {
-		names.text("ip", server.IP)
+		_ = names.Field("ip").Text(server.IP)
 	}
 	if preferred != "hostname" && server.Hostname != "" {
-		names.text("hostname", server.Hostname)
+		_ = names.Field("hostname").Text(server.Hostname)
 	}
-	names.close()
+	_ = names.Close()
 }
 
 func (n *node) listShards(c *engine.Call) error {
@@ -123,51 +123,31 @@ func (n *node) listShards(c *engine.Call) error {
 		}
 		c.Reply.Field("nodes").Array(len(shards[id]))
 		for _, other := range shards[id] {
-			n.writeShardNode(openFields(c.Reply), other)
+			n.writeShardNode(c.Reply.OpenMap(), other)
 		}
 	}
 	return nil
 }
 
-func (n *node) writeShardNode(f *fields, other *member.Node) {
-	defer f.close()
-	f.text("id", other.ID)
+func (n *node) writeShardNode(f *engine.Fields, other *member.Node) {
+	_ = f.Field("id").Text(other.ID)
 	if port := n.port(other.Address, false); port != 0 {
-		f.number("port", int64(port))
+		_ = f.Field("port").Count(port)
 	}
 	if port := n.port(other.Address, true); port != 0 {
-		f.number("tls-port", int64(port))
+		_ = f.Field("tls-port").Count(port)
 	}
-	f.text("ip", other.IP)
-	f.text("endpoint", n.endpoint(other))
+	_ = f.Field("ip").Text(other.IP)
+	_ = f.Field("endpoint").Text(n.endpoint(other))
 	if other.Hostname != "" {
-		f.text("hostname", other.Hostname)
+		_ = f.Field("hostname").Text(other.Hostname)
 	}
-	f.text("role", map[bool]string{false: "master", true: "replica"}[other.Is(bus.Replica)])
-	f.number("replication-offset", n.offset(other))
-	f.text("health", n.health(other))
-}
-
-// fields writes a map whose size is not known beforehand.
-type fields struct {
-	reply       *engine.Reply
-	mark, count int
-}
-
-func openFields(r *engine.Reply) *fields {
-	return &fields{reply: r, mark: r.Mark()}
-}
-
-func (f *fields) text(name, value string) {
-	f.count++
-	_ = f.reply.Field(name).Text(value)
-}
-
-func (f *fields) number(name string, value int64) {
-	f.count++
-	_ = f.reply.Field(name).Int(value)
-}
-
-func (f *fields) close() {
-	_ = f.reply.Enclose(f.mark, resp.Map, f.count)
+	role := "master"
+	if other.Is(bus.Replica) {
+		role = "replica"
+	}
+	_ = f.Field("role").Text(role)
+	_ = f.Field("replication-offset").Int(n.offset(other))
+	_ = f.Field("health").Text(n.health(other))
+	_ = f.Close()
 }

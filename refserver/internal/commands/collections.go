@@ -5,7 +5,6 @@ import (
 	"math"
 	"time"
 
-	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
 	"github.com/respgauge/respgauge/refserver/internal/value"
@@ -127,6 +126,22 @@ func parseEnd(arg []byte, head, tail string) (value.End, error) {
 	return value.Head, engine.ErrSyntax
 }
 
+// atEnd picks a name, of a command or an event, by the end that it works on.
+func atEnd(end value.End, head, tail string) string {
+	if end == value.Head {
+		return head
+	}
+	return tail
+}
+
+// parseLimit takes the two values of a LIMIT.
+func parseLimit(options *engine.Options) (offset, count int64, err error) {
+	if offset, err = engine.Int(options.Next()); err == nil {
+		count, err = engine.Int(options.Next())
+	}
+	return offset, count, err
+}
+
 const errNoKeys = engine.Error("ERR numkeys should be greater than 0")
 
 // multiPop is the request of LMPOP, ZMPOP or their blocking forms.
@@ -171,22 +186,6 @@ func blockOn(c *engine.Call, keys [][]byte, typeName string, timeout time.Durati
 	return c.Block(engine.Wait{Keys: keys, Type: typeName, Timeout: timeout})
 }
 
-// replyPairs opens an array of n pairs, which is flat in RESP2. Begin each
-// pair with beginPair.
-func replyPairs(r *engine.Reply, n int) {
-	if !r.RESP3() {
-		n *= 2
-	}
-	r.Array(n)
-}
-
-func beginPair(r *engine.Reply) *engine.Reply {
-	if r.RESP3() {
-		r.Array(2)
-	}
-	return r
-}
-
 // upTo yields the first count items, or all if count is zero.
 func upTo[T any](count int64, items iter.Seq[T]) iter.Seq[T] {
 	return func(yield func(T) bool) {
@@ -197,14 +196,4 @@ func upTo[T any](count int64, items iter.Seq[T]) iter.Seq[T] {
 			}
 		}
 	}
-}
-
-// replyEach writes an array with an element for each item.
-func replyEach[T any](r *engine.Reply, items iter.Seq[T], reply func(*engine.Reply, T) error) error {
-	mark, count := r.Mark(), 0
-	for item := range items {
-		reply(r, item)
-		count++
-	}
-	return r.Enclose(mark, resp.Array, count)
 }

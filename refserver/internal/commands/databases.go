@@ -58,25 +58,17 @@ func swapdb(c *engine.Call) error {
 	return c.Reply.OK()
 }
 
-// checkFlushMode accepts either mode: the collector always frees in the background.
-func checkFlushMode(options engine.Options) error {
-	if len(options) == 0 || len(options) == 1 && (options.Flag("SYNC") || options.Flag("ASYNC")) {
-		return nil
-	}
-	return engine.ErrSyntax
-}
-
 func flushdb(c *engine.Call) error {
-	if err := checkFlushMode(c.Args); err != nil {
-		return err
+	if !engine.IsFlushMode(c.Args) {
+		return engine.ErrSyntax
 	}
 	c.DB.Flush()
 	return c.Reply.OK()
 }
 
 func flushall(c *engine.Call) error {
-	if err := checkFlushMode(c.Args); err != nil {
-		return err
+	if !engine.IsFlushMode(c.Args) {
+		return engine.ErrSyntax
 	}
 	c.Server.Keys.Flush()
 	snapshot.Part.Of(c.Server).Flushed()

@@ -121,12 +121,7 @@ func replyDistance(r *engine.Reply, distance float64) error {
 func replyPoint(r *engine.Reply, point geo.Point) error {
 	r.Array(2)
 	for _, degrees := range []float64{point.Longitude, point.Latitude} {
-		text := number.Widen(degrees).Append(nil)
-		if r.RESP3() {
-			r.Raw(resp.AppendLine(nil, resp.Double, text))
-		} else {
-			r.Bulk(text)
-		}
+		r.Digits(resp.Double, number.Widen(degrees).Append(nil))
 	}
 	return nil
 }

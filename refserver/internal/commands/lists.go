@@ -25,14 +25,6 @@ func init() {
 	})
 }
 
-// atEnd picks a name, of a command or an event, by the end that it works on.
-func atEnd(end value.End, head, tail string) string {
-	if end == value.Head {
-		return head
-	}
-	return tail
-}
-
 func listPush(end value.End) engine.Handler {
 	return func(c *engine.Call) error {
 		list, err := keyspace.EditOrCreate(c.DB, c.Args[0], value.NewList)

@@ -120,13 +120,6 @@ func replyGroupPosition(r *engine.Reply, group *value.Group) error {
 	return replyIfKnown(r.Field("lag"), lag, known)
 }
 
-func replyIfKnown(r *engine.Reply, n int64, known bool) error {
-	if !known {
-		return r.Null()
-	}
-	return r.Int(n)
-}
-
 func xinfoGroups(c *engine.Call, stream *value.Stream) error {
 	return replyEach(c.Reply, stream.Groups(), func(r *engine.Reply, group *value.Group) error {
 		r.Map(6)

@@ -186,14 +186,6 @@ func (q *rangeQuery) parseOptions(options engine.Options) (err error) {
 	return nil
 }
 
-// parseLimit takes the two values of a LIMIT.
-func parseLimit(options *engine.Options) (offset, count int64, err error) {
-	if offset, err = engine.Int(options.Next()); err == nil {
-		count, err = engine.Int(options.Next())
-	}
-	return offset, count, err
-}
-
 // limit narrows ranks to the query's LIMIT, counted from the end at which it starts.
 func (q *rangeQuery) limit(first, end int) (int, int) {
 	if q.offset < 0 {

@@ -75,8 +75,8 @@ var units = map[string]uint64{
 	"": 1, "b": 1, "k": 1e3, "m": 1e6, "g": 1e9, "kb": 1 << 10, "mb": 1 << 20, "gb": 1 << 30,
 }
 
-// ParseSize reads a number of bytes with an optional unit, such as 100mb.
-func ParseSize(text string) (bytes uint64, valid bool) {
+// parseSize reads a number of bytes with an optional unit, such as 100mb.
+func parseSize(text string) (bytes uint64, valid bool) {
 	unit := strings.TrimLeft(text, "0123456789")
 	n, err := strconv.ParseUint(strings.TrimSuffix(text, unit), 10, 64)
 	factor, known := units[strings.ToLower(unit)]
@@ -85,7 +85,7 @@ func ParseSize(text string) (bytes uint64, valid bool) {
 
 func sizeBetween(low, high uint64) form {
 	return func(text, _ string) (string, error) {
-		n, valid := ParseSize(text)
+		n, valid := parseSize(text)
 		if !valid {
 			return "", refusal("argument must be a memory value")
 		}

@@ -77,6 +77,21 @@ func CloneArgs(args [][]byte) [][]byte {
 	return args
 }
 
+// Words returns arguments as strings.
+func Words(args [][]byte) []string {
+	words := make([]string, len(args))
+	for i, arg := range args {
+		words[i] = string(arg)
+	}
+	return words
+}
+
+// IsFlushMode reports whether arguments are SYNC, ASYNC or none. All mean the
+// same, since the collector always frees in the background.
+func IsFlushMode(args [][]byte) bool {
+	return len(args) == 0 || len(args) == 1 && (Is(args[0], "SYNC") || Is(args[0], "ASYNC"))
+}
+
 // Options are arguments that remain to be read as keywords and their values:
 //
 //	for options := Options(c.Args[2:]); options.More() && err == nil; {

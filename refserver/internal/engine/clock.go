@@ -1,6 +1,9 @@
 package engine
 
-import "time"
+import (
+	"context"
+	"time"
+)
 
 // clock reads the wall time once per hold of the lock, and after that only the
 // cheaper monotonic time, once per command.
@@ -35,4 +38,15 @@ func (s *Server) Now() time.Time {
 func (s *Server) Advance(d time.Duration) {
 	s.clock.skew += d
 	s.setClock()
+}
+
+// Sleep waits in real time, and reports whether d passed before ctx ended. It
+// must be called without the lock.
+func Sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
 }

@@ -33,6 +33,25 @@ func (s *Server) Dialer(secure bool) (Dial, error) {
 	return func(ctx context.Context, address string) (net.Conn, error) { return dial(ctx, "tcp", address) }, nil
 }
 
+// LoginCommands returns what to send to log in to another server: nothing without a password.
+func LoginCommands(user, password string) [][]string {
+	switch {
+	case password == "":
+		return nil
+	case user == "":
+		return [][]string{{"AUTH", password}}
+	}
+	return [][]string{{"AUTH", user, password}}
+}
+
+// OwnPort returns the port on which other nodes reach this one, if it announces no other.
+func (s *Server) OwnPort() int64 {
+	if s.Config.Bool("tls-replication") && s.Config.Int("tls-port") != 0 {
+		return s.Config.Int("tls-port")
+	}
+	return s.Config.Int("port")
+}
+
 // clientTLS trusts any node that the configured authority has signed for, as
 // Redis does: nodes learn each other's addresses, which certificates do not name.
 func (s *Server) clientTLS() (*tls.Config, error) {

@@ -135,6 +135,7 @@ type Audience uint8
 const (
 	AOF Audience = 1 << iota
 	Replicas
+	Everyone = AOF | Replicas
 )
 
 type effect struct {

@@ -1,11 +1,18 @@
 package engine
 
+import "cmp"
+
 // NewLocalClient returns a client with no connection, through which a script, a
 // module or a log runs commands. It is logged in, and never blocks.
 func (s *Server) NewLocalClient() *Client {
 	c := s.newClient()
 	c.Authenticated = true
 	return c
+}
+
+// Principal returns the client's Caller, or else the client itself.
+func (c *Client) Principal() *Client {
+	return cmp.Or(c.Caller, c)
 }
 
 // Check asks the gates of one stage about a command that Resolve returned.

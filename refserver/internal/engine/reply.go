@@ -54,6 +54,14 @@ func (r *Reply) Flag(set bool) error {
 	return r.Int(0)
 }
 
+// Bool writes a boolean, which in RESP2 is the integer 1 or 0.
+func (r *Reply) Bool(truth bool) error {
+	if truth {
+		return r.either(":1\r\n", "#t\r\n")
+	}
+	return r.either(":0\r\n", "#f\r\n")
+}
+
 // Bulk writes a bulk string.
 func (r *Reply) Bulk(text []byte) error {
 	r.buf = resp.AppendBulk(r.buf, text)
@@ -80,23 +88,48 @@ func (r *Reply) Texts(texts ...string) error {
 	return nil
 }
 
+// TextSet writes a set of bulk strings.
+func (r *Reply) TextSet(texts ...string) error {
+	r.Set(len(texts))
+	for _, text := range texts {
+		_ = r.Text(text)
+	}
+	return nil
+}
+
+// StatusSet writes a set of simple strings.
+func (r *Reply) StatusSet(texts ...string) error {
+	r.Set(len(texts))
+	for _, text := range texts {
+		_ = r.Status(text)
+	}
+	return nil
+}
+
 // Verbatim writes text for people to read, which in RESP2 is a bulk string.
-func (r *Reply) Verbatim(text string) error {
+func (r *Reply) Verbatim(text string) error { return r.VerbatimAs("txt", text) }
+
+// VerbatimAs is Verbatim with a format, which is cut or padded to three letters.
+func (r *Reply) VerbatimAs(format, text string) error {
 	if !r.resp3 {
 		return r.Text(text)
 	}
-	r.buf = resp.AppendValue(r.buf, resp.Value{Kind: resp.Verbatim, Text: "txt:" + text})
+	r.buf = resp.AppendValue(r.buf, resp.Value{Kind: resp.Verbatim, Text: (format + "   ")[:3] + ":" + text})
 	return nil
 }
 
 // Double writes a float, which in RESP2 is a bulk string.
 func (r *Reply) Double(f float64) error {
 	var room [32]byte
-	text := number.AppendFloat(room[:0], f)
+	return r.Digits(resp.Double, number.AppendFloat(room[:0], f))
+}
+
+// Digits writes a resp.Double or resp.BigNumber as it is spelled, which in RESP2 is a bulk string.
+func (r *Reply) Digits(kind resp.Kind, text []byte) error {
 	if !r.resp3 {
 		return r.Bulk(text)
 	}
-	r.buf = resp.AppendLine(r.buf, resp.Double, text)
+	r.buf = resp.AppendLine(r.buf, kind, text)
 	return nil
 }
 
@@ -143,6 +176,24 @@ func (r *Reply) Enclose(mark int, kind resp.Kind, n int) error {
 	r.buf = slices.Insert(r.buf, mark, r.appendHeader(room[:0], kind, n)...)
 	return nil
 }
+
+// Fields is a map whose size is not known beforehand.
+type Fields struct {
+	reply       *Reply
+	mark, pairs int
+}
+
+// OpenMap begins a map, which Close ends.
+func (r *Reply) OpenMap() *Fields { return &Fields{reply: r, mark: r.Mark()} }
+
+// Field is Reply.Field.
+func (f *Fields) Field(name string) *Reply {
+	f.pairs++
+	return f.reply.Field(name)
+}
+
+// Close ends the map.
+func (f *Fields) Close() error { return f.reply.Enclose(f.mark, resp.Map, f.pairs) }
 
 // Rewind takes back all that was written since mark.
 func (r *Reply) Rewind(mark int) { r.buf = r.buf[:mark] }

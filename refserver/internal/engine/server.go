@@ -12,6 +12,7 @@ import (
 	"context"
 	crand "crypto/rand"
 	"encoding/hex"
+	"fmt"
 	"log/slog"
 	"math/rand/v2"
 	"sync"
@@ -25,6 +26,13 @@ import (
 
 // Version is the release of Redis that the server follows, and says that it is.
 const Version = "7.2.11"
+
+// VersionNumber returns Version as scripts and modules are told it, with a byte for each part.
+func VersionNumber() int32 {
+	var major, minor, patch int32
+	_, _ = fmt.Sscanf(Version, "%d.%d.%d", &major, &minor, &patch) // It is a constant.
+	return major<<16 | minor<<8 | patch
+}
 
 // Server is one Redis server.
 type Server struct {
@@ -135,9 +143,12 @@ func New(cfg *config.Config, log *slog.Logger) (*Server, error) {
 	return s, cfg.CheckHonoured()
 }
 
-// NewID returns 40 random hexadecimal digits, the form of run and node IDs.
+// IDLength is the length of the IDs of runs, streams and nodes.
+const IDLength = 40
+
+// NewID returns an ID of random hexadecimal digits.
 func NewID() string {
-	var id [20]byte
+	var id [IDLength / 2]byte
 	_, _ = crand.Read(id[:]) // It never fails.
 	return hex.EncodeToString(id[:])
 }

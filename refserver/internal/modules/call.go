@@ -4,15 +4,12 @@ import "C"
 
 import (
 	"bytes"
-	"cmp"
 	"strings"
 	"syscall"
 	"unsafe"
 
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
-
-const everyone = engine.AOF | engine.Replicas
 
 // modifiers are the letters of a format that take no argument.
 type modifiers string
@@ -84,12 +81,12 @@ func callCommand(ref contextRef, name, format cText, args cArguments, failure *i
 // newClient returns the client for one call, which may nest within another.
 func (ctx *context) newClient(m modifiers) *engine.Client {
 	client := ctx.host.server.NewLocalClient()
-	client.DB, client.Withheld = ctx.db, everyone
+	client.DB, client.Withheld = ctx.db, engine.Everyone
 	if m.has('!') {
 		client.Withheld = ctx.withheld() | m.withheld()
 	}
 	if ctx.client != nil {
-		client.Caller = cmp.Or(ctx.client.Caller, ctx.client)
+		client.Caller = ctx.client.Principal()
 	}
 	if m.has('3') || m.has('0') && ctx.reply.RESP3() {
 		client.SetProtocol(3)

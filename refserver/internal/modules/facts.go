@@ -3,7 +3,6 @@ package modules
 import "C"
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/respgauge/respgauge/refserver/internal/engine"
@@ -17,11 +16,7 @@ func apiMilliseconds() int64 { return time.Now().UnixMilli() }
 func apiMicroseconds() int64 { return time.Now().UnixMicro() }
 
 //export apiGetServerVersion
-func apiGetServerVersion() int32 {
-	var major, minor, patch int32
-	_, _ = fmt.Sscanf(engine.Version, "%d.%d.%d", &major, &minor, &patch) // It is a constant.
-	return major<<16 | minor<<8 | patch
-}
+func apiGetServerVersion() int32 { return engine.VersionNumber() }
 
 //export apiGetTypeMethodVersion
 func apiGetTypeMethodVersion() int32 { return latestMethods }

@@ -21,7 +21,7 @@ type host struct {
 	waiting  map[dbKey][]*blocked
 	sleepers map[*engine.Client]*blocked // those blocked on keys
 	closed   closedKeys
-	// state is the last serverFlags, for threads that do not hold the lock.
+	// state is what refreshState last found, for threads that do not hold the lock.
 	state atomic.Int32
 	// held says that a module's thread has the lock.
 	held atomic.Bool

@@ -66,11 +66,7 @@ func moduleLoadEx(c *engine.Call) error {
 }
 
 func loadForClient(c *engine.Call, args [][]byte) error {
-	words := make([]string, len(args))
-	for i, arg := range args {
-		words[i] = string(arg)
-	}
-	if err := part.Of(c.Server).load(string(c.Args[0]), words); err != nil {
+	if err := part.Of(c.Server).load(string(c.Args[0]), engine.Words(args)); err != nil {
 		return refuseLoad(c, err)
 	}
 	return c.Reply.OK()

@@ -166,11 +166,7 @@ func emitCommand(ref visitRef, name, format cText, args cArguments) {
 		v.err = fmt.Errorf("the module type %s emitted %s, which is no command or has a bad format", v.of.id.Name(), name)
 		return
 	}
-	words := make([]string, len(request))
-	for i, word := range request {
-		words[i] = string(word)
-	}
-	v.commands = append(v.commands, words)
+	v.commands = append(v.commands, engine.Words(request))
 }
 
 //export apiIsIOError

@@ -52,14 +52,6 @@ func (r *replier) setLength(kind resp.Kind, length int) {
 	}
 }
 
-// line writes a RESP3 type that RESP2 has as a bulk string.
-func (r *replier) line(kind resp.Kind, text []byte) status {
-	if !r.reply.RESP3() {
-		return written(r.reply.Bulk(text))
-	}
-	return written(r.reply.Raw(resp.AppendLine(nil, kind, text)))
-}
-
 func written(err error) status { return statusOf(err == nil) }
 
 //export apiWrongArity
@@ -149,21 +141,12 @@ func apiReplyWithVerbatimString(ref contextRef, text cText, length uintptr) stat
 
 //export apiReplyWithVerbatimStringType
 func apiReplyWithVerbatimStringType(ref contextRef, text cText, length uintptr, format cText) status {
-	reply := ref.get().reply
-	if !reply.RESP3() {
-		return written(reply.Bulk(text.view(length)))
-	}
-	payload := (format.String() + "   ")[:3] + ":" + string(text.view(length))
-	return written(reply.Raw(resp.AppendValue(nil, resp.Value{Kind: resp.Verbatim, Text: payload})))
+	return written(ref.get().reply.VerbatimAs(format.String(), string(text.view(length))))
 }
 
 //export apiReplyWithBool
 func apiReplyWithBool(ref contextRef, truth int32) status {
-	reply := ref.get().reply
-	if !reply.RESP3() {
-		return written(reply.Flag(truth != 0))
-	}
-	return written(reply.Raw(resp.AppendValue(nil, resp.Value{Kind: resp.Bool, Int: int64(cBool(truth != 0))})))
+	return written(ref.get().reply.Bool(truth != 0))
 }
 
 //export apiReplyWithDouble
@@ -171,12 +154,12 @@ func apiReplyWithDouble(ref contextRef, f float64) status { return written(ref.g
 
 //export replyWithDigits
 func replyWithDigits(ref contextRef, text cText, length uintptr) status {
-	return ref.get().line(resp.Double, text.view(length))
+	return written(ref.get().reply.Digits(resp.Double, text.view(length)))
 }
 
 //export apiReplyWithBigNumber
 func apiReplyWithBigNumber(ref contextRef, text cText, length uintptr) status {
-	return ref.get().line(resp.BigNumber, text.view(length))
+	return written(ref.get().reply.Digits(resp.BigNumber, text.view(length)))
 }
 
 //export apiReplyWithCallReply

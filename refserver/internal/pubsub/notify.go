@@ -35,8 +35,8 @@ var classes = func() map[string]string {
 	return byEvent
 }()
 
-// ClassOf returns an event's letter. Any event that Redis lacks is a module's.
-func ClassOf(event string) string {
+// classOf returns an event's letter. Any event that Redis lacks is a module's.
+func classOf(event string) string {
 	return cmp.Or(classes[event], "d")
 }
 
@@ -48,7 +48,7 @@ func (h *Hub) notifyOfKeyEvents(s *engine.Server) {
 	}, directive)
 
 	s.Hooks.KeyEvent = append(s.Hooks.KeyEvent, func(e keyspace.Event) {
-		if enabled == "" || e.Name == "" || !strings.Contains(enabled, ClassOf(e.Name)) {
+		if enabled == "" || e.Name == "" || !strings.Contains(enabled, classOf(e.Name)) {
 			return
 		}
 		db := "@" + strconv.Itoa(e.DB.ID) + "__:"

@@ -1,6 +1,7 @@
 package replication
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/internal/transfer"
+	"github.com/respgauge/respgauge/refserver/internal/engine"
 	"github.com/respgauge/respgauge/refserver/internal/snapshot"
 )
 
@@ -55,19 +57,9 @@ func (s *session) catchUp() error {
 
 func (n *Node) introduction() [][]string {
 	config := n.server.Config
-	commands := [][]string{{"PING"}}
-	if user, password := config.String("masteruser"), config.String("masterauth"); password != "" && user != "" {
-		commands = append(commands, []string{"AUTH", user, password})
-	} else if password != "" {
-		commands = append(commands, []string{"AUTH", password})
-	}
-	port := "port"
-	if config.Int("replica-announce-port") != 0 {
-		port = "replica-announce-port"
-	} else if config.Bool("tls-replication") && config.Int("tls-port") != 0 {
-		port = "tls-port"
-	}
-	commands = append(commands, []string{"REPLCONF", "listening-port", config.String(port)})
+	port := cmp.Or(config.Int("replica-announce-port"), n.server.OwnPort())
+	commands := append([][]string{{"PING"}}, engine.LoginCommands(config.String("masteruser"), config.String("masterauth"))...)
+	commands = append(commands, []string{"REPLCONF", "listening-port", strconv.FormatInt(port, 10)})
 	if ip := config.String("replica-announce-ip"); ip != "" {
 		commands = append(commands, []string{"REPLCONF", "ip-address", ip})
 	}
@@ -125,7 +117,7 @@ func parseAnswer(reply string) (answer, error) {
 	switch words := strings.Split(reply, " "); {
 	case reply == "+CONTINUE":
 		return answer{}, nil
-	case len(words) < 2 || len(words[1]) != len(noID):
+	case len(words) < 2 || len(words[1]) != engine.IDLength:
 	case words[0] == "+CONTINUE":
 		return answer{id: words[1]}, nil
 	case words[0] == "+FULLRESYNC" && len(words) > 2:
@@ -163,13 +155,8 @@ func (s *session) receiveSnapshot(from answer) error {
 
 // keepAlive tells the primary that a replica that acknowledges nothing is at work.
 func (s *session) keepAlive(ctx context.Context) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(time.Second):
-			_, _ = s.conn.Write([]byte("\n")) // The reader learns of a broken connection.
-		}
+	for engine.Sleep(ctx, time.Second) {
+		_, _ = s.conn.Write([]byte("\n")) // The reader learns of a broken connection.
 	}
 }
 

@@ -30,7 +30,7 @@ type history struct {
 	marks map[*engine.Client]int64
 }
 
-var noID = strings.Repeat("0", 40)
+var noID = strings.Repeat("0", engine.IDLength)
 
 // Offset returns how many bytes of the stream the data reflects.
 func (n *Node) Offset() int64 {

@@ -80,10 +80,8 @@ func (u *upstream) run(ctx context.Context) {
 			logged = err.Error()
 			server.Log.Warn("no link to the primary", "primary", u.address(), "cause", err)
 		}
-		select {
-		case <-ctx.Done():
+		if !engine.Sleep(ctx, pause) {
 			return
-		case <-time.After(pause):
 		}
 	}
 }

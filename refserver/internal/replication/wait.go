@@ -27,12 +27,9 @@ func wait(c *engine.Call) error {
 }
 
 func waitAOF(c *engine.Call) error {
-	local, err := engine.Int(c.Args[0])
+	local, err := engine.IntBetween(c.Args[0], 0, 1)
 	if err != nil {
 		return err
-	}
-	if local != 0 && local != 1 {
-		return engine.Error("ERR value is out of range, value must between 0 and 1")
 	}
 	replicas, err := engine.IntAtLeast(c.Args[1], 0, engine.ErrNotPositive)
 	if err != nil {

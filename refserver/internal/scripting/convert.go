@@ -109,12 +109,10 @@ func (w replyWriter) write(v lua.Value, depth int) {
 
 func (w replyWriter) boolean(truth bool) {
 	switch {
-	case w.booleans && w.out.RESP3() && truth:
-		_ = w.out.Raw([]byte("#t\r\n"))
-	case w.booleans && w.out.RESP3():
-		_ = w.out.Raw([]byte("#f\r\n"))
-	case w.booleans || truth:
-		_ = w.out.Flag(truth)
+	case w.booleans:
+		_ = w.out.Bool(truth)
+	case truth:
+		_ = w.out.Int(1)
 	default:
 		_ = w.out.Null()
 	}
@@ -133,20 +131,12 @@ func (w replyWriter) scalar(t *lua.Table) bool {
 	} else if n, found := field[lua.Number](t, "double"); found {
 		_ = w.out.Double(float64(n))
 	} else if digits, found := field[lua.String](t, "big_number"); found {
-		w.either(lineEnds.Replace(string(digits)), resp.Value{Kind: resp.BigNumber, Text: string(digits)})
+		_ = w.out.Digits(resp.BigNumber, []byte(lineEnds.Replace(string(digits))))
 	} else if text, found := field[lua.String](verbatim, "string"); found && hasFormat {
-		w.either(string(text), resp.Value{Kind: resp.Verbatim, Text: string((format + "   ")[:3] + ":" + text)})
+		_ = w.out.VerbatimAs(string(format), string(text))
 	}
 	w.machine.Spend(w.out.Mark() - mark)
 	return w.out.Mark() > mark
-}
-
-func (w replyWriter) either(inRESP2 string, inRESP3 resp.Value) {
-	if w.out.RESP3() {
-		_ = w.out.Raw(resp.AppendValue(nil, inRESP3))
-	} else {
-		_ = w.out.Text(inRESP2)
-	}
 }
 
 func (w replyWriter) aggregate(t *lua.Table, depth int) {

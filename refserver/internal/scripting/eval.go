@@ -159,12 +159,8 @@ func scriptExists(c *engine.Call) error {
 	return nil
 }
 
-func isFlushMode(args [][]byte) bool {
-	return len(args) == 0 || len(args) == 1 && (engine.Is(args[0], "SYNC") || engine.Is(args[0], "ASYNC"))
-}
-
 func scriptFlush(c *engine.Call) error {
-	if !isFlushMode(c.Args) {
+	if !engine.IsFlushMode(c.Args) {
 		return engine.Error("ERR SCRIPT FLUSH only support SYNC|ASYNC option")
 	}
 	part.Of(c.Server).scripts = scriptCache{}

@@ -89,7 +89,7 @@ func functionFlush(c *engine.Call) error {
 	if len(c.Args) > 1 {
 		return c.SubcommandError()
 	}
-	if !isFlushMode(c.Args) {
+	if !engine.IsFlushMode(c.Args) {
 		return engine.Error("ERR FUNCTION FLUSH only supports SYNC|ASYNC option")
 	}
 	librariesOf(c).Flush()
@@ -120,26 +120,22 @@ func functionList(c *engine.Call) error {
 }
 
 func (lib *library) describe(out *engine.Reply, withCode bool) {
-	mark, fields := out.Mark(), 3
-	_ = out.Field("library_name").Text(lib.name)
-	_ = out.Field("engine").Text("LUA")
-	out.Field("functions").Array(len(lib.functions))
+	fields := out.OpenMap()
+	_ = fields.Field("library_name").Text(lib.name)
+	_ = fields.Field("engine").Text("LUA")
+	fields.Field("functions").Array(len(lib.functions))
 	for _, key := range slices.Sorted(maps.Keys(lib.functions)) {
 		f := lib.functions[key]
 		description, described := lua.ToString(f.description)
 		out.Map(3)
 		_ = out.Field("name").Text(f.name)
 		_ = out.Field("description").BulkOrNull([]byte(description), described)
-		out.Field("flags").Set(len(f.flags.names()))
-		for _, name := range f.flags.names() {
-			_ = out.Status(name)
-		}
+		_ = out.Field("flags").StatusSet(f.flags.names()...)
 	}
 	if withCode {
-		_ = out.Field("library_code").Text(lib.source)
-		fields++
+		_ = fields.Field("library_code").Text(lib.source)
 	}
-	_ = out.Enclose(mark, resp.Map, fields)
+	_ = fields.Close()
 }
 
 func functionStats(c *engine.Call) error {

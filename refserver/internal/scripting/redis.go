@@ -3,7 +3,6 @@ package scripting
 import (
 	"crypto/sha1"
 	"encoding/hex"
-	"fmt"
 	"log/slog"
 	"strings"
 
@@ -16,8 +15,6 @@ import (
 // logLevels are indexed by redis.LOG_DEBUG and its like.
 var logLevels = []slog.Level{slog.LevelDebug, slog.LevelDebug, slog.LevelInfo, slog.LevelWarn}
 
-const everyone = engine.AOF | engine.Replicas
-
 // newRedisTable returns functions together with what even a loading library may use.
 func (h *host) newRedisTable(functions map[string]lua.Builtin) *lua.Table {
 	functions["log"] = h.log
@@ -25,10 +22,8 @@ func (h *host) newRedisTable(functions map[string]lua.Builtin) *lua.Table {
 	for level, name := range []string{"DEBUG", "VERBOSE", "NOTICE", "WARNING"} {
 		t.SetField("LOG_"+name, lua.Number(level))
 	}
-	var major, minor, patch int
-	_, _ = fmt.Sscanf(engine.Version, "%d.%d.%d", &major, &minor, &patch) // It is a constant.
 	t.SetField("REDIS_VERSION", lua.String(engine.Version))
-	t.SetField("REDIS_VERSION_NUM", lua.Number(major<<16|minor<<8|patch))
+	t.SetField("REDIS_VERSION_NUM", lua.Number(engine.VersionNumber()))
 	return t
 }
 
@@ -45,7 +40,7 @@ func (h *host) newRuntimeTable() *lua.Table {
 		"status_reply":  replyMaker("ok", func(text string) string { return text }),
 	})
 	for name, audience := range map[string]engine.Audience{
-		"NONE": 0, "AOF": engine.AOF, "REPLICA": engine.Replicas, "SLAVE": engine.Replicas, "ALL": everyone,
+		"NONE": 0, "AOF": engine.AOF, "REPLICA": engine.Replicas, "SLAVE": engine.Replicas, "ALL": engine.Everyone,
 	} {
 		t.SetField("REPL_"+name, lua.Number(audience))
 	}
@@ -132,8 +127,8 @@ func (h *host) checkACL(c lua.Call) []lua.Value {
 func (h *host) setReplication(c lua.Call) []lua.Value {
 	require(c, len(c.Args) == 1, "redis.set_repl() requires one argument.")
 	n, _ := lua.ToNumber(c.Arg(1))
-	require(c, n >= 0 && n <= lua.Number(everyone), "Invalid replication flags. Use REPL_AOF, REPL_REPLICA, REPL_ALL or REPL_NONE.")
-	h.client.Withheld = everyone&^engine.Audience(n) | h.running.call.Client.Withheld
+	require(c, n >= 0 && n <= lua.Number(engine.Everyone), "Invalid replication flags. Use REPL_AOF, REPL_REPLICA, REPL_ALL or REPL_NONE.")
+	h.client.Withheld = engine.Everyone&^engine.Audience(n) | h.running.call.Client.Withheld
 	return nil
 }
 

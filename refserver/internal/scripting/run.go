@@ -1,7 +1,6 @@
 package scripting
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -76,7 +75,7 @@ func (h *host) execute(c *engine.Call, p *program, m *lua.Machine, args ...lua.V
 		outOfMemory: p.flags.has(undeclared) && c.Server.OutOfMemory,
 	}
 	h.running = r
-	h.client.Caller, h.client.DB, h.client.Withheld = cmp.Or(c.Client.Caller, c.Client), c.DB, c.Client.Withheld
+	h.client.Caller, h.client.DB, h.client.Withheld = c.Client.Principal(), c.DB, c.Client.Withheld
 	h.client.SetProtocol(2)
 	defer func() { h.running, h.client.Caller = nil, nil }()
 

@@ -56,7 +56,7 @@ func (s *sentinel) changePolicy(p *policy, args *engine.Options) (string, error)
 	case isScript(o.name) && !s.settings.scriptsMayChange:
 		return "", errScriptsFixed
 	case s.checkScript(o.name, value) != nil:
-		kind := map[bool]string{true: "Notification", false: "Client reconfiguration"}[o.name == "notification-script"]
+		kind := spelled(o.name == "notification-script", "Notification", "Client reconfiguration")
 		return "", engine.Errorf("%s script seems non existing or non executable", kind)
 	case o.set(value) != nil:
 		return "", engine.Errorf(invalid, value, name)

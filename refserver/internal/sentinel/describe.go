@@ -34,6 +34,13 @@ func (f *fields) reply(r *engine.Reply) error {
 	return nil
 }
 
+func spelled(truth bool, ifTrue, ifFalse string) string {
+	if truth {
+		return ifTrue
+	}
+	return ifFalse
+}
+
 // age is in milliseconds, and 0 for what has not happened.
 func age(at time.Time) int64 {
 	if at.IsZero() {
@@ -141,12 +148,12 @@ func (g *group) describe(f *fields) {
 
 func (r report) describe(f *fields) {
 	f.number("master-link-down-time", r.linkDownFor.Milliseconds())
-	f.add("master-link-status", map[bool]string{true: "ok", false: "err"}[r.linkUp])
+	f.add("master-link-status", spelled(r.linkUp, "ok", "err"))
 	f.add("master-host", cmp.Or(r.primaryHost, "?"))
 	f.add("master-port", cmp.Or(r.primaryPort, "0"))
 	f.number("slave-priority", r.priority)
 	f.number("slave-repl-offset", r.offset)
-	f.add("replica-announced", map[bool]string{true: "1", false: "0"}[r.announced])
+	f.add("replica-announced", spelled(r.announced, "1", "0"))
 }
 
 func (s *sentinel) infoCache(c *engine.Call) error {

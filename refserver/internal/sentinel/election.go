@@ -10,7 +10,6 @@ import (
 )
 
 const (
-	idLength = 40
 	// nobody stands in place of a candidate in a question that asks for no vote.
 	nobody = "*"
 	// maxEpoch leaves room to count on from any epoch that is accepted.

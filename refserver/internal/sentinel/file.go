@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/respgauge/respgauge/internal/resp"
+	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
 // forms gives the arguments of each line that is not simply an option.
@@ -95,8 +96,8 @@ func (s *sentinel) loadLine(keyword string, args []string) error {
 	case isGlobal:
 		return global.set(args[0])
 	case keyword == "myid":
-		if s.id = args[0]; len(s.id) != idLength {
-			return fmt.Errorf("an id has %d characters", idLength)
+		if s.id = args[0]; len(s.id) != engine.IDLength {
+			return fmt.Errorf("an id has %d characters", engine.IDLength)
 		}
 		return nil
 	case keyword == "current-epoch":

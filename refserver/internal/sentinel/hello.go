@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
 const helloChannel = "__sentinel__:hello"
@@ -38,18 +40,14 @@ func parseHello(text string) (h hello, valid bool) {
 		host: fields[0], port: fields[1], id: fields[2],
 		group: strings.Join(name, ","), primaryHost: tail[0], primaryPort: tail[1],
 	}
-	return h, len(h.id) == idLength && parseEpoch(fields[3], &h.epoch) && parseEpoch(tail[2], &h.configEpoch)
+	return h, len(h.id) == engine.IDLength && parseEpoch(fields[3], &h.epoch) && parseEpoch(tail[2], &h.configEpoch)
 }
 
 func (g *group) hello(localIP string) hello {
 	s, primary := g.s, g.leading().addr
-	port := s.server.Config.Int("port")
-	if s.server.Config.Bool("tls-replication") {
-		port = cmp.Or(s.server.Config.Int("tls-port"), port)
-	}
 	return hello{
 		host:        cmp.Or(s.settings.announceIP, localIP),
-		port:        strconv.FormatInt(cmp.Or(s.settings.announcePort, port), 10),
+		port:        strconv.FormatInt(cmp.Or(s.settings.announcePort, s.server.OwnPort()), 10),
 		id:          s.id,
 		epoch:       s.epoch,
 		group:       g.name,

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/respgauge/respgauge/internal/resp"
+	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
 const (
@@ -80,7 +81,7 @@ func (n *node) locked(ctx context.Context, work func()) {
 	})
 }
 
-// redial gives use one connection after another, at most one a ping period.
+// redial gives use one connection after another, at most two in a ping period.
 func (n *node) redial(ctx context.Context, use func(context.Context, net.Conn)) {
 	for ctx.Err() == nil {
 		var next time.Time
@@ -98,7 +99,7 @@ func (n *node) redial(ctx context.Context, use func(context.Context, net.Conn)) 
 			release()
 			_ = socket.Close()
 		}
-		sleep(ctx, time.Until(next))
+		engine.Sleep(ctx, time.Until(next))
 	}
 }
 
@@ -168,15 +169,11 @@ func (n *node) greeting(purpose string) [][]string {
 			user, password = "", s.server.Config.String("requirepass")
 		}
 	}
-	commands := [][]string{n.command("CLIENT", "SETNAME", "sentinel-"+s.id[:8]+"-"+purpose)}
-	switch {
-	case password == "":
-		return commands
-	case user == "":
-		return append([][]string{n.command("AUTH", password)}, commands...)
-	default:
-		return append([][]string{n.command("AUTH", user, password)}, commands...)
+	commands := append(engine.LoginCommands(user, password), []string{"CLIENT", "SETNAME", "sentinel-" + s.id[:8] + "-" + purpose})
+	for i, words := range commands {
+		commands[i] = n.command(words...)
 	}
+	return commands
 }
 
 // exchange returns the reply to the last command.
@@ -190,14 +187,4 @@ func exchange(conn *resp.Conn, commands [][]string) (reply resp.Value, err error
 		reply, err = conn.Receive()
 	}
 	return reply, err
-}
-
-// sleep reports whether the time passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

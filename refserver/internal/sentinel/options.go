@@ -133,7 +133,7 @@ func text(name string, variable *string) option {
 
 // yesOrNo keeps "yes" in the variable as onYes.
 func yesOrNo(name string, variable *bool, onYes bool) option {
-	get := func() string { return map[bool]string{true: "yes", false: "no"}[*variable == onYes] }
+	get := func() string { return spelled(*variable == onYes, "yes", "no") }
 	return option{name, get, func(value string) error {
 		if value = strings.ToLower(value); value != "yes" && value != "no" {
 			return errors.New("it takes yes or no")

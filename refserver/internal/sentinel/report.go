@@ -108,7 +108,7 @@ func (n *node) noteInfo(reply resp.Value) {
 		n.reportedAt = n.infoAt
 	}
 	if r.role != old.role {
-		sign := map[bool]string{true: "+", false: "-"}[r.role == n.role]
+		sign := spelled(r.role == n.role, "+", "-")
 		g.s.emit(sign+"role-change", n.String()+" new reported role is "+string(r.role))
 	}
 	switch {

@@ -84,7 +84,7 @@ func (s *sentinel) start() error {
 	s.lastStep = time.Now()
 	s.server.Go(func() {
 		// Uneven steps keep sentinels from standing for election in unison.
-		for sleep(s.server.Context(), stepPeriod/2+rand.N(stepPeriod/2)) {
+		for engine.Sleep(s.server.Context(), stepPeriod/2+rand.N(stepPeriod/2)) {
 			s.server.Do(s.step)
 		}
 	})

@@ -43,7 +43,7 @@ func TestBestReplica(t *testing.T) {
 }
 
 func FuzzHello(f *testing.F) {
-	f.Add("127.0.0.1,26379," + strings.Repeat("a", idLength) + ",3,a,name,::1,6379,2")
+	f.Add("127.0.0.1,26379," + strings.Repeat("a", engine.IDLength) + ",3,a,name,::1,6379,2")
 	f.Fuzz(func(t *testing.T, text string) {
 		if h, valid := parseHello(text); valid && h.String() != text {
 			t.Errorf("%q is read as %q", text, h)
@@ -70,7 +70,7 @@ func FuzzFile(f *testing.F) {
 		f.Fatal(err)
 	}
 	reload := func(lines [][]string) ([][]string, error) {
-		s := &sentinel{server: server, id: strings.Repeat("0", idLength), groups: map[string]*group{}, periods: defaultPeriods}
+		s := &sentinel{server: server, id: strings.Repeat("0", engine.IDLength), groups: map[string]*group{}, periods: defaultPeriods}
 		if err := s.load(lines); err != nil {
 			return nil, err
 		}

@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"github.com/respgauge/respgauge/internal/rdb"
+	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
 // Position is a place in a primary's stream of writes. A file that records it
@@ -54,6 +55,5 @@ func (p *Position) read(aux *rdb.Record) {
 }
 
 func (p *Position) isWhole(databases int) bool {
-	const idLength = 40
-	return len(p.ID) == idLength && p.Offset >= 0 && p.DB >= 0 && p.DB < databases
+	return len(p.ID) == engine.IDLength && p.Offset >= 0 && p.DB >= 0 && p.DB < databases
 }

@@ -156,10 +156,7 @@ func clientTrackingInfo(c *engine.Call) error {
 	add("broken_redirect", c.Client.Is(engine.TrackingBroken))
 
 	c.Reply.Map(3)
-	c.Reply.Field("flags").Set(len(flags))
-	for _, flag := range flags {
-		_ = c.Reply.Text(flag)
-	}
+	_ = c.Reply.Field("flags").TextSet(flags...)
 	_ = c.Reply.Field("redirect").Int(redirection(c.Client))
 	return c.Reply.Field("prefixes").Texts(m.prefixes...)
 }

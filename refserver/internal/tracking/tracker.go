@@ -3,7 +3,6 @@
 package tracking
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -101,14 +100,14 @@ func (t *tracker) stop(client *engine.Client) {
 
 func (t *tracker) noteActor(c *engine.Call) {
 	if len(t.modes) > 0 {
-		t.actor = cmp.Or(c.Client.Caller, c.Client)
+		t.actor = c.Client.Principal()
 		t.swapping = c.Command.Name == "swapdb"
 	}
 }
 
 // noteReads tracks a script by the keys that it reads, not those that it declares.
 func (t *tracker) noteReads(c *engine.Call) {
-	client := cmp.Or(c.Client.Caller, c.Client)
+	client := c.Client.Principal()
 	if !client.Is(engine.Tracking) || !c.Command.Has("readonly") || c.Command.Group == "scripting" {
 		return
 	}
