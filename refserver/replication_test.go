@@ -240,7 +240,7 @@ func TestAReplicaLoadsALibraryHoweverLongThatTakes(t *testing.T) {
 	address := Test(t, replicating...).Addr()
 	primary, replica := connect(t, address), connect(t, slow.Addr())
 	replica.follow(address)
-	primary.given("SET k v", `FUNCTION LOAD "#!lua name=l\nredis.log(redis.LOG_WARNING, 'slow') for i = 1, 30000 do end ` +
+	primary.given("SET k v", `FUNCTION LOAD "#!lua name=l\nredis.log(redis.LOG_WARNING, 'slow') for i = 1, 30000 do end `+
 		`redis.register_function{function_name = 'f', callback = function() return 1 end, flags = {'no-writes'}}"`)
 	replica.catchUpWith(primary)
 	replica.expect("FCALL_RO f 0", ":1")

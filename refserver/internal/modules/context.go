@@ -3,7 +3,6 @@ package modules
 import "C"
 
 import (
-	"log/slog"
 	"unsafe"
 
 	"github.com/respgauge/respgauge/internal/catalog"
@@ -136,6 +135,13 @@ func (ctx *context) allocate(size uintptr) cText {
 	return memory
 }
 
+// lend returns a string that lasts as long as the context.
+func (ctx *context) lend(text []byte) stringRef {
+	s := ctx.library.newString(text)
+	ctx.lent = append(ctx.lent, s)
+	return s
+}
+
 //export apiAutoMemory
 func apiAutoMemory(ref contextRef) { ref.get().automatic = true }
 
@@ -177,81 +183,4 @@ func apiSelectDb(ref contextRef, id int32) status {
 		ctx.client.DB = db // As in Redis, the client stays there.
 	}
 	return ok
-}
-
-//export newThreadContext
-func newThreadContext(library libraryRef, ref blockedRef) contextRef {
-	ctx := library.module().newContext()
-	if b := blockedClients.get(ref); b != nil {
-		ctx.module, ctx.blocked, ctx.db, ctx.client, ctx.reply = b.module, b, b.db, b.client, b.threadReply
-	}
-	ctx.purpose = forThread
-	return ctx.ref()
-}
-
-//export apiGetDetachedThreadSafeContext
-func apiGetDetachedThreadSafeContext(ref contextRef) contextRef {
-	return newThreadContext(ref.get().library, 0)
-}
-
-//export apiFreeThreadSafeContext
-func apiFreeThreadSafeContext(ref contextRef) { ref.get().end() }
-
-//export apiThreadSafeContextLock
-func apiThreadSafeContextLock(ref contextRef) {
-	h := ref.get().host
-	h.server.Hold()
-	h.held.Store(true)
-	h.refreshState()
-}
-
-//export apiThreadSafeContextTryLock
-func apiThreadSafeContextTryLock(ref contextRef) status {
-	h := ref.get().host
-	if !h.server.TryHold() {
-		return failed
-	}
-	h.held.Store(true)
-	h.refreshState()
-	return ok
-}
-
-//export apiThreadSafeContextUnlock
-func apiThreadSafeContextUnlock(ref contextRef) {
-	if h := ref.get().host; h.held.Swap(false) {
-		h.server.LetGo()
-	}
-}
-
-//export writeLog
-func writeLog(library libraryRef, levelName, text cText, length uintptr) {
-	const longest = 1024
-	level := slog.LevelDebug
-	switch levelName.String() {
-	case "notice":
-		level = slog.LevelInfo
-	case "warning":
-		level = slog.LevelWarn
-	}
-	m := library.module()
-	server := m.host.server
-	server.Log.Log(server.Context(), level, "a module says", "module", m.name, "text", string(text.view(min(length, longest))))
-}
-
-//export reportLacking
-func reportLacking(library libraryRef, name cText) {
-	m := library.module()
-	m.host.server.Log.Error("a module called a function that this server lacks", "module", m.name, "function", name.String())
-}
-
-// locked reports whether the context's user may touch the keyspace.
-func (ctx *context) locked() bool {
-	return ctx.purpose != forThread || ctx.host.held.Load()
-}
-
-// lend returns a string that lasts as long as the context.
-func (ctx *context) lend(text []byte) stringRef {
-	s := ctx.library.newString(text)
-	ctx.lent = append(ctx.lent, s)
-	return s
 }
