@@ -1,8 +1,11 @@
 // Package bench measures the throughput and latency of RESP servers. Latency
 // counts from when a request was due, and every reply is checked.
 //
-// It owns the order of a run. The engine below it sends and times requests,
-// and the workloads say what to send and what the right answer is.
+// [Run] is for any program. [RunOn] and [Idle] serve the respgauge command: they
+// take servers that only this module can open.
+//
+// The package owns the order of a run. The engine below it sends and times
+// requests, and the workloads say what to send and what the right answer is.
 package bench
 
 import (
@@ -24,7 +27,7 @@ type trial struct {
 	sizes                 Sizes
 }
 
-// run is the state of one call of Run.
+// run is the state of one call of RunOn.
 type run struct {
 	Options
 	// targets are those that still answer.
@@ -35,12 +38,32 @@ type run struct {
 	nextStart time.Time
 }
 
-// Run benchmarks the targets, and removes the keys that it wrote.
+// Run benchmarks the targets, and removes the keys that it wrote. A target is a
+// host:port, a URL such as redis://:password@host:port/db, or a launch: command.
 //
 // What a server does wrong, dying included, is in the results and is no error.
 // An error says that the run could not be done, or that ctx ended, and comes
 // with the results until then.
-func Run(ctx context.Context, targets []*target.Target, options Options) ([]reports.Benchmark, error) {
+func Run(ctx context.Context, options Options, targets ...string) (results []reports.Benchmark, err error) {
+	if len(targets) == 0 {
+		return nil, errors.New("there is no target to benchmark")
+	}
+	opened := make([]*target.Target, len(targets))
+	for i, arg := range targets {
+		if opened[i], err = target.Open(ctx, arg, target.Options{Timeout: options.Timeout}); err != nil {
+			return nil, err
+		}
+		defer func() { err = errors.Join(err, opened[i].Close()) }()
+		if err := opened[i].CheckHoldsKeys(); err != nil {
+			return nil, err
+		}
+	}
+	target.NameApart(opened)
+	return RunOn(ctx, opened, options)
+}
+
+// RunOn is [Run] on targets that are open.
+func RunOn(ctx context.Context, targets []*target.Target, options Options) ([]reports.Benchmark, error) {
 	r := &run{Options: options.withDefaults(len(targets)), targets: slices.Clone(targets), nextStart: options.StartAt}
 	if err := r.check(); err != nil {
 		return nil, err

@@ -128,7 +128,7 @@ func TestAnInterruptedRunKeepsItsResultsAndLeavesNoKey(t *testing.T) {
 		interrupt()
 		return reply
 	})))
-	results, err := bench.Run(ctx, []*target.Target{opened}, bench.Options{Mix: "get=1,incr=1", Duration: time.Minute, Keys: 50, Connections: []int{2}})
+	results, err := bench.RunOn(ctx, []*target.Target{opened}, bench.Options{Mix: "get=1,incr=1", Duration: time.Minute, Keys: 50, Connections: []int{2}})
 	if !errors.Is(err, context.Canceled) || len(results) != 1 || results[0].Ops < 49 || results[0].Incomplete != "interrupted" {
 		t.Fatalf("got %+v, %v", results, err)
 	}
@@ -152,7 +152,7 @@ func TestAServerThatIsNotDisposableIsSparedBeforeAnythingIsSent(t *testing.T) {
 		"over 1024 MiB needs":  {Workloads: only("get"), Keys: 100_000_000},
 		"fewer keys or reques": {File: writeFile(t, "operation a\nRPUSH list __data__"), Duration: time.Minute},
 	} {
-		if _, err := bench.Run(t.Context(), []*target.Target{opened}, options); err == nil || !strings.Contains(err.Error(), cause) {
+		if _, err := bench.RunOn(t.Context(), []*target.Target{opened}, options); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("want %q, got %v", cause, err)
 		}
 	}

@@ -75,7 +75,7 @@ func during(t *testing.T, opened *target.Target, change func()) reports.Benchmar
 	var results []reports.Benchmark
 	var err error
 	go func() {
-		results, err = bench.Run(ctx, []*target.Target{opened}, options)
+		results, err = bench.RunOn(ctx, []*target.Target{opened}, options)
 		close(running)
 	}()
 	<-running

@@ -5,25 +5,18 @@ import (
 	"fmt"
 
 	"github.com/respgauge/respgauge/bench"
-	"github.com/respgauge/respgauge/internal/target"
 	"github.com/respgauge/respgauge/refserver"
 )
 
 func ExampleRun() {
-	ctx := context.Background()
 	server, err := refserver.Start(refserver.Options{})
 	if err != nil {
 		panic(err)
 	}
 	defer server.Close()
-	opened, err := target.Open(ctx, server.Addr(), target.Options{})
-	if err != nil {
-		panic(err)
-	}
-	defer opened.Close()
 
 	options := bench.Options{Workloads: []string{"set", "get"}, Requests: 1000, Keys: 100}
-	results, err := bench.Run(ctx, []*target.Target{opened}, options)
+	results, err := bench.Run(context.Background(), options, server.Addr())
 	if err != nil {
 		panic(err)
 	}

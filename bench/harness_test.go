@@ -39,7 +39,7 @@ func disposable(t *testing.T, addr string) *target.Target {
 
 func run(t *testing.T, options bench.Options, targets ...*target.Target) []reports.Benchmark {
 	t.Helper()
-	results, err := bench.Run(t.Context(), targets, options)
+	results, err := bench.RunOn(t.Context(), targets, options)
 	if err != nil || len(results) == 0 {
 		t.Fatalf("%d results, and %v", len(results), err)
 	}

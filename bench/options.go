@@ -2,8 +2,6 @@ package bench
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"io"
 	"math/rand/v2"
 	"runtime"
@@ -105,22 +103,6 @@ func Short() Options {
 	}
 }
 
-// Limits, each far above what is of use.
-const (
-	mostConnections = 1 << 20
-	mostInFlight    = 1 << 24
-	mostBuffered    = 8 << 30
-	mostThreads     = 1024
-	mostKeys        = 1 << 32
-	mostRequests    = 1e12
-	mostRounds      = 1000
-	mostReceivers   = 100_000
-	longestValue    = 512 << 20
-	longestRun      = 7 * 24 * time.Hour
-	lowestRate      = 1e-3
-	highestRate     = 1e9
-)
-
 // automatic reports whether the load is left to respgauge.
 func (o *Options) automatic() bool {
 	return o.Requests == 0 && o.Duration == 0 && o.Rate == 0 && !o.searching() && o.Replay == ""
@@ -179,91 +161,4 @@ func orOne[T comparable](values []T, otherwise T) []T {
 		return []T{otherwise}
 	}
 	return distinct
-}
-
-func within[T cmp.Ordered](name string, low, high T, values ...T) error {
-	for _, value := range values {
-		if within := low <= value && value <= high; !within {
-			return fmt.Errorf("%s must be from %v to %v, not %v", name, low, high, value)
-		}
-	}
-	return nil
-}
-
-// Validate returns the first mistake in the options for a run on so many
-// targets. It reads no file. Run does the same, but only once they are open.
-func (o Options) Validate(targets int) error {
-	o = o.withDefaults(targets)
-	if err := o.check(); err != nil {
-		return err
-	}
-	_, err := o.namedWorkloads(true)
-	return err
-}
-
-// check returns the first mistake in options that have their defaults.
-func (o *Options) check() error {
-	return cmp.Or(
-		within("connections", 1, mostConnections, o.Connections...),
-		within("the pipeline", 1, mostInFlight, o.Pipelines...),
-		within("threads", 1, mostThreads, o.Threads),
-		within("keys", 0, mostKeys, o.Keys),
-		within("requests", 0, mostRequests, o.Requests),
-		within("a time", 0, longestRun, o.Duration, o.Warmup, o.Phase, o.Timeout, o.StoreLatency),
-		within("the rate", lowestRate, highestRate, cmp.Or(o.Rate, 1)),
-		within("rounds", 1, mostRounds, o.Rounds),
-		within("the share", 0.001, 1, o.Share),
-		within("the Zipf exponent", 0.01, 5, o.ZipfExponent),
-		within("receivers", 1, mostReceivers, o.Receivers),
-		within("the share of writes", 0, 1, o.CacheWrites),
-		within("dirty keys", 1, mostKeys, int64(o.DirtyKeys)),
-		within("the number of shards", 1, mostConnections, o.Shards),
-		within("the shard", 0, o.Shards-1, o.Shard),
-		o.checkSizes(),
-		o.checkCombination(),
-	)
-}
-
-func (o *Options) checkSizes() error {
-	inFlight := int64(slices.Max(o.Connections)) * int64(slices.Max(o.Pipelines)) / int64(max(1, o.Shards))
-	if err := within("connections times pipeline", 0, mostInFlight, inFlight); err != nil {
-		return err
-	}
-	for _, s := range o.ValueSizes {
-		switch {
-		case s == Sizes{}:
-		case s.Min < 1 || s.Max < s.Min || s.Max > longestValue:
-			return fmt.Errorf("a value size must be from 1 byte to 512 MiB, with the smaller first, not %v", s)
-		case inFlight*int64(s.Max) > mostBuffered:
-			return fmt.Errorf("%d requests of %d bytes at once are over %d GiB: use fewer connections or a shorter pipeline", inFlight, s.Max, mostBuffered>>30)
-		}
-	}
-	return nil
-}
-
-func (o *Options) checkCombination() error {
-	objective := o.Objective
-	switch {
-	case o.Distribution != "" && !slices.Contains(workload.Distributions, workload.Distribution(o.Distribution)):
-		return fmt.Errorf("there is no distribution %q: the distributions are uniform, zipfian, sequential and latest", o.Distribution)
-	case o.searching() && !(objective.Percentile > 0 && objective.Percentile <= 100 && objective.Limit > 0):
-		return errors.New("an objective needs a percentile up to 100 and a time above 0, such as p99=1ms")
-	case o.searching() && (o.Rate > 0 || o.Requests > 0 || o.Rounds > 1):
-		return errors.New("--slo picks its own rates, so it takes no --rate, -n or --rounds")
-	case o.Replay != "" && (len(o.Workloads) > 0 || o.Mix != "" || len(o.Command) > 0 || o.File != ""):
-		return errors.New("a replay runs alone, without another workload")
-	case o.Replay != "" && o.Warmup > 0 && o.Requests == 0 && o.Duration == 0:
-		return errors.New("a warm-up would use up the log: give -n or --duration, which play it in a loop")
-	case o.Poisson && o.Rate == 0 && !o.searching() && !o.automatic():
-		return errors.New("--poisson needs --rate")
-	case o.Rate > 0 && o.Duration == 0 && float64(o.Requests)/o.Rate > longestRun.Seconds():
-		return errors.New("at that rate the requests would take over a week")
-	case o.Shards > 1 && (o.automatic() || o.searching() || o.Rounds > 1):
-		return errors.New("shards cannot confer, so --shard needs one target, one round, and -n, --duration or --rate")
-	case slices.Min(o.Connections) < o.Shards || o.Requests > 0 && o.Requests < int64(o.Shards):
-		return fmt.Errorf("%d shards need at least as many connections and requests", o.Shards)
-	case time.Until(o.StartAt) > longestRun:
-		return errors.New("the start is over a week away")
-	}
-	return nil
 }

@@ -1,3 +1,7 @@
+// Package check tells whether RDB and AOF files are sound, repairs those that are not, and exports their data.
+//
+// [Run], [Repair], [Fix] and [Export] work on files and streams. [RunOn] and [RunOnSample] serve the
+// respgauge command: they take a server that only this module can open.
 package check
 
 import (

@@ -1,4 +1,3 @@
-// Package check tells whether RDB and AOF files are sound, repairs those that are not, and exports their data.
 package check
 
 import (

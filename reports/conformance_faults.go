@@ -74,7 +74,9 @@ func (c Conformance) faultBlocks() []block {
 	}
 	if len(rest.rows) > 0 {
 		blocks = append(blocks, picture{
-			html:    func(p *htmlPage) { p.paragraph("The matrix opens onto the other causes.") },
+			html: func(p *htmlPage) {
+				p.details(details{label: "The other causes, which the matrix shows in full", body: []block{rest}})
+			},
 			instead: []block{paragraph("The other causes follow. `respgauge test --id EXAMPLE` shows one in full."), rest},
 		})
 	}
@@ -104,7 +106,7 @@ func (c Conformance) gapBlocks() []block {
 	}
 	if len(skipped.rows) > 0 {
 		blocks = append(blocks, picture{
-			html:    func(p *htmlPage) { p.details(details{label: "Why specs were skipped", body: []block{skipped}}) },
+			html:    func(p *htmlPage) { p.details(details{label: "Skipped", body: []block{skipped}}) },
 			instead: []block{table{header: skipped.header, rows: skipped.rows[:min(mostShown, len(skipped.rows))]}},
 		})
 	}

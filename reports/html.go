@@ -85,8 +85,9 @@ func (p *htmlPage) tableWith(b table, markup func(row int) string) {
 			fmt.Fprintf(&p.out, "<%s%s>%s</%[1]s>", tag, classes[column], htmlText(cell))
 		}
 	}
-	p.out.WriteString(`<div class="scroll"><table>`)
+	p.out.WriteString(`<div class="scroll"><table><thead>`)
 	writeRow("th", b.header)
+	p.out.WriteString("<tbody>")
 	for i, row := range b.rows {
 		writeRow("td", row)
 		if markup != nil {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"slices"
 	"strconv"
 	"syscall"
 
@@ -38,11 +39,14 @@ func (f *addressFlags) target() string {
 	}
 }
 
+// given reports whether any of the flags was typed.
+func (*addressFlags) given(cmd *cobra.Command) bool {
+	return slices.ContainsFunc([]string{"host", "port", "socket", "uri"}, cmd.Flags().Changed)
+}
+
 // suggestRef adds a way forward if no server was named and none listens.
-func (*addressFlags) suggestRef(cmd *cobra.Command, err error) error {
-	flags := cmd.Flags()
-	named := flags.Changed("host") || flags.Changed("port") || flags.Changed("socket") || flags.Changed("uri")
-	if named || !errors.Is(err, syscall.ECONNREFUSED) {
+func (f *addressFlags) suggestRef(cmd *cobra.Command, err error) error {
+	if f.given(cmd) || !errors.Is(err, syscall.ECONNREFUSED) {
 		return err
 	}
 	return fmt.Errorf("%w; to try the built-in server, run: %s -u ref", err, cmd.CommandPath())

@@ -2,11 +2,15 @@ package main
 
 import (
 	"context"
+	"fmt"
+	"io"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
+	"github.com/respgauge/respgauge/refserver"
 	"github.com/respgauge/respgauge/reports"
 )
 
@@ -25,21 +29,31 @@ var aliases = map[string][]string{
 type aliasKey struct{}
 
 // executeAs runs a whole argument vector, whose first word may be an alias.
-func executeAs(ctx context.Context, argv []string, run func(context.Context, []string) int) int {
+func executeAs(ctx context.Context, argv []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	name, args := filepath.Base(argv[0]), argv[1:]
 	subcommand, isAlias := aliases[name]
 	if !isAlias {
-		return run(ctx, args)
+		return execute(ctx, args, stdin, stdout, stderr)
 	}
 	if len(args) == 1 && (args[0] == "-v" || args[0] == "--version") {
-		return run(ctx, []string{"--version"})
+		fmt.Fprintln(stdout, versionLine(name))
+		return 0
 	}
-	status := run(context.WithValue(ctx, aliasKey{}, name), slices.Concat(subcommand, args))
+	status := execute(context.WithValue(ctx, aliasKey{}, name), slices.Concat(subcommand, args), stdin, stdout, stderr)
 	if status == int(reports.CouldNotRun) {
 		// Redis's programs have one status for every failure.
 		return 1
 	}
 	return status
+}
+
+// versionLine has the layout of the program's own in Redis 7.2, since scripts
+// read the version from it. Where that one names its build, this one names respgauge.
+func versionLine(program string) string {
+	if program == "redis-server" || program == "redis-sentinel" {
+		return fmt.Sprintf("Redis server v=%s sha=00000000:0 malloc=go bits=%d build=respgauge-%s", refserver.RedisVersion, strconv.IntSize, currentVersion())
+	}
+	return fmt.Sprintf("%s %s (respgauge)", program, refserver.RedisVersion)
 }
 
 // calledAs returns the name of the Redis program that is being stood in for, if any.

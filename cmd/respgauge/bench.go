@@ -158,7 +158,7 @@ func (f *benchFlags) benchmark(cmd *cobra.Command, targets []*target.Target) err
 	for {
 		document := newDocument(cmd)
 		var err error
-		document.Benchmarks, err = bench.Run(cmd.Context(), targets, f.options)
+		document.Benchmarks, err = bench.RunOn(cmd.Context(), targets, f.options)
 		bar.Clear()
 		if len(document.Benchmarks) == 0 {
 			return err
@@ -178,7 +178,7 @@ func (f *benchFlags) conclude(cmd *cobra.Command, document *reports.Document, cl
 		runErr = errors.Join(runErr, reports.CompareWithBaseline(document.Benchmarks, f.baseline, float64(f.maxRegression)))
 	}
 	if runErr != nil {
-		document.Omissions = []reports.Omission{{Target: document.Benchmarks[0].Target, Step: "bench", Reason: runErr.Error(), Failed: true}}
+		document.Omit(document.Benchmarks[0].Target, "benchmark", runErr, true)
 	}
 	var outcome error
 	if classic != nil {

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -25,7 +23,7 @@ type benchFlags struct {
 	output  outputFlags
 	options bench.Options
 
-	db, keepAlive                   int
+	keepAlive                       int
 	cluster, sequential             bool
 	quiet, csv                      bool
 	loop, idle, lastFromStdin       bool
@@ -45,14 +43,14 @@ func (f *benchFlags) addTo(cmd *cobra.Command) {
 	f.address.addTo(cmd)
 	f.targets.addTo(cmd)
 	flags, o := cmd.Flags(), &f.options
-	flags.IntVar(&f.db, "dbnum", 0, "database `number`")
+	flags.IntVar(&f.targets.DB, "dbnum", 0, "database `number`")
 	flags.BoolVarP(&o.RESP3, "resp3", "3", false, "speak RESP3")
 	flags.IntVarP(&f.keepAlive, "keepalive", "k", 1, "0 opens a new connection for each request")
 	flags.BoolVar(&o.Tracking, "enable-tracking", false, "send CLIENT TRACKING ON on each connection")
 	flags.BoolVar(&f.cluster, "cluster", false, "insist that the target is a cluster (one is detected anyway)")
 	flags.StringVar(&f.ciphers, "tls-ciphers", "", "ignored")
 	flags.StringVar(&f.ciphers, "tls-ciphersuites", "", "ignored")
-	flags.Int("precision", 3, "ignored, as it is by redis-benchmark's -q and --csv")
+	flags.Int("precision", 3, "ignored: redis-benchmark too prints three decimals whatever it is")
 	flags.BoolP("show-errors", "e", false, "ignored: errors are always shown")
 	for _, name := range []string{"tls-ciphers", "tls-ciphersuites", "precision", "show-errors", "rps", "sequential"} {
 		_ = flags.MarkHidden(name)
@@ -118,7 +116,7 @@ func (f *benchFlags) addOutputFlags(cmd *cobra.Command) {
 func (f *benchFlags) complete(cmd *cobra.Command) error {
 	flags, o := cmd.Flags(), &f.options
 	// In the options, zero asks for the default, which is not what was typed.
-	for _, name := range strings.Fields("requests duration rate keys rounds share receivers dirty-keys cache-writes store-latency zipf-exponent") {
+	for _, name := range strings.Fields("requests duration rate rounds share receivers dirty-keys cache-writes store-latency zipf-exponent") {
 		if flag := flags.Lookup(name); flag.Changed && slices.Contains([]string{"0", ""}, flag.Value.String()) {
 			return fmt.Errorf("--%s must be above 0", name)
 		}
@@ -140,6 +138,16 @@ func (f *benchFlags) complete(cmd *cobra.Command) error {
 		// Any number but 0 would do, as long as it is always the same.
 		o.Seed = cmp.Or(o.Seed, 1<<32)
 	}
+	// redis-benchmark takes 0 keys, a pipeline of 0 and a size of 0 each for 1.
+	if flags.Changed("keys") {
+		o.Keys = cmp.Or(o.Keys, 1)
+	}
+	for i, pipeline := range o.Pipelines {
+		o.Pipelines[i] = cmp.Or(pipeline, 1)
+	}
+	for i, sizes := range o.ValueSizes {
+		o.ValueSizes[i] = bench.Sizes{Min: cmp.Or(sizes.Min, 1), Max: cmp.Or(sizes.Max, 1)}
+	}
 	if f.sequential {
 		o.Distribution = "sequential"
 	}
@@ -160,29 +168,13 @@ func (f *benchFlags) isClassic(cmd *cobra.Command) bool {
 	return f.quiet || f.csv || calledAs(cmd) != "" && !cmd.Flags().Changed("format")
 }
 
-// targetNames adds the server that -h, -p, -s or -u name, and applies --dbnum.
+// targetNames stands in the server that -h, -p, -s or -u name, if there is no other.
 func (f *benchFlags) targetNames(cmd *cobra.Command, names []string) ([]string, error) {
-	f.defaultTarget = len(names) == 0
-	if f.defaultTarget {
-		names = []string{f.address.target()}
-	} else if slices.ContainsFunc([]string{"host", "port", "socket", "uri"}, cmd.Flags().Changed) {
+	if f.defaultTarget = len(names) == 0; f.defaultTarget {
+		return []string{f.address.target()}, nil
+	}
+	if f.address.given(cmd) {
 		return nil, errors.New("name the server either as a TARGET or with -h, -p, -s and -u, not both")
-	}
-	if f.db == 0 {
-		return names, nil
-	}
-	for i, name := range names {
-		if !strings.Contains(name, "://") {
-			name = "redis://" + name
-		}
-		u, err := url.Parse(name)
-		if err != nil || u.Host == "ref" || strings.HasPrefix(names[i], "launch:") {
-			return nil, errors.New("--dbnum needs a target that is a well-formed address")
-		}
-		query := u.Query()
-		query.Set("db", strconv.Itoa(f.db))
-		u.RawQuery = query.Encode()
-		names[i] = u.String()
 	}
 	return names, nil
 }

@@ -17,9 +17,9 @@ import (
 // benchmarks reads the results of a run with --format json.
 func (r result) benchmarks(t *testing.T) []reports.Benchmark {
 	t.Helper()
-	document, err := reports.Read(strings.NewReader(r.stdout))
-	if err != nil || len(document.Benchmarks) == 0 {
-		t.Fatalf("no benchmarks in %+v: %v", r, err)
+	document := r.document(t)
+	if len(document.Benchmarks) == 0 {
+		t.Fatalf("no benchmarks in %+v", r)
 	}
 	return document.Benchmarks
 }
@@ -32,7 +32,9 @@ func TestBenchRefusesBadFlagsBeforeItOpensATarget(t *testing.T) {
 		"--mix pubsub=1":          "cannot be part of a mix",
 		"-n 0":                    "--requests must be above 0",
 		"-c 0":                    "connections must be from 1",
-		"-d 9-3":                  "write bytes from 1 up",
+		"-d 9-3":                  "write bytes",
+		"-d 5kk":                  "write bytes",
+		"-r -1":                   "keys must be from",
 		"-d 512m":                 "over 8 GiB",
 		"--rate NaN":              "the rate must be from",
 		"--duration soon":         "write a time",
@@ -108,6 +110,13 @@ func TestBenchSavesItsFilesAndGatesOnThem(t *testing.T) {
 		}
 	}
 	if got := bench("-t", "set", "--baseline", baseline); got.status != 2 || !strings.Contains(got.stderr, "the baseline has no run") {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestBenchTakesZeroForOneAsRedisBenchmarkDoes(t *testing.T) {
+	got := respgauge(t, strings.Fields("bench ref --dbnum 3 -t get -c 1 -n 5 -d 0 -r 0 -P 0 --format json")...)
+	if s := got.benchmarks(t)[0].Settings; got.status != 0 || s.ValueSize != "1" || s.Keys != 1 || s.Pipeline != 1 {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -72,22 +72,22 @@ func (v *sizesValue) Set(text string) error {
 			high = low
 		}
 		sizes := bench.Sizes{Min: parseBytes(low), Max: parseBytes(high)}
-		if sizes.Min < 1 || sizes.Max < sizes.Min {
-			return errors.New("write bytes from 1 up, such as 100, 4k, a range 100-1000, or a list 100,1000")
+		if sizes.Min < 0 || sizes.Max < sizes.Min {
+			return errors.New("write bytes, such as 100, 4k, a range 100-1000, or a list 100,1000")
 		}
 		*v = append(*v, sizes)
 	}
 	return nil
 }
 
-// parseBytes returns 0 for what is not a size.
+// parseBytes returns a negative number for what is not a size.
 func parseBytes(text string) int {
 	text = strings.ToLower(strings.TrimSpace(text))
 	digits := strings.TrimRight(text, "kmib")
-	unit := map[string]int{"": 1, "b": 1, "k": 1 << 10, "kb": 1 << 10, "kib": 1 << 10, "m": 1 << 20, "mb": 1 << 20, "mib": 1 << 20}[text[len(digits):]]
+	unit, known := map[string]int{"": 1, "b": 1, "k": 1 << 10, "kb": 1 << 10, "kib": 1 << 10, "m": 1 << 20, "mb": 1 << 20, "mib": 1 << 20}[text[len(digits):]]
 	n, err := strconv.ParseInt(digits, 10, 32)
-	if err != nil {
-		return 0
+	if err != nil || !known {
+		return -1
 	}
 	return int(n) * unit
 }

@@ -82,7 +82,7 @@ func (f *checkFlags) run(cmd *cobra.Command, args []string) error {
 			checks, err = f.fixPath(cmd.Context(), user, arg, options)
 		case isTarget(arg):
 			err = f.target.withTargets(cmd, []string{arg}, func(targets []*target.Target) (err error) {
-				checks, err = checkTarget(cmd.Context(), targets[0], f.allowSave, f.Options)
+				checks, err = check.RunOn(cmd.Context(), targets[0], f.allowSave, f.Options)
 				return err
 			})
 		default:
@@ -90,8 +90,7 @@ func (f *checkFlags) run(cmd *cobra.Command, args []string) error {
 		}
 		document.Checks = append(document.Checks, checks...)
 		if err != nil && (len(checks) == 0 || isTarget(arg)) {
-			omission := reports.Omission{Target: target.WithoutPassword(arg), Step: "check", Reason: hideSecrets(err.Error(), args), Failed: true}
-			document.Omissions = append(document.Omissions, omission)
+			document.Omit(target.WithoutPassword(arg), "check", errors.New(hideSecrets(err.Error(), args)), true)
 		}
 		failures = append(failures, err)
 	}
@@ -109,44 +108,6 @@ func inputOf(cmd *cobra.Command, arg string) check.Input {
 		return check.Input{Path: arg, Stream: cmd.InOrStdin()}
 	}
 	return check.Input{Path: arg}
-}
-
-// checkTarget checks a server's snapshot, or in a cluster each primary's, one
-// at a time because each makes a server fork.
-func checkTarget(ctx context.Context, t *target.Target, allowSave bool, options check.Options) ([]reports.Check, error) {
-	primaries, err := t.Primaries(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if len(primaries) == 0 {
-		return checkNode(ctx, t, "", allowSave, options)
-	}
-	var all []reports.Check
-	var failures []error
-	for _, node := range primaries {
-		checks, err := checkNode(ctx, t, node, allowSave, options)
-		if all = append(all, checks...); err != nil {
-			failures = append(failures, fmt.Errorf("primary %s: %w", node, err))
-		}
-	}
-	return all, errors.Join(failures...)
-}
-
-func checkNode(ctx context.Context, t *target.Target, node string, allowSave bool, options check.Options) ([]reports.Check, error) {
-	name := t.Name
-	if node != "" {
-		name += ", primary " + node
-	}
-	snapshot, err := t.SnapshotOf(ctx, node, allowSave)
-	if err != nil {
-		return nil, err
-	}
-	defer snapshot.Close()
-	checks, err := check.Run(ctx, check.Input{Path: name, Stream: snapshot}, options)
-	for i := range checks {
-		checks[i].Remedies = nil // There is no file to repair.
-	}
-	return checks, err
 }
 
 func (f *checkFlags) fixPath(ctx context.Context, user *dialogue, path string, options check.RepairOptions) ([]reports.Check, error) {
@@ -167,17 +128,4 @@ func (f *checkFlags) fixPath(ctx context.Context, user *dialogue, path string, o
 	// Scripts know the status 1 of redis-check-aof for a file that was read and is not repaired.
 	fmt.Fprintln(user.cmd.ErrOrStderr(), "respgauge:", display.Printable(err.Error()))
 	return checks, exitStatus(reports.Findings)
-}
-
-// finishChecks prints what was found or done, even if the command then failed.
-func (f *outputFlags) finishChecks(cmd *cobra.Command, document *reports.Document, failure error) error {
-	isRepaired := func(c reports.Check) bool { return c.Repair != nil }
-	hasNews := document.Outcome() != reports.Clean || slices.ContainsFunc(document.Checks, isRepaired)
-	if failure != nil && (len(document.Checks) == 0 || !hasNews) {
-		return failure
-	}
-	if outcome := f.finish(cmd, document); failure == nil {
-		return outcome
-	}
-	return failure
 }

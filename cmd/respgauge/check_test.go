@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/respgauge/respgauge/fixtures"
-	"github.com/respgauge/respgauge/reports"
 )
 
 const (
@@ -64,9 +63,8 @@ func TestCheckStatusAndOutput(t *testing.T) {
 
 func TestCheckFetchesALiveSnapshot(t *testing.T) {
 	got := respgauge(t, "check", "ref", "--format", "json")
-	document, err := reports.Read(strings.NewReader(got.stdout))
-	if err != nil || got.status != 0 || document.Checks[0].Format != "RDB 11" {
-		t.Errorf("got %+v, %v", got, err)
+	if got.status != 0 || got.document(t).Checks[0].Format != "RDB 11" {
+		t.Errorf("got %+v", got)
 	}
 }
 

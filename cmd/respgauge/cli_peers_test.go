@@ -59,3 +59,12 @@ func TestCLIPrintsWhatRedisCLIPrints(t *testing.T) {
 		}
 	}
 }
+
+func TestTheVersionLayoutsAreTheRealPrograms(t *testing.T) {
+	for program, layout := range versionLayouts {
+		out, err := exec.CommandContext(t.Context(), peers.Bin(t, "redis-7.2", program), "--version").Output()
+		if err != nil || !layout.Match(out) {
+			t.Errorf("%s: %q, %v", program, out, err)
+		}
+	}
+}

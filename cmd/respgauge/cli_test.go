@@ -1,12 +1,12 @@
 package main
 
 import (
-	"context"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/respgauge/respgauge/internal/target"
 	"github.com/respgauge/respgauge/refserver"
 )
 
@@ -68,23 +68,10 @@ func TestCLIModes(t *testing.T) {
 	}
 }
 
-func TestAnAliasHasTheExitStatusOfItsOriginal(t *testing.T) {
-	addr := refserver.Test(t).Addr()
-	for line, want := range map[string]int{
-		"respgauge cli -u " + addr + " NOSUCH":      1,
-		"/bin/redis-cli -u " + addr + " NOSUCH":     0,
-		"/bin/redis-cli -e -u " + addr + " NOSUCH":  1,
-		"respgauge check " + t.TempDir() + "/none":  2,
-		"redis-check-rdb " + t.TempDir() + "/none":  1,
-		"redis-check-dump " + t.TempDir() + "/none": 1,
-		"redis-server -v":                           0,
-	} {
-		var out strings.Builder
-		got := executeAs(t.Context(), strings.Fields(line), func(ctx context.Context, args []string) int {
-			return execute(ctx, args, strings.NewReader(""), &out, &out)
-		})
-		if got != want {
-			t.Errorf("%s: status %d: %s", line, got, out.String())
-		}
+func TestAServerLaunchedOnTheUsersDirectoryGetsToSave(t *testing.T) {
+	server := target.Command{os.Args[0], "serve", "--bind", "127.0.0.1", "--port", "{port}", "--dir", t.TempDir()}.String()
+	respgauge(t, "cli", "-u", server, "SET", "greeting", "hello")
+	if got := respgauge(t, "cli", "-u", server, "GET", "greeting"); got.stdout != "hello\n" {
+		t.Errorf("got %+v", got)
 	}
 }

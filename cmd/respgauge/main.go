@@ -39,9 +39,7 @@ func main() {
 		endings = append(endings, syscall.SIGHUP)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), endings...)
-	status := executeAs(ctx, os.Args, func(ctx context.Context, args []string) int {
-		return execute(ctx, args, os.Stdin, os.Stdout, os.Stderr)
-	})
+	status := executeAs(ctx, os.Args, os.Stdin, os.Stdout, os.Stderr)
 	stop()
 	os.Exit(status)
 }

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"github.com/respgauge/respgauge/reports"
@@ -24,4 +26,17 @@ func (f *outputFlags) finish(cmd *cobra.Command, document *reports.Document) err
 		return err
 	}
 	return exitStatus(document.Outcome())
+}
+
+// finishChecks prints what was found or done, even if the command then failed.
+func (f *outputFlags) finishChecks(cmd *cobra.Command, document *reports.Document, failure error) error {
+	isRepaired := func(c reports.Check) bool { return c.Repair != nil }
+	hasNews := document.Outcome() != reports.Clean || slices.ContainsFunc(document.Checks, isRepaired)
+	if failure != nil && (len(document.Checks) == 0 || !hasNews) {
+		return failure
+	}
+	if outcome := f.finish(cmd, document); failure == nil {
+		return outcome
+	}
+	return failure
 }

@@ -96,7 +96,7 @@ func (f *runFlags) benchmark(cmd *cobra.Command, servers []*target.Target, docum
 	defer bar.Clear()
 	f.bench.Progress = bar.Set
 	var err error
-	if document.Benchmarks, err = bench.Run(cmd.Context(), servers, f.bench); err != nil && cmd.Context().Err() == nil {
+	if document.Benchmarks, err = bench.RunOn(cmd.Context(), servers, f.bench); err != nil && cmd.Context().Err() == nil {
 		names := make([]string, len(servers))
 		for i, server := range servers {
 			names[i] = server.Name
@@ -114,12 +114,8 @@ func checkSample(cmd *cobra.Command, server *target.Target, document *reports.Do
 		document.Omit(server.Name, "snapshot check", errNotDisposable, false)
 		return
 	}
-	err := check.WriteSample(ctx, server)
-	if err == nil {
-		var checks []reports.Check
-		checks, err = checkTarget(ctx, server, true, check.Options{})
-		document.Checks = append(document.Checks, checks...)
-	}
+	checks, err := check.RunOnSample(ctx, server)
+	document.Checks = append(document.Checks, checks...)
 	if err != nil && ctx.Err() == nil {
 		document.Omit(server.Name, "snapshot check", err, !errors.Is(err, target.ErrNoSnapshot))
 	}

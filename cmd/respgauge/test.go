@@ -105,8 +105,7 @@ func (f *suiteFlags) run(cmd *cobra.Command, server *target.Target, document *re
 	case errors.Is(err, context.Canceled):
 		document.Interrupted = true
 	case err != nil:
-		document.Omissions = append(document.Omissions,
-			reports.Omission{Target: server.Name, Step: "conformance", Reason: err.Error(), Failed: true})
+		document.Omit(server.Name, "conformance", err, true)
 	}
 }
 

@@ -152,3 +152,19 @@ func TestCloseRemovesTheRunsKeysAndNoOthers(t *testing.T) {
 		t.Errorf("left %q", left)
 	}
 }
+
+func TestCloseFollowsARedirectToAnIPv6Node(t *testing.T) {
+	owner := miniredis.NewMiniRedis()
+	if err := owner.StartAddr("[::1]:0"); err != nil {
+		t.Skip("no IPv6 loopback:", err)
+	}
+	defer owner.Close()
+	asked := miniredis.RunT(t)
+	opened := open(t, asked.Addr(), target.Options{})
+	key := opened.Prefix + "moved"
+	opened.Own(slices.Values([]string{key}))
+	asked.SetError("MOVED 1 ::1:" + owner.Port())
+	if err := errors.Join(owner.Set(key, "1"), opened.Close()); err != nil || owner.Exists(key) {
+		t.Errorf("left %q: %v", owner.Keys(), err)
+	}
+}

@@ -34,12 +34,12 @@ func Is(arg string) bool {
 }
 
 func parse(arg string, options Options) (spec, error) {
-	local := endpoint{network: "tcp", user: options.User, password: options.Password}
+	local := endpoint{network: "tcp", db: options.DB, user: options.User, password: options.Password}
 	if arg == Ref {
 		if options.Ref == nil {
 			return spec{}, errors.New("ref: no launcher for the reference server was given")
 		}
-		return spec{name: Ref, endpoint: endpoint{network: "tcp"}, launcher: options.Ref, isolated: true}, nil
+		return spec{name: Ref, endpoint: endpoint{network: "tcp", db: options.DB}, launcher: options.Ref, isolated: true}, nil
 	}
 	line, isLaunch := strings.CutPrefix(arg, launchScheme)
 	if !isLaunch {
@@ -89,7 +89,7 @@ func parseAddress(arg string, options Options) (spec, error) {
 		return refuse("after the port comes only /DATABASE-NUMBER, and after unix:// a socket's path")
 	}
 
-	e := endpoint{network: parsed.Network, addr: parsed.Addr, db: parsed.DB, user: parsed.Username, password: parsed.Password}
+	e := endpoint{network: parsed.Network, addr: parsed.Addr, db: cmp.Or(options.DB, parsed.DB), user: parsed.Username, password: parsed.Password}
 	if _, hasPassword := u.User.Password(); !hasPassword {
 		// As for redis-cli, a lone word before the @ is the password.
 		e.user, e.password = "", e.user

@@ -41,6 +41,8 @@ type Options struct {
 	TLS            TLS
 	// Timeout bounds a connection attempt and each reply. Zero means 5 s.
 	Timeout time.Duration
+	// DB, unless zero, is the database in place of the argument's.
+	DB int
 	// Ref starts the server that "ref" names.
 	Ref Launcher
 	// Unidentified opens a server that may be locked, loading or busy. Only
@@ -70,6 +72,8 @@ type Target struct {
 	closing  func() error
 
 	infoIsForbidden bool
+	// keepsFiles says that a launched server may be on the user's files, and so gets to save before it ends.
+	keepsFiles bool
 }
 
 // Open resolves a target argument, launches the server if it says so, logs in
@@ -126,6 +130,7 @@ func (t *Target) connect(ctx context.Context, spec spec, directives []string) (e
 		}
 	}
 	if t.options.Unidentified {
+		t.keepsFiles = !spec.isolated
 		return nil
 	}
 	if err := t.identify(ctx, directives); err != nil {
@@ -135,6 +140,7 @@ func (t *Target) connect(ctx context.Context, spec spec, directives []string) (e
 		t.Profiles = []catalog.Profile{forced}
 	}
 	t.Disposable = t.options.Disposable || spec.isolated && t.Keys == 0
+	t.keepsFiles = !t.Disposable
 	t.guard = newGuard(t)
 	return nil
 }
@@ -211,7 +217,7 @@ func (t *Target) close() error {
 	if t.Launched == nil {
 		return err
 	}
-	if t.guard != nil && !t.Disposable {
+	if t.keepsFiles {
 		t.Launched.Stop()
 	}
 	if t.Disposable {
