@@ -3,10 +3,7 @@
 package bench_test
 
 import (
-	"fmt"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"syscall"
 	"testing"
 	"time"
@@ -41,20 +38,13 @@ func TestEveryWorkloadIsRightOnTheRealServers(t *testing.T) {
 
 func TestTLSAndUnixSockets(t *testing.T) {
 	t.Parallel()
-	cert, key := peers.Certificate(t)
-	port, release, err := target.ClaimPort()
-	t.Cleanup(release)
-	if err != nil {
-		t.Fatal(err)
-	}
-	server := peers.Start(t, "redis-8.8", "--unixsocket", "{dir}/s", "--tls-port", strconv.Itoa(port),
-		"--tls-cert-file", cert, "--tls-key-file", key, "--tls-ca-cert-file", cert)
+	secure, socket, settings := peers.StartWithTLSAndSocket(t)
 	options := everyWorkload()
 	options.Workloads = only("get", "lrange_600", "transaction", "pubsub", "queue")
 	options.ValueSizes = []bench.Sizes{{Min: 1, Max: 1000}}
 	for _, opened := range []*target.Target{
-		open(t, fmt.Sprint("rediss://127.0.0.1:", port), target.Options{TLS: target.TLS{CACert: cert, Cert: cert, Key: key}}),
-		shared(t, "unix://"+filepath.Join(server.Dir, "s")),
+		open(t, secure, target.Options{TLS: settings}),
+		shared(t, socket),
 	} {
 		runClean(t, options, opened)
 		runClean(t, bench.Options{Workloads: only("get"), Keys: 100, Requests: 200, Rate: 1000, Poisson: true}, opened)

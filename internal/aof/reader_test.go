@@ -71,7 +71,11 @@ func TestEveryCutIsTorn(t *testing.T) {
 	for size := range len(log) {
 		for _, zeros := range []int{0, 1, 5000} {
 			got, holes := readAll(t, log[:size]+strings.Repeat("\x00", zeros))
-			if !slices.Equal(got, records[:len(got)]) || len(holes) > 1 || len(holes) == 1 && !holes[0].Torn {
+			whole := len(records)
+			for len(strings.Join(records[:whole], "")) > size {
+				whole--
+			}
+			if !slices.Equal(got, records[:whole]) || len(holes) > 1 || len(holes) == 1 && !holes[0].Torn {
 				t.Fatalf("cut at %d with %d zeros: %q, %#v", size, zeros, got, holes)
 			}
 		}

@@ -10,8 +10,11 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"strconv"
 	"testing"
 	"time"
+
+	"github.com/respgauge/respgauge/internal/target"
 )
 
 // Certificate writes a self-signed certificate for 127.0.0.1 and its key. It
@@ -41,4 +44,19 @@ func Certificate(t testing.TB) (certFile, keyFile string) {
 		t.Fatal(err)
 	}
 	return certFile, keyFile
+}
+
+// StartWithTLSAndSocket starts Redis 8.8 with two more ways in. It returns their
+// targets, and the settings that the first one needs.
+func StartWithTLSAndSocket(t testing.TB) (secure, socket string, settings target.TLS) {
+	t.Helper()
+	cert, key := Certificate(t)
+	port, release, err := target.ClaimPort()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(release)
+	server := Start(t, "redis-8.8", "--unixsocket", "{dir}/s", "--tls-port", strconv.Itoa(port),
+		"--tls-cert-file", cert, "--tls-key-file", key, "--tls-ca-cert-file", cert)
+	return "rediss://127.0.0.1:" + strconv.Itoa(port), "unix://" + filepath.Join(server.Dir, "s"), target.TLS{CACert: cert, Cert: cert, Key: key}
 }

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -88,17 +87,9 @@ func TestMonitorSeesNothingThatTheGuardForbids(t *testing.T) {
 }
 
 func TestTLSAndUnixSockets(t *testing.T) {
-	cert, key := peers.Certificate(t)
-	port, release, err := target.ClaimPort()
-	t.Cleanup(release)
-	if err != nil {
-		t.Fatal(err)
-	}
-	server := peers.Start(t, "redis-8.8", "--unixsocket", "{dir}/s", "--tls-port", strconv.Itoa(port),
-		"--tls-cert-file", cert, "--tls-key-file", key, "--tls-ca-cert-file", cert)
-	secure := "rediss://127.0.0.1:" + strconv.Itoa(port)
-	must(t, dial(t, open(t, secure, target.Options{TLS: target.TLS{CACert: cert, Cert: cert, Key: key}})), "PING")
-	must(t, dial(t, open(t, "unix://"+filepath.Join(server.Dir, "s"), target.Options{})), "PING")
+	secure, socket, settings := peers.StartWithTLSAndSocket(t)
+	must(t, dial(t, open(t, secure, target.Options{TLS: settings})), "PING")
+	must(t, dial(t, open(t, socket, target.Options{})), "PING")
 	if _, err := target.Open(t.Context(), secure, target.Options{}); err == nil || !strings.Contains(err.Error(), "not trusted") {
 		t.Errorf("an unknown authority: %v", err)
 	}

@@ -194,7 +194,7 @@ func TestPointInTime(t *testing.T) {
 		{sound, check.RepairOptions{BeforeCommand: "FLUSHALL"}, "", "has no FLUSHALL"},
 	} {
 		fixed, _, err := files{single: test.log}.tryRepair(t, test.opts)
-		if fixed[single] != test.want || err != nil && (test.fail == "" || !strings.Contains(err.Error(), test.fail)) {
+		if fixed[single] != test.want || (err != nil) != (test.fail != "") || err != nil && !strings.Contains(err.Error(), test.fail) {
 			t.Errorf("%+v: %q, %v", test.opts, fixed[single], err)
 		}
 	}
