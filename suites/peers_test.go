@@ -29,6 +29,18 @@ func TestOracles(t *testing.T) {
 	}
 }
 
+// A spec that names a database must not take the target's for another one.
+func TestATargetOnAnotherDatabase(t *testing.T) {
+	addr := peers.Start(t, "valkey-9.1").Addr()
+	for _, db := range []string{"1", "9"} {
+		options := suites.Options{Select: suites.Selection{
+			Areas: []string{"acl", "connection", "key", "pubsub", "scripting", "server", "transaction"},
+			Skip:  []string{"resp3", "slow"},
+		}}
+		expectConformance(t, suites.Config{Target: "redis://" + addr + "/" + db, Disposable: true, Options: options})
+	}
+}
+
 func TestReferenceServerOnSlowReplicationSpecs(t *testing.T) {
 	slow := suites.Selection{Areas: []string{"replication"}, Labels: []string{"slow"}}
 	expectConformance(t, suites.Config{Launcher: inProcess{}, Options: suites.Options{Select: slow}})

@@ -18,6 +18,9 @@ func BeEmptyArray() Shape { return BeArray() }
 // BeBulks expects an array of these bulk strings, in order.
 func BeBulks(texts ...string) Shape { return BeArray(bulks(texts)...) }
 
+// BeWords is BeBulks for the words of a text.
+func BeWords(text string) Shape { return BeBulks(strings.Fields(text)...) }
+
 // BeInts expects an array of these integers, in order.
 func BeInts(numbers ...int) Shape {
 	elements := make([]Shape, len(numbers))
@@ -35,6 +38,18 @@ func BeBulksInAnyOrder(texts ...string) Shape { return BeArrayInAnyOrder(bulks(t
 
 // BeArrayOf expects an array of n elements that each have one shape.
 func BeArrayOf(n int, element Shape) Shape { return BeArray(slices.Repeat([]Shape{element}, n)...) }
+
+// BeArrayOfAtLeast is BeArrayOf for n elements or more.
+func BeArrayOfAtLeast(n int, element Shape) Shape {
+	return Shape{func(d dialect) pattern {
+		each := element.in(d)
+		text := fmt.Sprintf("array of %d or more [%s]", n, each.text)
+		return pattern{kind: resp.Array, text: text, fit: func(v resp.Value) fit {
+			patterns := slices.Repeat([]pattern{each}, len(v.Items))
+			return min(fitIf(v.Kind == resp.Array && len(v.Items) >= n), fitInOrder(patterns, v.Items))
+		}}
+	}}
+}
 
 // BeSet expects these bulk strings in any order: an array in RESP2, a set in RESP3.
 func BeSet(members ...string) Shape { return BeSetOf(bulks(members)...) }
@@ -56,6 +71,11 @@ func BeMapOf(namesAndValues ...Shape) Shape {
 // BePush expects these elements in order: an array in RESP2, a push in RESP3.
 func BePush(elements ...Shape) Shape {
 	return BeArray(elements...).InRESP3(sequence(resp.Push, elements))
+}
+
+// BeMessage expects what a subscriber of a channel gets.
+func BeMessage(channel, text string) Shape {
+	return BePush(BeBulk("message"), BeBulk(channel), BeBulk(text))
 }
 
 // BeScored expects alternating members and scores, in order: a flat array in

@@ -37,10 +37,15 @@ func declareArity(subject string) {
 			command := catalog.For(c.dialect.profile).Lookup(name)
 			filler := slices.Repeat([]string{key}, fewestWords(command)+surplus-len(words))
 			Expect(c.Do(Spread(filler, words...)...)).To(beArityErrorOf(command))
-		}, Only(profiles), Label("arity"), RESP2Only)
+		}, Only(profiles), Label("arity"), RESP2Only, launchesNothing)
 	}
 	refuses("refuses too few arguments", tooFew, -1)
 	refuses("refuses too many arguments", tooMany, +1)
+}
+
+// launchesNothing undoes the Launches of the command's other specs.
+func launchesNothing(s *Spec) {
+	s.Labels = slices.DeleteFunc(slices.Clone(s.Labels), func(label string) bool { return label == launchLabel })
 }
 
 func beArityErrorOf(command *catalog.Command) Shape {

@@ -1,13 +1,12 @@
 package spec
 
 import (
-	"regexp"
 	"strings"
 	"time"
 
 	. "github.com/onsi/gomega"
 
-	"github.com/respgauge/respgauge/internal/resp"
+	"github.com/respgauge/respgauge/internal/target"
 )
 
 // Popper is a command that waits for an element and takes it.
@@ -35,22 +34,15 @@ func (c *Client) Wait(line string) *Client {
 	before := c.server.blockedClients()
 	c.Block(c.Words(line)...)
 	for deadline := time.Now().Add(patience); c.server.blockedClients() <= before && time.Now().Before(deadline); {
-		time.Sleep(awaitStep)
+		time.Sleep(shortestPause)
 	}
 	return c
 }
 
-var blockedClientsField = regexp.MustCompile(`(?m)^blocked_clients:(\d+)`)
-
 // blockedClients is 0 for a server that does not tell.
 func (s *Server) blockedClients() int64 {
 	info, _ := s.keeper.do("INFO", "clients") // a server in trouble shows at the spec's next step
-	field := blockedClientsField.FindStringSubmatch(info.Text)
-	if field == nil {
-		return 0
-	}
-	count, _ := resp.ParseInt(field[1])
-	return count
+	return target.ParseInfo(info).Int("blocked_clients")
 }
 
 // TimesOut is the Step that blocks on a line whose timeout is 10 ms, and

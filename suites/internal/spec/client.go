@@ -12,12 +12,9 @@ import (
 	"github.com/respgauge/respgauge/internal/resp"
 )
 
-const (
-	// pollTime is how long Poll listens. A slow link can only make a spec that
-	// expects silence more lenient.
-	pollTime  = 15 * time.Millisecond
-	awaitStep = 2 * time.Millisecond
-)
+// pollTime is how long Poll listens. A slow link can only make a spec that
+// expects silence more lenient.
+const pollTime = 15 * time.Millisecond
 
 // Client is one connection of a spec. Its methods return no errors: a lost
 // connection, a missing command or a refusal by the safety guard ends the spec
@@ -164,42 +161,6 @@ func (c *Client) Poll() Reply {
 	return c.received(value, err)
 }
 
-// Await repeats a command until its reply has a shape, and fails if it never does.
-func (c *Client) Await(shape Shape, request ...string) Reply {
-	return c.AwaitThat(shape, func() Reply { return c.Do(request...) })
-}
-
-// AwaitThat is Await for a reply that takes more than one command to get.
-func (c *Client) AwaitThat(shape Shape, ask func() Reply) Reply {
-	deadline := time.Now().Add(c.trial.session.timeout)
-	recorded := len(c.trial.steps)
-	reply := ask()
-	// Errors with other codes, such as LOADING and BUSY, pass with time.
-	for pause := awaitStep; !reply.Is(shape) && !strings.HasPrefix(reply.Text, "ERR "); pause += awaitStep {
-		if time.Now().After(deadline) {
-			c.trial.session.stalled[c.trial.spec.Subject] += c.trial.session.timeout
-			break
-		}
-		time.Sleep(pause)
-		c.trial.steps = append(c.trial.steps[:recorded], step{remark: "wait a moment"})
-		reply = ask()
-	}
-	Expect(reply).To(shape)
-	return reply
-}
-
-// Sleep lets time pass. Keep it to tens of milliseconds, and never assert that
-// something has not happened yet because little time has passed.
-func (c *Client) Sleep(duration time.Duration) {
-	c.trial.record(step{remark: "wait " + duration.String()})
-	time.Sleep(duration)
-}
-
-// Now returns the server's clock, from which to compute absolute expiry times.
-func (c *Client) Now() time.Time {
-	return time.Now().Add(c.trial.session.clockSkew())
-}
-
 // ExpectClosed fails unless the server closes the connection without another reply.
 func (c *Client) ExpectClosed() {
 	value, err := c.awaitEvent()
@@ -212,45 +173,6 @@ func (c *Client) ExpectClosed() {
 func (c *Client) Close() {
 	c.trial.record(step{client: c, remark: "disconnect"})
 	_ = c.conn.Close() // closing twice does no harm
-}
-
-// Skip ends the spec as skipped.
-func (c *Client) Skip(reason string) {
-	c.trial.skip(reason)
-}
-
-// Info returns a field of INFO as a bulk string, or as an integer if it is one.
-// It is no reply if the section lacks the field.
-func (c *Client) Info(section, field string) Reply {
-	reply := c.Given("INFO", section)
-	for line := range strings.Lines(reply.Text) {
-		if text, found := strings.CutPrefix(strings.TrimSpace(line), field+":"); found {
-			if n, isInt := resp.ParseInt(text); isInt {
-				return reply.part(resp.Value{Kind: resp.Int, Int: n})
-			}
-			return reply.part(resp.Value{Kind: resp.Bulk, Text: text})
-		}
-	}
-	return reply.part(resp.Value{})
-}
-
-// Configure sets a parameter for the rest of the spec, which is skipped if the
-// server will not have it.
-func (c *Client) Configure(parameter, value string) {
-	current := c.Do("CONFIG", "GET", parameter)
-	if len(current.Items) != 2 {
-		c.Skip("needs the parameter " + parameter)
-	}
-	if c.Do("CONFIG", "SET", parameter, value).IsError() {
-		c.Skip("needs CONFIG SET " + parameter)
-	}
-	c.Cleanup("CONFIG", "SET", parameter, current.Items[1].Text)
-}
-
-// Cleanup has a command sent after the spec, however it ends: the last first,
-// on a connection that was opened before it.
-func (c *Client) Cleanup(request ...string) {
-	c.server.cleanups = append(c.server.cleanups, request)
 }
 
 func (c *Client) admit(request []string) {
@@ -296,6 +218,7 @@ func (c *Client) received(value resp.Value, err error) Reply {
 	}
 	reply := c.reply(value)
 	c.trial.observe(reply)
+	// The reply to HELLO is already in the protocol that it asks for.
 	c.followProtocol(reply)
 	return c.reply(value)
 }

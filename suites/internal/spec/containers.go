@@ -11,17 +11,25 @@ import (
 func Container(describe func(string, func(), ...Trait) bool, command string) bool {
 	describe(command, func() {
 		It("refuses an unknown subcommand", func(c *Client) {
-			Expect(c.Do(command, "nonesuch")).To(BeError("ERR unknown subcommand 'nonesuch'. Try "+command+" HELP.").
-				On(Redis62, BeMisusedSubcommand(command, "nonesuch")))
+			Expect(c.Do(command, "nonesuch")).To(BeUnknownSubcommand(command, "nonesuch"))
 		})
 	})
 	return describe(command+" HELP", func() {
 		It("replies lines of text", func(c *Client) {
 			reply := c.Do(command, "HELP")
-			Expect(reply).To(BeArrayOf(max(len(reply.Items), 2), BeStatusMatching("")))
+			Expect(reply).To(BeHelp())
 			Expect(strings.Join(reply.Texts(), " ")).To(ContainSubstring(command))
 		})
 	})
+}
+
+// BeHelp expects lines of text.
+func BeHelp() Shape { return BeArrayOfAtLeast(2, BeStatusMatching("")) }
+
+// BeUnknownSubcommand expects the error for a subcommand that a command lacks.
+func BeUnknownSubcommand(command, subcommand string) Shape {
+	return BeError("ERR unknown subcommand '"+subcommand+"'. Try "+command+" HELP.").
+		On(Redis62, BeMisusedSubcommand(command, subcommand))
 }
 
 // BeMisusedSubcommand expects the one error that Redis 6.2 has for an unknown

@@ -69,6 +69,17 @@ func RESP2Only(s *Spec) { s.Protocol = 2 }
 // RESP3Only is for a rule that RESP2 lacks.
 func RESP3Only(s *Spec) { s.Protocol = 3 }
 
+const launchLabel = "launch"
+
+// Launches is for a spec that starts servers of its own. None may do so without it.
+func Launches(s *Spec) { Label(launchLabel)(s) }
+
+// SlowTopology is for a spec that waits for nodes of its own to agree.
+func SlowTopology(s *Spec) {
+	RESP2Only(s)
+	Label("slow", "topology")(s)
+}
+
 // group is one Describe. Its body runs when the specs are first asked for.
 type group struct {
 	template Spec
@@ -81,12 +92,12 @@ var (
 	declaring *group
 )
 
-// Area returns the Describe of an area. A subject may be described more than
-// once. A command gets its arity specs from the catalog.
-func Area(name string) func(subject string, body func(), traits ...Trait) bool {
+// Area returns the Describe of an area, with the traits of all its specs. A subject
+// may be described more than once. A command gets its arity specs from the catalog.
+func Area(name string, common ...Trait) func(subject string, body func(), traits ...Trait) bool {
 	return func(subject string, body func(), traits ...Trait) bool {
 		template := Spec{Area: name, Subject: subject, profiles: AllProfiles}
-		for _, trait := range traits {
+		for _, trait := range slices.Concat(common, traits) {
 			trait(&template)
 		}
 		groups = append(groups, &group{template: template, body: body})

@@ -5,9 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
-
-	. "github.com/onsi/gomega"
 
 	"github.com/respgauge/respgauge/internal/catalog"
 	"github.com/respgauge/respgauge/internal/resp"
@@ -15,10 +12,6 @@ import (
 	"github.com/respgauge/respgauge/internal/topology"
 	"github.com/respgauge/respgauge/reports"
 )
-
-// convergeTimeouts is how long nodes get to agree, in reply timeouts. It has
-// room for an election that must be held again.
-const convergeTimeouts = 6
 
 // Plan builds a deployment out of servers of the target's kind.
 type Plan struct {
@@ -97,6 +90,7 @@ func (d *Deployment) empty() (emptied bool) {
 }
 
 func (t *trial) form(plan Plan) *formed {
+	t.checkLaunches()
 	deployment, err := plan.build(t.ctx, t.session.target)
 	return &formed{deployment, err}
 }
@@ -133,39 +127,6 @@ func (d *Deployment) Connect(n *topology.Node) *Client {
 func (d *Deployment) CutOff(n *topology.Node) {
 	d.trial.record(step{remark: "cut the primary off from the other nodes"})
 	d.Deployment.CutOff(n)
-}
-
-// Context ends with the spec.
-func (c *Client) Context() context.Context {
-	return c.trial.ctx
-}
-
-// Patience returns how long Converge waits.
-func (c *Client) Patience() time.Duration {
-	return convergeTimeouts * c.trial.session.timeout
-}
-
-// Converge is Await for what several nodes must agree on: it waits longer, and
-// through any error.
-func (c *Client) Converge(shape Shape, request ...string) Reply {
-	return c.ConvergeOn(shape, func() Reply { return c.Do(request...) })
-}
-
-// ConvergeOn is Converge for a part of a reply, or one that takes several commands.
-func (c *Client) ConvergeOn(shape Shape, ask func() Reply) Reply {
-	const pause = 25 * time.Millisecond
-	recorded := len(c.trial.steps)
-	reply := ask()
-	for start := time.Now(); !reply.Is(shape); reply = ask() {
-		if time.Since(start) > c.Patience() {
-			c.trial.session.stalled[c.trial.spec.Subject] += c.Patience()
-			break
-		}
-		time.Sleep(pause)
-		c.trial.steps = append(c.trial.steps[:recorded], step{remark: "wait a moment"})
-	}
-	Expect(reply).To(shape)
-	return reply
 }
 
 // Login returns what a client library needs to log in to the deployment.

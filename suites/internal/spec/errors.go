@@ -63,3 +63,14 @@ func BeNotFloat() Shape { return BeError("ERR value is not a valid float") }
 func BeArityError(name string) Shape {
 	return BeError("ERR wrong number of arguments for '" + name + "' command")
 }
+
+// BeAborted expects what EXEC gets after an error in the queue.
+func BeAborted() Shape { return BeError("EXECABORT Transaction discarded because of previous errors.") }
+
+// BeNoAuth expects the error for a connection that has not logged in.
+func BeNoAuth() Shape { return BeError("NOAUTH Authentication required.") }
+
+// BeWrongPassword expects the error for a login that fails.
+func BeWrongPassword() Shape {
+	return BeError("WRONGPASS invalid username-password pair or user is disabled.")
+}

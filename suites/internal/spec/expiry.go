@@ -40,3 +40,8 @@ func BeInvalidExpiry(command string) Shape {
 	return BeError("ERR invalid expire time in '"+command+"' command").
 		On(Redis62, BeError("ERR invalid expire time in "+command))
 }
+
+// Now returns the server's clock, from which to compute absolute expiry times.
+func (c *Client) Now() time.Time {
+	return time.Now().Add(c.trial.session.clockSkew())
+}

@@ -35,21 +35,28 @@ func (m Members) Fill(c *Client, key string, names []string) {
 
 func (m Members) width() int { return len(m.Entry("", "")) }
 
-// scan follows the cursor on $key to its end and returns the entries that it
-// met, each of width elements joined by "=", sorted and without repeats. It
-// calls between after each page.
-func scan(c *Client, command string, width int, between func(), options ...string) []string {
-	seen := map[string]bool{}
+// Scan follows a cursor to its end, and returns the elements of all pages. The
+// cursor goes between the command's words and the options. It calls between after each page.
+func (c *Client) Scan(command []string, between func(), options ...string) []string {
+	var elements []string
 	for cursor := "0"; ; between() {
-		page := c.Do(Spread(options, command, c.Key("key"), cursor)...)
-		Expect(page).To(BeArray(BeBulkMatching(`^\d+$`), BeArrayOf(len(page.Item(1).Items), BeAnyBulk())))
-		for entry := range slices.Chunk(page.Item(1).Texts(), width) {
-			seen[strings.Join(entry, "=")] = true
-		}
+		page := c.Do(slices.Concat(command, []string{cursor}, options)...)
+		Expect(page).To(BeArray(BeBulkMatching(`^\d+$`), BeArrayOfAtLeast(0, BeAnyBulk())))
+		elements = append(elements, page.Item(1).Texts()...)
 		if cursor = page.Item(0).Text; cursor == "0" {
-			return slices.Sorted(maps.Keys(seen))
+			return elements
 		}
 	}
+}
+
+// scan returns the entries of $key, each of width elements joined by "=", sorted
+// and without repeats.
+func scan(c *Client, command string, width int, between func(), options ...string) []string {
+	seen := map[string]bool{}
+	for entry := range slices.Chunk(c.Scan([]string{command, c.Key("key")}, between, options...), width) {
+		seen[strings.Join(entry, "=")] = true
+	}
+	return slices.Sorted(maps.Keys(seen))
 }
 
 // scanned is what scan returns for those of the names given to Fill that match.

@@ -6,11 +6,10 @@ import (
 	"strings"
 
 	"github.com/respgauge/respgauge/internal/resp"
+	"github.com/respgauge/respgauge/internal/target"
 )
 
 const (
-	// shownPrefix stands for a spec's key prefix, which differs from run to run.
-	shownPrefix = "respgauge:"
 	widestLine  = 16 << 10
 	mostLines   = 200
 	widestReply = 600
@@ -60,7 +59,7 @@ func (t *trial) repro() []string {
 
 // shown makes text the same in every run, and cuts it to a width.
 func (t *trial) shown(text string, width int) string {
-	text = t.session.target.Redact(strings.ReplaceAll(text, t.prefix, shownPrefix))
+	text = t.session.target.Redact(strings.ReplaceAll(text, t.prefix, target.ShownPrefix))
 	if len(text) <= width {
 		return text
 	}

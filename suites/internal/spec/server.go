@@ -3,6 +3,7 @@ package spec
 import (
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -20,6 +21,8 @@ type Server struct {
 	cleanups [][]string
 	// otherDB is a second database in which the spec may leave keys.
 	otherDB string
+	// tuning are the directives of every start.
+	tuning []string
 }
 
 // Server returns the server that the connection leads to.
@@ -27,26 +30,45 @@ func (c *Client) Server() *Server {
 	return c.server
 }
 
+// frequentChores has Redis notice within 10 ms, not 100, that a background job
+// has ended or that SIGTERM has come. No spec depends on it.
+var frequentChores = []string{"--hz", "100"}
+
 // Launch starts an empty server with redis-server's directives, such as
 // "--appendonly", "yes", for the rest of the spec. The spec is skipped if the
 // target was not launched or refuses them. A start takes tens of milliseconds,
 // so such a spec is usually RESP2Only.
 func (c *Client) Launch(directives ...string) *Server {
 	t := c.trial
+	t.checkLaunches()
 	t.record(step{remark: strings.TrimSpace("start another server " + resp.Join(directives...))})
-	sibling, err := c.server.target.Sibling(t.ctx, directives...)
-	if errors.Is(err, target.ErrNotLaunched) {
-		t.skip(err.Error())
-	}
+	server := &Server{trial: t, tuning: frequentChores}
+	sibling, err := c.server.target.Sibling(t.ctx, slices.Concat(server.tuning, directives)...)
 	if err != nil {
+		server.tuning = nil
+		sibling, err = c.server.target.Sibling(t.ctx, directives...)
+	}
+	switch {
+	case errors.Is(err, target.ErrNotLaunched):
+		t.skip(err.Error())
+	case err != nil && len(directives) == 0:
+		t.skip("needs a second server, which does not start")
+	case err != nil:
 		t.skip("needs a server that starts with " + resp.Join(directives...))
 	}
-	server := &Server{trial: t, target: sibling, keeper: &keeper{target: sibling}}
+	server.target, server.keeper = sibling, &keeper{target: sibling}
 	t.closers = append(t.closers, func() {
 		server.keeper.close()
 		_ = sibling.Launched.Close() // at worst a temporary directory remains
 	})
 	return server
+}
+
+// checkLaunches keeps the label true for those who choose specs by it.
+func (t *trial) checkLaunches() {
+	if !slices.Contains(t.spec.Labels, launchLabel) {
+		panic("a spec that starts servers needs the trait Launches")
+	}
 }
 
 // Connect opens a connection in the spec's protocol.
@@ -61,6 +83,12 @@ func (s *Server) Connect() *Client {
 // ConnectBare opens a RESP2 connection that has sent nothing, not even the password.
 func (s *Server) ConnectBare() *Client {
 	return s.dial(target.Link{Protocol: 2, Bare: true})
+}
+
+// Unrecorded opens a RESP2 connection that is neither recorded nor judged, for
+// a load that other goroutines make.
+func (s *Server) Unrecorded() *resp.Conn {
+	return s.dial(target.Link{Protocol: 2}).conn
 }
 
 func (s *Server) dial(link target.Link) *Client {
@@ -125,8 +153,13 @@ func (c *Client) LogIn() {
 // DB returns the number of the database that connections start on.
 func (s *Server) DB() string { return strconv.Itoa(s.target.DB()) }
 
-// HasPassword reports whether connections log in.
-func (s *Server) HasPassword() bool { return s.target.Auth() != nil }
+// UnusedDB returns the number of a database that connections do not start on.
+func (s *Server) UnusedDB() string {
+	if s.target.DB() == 1 {
+		return "2"
+	}
+	return "1"
+}
 
 // Port returns a launched server's port on 127.0.0.1.
 func (s *Server) Port() string { return strconv.Itoa(s.launched().Port) }
@@ -160,7 +193,7 @@ func (s *Server) ExpectExit() {
 func (s *Server) TryRestart(directives ...string) error {
 	s.owned()
 	s.trial.record(step{remark: strings.TrimSpace("start the server again " + resp.Join(directives...))})
-	return s.target.Restart(s.trial.ctx, directives...)
+	return s.target.Restart(s.trial.ctx, slices.Concat(s.tuning, directives)...)
 }
 
 // Restart is TryRestart for a start that must succeed. It returns a new connection.
@@ -172,6 +205,14 @@ func (s *Server) Restart(directives ...string) *Client {
 		s.trial.conclude(failure)
 	}
 	return s.Connect()
+}
+
+// ExpectNoRestart is TryRestart for files that the server must refuse. A refusal of
+// the directives would pass too, so it should have been launched with the same.
+func (s *Server) ExpectNoRestart(directives ...string) {
+	if s.TryRestart(directives...) == nil {
+		s.ExpectExit() // It may listen for a moment before it reads them.
+	}
 }
 
 func (s *Server) launched() *target.Server {

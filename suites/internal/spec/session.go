@@ -77,6 +77,10 @@ func (s *Session) Lost() string {
 	return s.lost
 }
 
+func (s *Session) specTimeout() time.Duration {
+	return specTimeouts * s.timeout
+}
+
 // patience is how long to wait for what an event should bring, such as a message.
 func (s *Session) patience() time.Duration {
 	if s.misses < trustedMisses {
@@ -119,7 +123,7 @@ func (s *Session) Run(ctx context.Context, spec Spec) reports.Spec {
 
 func (s *Session) try(ctx context.Context, spec Spec, profile catalog.Profile) *trial {
 	s.trials++
-	specCtx, cancel := context.WithTimeout(ctx, specTimeouts*s.timeout)
+	specCtx, cancel := context.WithTimeout(ctx, s.specTimeout())
 	defer cancel()
 	t := &trial{ctx: specCtx, session: s, spec: spec, profile: profile}
 	t.prefix = s.target.LocalPrefix + strconv.Itoa(s.trials) + ":"

@@ -2,6 +2,7 @@ package spec
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/respgauge/respgauge/internal/resp"
 )
@@ -119,6 +120,11 @@ func (r Reply) Elements() []Reply {
 		elements[i] = r.part(item)
 	}
 	return elements
+}
+
+// Find returns the first element of an aggregate that has a shape, or no reply.
+func (r Reply) Find(shape Shape) Reply {
+	return r.Item(slices.IndexFunc(r.Elements(), func(element Reply) bool { return element.Is(shape) }))
 }
 
 // Is reports whether the reply has a shape, without asserting it.

@@ -180,7 +180,14 @@ func (t *trial) lose(reply Reply, err error) {
 	t.lostAt = t.blame(reply)
 	var garbled resp.ProtocolError
 	switch {
-	case errors.Is(err, os.ErrDeadlineExceeded) || t.ctx.Err() != nil:
+	case t.ctx.Err() != nil:
+		// Every reply may have come in time, as with a cursor that never returns to 0.
+		t.session.stalled[t.blame(reply)] += t.session.specTimeout()
+		result.verdict = reports.Crash
+		result.reason = t.blame(reply) + " hangs"
+		result.expected = "a spec that ends"
+		result.actual = "still running after " + t.session.specTimeout().String()
+	case errors.Is(err, os.ErrDeadlineExceeded):
 		t.session.stalled[t.blame(reply)] += t.session.timeout
 		result.verdict = reports.Crash
 		result.reason = t.blame(reply) + " hangs"

@@ -49,7 +49,7 @@ var _ = Describe("ACL LOAD", func() {
 		Expect(admin.Do("ACL", "LOAD")).To(BeOK())
 		Expect(admin.Do("ACL", "USERS")).To(BeBulks("default", "newcomer"))
 		user.ExpectClosed()
-	}, RESP2Only)
+	}, RESP2Only, Launches)
 })
 
 var _ = Describe("ACL SAVE", func() {
@@ -60,22 +60,18 @@ var _ = Describe("ACL SAVE", func() {
 		admin.GivenLines("ACL SETUSER respgauge on >secret ~* +get")
 		Expect(admin.Do("ACL", "SAVE")).To(BeOK())
 		expectReader(admin.Server().Restart(directives...))
-	}, RESP2Only)
+	}, RESP2Only, Launches)
 })
 
 var _ = Describe("user directive", func() {
 	It("makes a user at the start", func(c *Client) {
 		expectReader(c.Launch("--user", username, "on", ">secret", "~*", "+get").Connect())
-	}, RESP2Only)
+	}, RESP2Only, Launches)
 })
 
 var _ = Describe("default user", func() {
-	beNoAuth := BeError("NOAUTH Authentication required.")
-
 	It("has requirepass for its password, and can be turned off", func(c *Client) {
-		if c.Server().HasPassword() {
-			c.Skip("needs a server without a password")
-		}
+		c.NeedsNoPassword()
 		server := c.Launch()
 		admin := server.Connect()
 		admin.GivenLines("CONFIG SET requirepass secret")
@@ -84,13 +80,13 @@ var _ = Describe("default user", func() {
 		admin.GivenLines("ACL SETUSER default >second")
 		for _, password := range []string{"secret", "second"} {
 			stranger := server.ConnectBare()
-			Expect(stranger.Do("PING")).To(beNoAuth)
+			Expect(stranger.Do("PING")).To(BeNoAuth())
 			Expect(stranger.Do("AUTH", password)).To(BeOK())
 		}
 
 		admin.GivenLines("ACL SETUSER default nopass off")
 		stranger := server.ConnectBare()
-		Expect(stranger.Do("PING")).To(beNoAuth)
-		Expect(stranger.Do("AUTH", "default", "secret")).To(beWrongPassword())
-	}, RESP2Only)
+		Expect(stranger.Do("PING")).To(BeNoAuth())
+		Expect(stranger.Do("AUTH", "default", "secret")).To(BeWrongPassword())
+	}, RESP2Only, Launches)
 })

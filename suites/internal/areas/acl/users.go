@@ -27,10 +27,6 @@ func logIn(c *Client, rules string) *Client {
 	return user
 }
 
-func beWrongPassword() Shape {
-	return BeError("WRONGPASS invalid username-password pair or user is disabled.")
-}
-
 func beBadRule(rule, why string) Shape {
 	return BeErrorStarting("ERR Error in ACL SETUSER modifier '" + rule + "': " + why)
 }
@@ -45,7 +41,7 @@ var _ = Describe("ACL SETUSER", func() {
 			}
 		})
 	}
-	in, out := BeOK(), beWrongPassword()
+	in, out := BeOK(), BeWrongPassword()
 	passwords("makes a user that is off", ">secret", map[string]Shape{"secret": out})
 	passwords("makes a user that has no way in", "on", map[string]Shape{"": out})
 	passwords("adds passwords", "ON >secret >second", map[string]Shape{"secret": in, "second": in, "SECRET": out})
@@ -152,7 +148,7 @@ var _ = Describe("ACL WHOAMI", func() {
 
 	It("follows AUTH and RESET, but not a failed login", func(c *Client) {
 		user := logIn(c, "+@all")
-		Expect(user.Do("AUTH", "nosuch", "secret")).To(beWrongPassword())
+		Expect(user.Do("AUTH", "nosuch", "secret")).To(BeWrongPassword())
 		Expect(user.Do("ACL", "WHOAMI")).To(BeBulk(username))
 		user.Given("RESET")
 		user.LogIn()
@@ -161,7 +157,7 @@ var _ = Describe("ACL WHOAMI", func() {
 
 	It("follows the AUTH of HELLO", func(c *Client) {
 		setUser(c, "on >secret +@all")
-		Expect(c.Do("HELLO", "3", "AUTH", username, "wrong")).To(beWrongPassword())
+		Expect(c.Do("HELLO", "3", "AUTH", username, "wrong")).To(BeWrongPassword())
 		c.Given("HELLO", "3", "AUTH", username, "secret")
 		Expect(c.Do("ACL", "WHOAMI")).To(BeBulk(username))
 	})
@@ -174,7 +170,7 @@ var _ = Describe("ACL DELUSER", func() {
 		user := logIn(c, "+@all")
 		Expect(c.Do("ACL", "DELUSER", username, "nosuch", username)).To(BeInt(1))
 		user.ExpectClosed()
-		Expect(c.Do("AUTH", username, "secret")).To(beWrongPassword())
+		Expect(c.Do("AUTH", username, "secret")).To(BeWrongPassword())
 	})
 
 	It("answers a user who deletes itself before it closes", func(c *Client) {

@@ -37,7 +37,7 @@ var _ = Describe("CLUSTER FAILOVER", func() {
 		Expect(d.Connect(shard.Replicas[0]).Do("CLUSTER", "FAILOVER")).To(BeOK())
 		expectPromotion(d, key)
 		old.Converge(haveNode(shard.Primary.ID, "myself,slave "+shard.Replicas[0].ID), "CLUSTER", "NODES")
-	}, slow)
+	}, SlowTopology)
 	It("does without the primary under FORCE, and without a majority under TAKEOVER", func(c *Client) {
 		d := c.Deploy(calm)
 		key := replicatedKey(d)
@@ -50,7 +50,7 @@ var _ = Describe("CLUSTER FAILOVER", func() {
 		heir := d.Shards[1].Replicas[0]
 		Expect(d.Connect(heir).Do("CLUSTER", "FAILOVER", "TAKEOVER")).To(BeOK())
 		d.Connect(d.Shards[0].Replicas[0]).Converge(haveNode(heir.ID, `master .* connected \d+-\d+\n`), "CLUSTER", "NODES")
-	}, slow)
+	}, SlowTopology)
 	toReplica := BeError("ERR You should send CLUSTER FAILOVER to a replica")
 	refuses("a primary", "CLUSTER FAILOVER", toReplica)
 	refuses("a primary under FORCE", "CLUSTER FAILOVER FORCE", toReplica)
@@ -87,8 +87,8 @@ var _ = Describe("failure", func() {
 		d.Reconnect()
 		old.Converge(BeRedirect("MOVED", key, d.Shards[0].Replicas[0]), "GET", key)
 	})
-}, slow)
+}, SlowTopology)
 
 var _ = Describe("drill", func() {
 	drill.Declare(threeShards, func(d *Deployment) *topology.Node { return d.Shards[1].Primary })
-}, slow)
+}, SlowTopology)

@@ -135,14 +135,14 @@ var _ = Describe("CLUSTER MEET", func() {
 		Expect(node.Do("CLUSTER", "MEET", host, other.Server().Port())).To(BeOK())
 		node.Converge(haveNode(myID(other), `master .* connected 2\n`), "CLUSTER", "NODES")
 		other.Converge(haveNode(myID(node), `master .* connected 1\n`), "CLUSTER", "NODES")
-	}, slow)
+	}, SlowTopology)
 	It("spreads a node by gossip, and settles equal epochs", func(c *Client) {
 		middle, left, right := lone(c), lone(c), lone(c)
 		meet(left, middle)
 		meet(right, middle)
 		left.Converge(haveNode(myID(right), "master "), "CLUSTER", "NODES")
 		middle.Converge(haveInfo("cluster_current_epoch", `[2-9]`), "CLUSTER", "INFO")
-	}, slow)
+	}, SlowTopology)
 	refuses("a port that is no number", "CLUSTER MEET 127.0.0.1 x", BeError("ERR Invalid base port specified: x").
 		On(Redis62, BeError("ERR Invalid TCP base port specified: x")))
 	refuses("a port out of range", "CLUSTER MEET 127.0.0.1 70000", BeError("ERR Invalid node address specified: 127.0.0.1:70000").
@@ -159,7 +159,7 @@ var _ = Describe("CLUSTER FORGET", func() {
 		other.Server().Kill()
 		Expect(node.Do("CLUSTER", "FORGET", id)).To(BeOK())
 		Expect(node.Do("CLUSTER", "INFO")).To(And(haveInfo("cluster_known_nodes", "1"), haveInfo("cluster_slots_assigned", "0")))
-	}, slow)
+	}, SlowTopology)
 	It("refuses a replica's own primary", func(c *Client) {
 		p := sharedPair(c)
 		Expect(p.Connect(p.a.Replicas[0]).Do("CLUSTER", "FORGET", p.a.Primary.ID)).To(BeError("ERR Can't forget my master!"))
@@ -175,7 +175,7 @@ var _ = Describe("CLUSTER REPLICATE", func() {
 		Expect(node.Do("CLUSTER", "REPLICATE", myID(primary))).To(BeOK())
 		Expect(node.Do("CLUSTER", "NODES")).To(haveNode(myID(node), "myself,slave "+myID(primary)))
 		Expect(node.Info("replication", "role")).To(BeBulk("slave"))
-	}, slow)
+	}, SlowTopology)
 	It("makes a replica an empty primary with NO ONE", func(c *Client) {
 		node, primary := lone(c), lone(c)
 		meet(node, primary)

@@ -78,7 +78,7 @@ var _ = Describe("CLUSTER SETSLOT", func() {
 		Expect(m.source.Do("GET", m.stays)).To(BeRedirect("MOVED", m.stays, p.b.Primary))
 		Expect(m.target.Do("MGET", m.stays, m.moved)).To(BeBulks("1", "2"))
 		Expect(waiter.Receive()).To(BeRedirect("MOVED", m.stays, p.b.Primary))
-	}, slow)
+	}, SlowTopology)
 	It("takes a TIMEOUT for its replicas to follow", func(c *Client) {
 		p := sharedPair(c)
 		Expect(p.Connect(p.a.Primary).Line("CLUSTER SETSLOT 1 STABLE TIMEOUT 4000")).To(BeOK())
@@ -142,7 +142,7 @@ var _ = Describe("CLUSTER MIGRATION", func() {
 		})
 		p.Connect(p.b.Primary).Converge(BeArray(HaveFields(Fields{"id": BeBulk(task), "state": BeBulk("completed")})),
 			"CLUSTER", "MIGRATION", "STATUS", "ID", task)
-	}, slow)
+	}, SlowTopology)
 	It("has nothing to show or cancel at first", func(c *Client) {
 		p := sharedPair(c)
 		node := p.Connect(p.a.Primary)
@@ -161,7 +161,7 @@ var _ = Describe("CLUSTER MIGRATESLOTS", func() {
 		})
 		p.Connect(p.a.Primary).Converge(BeArray(HaveFields(Fields{"operation": BeBulk("EXPORT"), "state": BeBulk("success")})),
 			"CLUSTER", "GETSLOTMIGRATIONS")
-	}, slow)
+	}, SlowTopology)
 	refuses("another's slots", "CLUSTER MIGRATESLOTS SLOTSRANGE 9000 9000 NODE OTHER", BeError("ERR Slots are not served by this node."))
 })
 

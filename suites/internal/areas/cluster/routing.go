@@ -100,8 +100,8 @@ var _ = Describe("messages", func() {
 		Expect(publisher.Do("PUBLISH", channel, "first")).To(BeInt(0))
 		publisher.Given("PUBLISH", channel, "second")
 		for _, listener := range listeners {
-			Expect(listener.Receive()).To(BePush(BeBulk("message"), BeBulk(channel), BeBulk("first")))
-			Expect(listener.Receive()).To(BePush(BeBulk("message"), BeBulk(channel), BeBulk("second")))
+			Expect(listener.Receive()).To(BeMessage(channel, "first"))
+			Expect(listener.Receive()).To(BeMessage(channel, "second"))
 			Expect(listener.Poll()).To(BeSilent())
 		}
 	})

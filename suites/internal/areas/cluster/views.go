@@ -8,8 +8,7 @@ import (
 )
 
 var _ = Describe("CLUSTER", func() {
-	refuses("an unknown subcommand", "CLUSTER nonesuch", BeError("ERR unknown subcommand 'nonesuch'. Try CLUSTER HELP.").
-		On(Redis62, BeMisusedSubcommand("CLUSTER", "nonesuch")))
+	refuses("an unknown subcommand", "CLUSTER nonesuch", BeUnknownSubcommand("CLUSTER", "nonesuch"))
 	It("is refused outside a cluster", func(c *Client) {
 		Expect(c.Launch("--cluster-enabled", "no").Connect().Do("CLUSTER", "INFO")).
 			To(BeError("ERR This instance has cluster support disabled"))
@@ -19,8 +18,7 @@ var _ = Describe("CLUSTER", func() {
 var _ = Describe("CLUSTER HELP", func() {
 	It("replies lines of text", func(c *Client) {
 		p := sharedPair(c)
-		reply := p.Connect(p.a.Primary).Do("CLUSTER", "HELP")
-		Expect(reply).To(BeArrayOf(max(len(reply.Items), 2), BeStatusMatching("")))
+		Expect(p.Connect(p.a.Primary).Do("CLUSTER", "HELP")).To(BeHelp())
 	})
 })
 

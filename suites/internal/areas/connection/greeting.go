@@ -70,19 +70,14 @@ func beGreeting(protocol int) Shape {
 	})
 }
 
-func beWrongPassword() Shape {
-	return BeError("WRONGPASS invalid username-password pair or user is disabled.")
-}
-
 func beBadName() Shape {
 	return BeError("ERR Client names cannot contain spaces, newlines or special characters.")
 }
 
 var _ = Describe("HELLO", func() {
 	It("describes each module", func(c *Client) {
-		for _, module := range c.Given("HELLO").Field("modules").Elements() {
-			Expect(module).To(HaveFields(Fields{"name": BeAnyBulk(), "ver": BeAnyInt(), "path": BeAnyBulk(), "args": BeKind(resp.Array)}))
-		}
+		module := HaveFields(Fields{"name": BeAnyBulk(), "ver": BeAnyInt(), "path": BeAnyBulk(), "args": BeKind(resp.Array)})
+		Expect(c.Given("HELLO").Field("modules")).To(BeArrayOfAtLeast(0, module))
 	}, Only(Since72))
 
 	Refuses("an unknown version", Nothing, BeError("NOPROTO unsupported protocol version"), "HELLO 4", "HELLO 1", "HELLO -3")
@@ -116,7 +111,7 @@ var _ = Describe("HELLO", func() {
 	It("logs in with AUTH, and switches nothing before", func(c *Client, key string) {
 		stranger := locked(c)
 		Expect(stranger.Do("HELLO", "3")).To(BeErrorStarting("NOAUTH HELLO must be called with the client already authenticated"))
-		Expect(stranger.Do("HELLO", "3", "AUTH", "default", "wrong")).To(beWrongPassword())
+		Expect(stranger.Do("HELLO", "3", "AUTH", "default", "wrong")).To(BeWrongPassword())
 		Expect(stranger.Do("AUTH", password)).To(BeOK())
 		Expect(stranger.Do("GET", key)).To(BeNull())
 
@@ -131,22 +126,16 @@ const password = "open sesame"
 // locked gives the server a password for the rest of the spec, and returns a
 // connection that has not logged in.
 func locked(c *Client) *Client {
-	if c.Server().HasPassword() {
-		c.Skip("needs a server without a password")
-	}
+	c.NeedsNoPassword()
 	c.Configure("requirepass", password)
 	return c.Server().ConnectBare()
 }
-
-func beUnauthenticated() Shape { return BeError("NOAUTH Authentication required.") }
 
 var _ = Describe("AUTH", func() {
 	Refuses("a third argument", Nothing, BeSyntaxError(), "AUTH a b c")
 
 	It("says so if the server has no password", func(c *Client) {
-		if c.Server().HasPassword() {
-			c.Skip("needs a server without a password")
-		}
+		c.NeedsNoPassword()
 		Expect(c.Do("AUTH", "any")).To(BeError(
 			"ERR AUTH <password> called without any password configured for the default user. Are you sure your configuration is correct?"))
 		Expect(c.Do("AUTH", "default", "any")).To(BeOK())
@@ -155,7 +144,7 @@ var _ = Describe("AUTH", func() {
 	It("is needed before any other command", func(c *Client, key string) {
 		stranger := locked(c)
 		for _, line := range []string{"PING", "SET $key v", "GET $key", "INFO", "MULTI", "SELECT 0", "CLIENT ID"} {
-			Expect(stranger.Line(line)).To(beUnauthenticated())
+			Expect(stranger.Line(line)).To(BeNoAuth())
 		}
 		Expect(stranger.Do("AUTH", password)).To(BeOK())
 		Expect(stranger.Do("GET", key)).To(BeNull())
@@ -164,15 +153,15 @@ var _ = Describe("AUTH", func() {
 	It("refuses a wrong password or user", func(c *Client) {
 		stranger := locked(c)
 		for _, wrong := range [][]string{{""}, {"open"}, {password + " "}, {strings.ToUpper(password)}, {"nobody", password}, {"default", "x"}} {
-			Expect(stranger.Do(Spread(wrong, "AUTH")...)).To(beWrongPassword())
+			Expect(stranger.Do(Spread(wrong, "AUTH")...)).To(BeWrongPassword())
 		}
-		Expect(stranger.Do("PING")).To(beUnauthenticated())
+		Expect(stranger.Do("PING")).To(BeNoAuth())
 	})
 
 	It("keeps a login after a failed attempt", func(c *Client) {
 		stranger := locked(c)
 		Expect(stranger.Do("AUTH", "default", password)).To(BeOK())
-		Expect(stranger.Do("AUTH", "wrong")).To(beWrongPassword())
+		Expect(stranger.Do("AUTH", "wrong")).To(BeWrongPassword())
 		Expect(stranger.Do("PING")).To(BeStatus("PONG"))
 	})
 }, RESP2Only)
@@ -221,6 +210,6 @@ var _ = Describe("RESET", func() {
 		stranger := locked(c)
 		stranger.Given("AUTH", password)
 		Expect(stranger.Do("RESET")).To(BeStatus("RESET"))
-		Expect(stranger.Do("PING")).To(beUnauthenticated())
+		Expect(stranger.Do("PING")).To(BeNoAuth())
 	}, RESP2Only)
 })

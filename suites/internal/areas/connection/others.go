@@ -34,7 +34,7 @@ func marked(c *Client) (target *Client, id string, filters map[string]filter) {
 		{"NAME", "marked", "unmarked"},
 		{"LIB-NAME", "gauge", "other"},
 		{"LIB-VER", "12", "13"},
-		{"DB", c.Server().DB(), "9"},
+		{"DB", c.Server().DB(), c.Server().UnusedDB()},
 		{"IP", host, "127.0.0.9"},
 		{"FLAGS", "N", "b"},
 	} {

@@ -10,7 +10,7 @@ import (
 )
 
 // Describe declares a subject of this area.
-var Describe = Area("durability")
+var Describe = Area("durability", Launches)
 
 // mode is a way to persist, with what it promises.
 type mode struct {

@@ -13,6 +13,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/respgauge/respgauge/internal/resp"
+	"github.com/respgauge/respgauge/internal/target"
 	. "github.com/respgauge/respgauge/suites/internal/spec"
 )
 
@@ -113,13 +114,15 @@ func (o *ordeal) runJob(conn *resp.Conn) error {
 	if err != nil || strings.Contains(reply.Text, "scheduled") {
 		return err
 	}
+	var info target.Info
 	for o.isWorking.Store(true); o.isWorking.Load(); time.Sleep(time.Millisecond) {
 		if reply, err = conn.Must("INFO", "persistence"); err != nil {
 			return err
 		}
-		o.isWorking.Store(strings.Contains(reply.Text, o.job.running+":1"))
+		info = target.ParseInfo(reply)
+		o.isWorking.Store(info[o.job.running] == "1")
 	}
-	if strings.Contains(reply.Text, o.job.status+":ok") {
+	if info[o.job.status] == "ok" {
 		for i := range o.writers {
 			o.writers[i].promised.Store(before[i])
 		}

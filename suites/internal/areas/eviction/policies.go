@@ -111,17 +111,11 @@ func describePolicy(policy, rule string, evictions int, losers ...group) bool {
 	}, RESP2Only, Only(profiles))
 }
 
-// full leaves no room, and no way to make any.
-func full(c *Client) {
-	c.Configure("maxmemory-policy", "noeviction")
-	c.Configure("maxmemory", "1")
-}
-
 var _ = Describe("noeviction", func() {
 	for _, line := range []string{"SET $new v", "APPEND $key x", "INCR $key", "RPUSH $new a", "HSET $new a 1", "SADD $new a", "ZADD $new 1 a", "COPY $key $new"} {
 		It("refuses "+strings.Fields(line)[0]+" and evicts nothing", func(c *Client, key string) {
 			c.Given("SET", key, "10", "EX", "100")
-			full(c)
+			c.ExhaustMemory()
 			Expect(c.Line(line)).To(beOutOfMemory())
 			Expect(c.Line("EXISTS $new")).To(BeInt(0))
 			Expect(c.Do("GET", key)).To(BeBulk("10"))
@@ -130,17 +124,17 @@ var _ = Describe("noeviction", func() {
 
 	It("allows what frees memory", func(c *Client, key string) {
 		c.Fill(AList, key)
-		full(c)
+		c.ExhaustMemory()
 		Expect(c.Do("LPOP", key)).To(BeBulk("a"))
 		Expect(c.Do("EXPIRE", key, "100")).To(BeInt(1))
 		Expect(c.Do("DEL", key)).To(BeInt(1))
 	})
 
 	It("aborts a transaction that would take memory", func(c *Client, key string) {
-		full(c)
+		c.ExhaustMemory()
 		c.Given("MULTI")
 		Expect(c.Do("SET", key, "v")).To(beOutOfMemory())
-		Expect(c.Do("EXEC")).To(BeError("EXECABORT Transaction discarded because of previous errors."))
+		Expect(c.Do("EXEC")).To(BeAborted())
 	})
 }, RESP2Only)
 

@@ -20,9 +20,6 @@ func bePosition(longitude, latitude float64) Shape {
 	return BeArray(BeDoubleNear(longitude, cell), BeDoubleNear(latitude, cell))
 }
 
-// beNames expects the words of a text, in order.
-func beNames(names string) Shape { return BeBulks(strings.Fields(names)...) }
-
 func beBadPosition() Shape { return BeErrorStarting("ERR invalid longitude,latitude pair ") }
 
 func beBadUnit() Shape {

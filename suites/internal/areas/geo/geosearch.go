@@ -54,7 +54,7 @@ var _ = Describe("GEOSEARCHSTORE", func() {
 	})
 	Runs("may store over its source", compass,
 		Gets("GEOSEARCHSTORE $key $key FROMMEMBER east BYRADIUS 1 km", BeInt(1)),
-		Gets("ZRANGE $key 0 -1", beNames("east")))
+		Gets("ZRANGE $key 0 -1", BeWords("east")))
 })
 
 // searchesShapes declares the centres and shapes of a command. finds expects a search to find these names.

@@ -45,18 +45,18 @@ var _ = Describe("GEORADIUSBYMEMBER_RO", func() {
 func aroundPosition(line search) {
 	Refuses("a position off the map", compass, beBadPosition(), line.within("181 0"), line.within("0 86"))
 	Refuses("a coordinate that is no number", compass, BeNotFloat(), line.within("x 0"), line.within("0 x"))
-	Runs("searches around a longitude and a latitude", compass, Gets(line.within("2 0"), beNames("east")),
+	Runs("searches around a longitude and a latitude", compass, Gets(line.within("2 0"), BeWords("east")),
 		Gets(line.within("0 2"), BeEmptyArray()))
 	Runs("searches across the 180th meridian", Nothing,
 		Given("GEOADD $key -179.99 70 beyond"),
-		Gets(line.within("179.99 70"), beNames("beyond")))
+		Gets(line.within("179.99 70"), BeWords("beyond")))
 }
 
 // aroundMember takes a search of 10 km with "?" for the member.
 func aroundMember(line search) {
 	Refuses("a missing member", compass,
 		BeError("ERR could not decode requested zset member").On(Valkey91, BeError("ERR member x does not exist")), line.within("x"))
-	Runs("searches around a member, and finds it too", compass, Gets(line.within("east"), beNames("east")))
+	Runs("searches around a member, and finds it too", compass, Gets(line.within("east"), BeWords("east")))
 }
 
 func refusesBadSearches(line search) {
@@ -80,15 +80,15 @@ func returnsAround(line search) {
 		Gets(line.within("222 km"), BeBulksInAnyOrder("origin", "north")),
 		Gets(line.within("222.5 km"), BeBulksInAnyOrder("origin", "north", "east")))
 	Runs("orders by distance with ASC and DESC", compass,
-		Gets(wide+" ASC", beNames(everyone)),
-		Gets(wide+" DESC", beNames("south west east north origin")))
+		Gets(wide+" ASC", BeWords(everyone)),
+		Gets(wide+" DESC", BeWords("south west east north origin")))
 	Runs("keeps the nearest COUNT, or the farthest with DESC", compass,
-		Gets(wide+" COUNT 3", beNames("origin north east")),
-		Gets(wide+" count 2 desc", beNames("south west")),
-		Gets(wide+" COUNT 9", beNames(everyone)))
+		Gets(wide+" COUNT 3", BeWords("origin north east")),
+		Gets(wide+" count 2 desc", BeWords("south west")),
+		Gets(wide+" COUNT 9", BeWords(everyone)))
 	Runs("keeps any COUNT with ANY", compass,
 		Gets(line.within("250 km")+" COUNT 2 ANY", BeArrayOf(2, BeBulkMatching("^(origin|north|east)$"))),
-		Gets(wide+" COUNT 9 ANY ASC", beNames(everyone)))
+		Gets(wide+" COUNT 9 ANY ASC", BeWords(everyone)))
 
 	farthest := wide + " DESC COUNT 1 "
 	name, distance, hash, position := BeBulk("south"), BeBulkNear(444.905, 0.001), BeInt[int64](2625725375267153), bePosition(0, -4)
@@ -109,7 +109,7 @@ func returnsAround(line search) {
 }
 
 func onlyReads(line search) {
-	Typical(compass, line.within("150 km")+" ASC", beNames("origin north"))
+	Typical(compass, line.within("150 km")+" ASC", BeWords("origin north"))
 	Refuses("to store", compass, BeSyntaxError(), Each(line.within("500 km")+" ? $key", "STORE", "STOREDIST")...)
 }
 
@@ -129,12 +129,12 @@ func storesMembers(positions, distances string) {
 		Gets("GEOPOS $dest west north", BeArray(bePosition(-3, 0), bePosition(0, 1))))
 	Runs("stores distances for scores with STOREDIST", compass,
 		Gets(distances, BeInt(5)),
-		Gets("ZRANGE $dest 0 -1", beNames(everyone)),
+		Gets("ZRANGE $dest 0 -1", BeWords(everyone)),
 		Gets("ZSCORE $dest east", BeDoubleNear(222.453, 0.001)))
 	Runs("stores the nearest COUNT, or the farthest with DESC", compass,
 		Gets(distances+" DESC ASC COUNT 2", BeInt(2)),
-		Gets("ZRANGE $dest 0 -1", beNames("origin north")),
+		Gets("ZRANGE $dest 0 -1", BeWords("origin north")),
 		Gets(distances+" DESC COUNT 2", BeInt(2)),
-		Gets("ZRANGE $dest 0 -1", beNames("west south")),
+		Gets("ZRANGE $dest 0 -1", BeWords("west south")),
 		Gets(distances+" COUNT 3 ANY", BeInt(3)))
 }

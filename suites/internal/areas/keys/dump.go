@@ -191,4 +191,4 @@ var _ = Describe("MIGRATE", func() {
 		Expect(migrate("$key 0 1000")).To(BeErrorStarting("IOERR "))
 		Expect(c.Do("GET", key)).To(BeBulk("10"))
 	})
-}, RESP2Only, Label("launch"))
+}, RESP2Only, Launches)

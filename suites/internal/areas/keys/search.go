@@ -75,19 +75,11 @@ var _ = Describe("KEYS", func() {
 	})
 })
 
-// scan follows the cursor to its end, calling between after each page, and
-// returns the distinct keys.
+// scan returns the keys that a whole SCAN meets, sorted and without repeats.
 func scan(c *Client, between func(), options ...string) []string {
-	keys := []string{}
-	for cursor := "0"; ; between() {
-		page := c.Do(Spread(options, "SCAN", cursor)...)
-		Expect(page).To(BeArray(BeBulkMatching(`^\d+$`), BeArrayOf(len(page.Item(1).Items), BeAnyBulk())))
-		keys = append(keys, page.Item(1).Texts()...)
-		if cursor = page.Item(0).Text; cursor == "0" {
-			slices.Sort(keys)
-			return slices.Compact(keys)
-		}
-	}
+	keys := c.Scan([]string{"SCAN"}, between, options...)
+	slices.Sort(keys)
+	return slices.Compact(keys)
 }
 
 // scanFor is scan in few steps, however many other keys the server has.

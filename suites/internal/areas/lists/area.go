@@ -15,11 +15,8 @@ var (
 	repeated = Sample{Type: "list", Lines: []string{"RPUSH $key x a x b x c x"}}
 )
 
-// beList expects the words of a text, in order.
-func beList(elements string) Shape { return BeBulks(strings.Fields(elements)...) }
-
 // holds expects a key to be the list of these words.
-func holds(key, elements string) Step { return Gets("LRANGE "+key+" 0 -1", beList(elements)) }
+func holds(key, elements string) Step { return Gets("LRANGE "+key+" 0 -1", BeWords(elements)) }
 
 // fillLong stores a list of several chunks, with numbers among its texts and
 // one element that is larger than a chunk.

@@ -28,7 +28,7 @@ func pops(command, first, next, left string) {
 
 	Runs("takes one element, or as many as the count", five,
 		Gets(line, BeBulk(first)),
-		Gets(line+" 2", beList(next)),
+		Gets(line+" 2", BeWords(next)),
 		holds("$key", left))
 	Runs("takes nothing for a count of 0", five,
 		Gets(line+" 0", BeEmptyArray().On(Redis62, BeNullArray())),
@@ -51,7 +51,7 @@ var _ = Describe("LMPOP", func() {
 })
 
 // bePopped expects LMPOP's reply.
-func bePopped(key, elements string) Shape { return BeArray(BeKey(key), beList(elements)) }
+func bePopped(key, elements string) Shape { return BeArray(BeKey(key), BeWords(elements)) }
 
 // popsFromMany takes the words that come before the number of keys.
 func popsFromMany(command string) {

@@ -57,13 +57,13 @@ var ranges = []struct{ name, bounds, elements string }{
 }
 
 var _ = Describe("LRANGE", func() {
-	TypicalOfType(AList, "LRANGE $key 0 1", beList("a b"))
+	TypicalOfType(AList, "LRANGE $key 0 1", BeWords("a b"))
 	Answers("returns nothing for a missing key", Nothing, "LRANGE $key 0 -1", BeEmptyArray())
 	Refuses("a start that is no integer", AList, BeNotInteger(), NotIntegers("LRANGE $key ? 1")...)
 	Refuses("a stop that is no integer", AList, BeNotInteger(), NotIntegers("LRANGE $key 0 ?")...)
 
 	for _, r := range ranges {
-		Answers("returns "+r.name, five, "LRANGE $key "+r.bounds, beList(r.elements))
+		Answers("returns "+r.name, five, "LRANGE $key "+r.bounds, BeWords(r.elements))
 	}
 
 	It("returns any part of a long list", func(c *Client, key string) {

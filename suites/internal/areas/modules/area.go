@@ -72,5 +72,5 @@ func restart(c *Client, args ...string) *Client {
 
 // runsWith declares a spec of steps on a server that has loaded a module.
 func runsWith(name, rule string, steps ...Step) {
-	It(rule, func(c *Client) { hosting(c, name).Take(steps...) }, RESP2Only)
+	It(rule, func(c *Client) { hosting(c, name).Take(steps...) }, RESP2Only, Launches)
 }

@@ -23,7 +23,7 @@ var _ = Describe("commands", func() {
 			Gets("ZRANGEBYRANK z 0 1 WITHSCORES", BeScored("a", "1", "b", "2.5").On(Redis62, BeBulks("a", "1", "b", "2.5"))),
 			Gets("ZRANGEBYRANK missing 0 -1", BeEmptyArray()),
 			Gets("LPOPRPUSH missing other", BeNull()))
-	})
+	}, Launches)
 
 	runsWith(myths, "can work on keys directly",
 		Given("RPUSH a 1 2", "RPUSH b 0", "SET text x"),
@@ -46,7 +46,7 @@ var _ = Describe("commands", func() {
 		c.GivenLines("RPUSH a 1", "WATCH b")
 		c.Another().GivenLines("LPOPRPUSH a b")
 		c.Take(Given("MULTI"), Gets("EXEC", BeNullArray()))
-	}, RESP2Only)
+	}, RESP2Only, Launches)
 
 	runsWith(myths, "are held to their declared keys and flags",
 		Gets("COMMAND GETKEYS LPOPRPUSH a b", BeBulks("a", "b")),
@@ -66,7 +66,7 @@ var _ = Describe("commands", func() {
 			Gets("LRANGE a 0 -1", BeBulks("3")),
 			Gets("LRANGE b 0 -1", BeBulks("1", "2")),
 			Gets("GET n", BeBulk("-0.5")))
-	}, RESP2Only)
+	}, RESP2Only, Launches)
 })
 
 var _ = Describe("blocking", func() {
@@ -80,7 +80,7 @@ var _ = Describe("blocking", func() {
 		c.GivenLines("RPUSH staged 2", "RENAME staged a")
 		Expect(second.Receive()).To(BeBulk("2"))
 		c.Take(Gets("LRANGE b 0 -1", BeBulks("1", "2")), Lacks("a"))
-	}, RESP2Only)
+	}, RESP2Only, Launches)
 
 	It("lets a module's write wake a built-in command", func(c *Client) {
 		c = hosting(c, myths)
@@ -88,7 +88,7 @@ var _ = Describe("blocking", func() {
 		c.GivenLines("RPUSH a 1")
 		Expect(mover.Receive()).To(BeBulk("1"))
 		Expect(popper.Receive()).To(BeBulks("b", "1"))
-	}, RESP2Only)
+	}, RESP2Only, Launches)
 
 	runsWith(myths, "calls the module at the timeout, and then takes nothing",
 		TimesOut("BLPOPRPUSH a b 0.01"),
@@ -98,7 +98,7 @@ var _ = Describe("blocking", func() {
 	It("takes nothing for a client that has left", func(c *Client) {
 		c = hosting(c, myths)
 		c.Waiter("BLPOPRPUSH a b 0").Close()
-		c.AwaitThat(BeInt(0), func() Reply { return c.Info("clients", "blocked_clients") })
+		c.AwaitInfo("clients", "blocked_clients", BeInt(0))
 		c.Take(Given("RPUSH a 1"), Lacks("b"))
-	}, RESP2Only)
+	}, RESP2Only, Launches)
 }, Label("blocking"))

@@ -13,13 +13,8 @@ func beLoadFailure() Shape {
 }
 
 // listed returns what MODULE LIST says of a module, or no reply.
-func listed(c *Client, name string) (entry Reply) {
-	for _, module := range c.Given("MODULE", "LIST").Elements() {
-		if module.Field("name").Text == name {
-			return module
-		}
-	}
-	return entry
+func listed(c *Client, name string) Reply {
+	return c.Given("MODULE", "LIST").Find(HaveFields(Fields{"name": BeBulk(name)}))
 }
 
 var _ = Describe("MODULE LOAD", func() {
@@ -27,7 +22,7 @@ var _ = Describe("MODULE LOAD", func() {
 		c = launch(c)
 		Expect(c.Do("MODULE", "LOAD", install(c, trie))).To(BeOK())
 		c.Take(Gets("trie.insert k a", BeInt(1)), Gets("TRIE.CONTAINS k a", BeInt(1)))
-	}, RESP2Only)
+	}, RESP2Only, Launches)
 
 	It("refuses what does not load, and goes on", func(c *Client) {
 		c = launch(c)
@@ -38,14 +33,14 @@ var _ = Describe("MODULE LOAD", func() {
 		Expect(c.Do("MODULE", "LOAD", path, "ENCODING", "1")).To(BeOK())
 		Expect(c.Do("MODULE", "LOAD", path)).To(beLoadFailure())
 		Expect(c.Do("TRIE.INSERT", "k", "a")).To(BeInt(1))
-	}, RESP2Only)
+	}, RESP2Only, Launches)
 
 	It("is off for clients unless enabled", func(c *Client) {
 		c = c.Launch("--enable-module-command", "no").Connect()
 		for _, subcommand := range []string{"LOAD", "LOADEX", "UNLOAD"} {
 			Expect(c.Do("MODULE", subcommand, "nonesuch")).To(BeErrorStarting("ERR MODULE command not allowed."))
 		}
-	}, RESP2Only, Only(Since72), Label("protected"))
+	}, RESP2Only, Launches, Only(Since72), Label("protected"))
 })
 
 var _ = Describe("MODULE LOADEX", func() {
@@ -56,7 +51,7 @@ var _ = Describe("MODULE LOADEX", func() {
 		Expect(c.Do("MODULE", "LOADEX", install(c, myths), "CONFIG", "myths.nonesuch", "1")).To(beLoadFailure())
 		Expect(c.Do("MODULE", "LOADEX", path, "ARGS", "ENCODING", "0")).To(BeOK())
 		Expect(listed(c, trie).Field("args")).To(BeBulks("ENCODING", "0"))
-	}, RESP2Only, Only(Since72))
+	}, RESP2Only, Launches, Only(Since72))
 })
 
 var _ = Describe("MODULE LIST", func() {
@@ -68,11 +63,10 @@ var _ = Describe("MODULE LIST", func() {
 		}
 		Expect(listed(c, myths)).To(HaveFields(fields))
 		Expect(c.Do("INFO", "modules")).To(BeText("module:name=myths,ver=1,api=1,"))
-	})
+	}, Launches)
 
 	It("replies an array", func(c *Client) {
-		reply := c.Do("MODULE", "LIST")
-		Expect(reply).To(BeArrayOf(len(reply.Items), HaveFields(Fields{"name": BeAnyBulk(), "ver": BeAnyInt()})))
+		Expect(c.Do("MODULE", "LIST")).To(BeArrayOfAtLeast(0, HaveFields(Fields{"name": BeAnyBulk(), "ver": BeAnyInt()})))
 	})
 })
 
@@ -87,7 +81,7 @@ var _ = Describe("MODULE UNLOAD", func() {
 			Gets("MODULE UNLOAD myths", BeError(refusal+"no such module with that name")))
 		c.Given("MODULE", "LOAD", c.Server().Dir()+"/myths.so")
 		c.Take(Gets("DECRBYFLOAT k 1", BeBulk("-1")))
-	}, RESP2Only)
+	}, RESP2Only, Launches)
 
 	runsWith(trie, "refuses a module that has a data type",
 		Gets("MODULE UNLOAD trie", BeError(refusal+"the module exports one or more module-side data types, can't unload")))
@@ -96,5 +90,5 @@ var _ = Describe("MODULE UNLOAD", func() {
 		c = hosting(c, myths)
 		c.Waiter("BLPOPRPUSH a b 0")
 		Expect(c.Do("MODULE", "UNLOAD", myths)).To(BeErrorStarting(refusal + "the module has blocked clients."))
-	}, RESP2Only)
+	}, RESP2Only, Launches)
 })

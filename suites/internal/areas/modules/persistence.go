@@ -19,7 +19,7 @@ var _ = Describe("persistence", func() {
 		Expect(c.Do("RESTORE", "a", "0", payload, "REPLACE")).To(BeOK())
 		Expect(c.Do("RESTORE", "gone", "1", payload, "ABSTTL")).To(BeOK())
 		c.Take(Gets("DEBUG DIGEST", digest), Given("FLUSHALL"), awaitFreed(4))
-	}, RESP2Only)
+	}, RESP2Only, Launches)
 
 	It("tells the module which encoding a snapshot has", func(c *Client) {
 		c = restart(launch(c), "ENCODING", "0")
@@ -28,29 +28,25 @@ var _ = Describe("persistence", func() {
 		c = restart(c)
 		c.Take(Gets("DEBUG DIGEST", digest), Given("SAVE"))
 		restart(c, "ENCODING", "0").Take(Gets("DEBUG DIGEST", digest))
-	}, RESP2Only)
+	}, RESP2Only, Launches)
 
 	It("does not start on a snapshot without its module", func(c *Client) {
 		c = hosting(c, trie)
 		c.GivenLines("TRIE.INSERT k a", "SAVE")
-		// A server may listen before it has loaded.
-		if c.Server().TryRestart() == nil {
-			c.Server().ExpectExit()
-		}
+		c.Server().ExpectNoRestart()
 		restart(c).Take(Gets("TRIE.CONTAINS k a", BeInt(1)))
-	}, RESP2Only)
+	}, RESP2Only, Launches)
 
 	It("rewrites the AOF as the module's commands", func(c *Client) {
 		logging := []string{"--appendonly", "yes", "--appendfsync", "always", "--aof-use-rdb-preamble", "no"}
 		c = hosting(c, trie, logging...)
 		fillTries(c)
 		c.Given("BGREWRITEAOF")
-		c.AwaitThat(BeInt(0), func() Reply { return c.Info("persistence", "aof_rewrite_in_progress") })
-		Expect(c.Info("persistence", "aof_last_bgrewrite_status")).To(BeBulk("ok"))
+		c.AwaitRewrite()
 		c.GivenLines("TRIE.INSERT a later")
 		digest := BeStatus(c.Given("DEBUG", "DIGEST").Text)
 		restart(c, logging...).Take(Gets("DEBUG DIGEST", digest))
-	}, RESP2Only)
+	}, RESP2Only, Launches)
 
 	It("gives a replica the values and the later writes", func(c *Client) {
 		primary, replica := hosting(c, trie, "--repl-diskless-sync-delay", "0"), hosting(c, trie)
@@ -62,5 +58,5 @@ var _ = Describe("persistence", func() {
 		replica.Await(BeStatus(primary.Given("DEBUG", "DIGEST").Text), "DEBUG", "DIGEST")
 		replica.Await(BeInts(3, 2), "TRIE.STATS")
 		Expect(replica.Do("TRIE.INSERT", "a", "b")).To(BeErrorStarting("READONLY"))
-	}, RESP2Only)
+	}, RESP2Only, Launches)
 })

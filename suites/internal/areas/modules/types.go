@@ -46,7 +46,7 @@ var _ = Describe("native types", func() {
 		c.Given(Spread(words, "TRIE.INSERT", "k")...)
 		Expect(c.Do("MEMORY", "USAGE", "k")).To(BeIntAtLeast(atLeast))
 		Expect(c.Info("memory", "used_memory")).To(BeIntAtLeast(before + atLeast))
-	}, RESP2Only)
+	}, RESP2Only, Launches)
 
 	runsWith(trie, "give the digest that the module computes",
 		Given("TRIE.INSERT k b a"),

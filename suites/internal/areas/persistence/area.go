@@ -1,5 +1,5 @@
 // Package persistence holds the specs of what survives a restart, and of the files that carry it.
-// Nearly all of them launch a server of their own.
+// Each launches a server of their own.
 package persistence
 
 import (
@@ -14,7 +14,7 @@ import (
 )
 
 // Describe declares a subject of this area.
-var Describe = Area("persistence")
+var Describe = Area("persistence", Launches)
 
 const (
 	singleFile = "appendonly.aof"
@@ -36,9 +36,10 @@ func launch(c *Client, directives ...string) *Client {
 	return c.Launch(directives...).Connect()
 }
 
-// stoppedWith returns a server that has ended, in whose directory lie only these files.
-func stoppedWith(c *Client, files map[string]string) *Server {
-	server := c.Launch(logging()...)
+// stoppedWith returns a server that has taken the directives and ended, and in whose
+// directory lie only these files.
+func stoppedWith(c *Client, directives []string, files map[string]string) *Server {
+	server := c.Launch(directives...)
 	server.Kill()
 	for _, name := range []string{singleFile, logDir} {
 		Expect(os.RemoveAll(filepath.Join(server.Dir(), name))).To(Succeed())
@@ -73,17 +74,7 @@ func logFiles(c *Client, pattern string) []string {
 	return contents
 }
 
-func awaitInfo(c *Client, field string, value Shape) {
-	c.AwaitThat(value, func() Reply { return c.Info("persistence", field) })
-}
-
-func awaitRewrite(c *Client) {
-	awaitInfo(c, "aof_rewrite_scheduled", BeInt(0))
-	awaitInfo(c, "aof_rewrite_in_progress", BeInt(0))
-	Expect(c.Info("persistence", "aof_last_bgrewrite_status")).To(BeBulk("ok"))
-}
-
 func rewrite(c *Client) {
 	c.Given("BGREWRITEAOF")
-	awaitRewrite(c)
+	c.AwaitRewrite()
 }

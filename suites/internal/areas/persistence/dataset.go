@@ -6,9 +6,6 @@ import (
 	. "github.com/respgauge/respgauge/suites/internal/spec"
 )
 
-// large is past every compact encoding, and past the elements that one rewritten command holds.
-const large = 600
-
 const library = "#!lua name=kept\nredis.register_function('answer', function() return 42 end)"
 
 // fill writes every type, small and large, and all else that a restart must keep.
@@ -32,11 +29,11 @@ func fill(c *Client) {
 		"XGROUP CREATECONSUMER stream group idler",
 		"XGROUP CREATE empty group 0 MKSTREAM",
 	)
-	elements := Numbered("element:", large)
+	elements := Numbered("element:", Many)
 	c.Given(Spread(elements, "RPUSH", "large list")...)
 	c.Given(Spread(elements, "SADD", "large set")...)
-	c.Given(Spread(Numbered("", 2*large), "HSET", "large hash")...)
-	c.Given(Spread(Numbered("", 2*large), "ZADD", "large zset")...)
+	c.Given(Spread(Numbered("", 2*Many), "HSET", "large hash")...)
+	c.Given(Spread(Numbered("", 2*Many), "ZADD", "large zset")...)
 	if c.Is(Since72) {
 		c.Given("FUNCTION", "LOAD", library)
 	}
@@ -60,10 +57,10 @@ func expectFilled(c *Client) {
 	Expect(c.Line("XINFO GROUPS stream")).To(BeArray(HaveFields(Fields{"consumers": BeInt(2), "last-delivered-id": BeBulk("1-1")})))
 	Expect(c.Line("XPENDING stream group - + 10")).To(BeArray(BeArray(BeBulk("1-1"), BeBulk("reader"), BeAnyInt(), BeInt(1))))
 	Expect(c.Line("XINFO STREAM empty")).To(HaveFields(Fields{"length": BeInt(0), "groups": BeInt(1)}))
-	Expect(c.Do("LRANGE", "large list", "0", "-1")).To(BeBulks(Numbered("element:", large)...))
-	Expect(c.Do("SCARD", "large set")).To(BeInt(large))
-	Expect(c.Do("HLEN", "large hash")).To(BeInt(large))
-	Expect(c.Do("ZCARD", "large zset")).To(BeInt(large))
+	Expect(c.Do("LRANGE", "large list", "0", "-1")).To(BeBulks(Numbered("element:", Many)...))
+	Expect(c.Do("SCARD", "large set")).To(BeInt(Many))
+	Expect(c.Do("HLEN", "large hash")).To(BeInt(Many))
+	Expect(c.Do("ZCARD", "large zset")).To(BeInt(Many))
 	if c.Is(Since72) {
 		Expect(c.Line("FCALL answer 0")).To(BeInt(42))
 	}

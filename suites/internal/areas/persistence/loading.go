@@ -19,7 +19,7 @@ var _ = Describe("aof loading", func() {
 	// A second restart shows that the file was left fit for more.
 	loadsTwo := func(rule, log string) {
 		It(rule, func(c *Client) {
-			c = stoppedWith(c, map[string]string{singleFile: log}).Restart(always()...)
+			c = stoppedWith(c, always(), map[string]string{singleFile: log}).Restart(always()...)
 			Expect(c.Do("INCR", "counter")).To(BeInt(3))
 			Expect(c.Server().Restart(always()...).Do("GET", "counter")).To(BeBulk("3"))
 		})
@@ -30,7 +30,7 @@ var _ = Describe("aof loading", func() {
 	loadsTwo("passes over a command that fails", commands("INCR counter", "LPUSH counter a", "INCR counter"))
 
 	refuses := func(rule string, files map[string]string, traits ...Trait) {
-		It(rule, func(c *Client) { expectNoStart(stoppedWith(c, files), always()...) }, traits...)
+		It(rule, func(c *Client) { stoppedWith(c, always(), files).ExpectNoRestart(always()...) }, traits...)
 	}
 	refuses("stops at damage in the middle", map[string]string{singleFile: whole + "damage\r\n" + whole})
 	refuses("stops at an unknown command", map[string]string{singleFile: commands("NOSUCHCOMMAND") + whole})
@@ -40,12 +40,12 @@ var _ = Describe("aof loading", func() {
 		map[string]string{manifestPath: twoParts, basePath: whole + "*2\r\n", incrementPath: whole}, Only(Since72))
 
 	It("stops at a torn command if aof-load-truncated is no", func(c *Client) {
-		server := stoppedWith(c, map[string]string{singleFile: whole + "*2\r\n$4"})
-		expectNoStart(server, logging("--aof-load-truncated", "no")...)
+		strict := logging("--aof-load-truncated", "no")
+		stoppedWith(c, strict, map[string]string{singleFile: whole + "*2\r\n$4"}).ExpectNoRestart(strict...)
 	})
 
 	It("reads the parts in order, each from database 0, and no history", func(c *Client) {
-		c = stoppedWith(c, map[string]string{
+		c = stoppedWith(c, always(), map[string]string{
 			manifestPath:        "file old.aof seq 1 type h\n" + twoParts,
 			logDir + "/old.aof": commands("RPUSH list history"),
 			basePath:            commands("RPUSH list base", "SELECT 1"),

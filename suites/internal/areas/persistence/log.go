@@ -112,7 +112,7 @@ var _ = Describe("aof", func() {
 			Expect(c.Info("persistence", "aof_enabled")).To(BeInt(0))
 			c.GivenLines("CONFIG SET appendonly yes", "INCR counter")
 			Expect(c.Info("persistence", "aof_enabled")).To(BeInt(1))
-			awaitRewrite(c)
+			c.AwaitRewrite()
 		}
 		c.Server().Stop()
 		c = c.Server().Restart(logging()...)
@@ -123,7 +123,7 @@ var _ = Describe("aof", func() {
 	It("holds each write once if a transaction turns it on", func(c *Client) {
 		c = launch(c)
 		c.GivenLines("MULTI", "INCR counter", "CONFIG SET appendonly yes", "INCR counter", "EXEC")
-		awaitRewrite(c)
+		c.AwaitRewrite()
 		c.Server().Stop()
 		Expect(c.Server().Restart(logging()...).Do("GET", "counter")).To(BeBulk("2"))
 	}, Only(Since72))

@@ -17,7 +17,7 @@ var _ = Describe("BGREWRITEAOF", func() {
 			c = launch(c, logging("--aof-use-rdb-preamble", form.preamble)...)
 			fill(c)
 			Expect(c.Do("BGREWRITEAOF")).To(BeStatus("Background append only file rewriting started"))
-			awaitRewrite(c)
+			c.AwaitRewrite()
 			if c.Is(Since72) {
 				Expect(logFiles(c, "*.base.*")).To(ConsistOf(MatchRegexp(form.start)))
 			}
@@ -28,7 +28,7 @@ var _ = Describe("BGREWRITEAOF", func() {
 	It("keeps each write that is made meanwhile, once", func(c *Client) {
 		c = launch(c, always("--rdb-key-save-delay", "1000")...)
 		c.GivenLines("MSET a 1 b 1 c 1", "SELECT 2", "RPUSH list before", "BGREWRITEAOF", "RPUSH list during")
-		awaitRewrite(c)
+		c.AwaitRewrite()
 		c.Given("RPUSH", "list", "after")
 		c = c.Server().Restart(always()...)
 		c.Given("SELECT", "2")
@@ -56,7 +56,7 @@ var _ = Describe("BGREWRITEAOF", func() {
 		c = launch(c, always()...)
 		c.GivenLines("MULTI", "INCR counter", "BGREWRITEAOF", "INCR counter")
 		Expect(c.Do("EXEC")).To(BeArray(BeInt(1), BeStatus("Background append only file rewriting scheduled"), BeInt(2)))
-		awaitRewrite(c)
+		c.AwaitRewrite()
 		Expect(c.Server().Restart(always()...).Do("GET", "counter")).To(BeBulk("2"))
 	}, Only(Since72))
 
@@ -72,7 +72,7 @@ var _ = Describe("BGREWRITEAOF", func() {
 	It("runs by itself once the log has grown", func(c *Client) {
 		c = launch(c, always("--auto-aof-rewrite-min-size", "5000")...)
 		c.GivenLines("MULTI", "SET key "+strings.Repeat("x", 10_000), "SET key short", "EXEC")
-		awaitInfo(c, "aof_current_size", BeIntBetween(1, 1000))
+		c.AwaitInfo("persistence", "aof_current_size", BeIntBetween(1, 1000))
 		Expect(c.Server().Restart(always()...).Do("GET", "key")).To(BeBulk("short"))
 	})
 }, RESP2Only)

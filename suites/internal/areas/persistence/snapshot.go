@@ -24,7 +24,7 @@ var _ = Describe("rdb", func() {
 		c = launch(c, "--rdb-key-save-delay", "1000")
 		fill(c)
 		c.GivenLines("BGSAVE", "RPUSH list later", "APPEND string later", "DEL hash", "XACK stream group 1-1", "FLUSHDB")
-		awaitInfo(c, "rdb_bgsave_in_progress", BeInt(0))
+		c.AwaitInfo("persistence", "rdb_bgsave_in_progress", BeInt(0))
 		expectFilled(c.Server().Restart())
 	})
 
@@ -53,7 +53,7 @@ var _ = Describe("rdb", func() {
 		Expect(err).NotTo(HaveOccurred())
 		content[len(content)-len("e\xffchecksum")] ^= 1
 		Expect(os.WriteFile(path, content, 0o600)).To(Succeed())
-		expectNoStart(c.Server())
+		c.Server().ExpectNoRestart()
 	})
 
 	It("is read back by DEBUG RELOAD", func(c *Client) {
@@ -69,11 +69,4 @@ func debugging(c *Client) []string {
 		return nil
 	}
 	return []string{"--enable-debug-command", "local"}
-}
-
-// expectNoStart fails unless the server refuses its files.
-func expectNoStart(server *Server, directives ...string) {
-	if server.TryRestart(directives...) == nil {
-		server.ExpectExit() // It may listen for a moment before it reads them.
-	}
 }

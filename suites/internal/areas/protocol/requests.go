@@ -197,7 +197,7 @@ var _ = Describe("a push", func() {
 		var pushes, replies int
 		for range 2 * rounds {
 			if next := c.Receive(); next.Kind == resp.Push {
-				Expect(next).To(BePush(BeBulk("message"), BeBulk(channel), BeBulk(Itoa(pushes))))
+				Expect(next).To(BeMessage(channel, Itoa(pushes)))
 				pushes++
 			} else {
 				Expect(next).To(BeBulk(Itoa(replies)))
@@ -211,7 +211,7 @@ var _ = Describe("a push", func() {
 		waiter.Given("SUBSCRIBE", channel)
 		waiter.Wait("BLPOP $other 0")
 		c.Given("PUBLISH", channel, "news")
-		Expect(waiter.Receive()).To(BePush(BeBulk("message"), BeBulk(channel), BeBulk("news")))
+		Expect(waiter.Receive()).To(BeMessage(channel, "news"))
 		c.Given("RPUSH", key, "a")
 		Expect(waiter.Receive()).To(BeBulks(key, "a"))
 	}, Label("blocking"))

@@ -175,10 +175,11 @@ var _ = Describe("keyspace notifications", func() {
 	}, Only(Since72))
 
 	It("name each database of a MOVE", func(c *Client, key string) {
+		_, db := c.OtherDB()
 		c.Given("SET", key, "v")
-		log, arrival := followKeys(c, "Kg"), "__keyspace@1__:"+key
+		log, arrival := followKeys(c, "Kg"), "__keyspace@"+db+"__:"+key
 		listener := plain.listen(c, arrival)
-		c.GivenLines("MOVE $key 1", "SELECT 1", "DEL $key")
+		c.Given("MOVE", key, db)
 		log.expect("move_from")
 		Expect(listener.Receive()).To(plain.beMessage(arrival, "move_to"))
 	})

@@ -28,8 +28,8 @@ var _ = Describe("PUBLISH", func() {
 
 	It("reaches subscribers in any database", func(c *Client, key string) {
 		listener := plain.listen(c, key+Binary)
-		c.Given("SELECT", "1")
-		Expect(c.Do("PUBLISH", key+Binary, "m")).To(BeInt(1))
+		there, _ := c.OtherDB()
+		Expect(there.Do("PUBLISH", key+Binary, "m")).To(BeInt(1))
 		Expect(listener.Receive()).To(plain.beMessage(key+Binary, "m"))
 	})
 
@@ -97,7 +97,7 @@ var _ = Describe("PUBSUB NUMPAT", func() {
 		patterned.listen(c, key, other)
 		patterned.listen(c, key).Given("SUBSCRIBE", key+"channel")
 		Expect(c.Do("PUBSUB", "NUMPAT")).To(BeInt(2))
-	}, RESP2Only)
+	}, RESP2Only, Launches)
 
 	It("counts a new pattern", func(c *Client, key string) {
 		patterned.listen(c, key)

@@ -11,29 +11,21 @@ import (
 )
 
 // Describe declares a subject of this area.
-var Describe = Area("replication")
+var Describe = Area("replication", Launches, RESP2Only)
 
 const loopback = "127.0.0.1"
 
 // slow marks the specs that wait for what Redis does once a second.
 var slow = Label("slow")
 
-// launched is the trait of specs that start servers.
-func launched(s *Spec) {
-	RESP2Only(s)
-	Label("launch")(s)
-}
-
-// brisk makes a snapshot start at once and be noticed soon, and keeps pings out of the offsets.
+// brisk makes a snapshot start at once, and keeps pings out of the offsets.
 var brisk = []string{
 	"--repl-diskless-sync", "no", "--repl-diskless-sync-delay", "0", "--repl-diskless-load", "swapdb",
-	"--hz", "100", "--repl-ping-replica-period", "3600",
+	"--repl-ping-replica-period", "3600",
 }
 
 func launch(c *Client, directives ...string) *Client {
-	if c.Server().HasPassword() {
-		c.Skip("needs servers that start without a password")
-	}
+	c.NeedsNoPassword()
 	return c.Launch(slices.Concat(brisk, directives)...).Connect()
 }
 
@@ -63,7 +55,7 @@ func state(node *Client, field string) Reply {
 }
 
 func awaitState(node *Client, field string, shape Shape) {
-	node.AwaitThat(shape, func() Reply { return state(node, field) })
+	node.AwaitInfo("replication", field, shape)
 }
 
 func offset(node *Client) int64 {

@@ -33,7 +33,7 @@ var _ = Describe("WAIT", func() {
 	It("does not block in a transaction", func(c *Client) {
 		launch(c).Take(Given("MULTI", "SET key 1", "WAIT 1 0"), Gets("EXEC", BeArray(BeOK(), BeInt(0))))
 	})
-}, launched)
+})
 
 var _ = Describe("WAITAOF", func() {
 	It("counts the replicas that have the write on disk", func(c *Client) {
@@ -45,7 +45,7 @@ var _ = Describe("WAITAOF", func() {
 		Expect(primary.Line("WAITAOF 0 2 10")).To(BeInts(0, 1))
 		Expect(replica.Line("WAITAOF 0 0 0")).To(BeErrorStarting("ERR WAITAOF cannot be used with replica instances."))
 	}, slow, Only(Since72))
-}, launched)
+})
 
 // lagBehind gives a primary a write that its only replica never confirms.
 func lagBehind(primary *Client) {
@@ -122,7 +122,7 @@ var _ = Describe("FAILOVER", func() {
 			Gets("FAILOVER TIMEOUT 10 FORCE", BeError("ERR FAILOVER with force option requires both a timeout and target HOST and IP.")),
 			Gets("FAILOVER TIMEOUT 10 ABORT", BeSyntaxError()))
 	})
-}, launched)
+})
 
 var _ = Describe("SHUTDOWN", func() {
 	It("holds back writes while a replica lags, until ABORT", func(c *Client) {
@@ -150,4 +150,4 @@ var _ = Describe("SHUTDOWN", func() {
 		c.Post("SHUTDOWN", "NOSAVE", "NOW")
 		c.Server().ExpectExit()
 	})
-}, launched, Only(Since72))
+}, Only(Since72))

@@ -56,7 +56,7 @@ var _ = Describe("PSYNC", func() {
 		Expect(replica.Line("PSYNC other 1 FAILOVER")).To(BeError("ERR PSYNC FAILOVER replid must match my replid."))
 		Expect(state(replica, "role")).To(BeBulk("slave"))
 	})
-}, launched)
+})
 
 var _ = Describe("SYNC", func() {
 	It("makes the connection a replica", func(c *Client) {
@@ -65,7 +65,7 @@ var _ = Describe("SYNC", func() {
 		awaitState(c, "slave0", BeBulkMatching("state=online"))
 		expectSyncs(c, 1, 0)
 	})
-}, launched)
+})
 
 var _ = Describe("REPLCONF", func() {
 	It("takes what a replica says of itself", func(c *Client) {
@@ -91,7 +91,7 @@ var _ = Describe("REPLCONF", func() {
 		awaitState(c, "slave0", BeBulkMatching("offset="+Itoa(offset(c))+","))
 		Expect(stream.Poll()).To(BeSilent())
 	})
-}, launched)
+})
 
 var _ = Describe("resync", func() {
 	It("is partial after a lost link, in the database where the stream was", func(c *Client) {
@@ -172,7 +172,7 @@ var _ = Describe("resync", func() {
 		Expect(replica.Line("GET key")).To(BeBulk("1"))
 		expectSyncs(primary, 2, 0)
 	}, slow)
-}, launched)
+})
 
 var _ = Describe("chain", func() {
 	It("passes on the primary's stream, whatever database it is in", func(c *Client) {
@@ -197,4 +197,4 @@ var _ = Describe("chain", func() {
 		catchUp(last, other)
 		Expect(last.Line("KEYS *")).To(BeBulks("new"))
 	}, slow)
-}, launched)
+})

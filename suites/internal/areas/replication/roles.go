@@ -103,7 +103,7 @@ var _ = Describe("REPLICAOF", func() {
 		replica.GivenLines("CONFIG SET masterauth secret")
 		catchUp(replica, primary)
 	}, slow)
-}, launched)
+})
 
 var _ = Describe("SLAVEOF", func() {
 	It("is REPLICAOF, also in a transaction", func(c *Client) {
@@ -114,7 +114,7 @@ var _ = Describe("SLAVEOF", func() {
 		Expect(replica.Do("EXEC")).To(BeArray(BeOK()))
 		Expect(replica.Line("SET key 1")).To(BeOK())
 	})
-}, launched)
+})
 
 var _ = Describe("ROLE", func() {
 	It("describes both ends of a link", func(c *Client) {
@@ -129,7 +129,7 @@ var _ = Describe("ROLE", func() {
 		Expect(replica.Do("ROLE").Item(3)).To(BeBulkMatching("^(connect|connecting|handshake)$"))
 		Expect(replica.Do("ROLE").Item(4)).To(BeInt(-1))
 	})
-}, launched)
+})
 
 var _ = Describe("INFO", func() {
 	It("has the fields that Sentinel reads", func(c *Client) {
@@ -145,4 +145,4 @@ var _ = Describe("INFO", func() {
 		awaitState(replica, "master_link_status", BeBulk("down"))
 		Expect(state(replica, "master_link_down_since_seconds")).To(BeIntBetween(0, 60))
 	})
-}, launched)
+})

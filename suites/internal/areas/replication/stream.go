@@ -92,11 +92,11 @@ var _ = Describe("replica", func() {
 		follow(replica, primary)
 		primary.GivenLines("SET after 2")
 		catchUp(replica, primary)
-		replica.Await(BeText("aof_rewrite_in_progress:0\r\naof_rewrite_scheduled:0"), "INFO", "persistence")
+		replica.AwaitRewrite()
 		replica.Server().Stop()
 		Expect(replica.Server().Restart("--appendonly", "yes").Line("KEYS *")).To(BeBulksInAnyOrder("before", "after"))
 	})
-}, launched)
+})
 
 var _ = Describe("primary", func() {
 	It("sends the result of a command that would do something else if run again", func(c *Client) {
@@ -164,4 +164,4 @@ var _ = Describe("primary", func() {
 		}
 		awaitState(c, "connected_slaves", BeInt(0))
 	})
-}, launched)
+})

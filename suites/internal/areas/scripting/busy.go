@@ -49,7 +49,7 @@ var _ = Describe("SCRIPT KILL", func() {
 		Expect(admin.Do("SCRIPT", "KILL")).To(BeErrorStarting("UNKILLABLE Sorry the script already executed write commands"))
 		admin.Send("SHUTDOWN", "NOSAVE")
 		server.ExpectExit()
-	}, RESP2Only)
+	}, RESP2Only, Launches)
 
 	It("does not stop a function", func(c *Client) {
 		load(c, library("lib", "f", endless))

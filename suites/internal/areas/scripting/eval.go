@@ -58,17 +58,18 @@ var _ = Describe("EVAL", func() {
 	}, RESP2Only)
 
 	It("runs in the caller's database, and leaves the caller there", func(c *Client, key string) {
-		c.GivenLines("SET $key first", "SELECT 1")
-		Expect(c.Do("EVAL", getScript, "1", key)).To(BeNull())
-		Expect(c.Do("EVAL", "redis.call('SELECT', ARGV[1]) "+getScript, "1", key, c.Server().DB())).To(BeBulk("first"))
-		Expect(c.Do("GET", key)).To(BeNull())
+		there, _ := c.OtherDB()
+		c.Given("SET", key, "first")
+		Expect(there.Do("EVAL", getScript, "1", key)).To(BeNull())
+		Expect(there.Do("EVAL", "redis.call('SELECT', ARGV[1]) "+getScript, "1", key, c.Server().DB())).To(BeBulk("first"))
+		Expect(there.Do("GET", key)).To(BeNull())
 	})
 
 	It("publishes", func(c *Client, key string) {
 		listener := c.Another()
 		listener.Given("SUBSCRIBE", key)
 		Expect(c.Do("EVAL", "return redis.call('PUBLISH', ARGV[1], 'm')", "0", key)).To(BeInt(1))
-		Expect(listener.Receive()).To(BePush(BeBulk("message"), BeBulk(key), BeBulk("m")))
+		Expect(listener.Receive()).To(BeMessage(key, "m"))
 	})
 })
 
@@ -127,8 +128,7 @@ var _ = Describe("shebang", func() {
 	})
 
 	It("decides what runs when memory is full", func(c *Client, key string) {
-		c.Configure("maxmemory-policy", "noeviction")
-		c.Configure("maxmemory", "1")
+		c.ExhaustMemory()
 		Expect(c.Do("EVAL", "#!lua\nreturn 1", "0")).To(BeErrorStarting("OOM "))
 		Expect(c.Do("EVAL", "#!lua flags=no-writes\nreturn 1", "0")).To(BeInt(1))
 		Expect(c.Do("EVAL", "#!lua flags=allow-oom\n"+setScript, "1", key, "v")).To(BeOK())
@@ -136,8 +136,7 @@ var _ = Describe("shebang", func() {
 
 	It("leaves a script without one to be judged at its first write", func(c *Client, key string) {
 		c.Given("SET", key, "old")
-		c.Configure("maxmemory-policy", "noeviction")
-		c.Configure("maxmemory", "1")
+		c.ExhaustMemory()
 		Expect(c.Do("EVAL", setScript, "1", key, "new")).To(BeErrorStarting("OOM command not allowed"))
 		Expect(c.Do("EVAL", getScript, "1", key)).To(BeBulk("old"))
 		Expect(c.Do("EVAL", "redis.call('DEL', KEYS[1]) "+setScript, "1", key, "new")).To(BeOK())

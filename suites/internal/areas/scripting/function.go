@@ -123,8 +123,7 @@ var _ = Describe("FCALL", func() {
 			redis.register_function{function_name = 'liar', flags = {'no-writes'}, callback = set}
 			redis.register_function{function_name = 'eager', flags = {'allow-oom'}, callback = set}`)
 		Expect(c.Do("FCALL", "liar", "1", key, "v")).To(beRefusedWrite())
-		c.Configure("maxmemory-policy", "noeviction")
-		c.Configure("maxmemory", "1")
+		c.ExhaustMemory()
 		Expect(c.Do("FCALL", "plain", "0")).To(BeErrorStarting("OOM "))
 		Expect(c.Do("FCALL", "eager", "1", key, "v")).To(BeOK())
 	})

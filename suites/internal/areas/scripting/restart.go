@@ -50,4 +50,4 @@ var _ = Describe("restart", func() {
 		Expect(c.Do("FCALL", "f", "0")).To(BeInt(1))
 		Expect(c.Do("FCALL", "g", "0")).To(beNoFunction())
 	}, Only(Since72))
-}, RESP2Only, Label("restart"))
+}, RESP2Only, Launches)

@@ -22,13 +22,7 @@ func (w watched) prefer(replica *topology.Node, priority string) {
 	for _, node := range w.Sentinels {
 		sentinel := w.Connect(node)
 		sentinel.ConvergeOn(haveTexts("slave-priority", priority), func() Reply {
-			replicas := sentinel.Given("SENTINEL", "REPLICAS", group)
-			for _, described := range replicas.Elements() {
-				if described.Field("port").Text == replica.Port {
-					return described
-				}
-			}
-			return replicas
+			return sentinel.Given("SENTINEL", "REPLICAS", group).Find(haveTexts("port", replica.Port))
 		})
 	}
 }
@@ -83,7 +77,7 @@ var _ = Describe("failure", func() {
 
 		w.Deployment.Server(w.primary).Kill()
 		w.expectPrimary(heir)
-		Expect(events.Receive()).To(beEvent("+switch-master", "main "+host+" "+w.primary.Port+" "+host+" "+heir.Port))
+		Expect(events.Receive()).To(BeMessage("+switch-master", "main "+host+" "+w.primary.Port+" "+host+" "+heir.Port))
 		Eventually(func() error { return client.Append(ctx, key, "").Err() }).WithTimeout(c.Patience()).Should(Succeed())
 		Expect(client.Get(ctx, key).Result()).To(Equal("v"))
 		w.expectFollowing(other, heir)
@@ -100,7 +94,7 @@ var _ = Describe("failure", func() {
 		events := w.listen(w.Sentinels[0], "-sdown", "+odown")
 		w.Sleep(500 * time.Millisecond)
 		w.Deployment.Server(w.primary).Restart(w.primary.Directives...)
-		Expect(events.Receive()).To(beEvent("-sdown", "master main "+host+" "+w.primary.Port))
+		Expect(events.Receive()).To(BeMessage("-sdown", "master main "+host+" "+w.primary.Port))
 		w.expectPrimary(w.primary)
 	})
 	It("promotes nobody without a majority of the sentinels, whatever the quorum", func(c *Client) {
@@ -110,10 +104,10 @@ var _ = Describe("failure", func() {
 		w.Deployment.Server(w.Sentinels[1]).Kill()
 		w.Deployment.Server(w.primary).Kill()
 		w.Converge(HaveFields(Fields{"flags": BeBulkMatching("o_down")}), "SENTINEL", "MASTER", group)
-		Expect(events.Receive()).To(beEvent("-failover-abort-not-elected", "master main "+host+" "+w.primary.Port))
+		Expect(events.Receive()).To(BeMessage("-failover-abort-not-elected", "master main "+host+" "+w.primary.Port))
 		Expect(w.Connect(w.replicas[0]).Info("replication", "role")).To(BeBulk("slave"))
 	})
-}, slow)
+}, SlowTopology)
 
 var _ = Describe("repair", func() {
 	It("points a replica of another server back at the primary", func(c *Client) {
@@ -128,7 +122,7 @@ var _ = Describe("repair", func() {
 		busy.Given("CONFIG", "SET", "lua-time-limit", "10")
 		Expect(busy.Do("EVAL", "while true do end", "0")).To(BeErrorMatching("ERR", "killed by user"))
 	})
-}, slow)
+}, SlowTopology)
 
 var _ = Describe("SENTINEL FAILOVER", func() {
 	It("swaps a healthy primary with its replica", func(c *Client) {
@@ -137,15 +131,15 @@ var _ = Describe("SENTINEL FAILOVER", func() {
 			To(BeArray(BeOK(), BeError("INPROG Failover already in progress")))
 		w.expectPrimary(w.replicas[0])
 		w.expectFollowing(w.primary, w.replicas[0])
-	}, slow)
+	}, SlowTopology)
 	It("never promotes a replica of priority 0", func(c *Client) {
 		w := deploy(c, 1, 1, time.Minute)
 		w.prefer(w.replicas[0], "0")
 		Expect(w.Do("SENTINEL", "FAILOVER", group)).To(beNoGoodReplica())
-	}, slow)
+	}, SlowTopology)
 	It("refuses a primary without replicas", func(c *Client) {
 		Expect(lone(c).Do("SENTINEL", "FAILOVER", group)).To(beNoGoodReplica())
-	}, slow)
+	}, SlowTopology)
 	refusesUnknownName("SENTINEL FAILOVER nonesuch")
 })
 
@@ -157,4 +151,4 @@ var _ = Describe("drill", func() {
 	// The sentinels keep their usual timers, since those are part of what is measured.
 	plan := SentinelsOver(topology.Options{Replicas: 1, FailureTimeout: drill.FailureTimeout, Separable: true}, 3, topology.Watch{})
 	drill.Declare(plan, func(d *Deployment) *topology.Node { return d.Sentinels[0] })
-}, slow)
+}, SlowTopology)

@@ -13,10 +13,10 @@ var _ = Describe("SENTINEL MONITOR", func() {
 		w, port := lone(c), c.Launch().Port()
 		events := w.listen(w.Sentinels[0], "+monitor")
 		Expect(w.Do("SENTINEL", "MONITOR", "second", host, port, "3")).To(BeOK())
-		Expect(events.Receive()).To(beEvent("+monitor", "master second "+host+" "+port+" quorum 3"))
+		Expect(events.Receive()).To(BeMessage("+monitor", "master second "+host+" "+port+" quorum 3"))
 		Expect(w.restart().Line("SENTINEL MASTER second")).
 			To(haveTexts("port", port, "quorum", "3", "down-after-milliseconds", "30000", "failover-timeout", "180000"))
-	}, slow)
+	}, SlowTopology)
 	It("refuses a name in use, and a quorum of 0", func(c *Client) {
 		w := shared(c)
 		Expect(w.Do("SENTINEL", "MONITOR", group, host, w.primary.Port, "2")).
@@ -32,7 +32,7 @@ var _ = Describe("SENTINEL REMOVE", func() {
 		Expect(w.Do("SENTINEL", "REMOVE", group)).To(BeOK())
 		Expect(w.Do("SENTINEL", "MASTERS")).To(BeEmptyArray())
 		Expect(w.restart().Do("SENTINEL", "MASTERS")).To(BeEmptyArray())
-	}, slow)
+	}, SlowTopology)
 	refusesUnknownName("SENTINEL REMOVE nonesuch")
 }, RESP2Only)
 
@@ -43,13 +43,13 @@ var _ = Describe("SENTINEL SET", func() {
 		Expect(w.Do(Spread(options, "SENTINEL", "SET", group)...)).To(BeOK())
 		Expect(w.Do("SENTINEL", "MASTER", group)).To(haveTexts(options...))
 		Expect(w.restart().Do("SENTINEL", "MASTER", group)).To(haveTexts(options...))
-	}, slow)
+	}, SlowTopology)
 	It("keeps a password out of its event", func(c *Client) {
 		w := lone(c)
 		events := w.listen(w.Sentinels[0], "+set")
 		w.GivenLines("SENTINEL SET main auth-pass sesame")
-		Expect(events.Receive()).To(beEvent("+set", "master main "+host+" "+w.primary.Port+" auth-pass ******"))
-	}, slow, Only(Since72))
+		Expect(events.Receive()).To(BeMessage("+set", "master main "+host+" "+w.primary.Port+" auth-pass ******"))
+	}, SlowTopology, Only(Since72))
 	refuses("a quorum of 0", "SENTINEL SET main quorum 0", BeError("ERR Invalid argument '0' for SENTINEL SET 'quorum'"))
 	refuses("an unknown option", "SENTINEL SET main nonesuch 1", BeError("ERR Unknown option or number of arguments for SENTINEL SET 'nonesuch'"))
 	refuses("to name a program to run", "SENTINEL SET main notification-script /nonesuch", BeErrorStarting("ERR Reconfiguration of scripts path is denied"))
@@ -64,7 +64,7 @@ var _ = Describe("SENTINEL CONFIG", func() {
 		w := lone(c)
 		Expect(w.Line("SENTINEL CONFIG SET resolve-hostnames yes")).To(BeOK())
 		Expect(w.restart().Line("SENTINEL CONFIG GET resolve-hostnames")).To(BeMap("resolve-hostnames", "yes"))
-	}, slow)
+	}, SlowTopology)
 	It("sets nothing if one value is wrong", func(c *Client) {
 		w := shared(c)
 		Expect(w.Line("SENTINEL CONFIG SET resolve-hostnames yes announce-port x")).
@@ -79,7 +79,7 @@ var _ = Describe("SENTINEL DEBUG", func() {
 		w := lone(c)
 		Expect(w.Line("SENTINEL DEBUG ping-period 700")).To(BeOK())
 		Expect(w.Line("SENTINEL DEBUG")).To(haveTexts("PING-PERIOD", "700", "ELECTION-TIMEOUT", "10000", "TILT-PERIOD", "30000"))
-	}, slow)
+	}, SlowTopology)
 }, RESP2Only, Only(Since72))
 
 var _ = Describe("SENTINEL MYID", func() {
@@ -88,7 +88,7 @@ var _ = Describe("SENTINEL MYID", func() {
 		id := w.Do("SENTINEL", "MYID")
 		Expect(id).To(BeBulkMatching("^[0-9a-f]{40}$"))
 		Expect(w.restart().Do("SENTINEL", "MYID")).To(BeBulk(id.Text))
-	}, slow)
+	}, SlowTopology)
 }, RESP2Only)
 
 var _ = Describe("SENTINEL FLUSHCONFIG", func() {
@@ -98,7 +98,7 @@ var _ = Describe("SENTINEL FLUSHCONFIG", func() {
 		Expect(os.Remove(file)).To(Succeed())
 		Expect(w.Do("SENTINEL", "FLUSHCONFIG")).To(BeOK())
 		Expect(w.restart().Do("SENTINEL", "GET-MASTER-ADDR-BY-NAME", group)).To(beAt(w.primary))
-	}, slow)
+	}, SlowTopology)
 }, RESP2Only)
 
 var _ = Describe("SENTINEL RESET", func() {
@@ -109,7 +109,7 @@ var _ = Describe("SENTINEL RESET", func() {
 		Expect(w.Do("SENTINEL", "MASTER", group)).To(haveTexts("num-other-sentinels", "1"))
 		Expect(w.Line("SENTINEL RESET m*")).To(BeInt(1))
 		Expect(w.Do("SENTINEL", "MASTER", group)).To(haveTexts("num-other-sentinels", "0"))
-	}, slow)
+	}, SlowTopology)
 }, RESP2Only)
 
 var _ = Describe("SENTINEL IS-MASTER-DOWN-BY-ADDR", func() {
@@ -127,10 +127,10 @@ var _ = Describe("SENTINEL IS-MASTER-DOWN-BY-ADDR", func() {
 		Expect(ask(w.Client, w, "5", otherID)).To(beVote(oneID, 5))
 		Expect(ask(w.Client, w, "4", otherID)).To(beVote(oneID, 5))
 		Expect(ask(w.Client, w, "6", otherID)).To(beVote(otherID, 6))
-	}, slow)
+	}, SlowTopology)
 	It("does not vote again in an epoch after a crash", func(c *Client) {
 		w := lone(c)
 		Expect(ask(w.Client, w, "5", oneID)).To(beVote(oneID, 5))
 		Expect(ask(w.restart(), w, "5", otherID)).To(BeAnyOf(beVote("*", 5), beVote(oneID, 5)))
-	}, slow)
+	}, SlowTopology)
 })

@@ -31,14 +31,12 @@ var _ = Describe("mode", func() {
 
 var _ = Describe("SENTINEL HELP", func() {
 	It("replies lines of text", func(c *Client) {
-		reply := shared(c).Do("SENTINEL", "HELP")
-		Expect(reply).To(BeArrayOf(max(len(reply.Items), 2), BeStatusMatching("")))
+		Expect(shared(c).Do("SENTINEL", "HELP")).To(BeHelp())
 	})
 })
 
 var _ = Describe("SENTINEL", func() {
-	refuses("an unknown subcommand", "SENTINEL nonesuch", BeError("ERR unknown subcommand 'nonesuch'. Try SENTINEL HELP.").
-		On(Redis62, BeMisusedSubcommand("SENTINEL", "nonesuch")))
+	refuses("an unknown subcommand", "SENTINEL nonesuch", BeUnknownSubcommand("SENTINEL", "nonesuch"))
 })
 
 func bePrimary(w watched) Shape {
@@ -105,7 +103,7 @@ var _ = Describe("SENTINEL CKQUORUM", func() {
 		w.GivenLines("SENTINEL SET main quorum 2")
 		Expect(w.Do("SENTINEL", "CKQUORUM", group)).
 			To(BeError("NOQUORUM 1 usable Sentinels. Not enough available Sentinels to reach the specified quorum for this master"))
-	}, slow)
+	}, SlowTopology)
 })
 
 var _ = Describe("SENTINEL INFO-CACHE", func() {
@@ -125,14 +123,14 @@ var _ = Describe("SENTINEL PENDING-SCRIPTS", func() {
 var _ = Describe("SENTINEL SIMULATE-FAILURE", func() {
 	It("lists the points at which it can crash", func(c *Client) {
 		Expect(lone(c).Line("SENTINEL SIMULATE-FAILURE help")).To(BeBulks("crash-after-election", "crash-after-promotion"))
-	}, slow)
+	}, SlowTopology)
 	It("ends the leader before it has changed anything", func(c *Client) {
 		w := deploy(c, 1, 1, time.Minute)
 		Expect(w.Line("SENTINEL SIMULATE-FAILURE crash-after-election")).To(BeOK())
 		w.Post("SENTINEL", "FAILOVER", group)
 		w.Deployment.Server(w.Sentinels[0]).ExpectExit()
 		Expect(w.Connect(w.replicas[0]).Info("replication", "role")).To(BeBulk("slave"))
-	}, slow)
+	}, SlowTopology)
 	refuses("an unknown point", "SENTINEL SIMULATE-FAILURE nonesuch", BeError("ERR Unknown failure simulation specified"))
 })
 
@@ -155,11 +153,11 @@ var _ = Describe("hello", func() {
 		announce(next, "0")
 		Expect(w.Do("SENTINEL", "GET-MASTER-ADDR-BY-NAME", group)).To(beAt(w.primary))
 		announce(next, "5")
-		Expect(events.Receive()).To(beEvent("+switch-master", "main "+host+" "+w.primary.Port+" "+host+" "+next))
+		Expect(events.Receive()).To(BeMessage("+switch-master", "main "+host+" "+w.primary.Port+" "+host+" "+next))
 		announce(w.primary.Port, "4")
 		Expect(w.restart().Do("SENTINEL", "MASTER", group)).
 			To(haveTexts("port", next, "config-epoch", "5", "num-slaves", "1", "num-other-sentinels", "1"))
-	}, slow)
+	}, SlowTopology)
 })
 
 const helloChannel = "__sentinel__:hello"

@@ -69,7 +69,9 @@ var _ = Describe("COMMAND", func() {
 	})
 
 	It("gives every command and subcommand the same form", func(c *Client) {
-		expectForms(c.Given("COMMAND"))
+		all := c.Do("COMMAND")
+		Expect(all).To(BeArrayOfAtLeast(1, BeKind(resp.Array)))
+		expectForms(all)
 	}, Only(Since72))
 })
 
@@ -125,7 +127,7 @@ var _ = Describe("COMMAND LIST", func() {
 
 	It("names commands and subcommands", func(c *Client) {
 		reply := c.Do("COMMAND", "LIST")
-		Expect(reply).To(BeArrayOf(len(reply.Items), BeAnyBulk()))
+		Expect(reply).To(BeArrayOfAtLeast(1, BeAnyBulk()))
 		Expect(reply.Texts()).To(ContainElements("get", "command", "command|list"))
 	})
 })

@@ -19,7 +19,7 @@ var _ = Describe("DEBUG", func() {
 		plain := c.Launch("--enable-debug-command", "no").Connect()
 		Expect(plain.Do("DEBUG", "SLEEP", "0")).To(BeErrorStarting("ERR DEBUG command not allowed."))
 		Expect(plain.Line("CONFIG SET dbfilename other.rdb")).To(beRefusedValue("dbfilename", "other.rdb", "can't set protected config"))
-	}, Only(Since72), RESP2Only, Label("protected", "launch"))
+	}, Only(Since72), RESP2Only, Launches, Label("protected"))
 
 	It("takes its time with SLEEP", func(c *Client) {
 		start := time.Now()

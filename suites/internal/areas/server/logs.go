@@ -110,7 +110,9 @@ func describeCommandLog(log, threshold string) bool {
 	Describe("COMMANDLOG LEN", func() {
 		It("counts the log "+log, func(c *Client) {
 			logOne(c)
-			Expect(c.Do("COMMANDLOG", "LEN", log)).To(BeInt(len(c.Given("COMMANDLOG", "GET", "-1", log).Items)))
+			entries := c.Do("COMMANDLOG", "GET", "-1", log)
+			Expect(entries).To(BeArrayOfAtLeast(1, BeKind(resp.Array)))
+			Expect(c.Do("COMMANDLOG", "LEN", log)).To(BeInt(len(entries.Items)))
 		})
 	})
 	return Describe("COMMANDLOG RESET", func() {

@@ -10,7 +10,7 @@ import (
 )
 
 func awaitSaved(c *Client) {
-	c.AwaitThat(BeInt(0), func() Reply { return c.Info("persistence", "rdb_bgsave_in_progress") })
+	c.AwaitInfo("persistence", "rdb_bgsave_in_progress", BeInt(0))
 }
 
 // slowSave starts a background save that outlasts the spec, on a server of its own.
@@ -56,21 +56,21 @@ var _ = Describe("BGSAVE", func() {
 		Expect(own.Info("persistence", "rdb_bgsave_in_progress")).To(BeInt(1))
 		Expect(own.Do("BGSAVE")).To(BeError("ERR Background save already in progress"))
 		Expect(own.Do("SAVE")).To(BeError("ERR Background save already in progress"))
-	}, Label("launch"))
+	}, Launches)
 
 	It("waits for a rewrite of the log only with SCHEDULE", func(c *Client) {
 		own := c.Launch("--rdb-key-save-delay", "60000000").Connect()
 		own.GivenLines("MSET $key a $other b", "BGREWRITEAOF")
 		Expect(own.Do("BGSAVE")).To(BeErrorStarting("ERR Another child process is active"))
 		Expect(own.Do("BGSAVE", "SCHEDULE")).To(BeStatus("Background saving scheduled"))
-	}, Label("launch"))
+	}, Launches)
 
 	It("stops with CANCEL", func(c *Client) {
 		Expect(c.Do("BGSAVE", "CANCEL")).To(BeError("ERR Background saving is currently not in progress or scheduled"))
 		own := slowSave(c)
 		Expect(own.Do("BGSAVE", "CANCEL")).To(BeStatus("Background saving cancelled"))
 		awaitSaved(own)
-	}, Label("launch"))
+	}, Launches)
 }, RESP2Only)
 
 var _ = Describe("SHUTDOWN", func() {
@@ -121,4 +121,4 @@ var _ = Describe("SHUTDOWN", func() {
 			Expect(own.Line("SHUTDOWN ABORT")).To(BeError("ERR No shutdown in progress."))
 		}
 	})
-}, RESP2Only, Label("launch"))
+}, RESP2Only, Launches)

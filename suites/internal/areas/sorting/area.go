@@ -2,8 +2,6 @@
 package sorting
 
 import (
-	"strings"
-
 	. "github.com/respgauge/respgauge/suites/internal/spec"
 )
 
@@ -14,6 +12,3 @@ var (
 	numbers = Sample{Type: "list", Lines: []string{"RPUSH $key 10 9 2 30"}}
 	words   = Sample{Type: "list", Lines: []string{"RPUSH $key c a d b"}}
 )
-
-// beSorted expects the words of a text, in order.
-func beSorted(elements string) Shape { return BeBulks(strings.Fields(elements)...) }

@@ -17,10 +17,10 @@ var _ = Describe("SORT", func() {
 	Refuses("STORE without a key", numbers, BeSyntaxError(), "SORT $key STORE")
 	Runs("stores the result as a list with STORE", numbers,
 		Gets(store+" DESC LIMIT 0 3", BeInt(3)),
-		Gets("LRANGE $dest 0 -1", beSorted("30 10 9")))
+		Gets("LRANGE $dest 0 -1", BeWords("30 10 9")))
 	Runs("may store over its source", numbers,
 		Gets("SORT $key STORE $key", BeInt(4)),
-		Gets("LRANGE $key 0 -1", beSorted("2 9 10 30")))
+		Gets("LRANGE $key 0 -1", BeWords("2 9 10 30")))
 	Runs("stores an empty text for a missing value", words,
 		Given("SET $name:b Bea"),
 		Gets(store+" ALPHA LIMIT 0 2 GET $name:*", BeInt(2)),
@@ -28,7 +28,7 @@ var _ = Describe("SORT", func() {
 	Runs("stores a set in alphabetical order if told not to sort", Nothing,
 		Given("SADD $key c a d b"),
 		Gets(store+" BY nosort", BeInt(4)),
-		Gets("LRANGE $dest 0 -1", beSorted("a b c d")))
+		Gets("LRANGE $dest 0 -1", BeWords("a b c d")))
 	Runs("keeps the destination if it cannot sort", words,
 		Given("SET $dest old"),
 		Gets(store, beNotDouble()),
@@ -39,7 +39,7 @@ var _ = Describe("SORT_RO", func() {
 	sorts("SORT_RO $key")
 	sortsByOtherKeys("SORT_RO $key")
 	getsOtherKeys("SORT_RO $key")
-	Typical(numbers, "SORT_RO $key", beSorted("2 9 10 30"))
+	Typical(numbers, "SORT_RO $key", BeWords("2 9 10 30"))
 	Runs("refuses STORE", numbers, Gets("SORT_RO $key STORE $dest", BeSyntaxError()), Lacks("$dest"))
 })
 
@@ -55,30 +55,30 @@ func sorts(line string) {
 	Answers("returns nothing for a missing key", Nothing, line, BeEmptyArray())
 
 	Runs("sorts a list by number and leaves it as it is", numbers,
-		Gets(line, beSorted("2 9 10 30")),
-		Gets("LRANGE $key 0 -1", beSorted("10 9 2 30")))
-	Runs("sorts a set", Sample{Type: "set", Lines: []string{"SADD $key 10 9 2"}}, Gets(line, beSorted("2 9 10")))
+		Gets(line, BeWords("2 9 10 30")),
+		Gets("LRANGE $key 0 -1", BeWords("10 9 2 30")))
+	Runs("sorts a set", Sample{Type: "set", Lines: []string{"SADD $key 10 9 2"}}, Gets(line, BeWords("2 9 10")))
 	Runs("sorts a sorted set by member", Sample{Type: "zset", Lines: []string{"ZADD $key 1 10 2 9 3 2"}},
-		Gets(line, beSorted("2 9 10")))
+		Gets(line, BeWords("2 9 10")))
 	Runs("reads fractions, exponents and infinities, and keeps repeats", Nothing,
 		Given("RPUSH $key 1e2 inf -1.5 7 -inf 7 .5"),
-		Gets(line, beSorted("-inf -1.5 .5 7 7 1e2 inf")))
+		Gets(line, BeWords("-inf -1.5 .5 7 7 1e2 inf")))
 	Runs("obeys the last of ASC and DESC", numbers,
-		Gets(line+" DESC", beSorted("30 10 9 2")),
-		Gets(line+" DESC ASC", beSorted("2 9 10 30")),
-		Gets(line+" asc desc", beSorted("30 10 9 2")))
+		Gets(line+" DESC", BeWords("30 10 9 2")),
+		Gets(line+" DESC ASC", BeWords("2 9 10 30")),
+		Gets(line+" asc desc", BeWords("30 10 9 2")))
 	Runs("sorts as text with ALPHA", numbers,
-		Gets(line+" ALPHA", beSorted("10 2 30 9")),
-		Gets(line+" ALPHA DESC", beSorted("9 30 2 10")))
+		Gets(line+" ALPHA", BeWords("10 2 30 9")),
+		Gets(line+" ALPHA DESC", BeWords("9 30 2 10")))
 	Runs("pages with LIMIT", numbers,
-		Gets(line+" LIMIT 1 2", beSorted("9 10")),
-		Gets(line+" LIMIT 1 2 DESC", beSorted("10 9")),
-		Gets(line+" LIMIT 2 10", beSorted("10 30")),
+		Gets(line+" LIMIT 1 2", BeWords("9 10")),
+		Gets(line+" LIMIT 1 2 DESC", BeWords("10 9")),
+		Gets(line+" LIMIT 2 10", BeWords("10 30")),
 		Gets(line+" LIMIT 4 1", BeEmptyArray()),
 		Gets(line+" LIMIT 0 0", BeEmptyArray()))
 	Runs("takes a negative offset for 0 and a negative count for all", numbers,
-		Gets(line+" LIMIT -5 2", beSorted("2 9")),
-		Gets(line+" LIMIT 1 -1", beSorted("9 10 30")))
+		Gets(line+" LIMIT -5 2", BeWords("2 9")),
+		Gets(line+" LIMIT 1 -1", BeWords("9 10 30")))
 
 	It("sorts a large set", func(c *Client, key string) {
 		sorted := Numbered("", Many)
@@ -91,24 +91,24 @@ func sorts(line string) {
 func sortsByOtherKeys(line string) {
 	Runs("sorts BY the values of other keys", words,
 		Given("MSET $weight:a:x 10 $weight:b:x 9 $weight:c:x -1 $weight:d:x 20"),
-		Gets(line+" BY $weight:*:x", beSorted("c b a d")),
-		Gets(line+" BY $weight:*:x DESC LIMIT 0 2", beSorted("d a")),
-		Gets(line+" BY $weight:*:x ALPHA", beSorted("c a d b")))
+		Gets(line+" BY $weight:*:x", BeWords("c b a d")),
+		Gets(line+" BY $weight:*:x DESC LIMIT 0 2", BeWords("d a")),
+		Gets(line+" BY $weight:*:x ALPHA", BeWords("c a d b")))
 	Runs("sorts BY a field of other keys", words,
 		Given("HSET $user:a age 4", "HSET $user:b age 3", "HSET $user:c age 2", "HSET $user:d age 1"),
-		Gets(line+" BY $user:*->age", beSorted("d c b a")))
+		Gets(line+" BY $user:*->age", BeWords("d c b a")))
 	Runs("takes a missing or unreadable weight for 0, and breaks ties by element", words,
 		Given("SET $weight:a 1", "SET $weight:d -1", "RPUSH $weight:b 5"),
-		Gets(line+" BY $weight:*", beSorted("d b c a")))
+		Gets(line+" BY $weight:*", BeWords("d b c a")))
 	Runs("refuses a weight that is no number", words, Given("SET $weight:a heavy"), Gets(line+" BY $weight:*", beNotDouble()))
 	Runs("keeps a list's order BY a pattern without a star", words,
-		Gets(line+" BY nosort", beSorted("c a d b")),
-		Gets(line+" BY nosort LIMIT 1 2", beSorted("a d")),
-		Gets(line+" BY nosort DESC LIMIT 0 3", beSorted("b d a")))
+		Gets(line+" BY nosort", BeWords("c a d b")),
+		Gets(line+" BY nosort LIMIT 1 2", BeWords("a d")),
+		Gets(line+" BY nosort DESC LIMIT 0 3", BeWords("b d a")))
 	Runs("keeps a sorted set's order BY a pattern without a star", AZSet,
 		Given("ZADD $key 9 a"),
-		Gets(line+" BY nosort", beSorted("b c a")),
-		Gets(line+" BY nosort DESC LIMIT 1 2", beSorted("c b")))
+		Gets(line+" BY nosort", BeWords("b c a")),
+		Gets(line+" BY nosort DESC LIMIT 1 2", BeWords("c b")))
 }
 
 func getsOtherKeys(line string) {

@@ -8,8 +8,6 @@ import (
 	. "github.com/respgauge/respgauge/suites/internal/spec"
 )
 
-func beAborted() Shape { return BeError("EXECABORT Transaction discarded because of previous errors.") }
-
 // beForbiddenInMulti expects the error for a command that may not be queued.
 func beForbiddenInMulti(command string, onRedis Shape) Shape {
 	return onRedis.On(Valkey91, BeError("ERR Command '"+command+"' not allowed inside a transaction"))
@@ -28,7 +26,7 @@ var _ = Describe("MULTI", func() {
 	It("cannot be nested", func(c *Client, key string) {
 		c.GivenLines("MULTI", "INCR $key")
 		Expect(c.Do("MULTI")).To(beForbiddenInMulti("multi", BeError("ERR MULTI calls can not be nested")))
-		Expect(c.Do("EXEC")).To(BeInts(1).On(Valkey91, beAborted()))
+		Expect(c.Do("EXEC")).To(BeInts(1).On(Valkey91, BeAborted()))
 	})
 
 	It("runs nothing for a connection that closes", func(c *Client, key string) {
@@ -88,7 +86,7 @@ var _ = Describe("EXEC", func() {
 			c.GivenLines("MULTI", "INCR $key")
 			Expect(c.Line(refused.line)).To(refused.reply)
 			Expect(c.Do("INCR", key)).To(BeQueued())
-			Expect(c.Do("EXEC")).To(beAborted())
+			Expect(c.Do("EXEC")).To(BeAborted())
 			c.GivenLines("MULTI", "INCR $key")
 			Expect(c.Do("EXEC")).To(BeInts(1))
 		}, Only(refused.profiles))

@@ -131,13 +131,13 @@ var _ = Describe("WATCH", func() {
 	It("is refused inside MULTI", func(c *Client, key string) {
 		c.Given("MULTI")
 		Expect(c.Do("WATCH", key)).To(beForbiddenInMulti("watch", BeError("ERR WATCH inside MULTI is not allowed")))
-		Expect(c.Do("EXEC")).To(BeEmptyArray().On(Valkey91, beAborted()))
+		Expect(c.Do("EXEC")).To(BeEmptyArray().On(Valkey91, BeAborted()))
 	})
 
 	It("gives way to an error in the queue", func(c *Client, key string) {
 		c.GivenLines("WATCH $key", "INCR $key", "MULTI")
 		Expect(c.Do("GET", key, key)).To(BeArityError("get"))
-		Expect(c.Do("EXEC")).To(beAborted())
+		Expect(c.Do("EXEC")).To(BeAborted())
 	})
 
 	for _, ending := range []event{

@@ -2,8 +2,6 @@
 package vectors
 
 import (
-	"strings"
-
 	. "github.com/respgauge/respgauge/suites/internal/spec"
 )
 
@@ -17,9 +15,6 @@ var compass = Sample{Type: "vectorset", Lines: []string{
 	`VADD $key VALUES 2 0 2 north NOQUANT SETATTR '{"n":1,"name":"up"}'`,
 	"VADD $key VALUES 2 -1 0 west NOQUANT",
 }}
-
-// beNames expects the words of a text, in order.
-func beNames(names string) Shape { return BeBulks(strings.Fields(names)...) }
 
 // beSingle expects a number that has been through single precision.
 func beSingle(n float64) Shape { return BeDoubleNear(n, 1e-5) }

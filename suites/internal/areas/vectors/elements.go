@@ -36,14 +36,14 @@ var _ = Describe("VADD", func() {
 	Runs("projects to fewer dimensions with REDUCE", Nothing,
 		Gets("VADD $key REDUCE 2 VALUES 4 1 2 3 4 a", BeBool(true)),
 		infoHas(Fields{"vector-dim": BeInt(2), "projection-input-dim": BeInt(4)}),
-		Gets("VSIM $key VALUES 4 1 2 3 4", beNames("a")))
+		Gets("VSIM $key VALUES 4 1 2 3 4", BeWords("a")))
 	Runs("sets the number of links with M", Nothing, Gets(south+" M 8", BeBool(true)), infoHas(Fields{"hnsw-m": BeInt(8)}))
 	Runs("sets attributes with SETATTR", compass,
 		Gets(south+" NOQUANT SETATTR {}", BeBool(true)),
 		Gets("VGETATTR $key south", BeBulk("{}")))
 	Runs("adds the same with CAS and EF", compass,
 		Gets(south+" NOQUANT CAS EF 50", BeBool(true)),
-		Gets("VSIM $key VALUES 2 0 -5 COUNT 1", beNames("south")))
+		Gets("VSIM $key VALUES 2 0 -5 COUNT 1", BeWords("south")))
 })
 
 var _ = Describe("VREM", func() {
@@ -54,7 +54,7 @@ var _ = Describe("VREM", func() {
 	Runs("removes an element once, also from searches", compass,
 		Gets("VREM $key northeast", BeBool(true)),
 		Gets("VREM $key northeast", BeBool(false)),
-		Gets("VSIM $key ELE east", beNames("east north west")))
+		Gets("VSIM $key ELE east", BeWords("east north west")))
 })
 
 var _ = Describe("VSETATTR", func() {
@@ -136,16 +136,16 @@ var _ = Describe("VRANDMEMBER", func() {
 })
 
 var _ = Describe("VRANGE", func() {
-	TypicalOfType(compass, "VRANGE $key - +", beNames("east north northeast west"))
+	TypicalOfType(compass, "VRANGE $key - +", BeWords("east north northeast west"))
 	Refuses("a malformed bound", compass, BeErrorMatching("ERR", "^ERR invalid (start|end) range format$"),
 		"VRANGE $key east +", "VRANGE $key - west")
 	Refuses("a count that is no integer", compass, BeError("ERR invalid COUNT value"), NotIntegers("VRANGE $key - + ?")...)
 	Answers("returns nothing for a missing key", Nothing, "VRANGE $key - +", BeEmptyArray())
 	Runs("takes closed and open bounds", compass,
-		Gets("VRANGE $key [north [west", beNames("north northeast west")),
-		Gets("VRANGE $key (north (west", beNames("northeast")))
+		Gets("VRANGE $key [north [west", BeWords("north northeast west")),
+		Gets("VRANGE $key (north (west", BeWords("northeast")))
 	Runs("stops after the count, unless that is negative", compass,
-		Gets("VRANGE $key - + 2", beNames("east north")),
+		Gets("VRANGE $key - + 2", BeWords("east north")),
 		Gets("VRANGE $key - + 0", BeEmptyArray()),
-		Gets("VRANGE $key [n + -1", beNames("north northeast west")))
+		Gets("VRANGE $key [n + -1", BeWords("north northeast west")))
 })

@@ -12,7 +12,7 @@ var _ = Describe("VSIM", func() {
 		fromEast = "VSIM $key ELE east "
 		nearest  = "east northeast north west"
 	)
-	TypicalOfType(compass, fromEast, beNames(nearest))
+	TypicalOfType(compass, fromEast, BeWords(nearest))
 	Answers("returns nothing for a missing key", Nothing, fromEast, BeEmptyArray())
 	Refuses("a missing element", compass, BeError("ERR element not found in set"), "VSIM $key ELE south")
 	Refuses("a malformed vector", compass, beBadVector(), Each("VSIM $key ?", "VALUES 2 x 0", "FP32 abc", "NAME east")...)
@@ -25,15 +25,15 @@ var _ = Describe("VSIM", func() {
 	}
 
 	Answers("orders by angle from VALUES, whatever their length", compass, "VSIM $key VALUES 2 -50 10",
-		beNames("west north northeast east"))
-	Answers("reads little-endian floats with FP32", compass, "VSIM $key FP32 "+threeFour, beNames("northeast north east west"))
-	Answers("keeps the nearest COUNT", compass, fromEast+"COUNT 2", beNames("east northeast"))
-	Answers("keeps what lies within EPSILON", compass, fromEast+"EPSILON 0.3", beNames("east northeast"))
+		BeWords("west north northeast east"))
+	Answers("reads little-endian floats with FP32", compass, "VSIM $key FP32 "+threeFour, BeWords("northeast north east west"))
+	Answers("keeps the nearest COUNT", compass, fromEast+"COUNT 2", BeWords("east northeast"))
+	Answers("keeps what lies within EPSILON", compass, fromEast+"EPSILON 0.3", BeWords("east northeast"))
 	Runs("finds the same with any effort and on any thread", compass,
-		Gets(fromEast+"EF 500", beNames(nearest)),
-		Gets(fromEast+"TRUTH", beNames(nearest)),
-		Gets(fromEast+"NOTHREAD", beNames(nearest)),
-		Gets(fromEast+"FILTER .n FILTER-EF 500", beNames("northeast north")))
+		Gets(fromEast+"EF 500", BeWords(nearest)),
+		Gets(fromEast+"TRUTH", BeWords(nearest)),
+		Gets(fromEast+"NOTHREAD", BeWords(nearest)),
+		Gets(fromEast+"FILTER .n FILTER-EF 500", BeWords("northeast north")))
 
 	east, northeast, attributes := BeBulk("east"), BeBulk("northeast"), BeBulk(`{"n":2,"tags":["cold"]}`)
 	scored := []Shape{east, beSingle(1), northeast, beSingle(0.8), BeBulk("north"), beSingle(0.5), BeBulk("west"), beSingle(0)}
@@ -52,7 +52,7 @@ var _ = Describe("VSIM", func() {
 		{"membership", `"cold" in .tags`, "northeast"},
 		{"a field that no element has", ".missing == 0", ""},
 	} {
-		Answers("selects by "+filter.what+" with FILTER", compass, fromEast+"FILTER '"+filter.expression+"'", beNames(filter.names))
+		Answers("selects by "+filter.what+" with FILTER", compass, fromEast+"FILTER '"+filter.expression+"'", BeWords(filter.names))
 	}
 
 	It("returns the 10 nearest of many by default", func(c *Client, key string) {

@@ -67,13 +67,13 @@ func (o operation) combinations() []combination {
 }
 
 func (o operation) returns() {
-	Typical(AZSet, o.command+" 1 $key", beMembers("a b c"))
+	Typical(AZSet, o.command+" 1 $key", BeWords("a b c"))
 	refusesBadOperands(o.command)
 	o.refusesBadOptions(o.command)
 	for _, with := range o.combinations() {
 		Runs(with.rule, AZSet, operands, Gets(o.command+" "+with.arguments+" WITHSCORES", beScored(o.result(with))))
 	}
-	Runs("orders by score without WITHSCORES too", AZSet, operands, Gets(o.command+" 1 $other", beMembers("c d b")))
+	Runs("orders by score without WITHSCORES too", AZSet, operands, Gets(o.command+" 1 $other", BeWords("c d b")))
 }
 
 func (o operation) stores() {

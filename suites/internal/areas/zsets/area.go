@@ -23,9 +23,6 @@ var (
 	level = Sample{Type: "zset", Lines: []string{"ZADD $key 0 c 0 a 0 e 0 b 0 d"}}
 )
 
-// beMembers expects the words of a text, in order.
-func beMembers(names string) Shape { return BeBulks(strings.Fields(names)...) }
-
 // beScored expects alternating members and scores, in order.
 func beScored(pairs string) Shape { return BeScored(strings.Fields(pairs)...) }
 

@@ -27,7 +27,7 @@ func storing(arguments string, names ...string) Step {
 }
 
 var _ = Describe("ZRANGE", func() {
-	TypicalOfType(AZSet, "ZRANGE $key 0 1", beMembers("a b"))
+	TypicalOfType(AZSet, "ZRANGE $key 0 1", BeWords("a b"))
 	readsOnEveryScale("ZRANGE $key", returning("ZRANGE"))
 	Refuses("WITHSCORES with BYLEX", level, BeError("ERR syntax error, WITHSCORES not supported in combination with BYLEX"),
 		"ZRANGE $key - + BYLEX WITHSCORES")
@@ -100,7 +100,7 @@ func pages(read reading, everything string, names []string) []Step {
 }
 
 var _ = Describe("ZREVRANGE", func() {
-	TypicalOfType(AZSet, "ZREVRANGE $key 0 1", beMembers("c b"))
+	TypicalOfType(AZSet, "ZREVRANGE $key 0 1", BeWords("c b"))
 	Answers("returns nothing for a missing key", Nothing, "ZREVRANGE $key 0 -1", BeEmptyArray())
 	byRank.refusesBounds("a rank that is no integer", "ZREVRANGE $key ?")
 	Refuses("the options of ZRANGE", AZSet, BeSyntaxError(), Each("ZREVRANGE $key 0 1 ?", "REV", "BYSCORE", "BYLEX")...)
@@ -108,7 +108,7 @@ var _ = Describe("ZREVRANGE", func() {
 	for _, s := range byRank.spans() {
 		Runs("takes "+s.name, five, returning("ZREVRANGE")(s.ascending(), mirrored(s)...))
 	}
-	Runs("reverses the order of equal scores too", level, Gets("ZREVRANGE $key 0 -1", beMembers("e d c b a")))
+	Runs("reverses the order of equal scores too", level, Gets("ZREVRANGE $key 0 -1", BeWords("e d c b a")))
 	Runs("adds scores with WITHSCORES", five, Gets("ZREVRANGE $key 0 1 WITHSCORES", beScored("e 5 d 4")))
 })
 
@@ -117,8 +117,8 @@ var _ = Describe("ZRANGEBYSCORE", func() {
 	Runs("adds scores with WITHSCORES", five, Gets("ZRANGEBYSCORE $key 2 5 WITHSCORES LIMIT 0 2", beScored("b 2 c 3")))
 	Runs("leaves infinite scores out of an open range", AZSet,
 		Given("ZADD $key -inf a inf c"),
-		Gets("ZRANGEBYSCORE $key -inf inf", beMembers("a b c")),
-		Gets("ZRANGEBYSCORE $key (-inf (inf", beMembers("b")))
+		Gets("ZRANGEBYSCORE $key -inf inf", BeWords("a b c")),
+		Gets("ZRANGEBYSCORE $key (-inf (inf", BeWords("b")))
 })
 
 var _ = Describe("ZREVRANGEBYSCORE", func() {
@@ -130,7 +130,7 @@ var _ = Describe("ZRANGEBYLEX", func() {
 	readsOn(byLex, "ZRANGEBYLEX", span.ascending, span.names)
 	Runs("compares bytes, also those of numbers", level,
 		Given(`ZADD $key 0 9 0 10 0 Z 0 "e\x00" 0 "\xff"`),
-		Gets("ZRANGEBYLEX $key [1 (a", beMembers("10 9 Z")),
+		Gets("ZRANGEBYLEX $key [1 (a", BeWords("10 9 Z")),
 		Gets("ZRANGEBYLEX $key (e +", BeBulks("e\x00", "\xff")))
 })
 
@@ -204,6 +204,6 @@ func removes(on scale, command string) {
 		left := strings.Replace(on.all.members, s.members, "", 1)
 		Runs("removes "+s.name, on.sample,
 			Gets(command+" $key"+s.ascending(), BeInt(len(s.names()))),
-			Gets("ZRANGE $key 0 -1", beMembers(left)))
+			Gets("ZRANGE $key 0 -1", BeWords(left)))
 	}
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // Describe declares a subject of this area.
-var Describe = Area("sentinel")
+var Describe = Area("sentinel", Launches)
 
 const (
 	host  = "127.0.0.1"
@@ -24,12 +24,6 @@ const (
 )
 
 var brisk = topology.Watch{Brisk: true}
-
-// slow marks a spec that starts sentinels of its own.
-func slow(s *Spec) {
-	RESP2Only(s)
-	Label("slow", "topology")(s)
-}
 
 // watched is a deployment, with a connection to its first sentinel.
 type watched struct {
@@ -65,10 +59,6 @@ func (w watched) listen(sentinel *topology.Node, events ...string) *Client {
 		listener.Given("SUBSCRIBE", event)
 	}
 	return listener
-}
-
-func beEvent(name, detail string) Shape {
-	return BePush(BeBulk("message"), BeBulk(name), BeBulk(detail))
 }
 
 func beAt(n *topology.Node) Shape {

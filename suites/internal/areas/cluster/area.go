@@ -15,7 +15,7 @@ import (
 )
 
 // Describe declares a subject of this area.
-var Describe = Area("cluster")
+var Describe = Area("cluster", Launches)
 
 const (
 	host = "127.0.0.1"
@@ -25,12 +25,6 @@ const (
 )
 
 var clusterMode = []string{"--cluster-enabled", "yes", "--repl-diskless-sync-delay", "0"}
-
-// slow marks a spec that waits for nodes of its own to agree.
-func slow(s *Spec) {
-	RESP2Only(s)
-	Label("slow", "topology")(s)
-}
 
 // lone starts a node that has no slots and knows no other.
 func lone(c *Client) *Client {

@@ -1,15 +1,10 @@
 package spec
 
-import (
-	"github.com/respgauge/respgauge/internal/resp"
-	"github.com/respgauge/respgauge/internal/target"
-	"github.com/respgauge/respgauge/reports"
-)
+import "github.com/respgauge/respgauge/reports"
 
-// Unrecorded opens a RESP2 connection that is neither recorded nor judged, for
-// a load that other goroutines make.
-func (s *Server) Unrecorded() *resp.Conn {
-	return s.dial(target.Link{Protocol: 2}).conn
+// Skip ends the spec as skipped.
+func (c *Client) Skip(reason string) {
+	c.trial.skip(reason)
 }
 
 // Fail ends the spec over a fault that no single reply shows.
