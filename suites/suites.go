@@ -22,7 +22,8 @@ type (
 	//
 	// The server is to listen on 127.0.0.1:port and keep its files in dir, though
 	// Launch need not wait for that. The directives are redis-server's arguments, such
-	// as "--appendonly", "yes". An error skips the specs that need them.
+	// as "--appendonly", "yes". An error skips the specs that need them. Several
+	// servers may be launched at once.
 	Launcher = target.Launcher
 	// Process is a server that a Launcher has started:
 	//

@@ -99,11 +99,7 @@ func (s *side) recover(ctx context.Context, loss error) (did string, err error) 
 			did = "crashes"
 		case <-time.After(lastBreath):
 		}
-		s.Launched.Kill()
-		if err = s.Launched.Wipe(); err == nil {
-			err = s.Restart(ctx)
-		}
-		return did, err
+		return did, s.RestartEmpty(ctx)
 	}
 	if err := s.learnFence(ctx); err != nil {
 		return "stops serving", fmt.Errorf("%s no longer answers", s.Name)

@@ -226,8 +226,8 @@ func (s *Server) Kill() {
 	<-l.ended
 }
 
-// Wipe empties the directory of a stopped server.
-func (s *Server) Wipe() error {
+// wipe empties the directory of a stopped server.
+func (s *Server) wipe() error {
 	entries, err := os.ReadDir(s.Dir)
 	for _, entry := range entries {
 		err = errors.Join(err, os.RemoveAll(filepath.Join(s.Dir, entry.Name())))

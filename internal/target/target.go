@@ -194,7 +194,7 @@ func (t *Target) RestartEmpty(ctx context.Context, directives ...string) error {
 		return ErrNotLaunched
 	}
 	t.Launched.Kill()
-	if err := t.Launched.Wipe(); err != nil {
+	if err := t.Launched.wipe(); err != nil {
 		return err
 	}
 	return t.Restart(ctx, directives...)

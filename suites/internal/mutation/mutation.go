@@ -179,14 +179,14 @@ func (c campaign) catches(ctx context.Context, w *witness, command *catalog.Comm
 		return proxy.Change{}
 	})
 	if err == nil && mayLinger(command) {
-		err = c.restart(ctx)
+		err = c.target.RestartEmpty(ctx)
 	}
 	if err != nil || result.Verdict != reports.Fail && result.Verdict != reports.Crash {
 		return false, err
 	}
 	control, err := c.run(ctx, w, nil)
 	if err == nil && control.Verdict != reports.Pass {
-		err = c.restart(ctx)
+		err = c.target.RestartEmpty(ctx)
 	}
 	return control.Verdict == reports.Pass, err
 }
@@ -214,15 +214,7 @@ func (c campaign) run(ctx context.Context, w *witness, meddle proxy.Meddler) (re
 	result := session.Run(ctx, w.Spec)
 	c.proxy.Meddle(nil)
 	if session.Lost() != "" {
-		return result, c.restart(ctx)
+		return result, c.target.RestartEmpty(ctx)
 	}
 	return result, ctx.Err()
-}
-
-func (c campaign) restart(ctx context.Context) error {
-	c.target.Launched.Kill()
-	if err := c.target.Launched.Wipe(); err != nil {
-		return err
-	}
-	return c.target.Restart(ctx)
 }

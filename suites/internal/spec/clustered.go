@@ -40,7 +40,7 @@ func (t *trial) excuseCluster(reply Reply) {
 }
 
 func (t *trial) namesForeignKey(request []string) bool {
-	command := catalog.Resolve(catalog.For(t.profile), request)
+	command := catalog.Find(t.profile, request)
 	return command != nil && slices.ContainsFunc(catalog.Keys(command, request), func(key catalog.Key) bool {
 		return !strings.HasPrefix(request[key.Position], t.prefix)
 	})

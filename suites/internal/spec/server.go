@@ -30,47 +30,6 @@ func (c *Client) Server() *Server {
 	return c.server
 }
 
-// frequentChores has Redis notice within 10 ms, not 100, that a background job
-// has ended or that SIGTERM has come. No spec depends on it.
-var frequentChores = []string{"--hz", "100"}
-
-// Launch starts an empty server with redis-server's directives, such as
-// "--appendonly", "yes", for the rest of the spec. The spec is skipped if the
-// target was not launched or refuses them. A start takes tens of milliseconds,
-// so such a spec is usually RESP2Only.
-func (c *Client) Launch(directives ...string) *Server {
-	t := c.trial
-	t.checkLaunches()
-	t.record(step{remark: strings.TrimSpace("start another server " + resp.Join(directives...))})
-	server := &Server{trial: t, tuning: frequentChores}
-	sibling, err := c.server.target.Sibling(t.ctx, slices.Concat(server.tuning, directives)...)
-	if err != nil {
-		server.tuning = nil
-		sibling, err = c.server.target.Sibling(t.ctx, directives...)
-	}
-	switch {
-	case errors.Is(err, target.ErrNotLaunched):
-		t.skip(err.Error())
-	case err != nil && len(directives) == 0:
-		t.skip("needs a second server, which does not start")
-	case err != nil:
-		t.skip("needs a server that starts with " + resp.Join(directives...))
-	}
-	server.target, server.keeper = sibling, &keeper{target: sibling}
-	t.closers = append(t.closers, func() {
-		server.keeper.close()
-		_ = sibling.Launched.Close() // at worst a temporary directory remains
-	})
-	return server
-}
-
-// checkLaunches keeps the label true for those who choose specs by it.
-func (t *trial) checkLaunches() {
-	if !slices.Contains(t.spec.Labels, launchLabel) {
-		panic("a spec that starts servers needs the trait Launches")
-	}
-}
-
 // Connect opens a connection in the spec's protocol.
 func (s *Server) Connect() *Client {
 	c := s.dial(target.Link{Protocol: s.trial.spec.Protocol})

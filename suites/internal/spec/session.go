@@ -34,6 +34,7 @@ type Session struct {
 
 	coverage  coverage
 	keeper    keeper
+	siblings  siblings
 	clockSkew func() time.Duration
 	trials    int
 	stalled   map[string]time.Duration
@@ -53,6 +54,7 @@ func NewSession(t *target.Target) (*Session, error) {
 		coverage: coverage{},
 		shared:   map[string]*formed{},
 		keeper:   keeper{target: t},
+		siblings: siblings{kind: t},
 		stalled:  map[string]time.Duration{},
 		verdicts: map[string]reports.Verdict{},
 	}
@@ -67,6 +69,7 @@ func NewSession(t *target.Target) (*Session, error) {
 // Close leaves the target open.
 func (s *Session) Close() {
 	s.keeper.close()
+	s.siblings.close()
 	for _, deployment := range s.shared {
 		deployment.close()
 	}
@@ -165,7 +168,8 @@ func (s *Session) tidy(ctx context.Context, t *trial, main *Server) {
 	switch {
 	case t.outcome.verdict != reports.Crash || ctx.Err() != nil:
 	case restartable:
-		if err := s.restart(ctx); err != nil {
+		s.keeper.close()
+		if err := s.target.RestartEmpty(ctx); err != nil {
 			s.lost = fmt.Sprintf("the server did not come back after %s: %v", t.spec.ID, err)
 		}
 	case err != nil:
@@ -185,15 +189,6 @@ func (s *Session) deathOf(err error) string {
 		}
 	}
 	return strings.Join(strings.Fields(err.Error()), " ")
-}
-
-func (s *Session) restart(ctx context.Context) error {
-	s.keeper.close()
-	s.target.Launched.Kill()
-	if err := s.target.Launched.Wipe(); err != nil {
-		return err
-	}
-	return s.target.Restart(ctx)
 }
 
 func (t *trial) result() reports.Spec {
