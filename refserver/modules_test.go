@@ -156,6 +156,16 @@ func TestARewriteThatAModuleAbortsTakesTheRDBForm(t *testing.T) {
 	c.expect("probe.box box 0", ":13")
 }
 
+// The probe's aux_save aborts after 14.
+func TestASaveThatAModuleAbortsLeavesTheOldFile(t *testing.T) {
+	c, expectLog := loggedServer(t, "--loadmodule", moduleFile(t, "probe"), "--enable-debug-command", "yes")
+	c.given("probe.box box 1", "SAVE", "probe.box box 14")
+	c.expect("SAVE", "-ERR")
+	expectLog("aux_save of the module type probe-box: the module aborted")
+	c.given("DEBUG RELOAD NOSAVE")
+	c.expect("probe.box box 0", ":1")
+}
+
 // Redis ends its process for these, unless the module handles errors itself.
 func TestRestoreRefusesFieldsThatAModuleDoesNotExpect(t *testing.T) {
 	c := connect(t, Test(t, "--loadmodule", moduleFile(t, "probe")).Addr())

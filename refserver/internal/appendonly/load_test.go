@@ -115,12 +115,16 @@ func TestALogHasOneWriter(t *testing.T) {
 
 func TestAFailedFirstRewriteDoesNotLockOutTheNext(t *testing.T) {
 	dir := t.TempDir()
-	if err := os.MkdirAll(filepath.Join(dir, "appendonlydir/temp-appendonly.aof.1.base.rdb"), 0o755); err != nil {
+	obstacle := filepath.Join(dir, "appendonlydir/temp-appendonly.aof.1.base.rdb")
+	if err := os.MkdirAll(filepath.Join(obstacle, "content"), 0o755); err != nil {
 		t.Fatal(err)
 	}
 	c := dial(t, start(t, disk.Real{}, dir, "--appendonly", "no").addr)
 	c.must("CONFIG SET appendonly yes")
 	c.awaitInfo("aof_last_bgrewrite_status:err")
-	c.must("BGREWRITEAOF")
+	if err := os.RemoveAll(obstacle); err != nil {
+		t.Fatal(err)
+	}
+	c.do("BGREWRITEAOF") // The server may be trying again already.
 	c.awaitInfo("aof_last_bgrewrite_status:ok")
 }

@@ -17,7 +17,7 @@ type Modules interface {
 	// LoadValue has a module read a key that holds an *rdb.Module.
 	LoadValue(rdb.Entry) (value.Value, error)
 	// SaveAux returns the modules' data that goes before and after a snapshot's keys.
-	SaveAux() (before, after []*rdb.Module)
+	SaveAux() (before, after []*rdb.Module, err error)
 	// LoadAux hands such data back.
 	LoadAux(*rdb.Module) error
 }
@@ -38,7 +38,7 @@ func (NoModules) LoadValue(entry rdb.Entry) (value.Value, error) {
 }
 
 // SaveAux implements Modules.
-func (NoModules) SaveAux() (before, after []*rdb.Module) { return nil, nil }
+func (NoModules) SaveAux() (before, after []*rdb.Module, err error) { return nil, nil, nil }
 
 // LoadAux implements Modules.
 func (NoModules) LoadAux(stored *rdb.Module) error {

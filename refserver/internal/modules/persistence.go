@@ -74,27 +74,34 @@ func (t *dataType) loadValue(from place, fields []rdb.ModuleField, version int) 
 }
 
 // SaveAux implements engine.Modules.
-func (h *host) SaveAux() (before, after []*rdb.Module) {
+func (h *host) SaveAux() (before, after []*rdb.Module, err error) {
 	for _, t := range h.types {
-		before, after = t.appendAux(before, beforeKeys), t.appendAux(after, afterKeys)
+		if before, err = t.appendAux(before, beforeKeys); err == nil {
+			after, err = t.appendAux(after, afterKeys)
+		}
+		if err != nil {
+			return nil, nil, fmt.Errorf("aux_save of the module type %s: %w", t.id.Name(), err)
+		}
 	}
-	return before, after
+	return before, after, nil
 }
 
-func (t *dataType) appendAux(saved []*rdb.Module, when int32) []*rdb.Module {
+func (t *dataType) appendAux(saved []*rdb.Module, when int32) ([]*rdb.Module, error) {
 	callback := cmp.Or(t.saveAux2, t.saveAux)
 	if callback == 0 || t.auxTriggers&when == 0 {
-		return saved
+		return saved, nil
 	}
 	visit := t.visit(nowhere)
 	defer visit.end()
 	visit.add(rdb.ModuleUnsigned, uint64(when))
-	visit.invoke(callback, visit.ref(), uintptr(when))
+	if err := t.library.attempt(callback, visit.ref(), uintptr(when)); err != nil {
+		return nil, err
+	}
 	// With aux_save2, a file that has no data of the module loads without it.
 	if t.saveAux2 != 0 && len(visit.fields) == 1 {
-		return saved
+		return saved, nil
 	}
-	return append(saved, &rdb.Module{ID: t.id, Fields: visit.fields})
+	return append(saved, &rdb.Module{ID: t.id, Fields: visit.fields}), nil
 }
 
 // LoadAux implements engine.Modules.

@@ -86,6 +86,9 @@ func (i *Image) Release() {
 
 // Write writes the image as an RDB file, which may be the base of an AOF.
 func (i *Image) Write(ctx context.Context, w io.Writer, aofBase bool) error {
+	if err := i.modules.auxErr; err != nil {
+		return err
+	}
 	out := rdb.NewEncoder(w, i.options)
 	out.Aux("redis-ver", engine.Version)
 	out.Aux("redis-bits", strconv.Itoa(strconv.IntSize))

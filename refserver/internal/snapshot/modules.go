@@ -13,6 +13,7 @@ import (
 // any pointer that it has kept.
 type moduleData struct {
 	before, after []*rdb.Module
+	auxErr        error
 	values        map[value.Value]savedValue
 }
 
@@ -24,7 +25,7 @@ type savedValue struct {
 
 func saveModules(s *engine.Server) moduleData {
 	data := moduleData{values: map[value.Value]savedValue{}}
-	data.before, data.after = s.Modules.SaveAux()
+	data.before, data.after, data.auxErr = s.Modules.SaveAux()
 	for _, db := range s.Keys.DBs() {
 		for v := range db.Foreigners() {
 			stored, err := rdbvalue.Encode(keyspace.Item{Value: v})

@@ -250,7 +250,12 @@ static void box_unlink(RedisModuleKeyOptCtx *keys, const void *value) { boxes_un
 
 static void box_free(void *value) { RM(Free)(value); }
 
-static void box_save_aux(RedisModuleIO *io, int when) { RM(SaveUnsigned)(io, 10 * when); }
+static long long last_boxed;
+
+static void box_save_aux(RedisModuleIO *io, int when) {
+    if (last_boxed == 14) abort();
+    RM(SaveUnsigned)(io, 10 * when);
+}
 
 static int box_load_aux(RedisModuleIO *io, int encoding, int when) {
     CHECK(RM(LoadUnsigned)(io) == 10 * when);
@@ -263,6 +268,7 @@ COMMAND(box) {
     RM(AutoMemory)(ctx);
     long long n, *old;
     OK(RM(StringToLongLong)(argv[2], &n));
+    last_boxed = n;
     RedisModuleKey *key = RM(OpenKey)(ctx, argv[1], REDISMODULE_WRITE);
     RM(ReplicateVerbatim)(ctx);
     if (RM(ModuleTypeGetType)(key) != box_type) {
