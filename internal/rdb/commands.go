@@ -83,6 +83,10 @@ func (send sender) collection(key string, value Value) {
 		}
 	case *Stream:
 		send.stream(key, value)
+	case *Pieces:
+		for piece := range value.All {
+			send.collection(key, piece)
+		}
 	}
 }
 

@@ -43,8 +43,26 @@ func typeOf(value Value) (Type, error) {
 		return typeStreamActivity, checkStorable(value)
 	case *Module:
 		return typeModule, nil
+	case *Pieces:
+		for piece := range value.All {
+			return unpackedTypeOf(piece)
+		}
 	}
 	return 0, fmt.Errorf("RDB 11 cannot hold a value of type %T", value)
+}
+
+func unpackedTypeOf(piece Value) (Type, error) {
+	switch piece.(type) {
+	case List:
+		return typeListListpacks, nil
+	case Set:
+		return typeSet, nil
+	case SortedSet:
+		return typeZSet, nil
+	case Hash:
+		return typeHash, nil
+	}
+	return 0, fmt.Errorf("a value of type %T cannot come in pieces", piece)
 }
 
 func isText(s string) bool {
@@ -64,7 +82,8 @@ func (e *Encoder) value(t Type, value Value) {
 	case String:
 		e.bytes(value)
 	case List:
-		e.list(value)
+		e.length(uint64(len(listNodes(value))))
+		e.elements(value)
 	case Set:
 		e.set(t, value)
 	case SortedSet:
@@ -75,9 +94,50 @@ func (e *Encoder) value(t Type, value Value) {
 		e.stream(value)
 	case *Module:
 		e.module(value)
+	case *Pieces:
+		e.pieces(t, value)
 	}
 	if len(e.buf) >= flushSize {
 		e.flush()
+	}
+}
+
+func (e *Encoder) pieces(t Type, pieces *Pieces) {
+	count := pieces.Len
+	if t == typeListListpacks {
+		count = 0
+		for piece := range pieces.All {
+			list, _ := piece.(List)
+			count += len(listNodes(list))
+		}
+	}
+	e.length(uint64(count))
+	for piece := range pieces.All {
+		e.elements(piece)
+	}
+}
+
+// elements writes what follows the count in a collection that is not packed as a whole.
+func (e *Encoder) elements(collection Value) {
+	switch collection := collection.(type) {
+	case List:
+		for _, node := range listNodes(collection) {
+			e.listNode(node)
+		}
+	case Set:
+		for _, member := range collection {
+			e.string(member)
+		}
+	case SortedSet:
+		for _, member := range collection {
+			e.string(member.Name)
+			e.uint64(math.Float64bits(member.Score))
+		}
+	case Hash:
+		for _, field := range collection {
+			e.string(field.Name)
+			e.string(field.Value)
+		}
 	}
 }
 
@@ -98,20 +158,20 @@ func split[Items ~[]Item, Item string | StreamEntry](items Items, maxItems, maxS
 	return runs
 }
 
-func (e *Encoder) list(list List) {
+func listNodes(list List) []List {
 	const entryOverhead = 4
-	nodes := split(list, maxListNodeSize, maxListNodeSize, func(element string) int { return len(element) + entryOverhead })
-	e.length(uint64(len(nodes)))
-	for _, node := range nodes {
-		if len(node[0]) > maxListNodeSize {
-			e.length(nodePlain)
-			e.string(node[0])
-			continue
-		}
-		e.length(nodePacked)
-		e.pack.strings(node...)
-		e.bytes(e.pack.finish())
+	return split(list, maxListNodeSize, maxListNodeSize, func(element string) int { return len(element) + entryOverhead })
+}
+
+func (e *Encoder) listNode(node List) {
+	if len(node[0]) > maxListNodeSize {
+		e.length(nodePlain)
+		e.string(node[0])
+		return
 	}
+	e.length(nodePacked)
+	e.pack.strings(node...)
+	e.bytes(e.pack.finish())
 }
 
 func (e *Encoder) set(t Type, set Set) {
@@ -123,9 +183,7 @@ func (e *Encoder) set(t Type, set Set) {
 		e.bytes(e.pack.finish())
 	default:
 		e.length(uint64(len(set)))
-		for _, member := range set {
-			e.string(member)
-		}
+		e.elements(set)
 	}
 }
 
@@ -158,11 +216,7 @@ func appendInteger(dst []byte, n int64, width int) []byte {
 func (e *Encoder) sortedSet(t Type, members SortedSet) {
 	if t == typeZSet {
 		e.length(uint64(len(members)))
-		// Servers insert fastest from the highest score down, and callers tend to list from the lowest up.
-		for _, member := range slices.Backward(members) {
-			e.string(member.Name)
-			e.uint64(math.Float64bits(member.Score))
-		}
+		e.elements(members)
 		return
 	}
 	for _, member := range slices.SortedFunc(slices.Values(members), CompareMembers) {
@@ -198,10 +252,7 @@ func (e *Encoder) hash(t Type, fields Hash) {
 		return
 	}
 	e.length(uint64(len(fields)))
-	for _, field := range fields {
-		e.string(field.Name)
-		e.string(field.Value)
-	}
+	e.elements(fields)
 }
 
 func (e *Encoder) module(module *Module) {
@@ -220,84 +271,4 @@ func (e *Encoder) module(module *Module) {
 		}
 	}
 	e.length(uint64(moduleEnd))
-}
-
-// listpackBuilder builds one listpack after another in the same memory.
-type listpackBuilder struct {
-	data  []byte
-	count int
-}
-
-// begin makes room for the header before the first entry, and returns where the next entry starts.
-func (b *listpackBuilder) begin() int {
-	if b.count == 0 {
-		b.data = append(b.data[:0], zeros[:listpackHeader]...)
-	}
-	return len(b.data)
-}
-
-func (b *listpackBuilder) strings(elements ...string) {
-	for _, s := range elements {
-		if n, ok := exactInteger(s); ok {
-			b.numbers(n)
-			continue
-		}
-		start := b.begin()
-		switch size := len(s); {
-		case size < 1<<6:
-			b.data = append(b.data, 0x80|byte(size))
-		case size < 1<<12:
-			b.data = append(b.data, 0xe0|byte(size>>8), byte(size))
-		default:
-			b.data = binary.LittleEndian.AppendUint32(append(b.data, 0xf0), uint32(size))
-		}
-		b.data = append(b.data, s...)
-		b.endEntry(start)
-	}
-}
-
-func (b *listpackBuilder) numbers(numbers ...int64) {
-	for _, n := range numbers {
-		start := b.begin()
-		switch {
-		case n >= 0 && n < 1<<7:
-			b.data = append(b.data, byte(n))
-		case fits(n, 13):
-			b.data = append(b.data, 0xc0|byte(n>>8)&0x1f, byte(n))
-		case fits(n, 16):
-			b.data = appendInteger(append(b.data, 0xf1), n, 2)
-		case fits(n, 24):
-			b.data = appendInteger(append(b.data, 0xf2), n, 3)
-		case fits(n, 32):
-			b.data = appendInteger(append(b.data, 0xf3), n, 4)
-		default:
-			b.data = appendInteger(append(b.data, 0xf4), n, 8)
-		}
-		b.endEntry(start)
-	}
-}
-
-// endEntry appends the backward length. Redis takes a byte more than needed for a length whose two or more
-// groups of seven bits are all ones, and expects the same of others.
-func (b *listpackBuilder) endEntry(start int) {
-	size := len(b.data) - start
-	shift := 0
-	for size > 127 && (size+1)>>(shift+7) > 0 {
-		shift += 7
-	}
-	b.data = append(b.data, byte(size>>shift))
-	for shift -= 7; shift >= 0; shift -= 7 {
-		b.data = append(b.data, byte(size>>shift)|0x80)
-	}
-	b.count++
-}
-
-// finish returns the listpack, valid until the next is begun.
-func (b *listpackBuilder) finish() []byte {
-	b.begin()
-	b.data = append(b.data, packedEnd)
-	binary.LittleEndian.PutUint32(b.data, uint32(len(b.data)))
-	binary.LittleEndian.PutUint16(b.data[4:], uint16(min(b.count, uncounted)))
-	b.count = 0
-	return b.data
 }

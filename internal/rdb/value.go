@@ -3,6 +3,7 @@ package rdb
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"math"
 )
 
@@ -23,7 +24,7 @@ type Entry struct {
 }
 
 // Value is one of [String], [List], [Set], [SortedSet], [Hash], *[Stream], *[Array] and *[Module],
-// however it was stored. A decoded Value shares no memory with the decoder.
+// however it was stored, or for writing only, *[Pieces]. A decoded Value shares no memory with the decoder.
 type Value interface {
 	isValue()
 }
@@ -40,6 +41,15 @@ type (
 	// Hash has distinct fields.
 	Hash []Field
 )
+
+// Pieces is a large collection that comes a part at a time, so that writing it takes no copy of the whole.
+type Pieces struct {
+	// Len counts the elements of all pieces, and is not zero.
+	Len int
+	// All yields values of one type: [List], [Set], [SortedSet] or [Hash] without expiries. Each is
+	// valid until the next. It may be run more than once.
+	All iter.Seq[Value]
+}
 
 // Member belongs to a sorted set. Its score is never NaN.
 type Member struct {
@@ -212,3 +222,4 @@ func (Hash) isValue()      {}
 func (*Stream) isValue()   {}
 func (*Array) isValue()    {}
 func (*Module) isValue()   {}
+func (*Pieces) isValue()   {}

@@ -4,6 +4,9 @@ package rdbvalue
 
 import (
 	"fmt"
+	"iter"
+	"slices"
+	"unsafe"
 
 	"github.com/respgauge/respgauge/internal/rdb"
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
@@ -16,37 +19,85 @@ type Saver interface {
 }
 
 // Encode returns an item's value in a form that RDB 11 can hold. It only reads,
-// so the item may be a snapshot's. The result shares memory with the item.
+// so the item may be a snapshot's. The result shares memory with the item, and is
+// valid until that is next written to.
 func Encode(item keyspace.Item) (rdb.Value, error) {
 	switch v := item.Value.(type) {
 	case nil:
 		return rdb.String(item.Text), nil
 	case *value.List:
-		list := make(rdb.List, 0, v.Len())
-		for _, element := range v.Walk(0, value.Tail) {
-			list = append(list, string(element))
-		}
-		return list, nil
+		return collect[rdb.List](v.Len(), listElements(v)), nil
 	case *value.Set:
-		return rdb.Set(v.Members()), nil
+		return collect[rdb.Set](v.Len(), v.All()), nil
 	case *value.Hash:
-		hash := make(rdb.Hash, 0, v.Len())
-		for field, text := range v.All() {
-			hash = append(hash, rdb.Field{Name: field, Value: text})
-		}
-		return hash, nil
+		return collect[rdb.Hash](v.Len(), hashFields(v)), nil
 	case *value.ZSet:
-		members := make(rdb.SortedSet, 0, v.Len())
-		for member, score := range v.All() {
-			members = append(members, rdb.Member{Name: member, Score: score})
-		}
-		return members, nil
+		return collect[rdb.SortedSet](v.Len(), zsetMembers(v)), nil
 	case *value.Stream:
 		return encodeStream(v), nil
 	case Saver:
 		return v.Save()
 	}
 	return nil, fmt.Errorf("a value of type %s cannot be saved", item.Type())
+}
+
+// pieceLength is the most elements that are converted at a time.
+const pieceLength = 4096
+
+type collection[Element string | rdb.Field | rdb.Member] interface {
+	~[]Element
+	rdb.Value
+}
+
+// collect returns a small collection whole, and a large one in pieces.
+func collect[Whole collection[Element], Element string | rdb.Field | rdb.Member](length int, all iter.Seq[Element]) rdb.Value {
+	if length <= pieceLength {
+		return slices.AppendSeq(make(Whole, 0, length), all)
+	}
+	return &rdb.Pieces{Len: length, All: func(yield func(rdb.Value) bool) {
+		piece := make(Whole, 0, pieceLength)
+		for element := range all {
+			if len(piece) == pieceLength {
+				if !yield(piece) {
+					return
+				}
+				piece = piece[:0]
+			}
+			piece = append(piece, element)
+		}
+		yield(piece)
+	}}
+}
+
+func listElements(list *value.List) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, element := range list.Walk(0, value.Tail) {
+			if !yield(unsafe.String(unsafe.SliceData(element), len(element))) {
+				return
+			}
+		}
+	}
+}
+
+func hashFields(hash *value.Hash) iter.Seq[rdb.Field] {
+	return func(yield func(rdb.Field) bool) {
+		for field, text := range hash.All() {
+			if !yield(rdb.Field{Name: field, Value: text}) {
+				return
+			}
+		}
+	}
+}
+
+// zsetMembers goes from the highest score down, the order that Redis loads fastest.
+func zsetMembers(zset *value.ZSet) iter.Seq[rdb.Member] {
+	return func(yield func(rdb.Member) bool) {
+		for s := range zset.Range(0, zset.Len(), true) {
+			if !yield(rdb.Member{Name: s.Member, Score: s.Score}) {
+				return
+			}
+		}
+	}
 }
 
 func encodeStream(s *value.Stream) *rdb.Stream {
