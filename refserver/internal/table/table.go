@@ -12,6 +12,7 @@ import (
 	"iter"
 	"math/rand/v2"
 	"slices"
+	"unsafe"
 )
 
 // Ordered is the size up to which a table iterates in insertion order, as long
@@ -21,8 +22,16 @@ const Ordered = 512
 // seed differs in each process, so that a client cannot choose keys that collide.
 var seed = maphash.MakeSeed()
 
-func hashBytes(key []byte) uint32  { return uint32(maphash.Bytes(seed, key)) }
-func hashString(key string) uint32 { return uint32(maphash.String(seed, key)) }
+func hashBytes(key []byte) uint32  { return skew(maphash.Bytes(seed, key)) }
+func hashString(key string) uint32 { return skew(maphash.String(seed, key)) }
+
+// skew makes the lowest hashes twice as likely as the highest, by taking x in
+// [0, 1) to (2x + x²) / 3. With even odds all pages would fill up together, and
+// the table would double its memory in one burst.
+func skew(hash uint64) uint32 {
+	x := hash >> hashBits
+	return uint32((2*x + x*x>>hashBits) / 3)
+}
 
 // Table maps byte strings to values. It copies the keys that it keeps. The zero
 // value is empty and ready to use; duplicate one with Clone, not by assignment.
@@ -69,6 +78,13 @@ func (t *Table[V]) Edit(key []byte) *V {
 // Upsert is Edit, but adds a missing key with the zero value. It also returns
 // the table's own copy of the key, for an index that wants to share it.
 func (t *Table[V]) Upsert(key []byte) (stored string, value *V, added bool) {
+	stored, _, value, added = t.UpsertWithRoom(key, 0)
+	return stored, value, added
+}
+
+// UpsertWithRoom is Upsert, and for a new key also returns size bytes that share
+// its allocation. A short value kept there costs no cache miss of its own.
+func (t *Table[V]) UpsertWithRoom(key []byte, size int) (stored string, room []byte, value *V, added bool) {
 	if t.pages == nil {
 		t.pages = make([]page[V], 1)
 	}
@@ -81,10 +97,12 @@ func (t *Table[V]) Upsert(key []byte) (stored string, value *V, added bool) {
 	}
 	p.own()
 	if added {
-		at = p.add(hash, entry[V]{key: string(key)})
+		memory := make([]byte, len(key)+size)
+		room = memory[copy(memory, key):]
+		at = p.add(hash, entry[V]{key: unsafe.String(unsafe.SliceData(memory), len(key))})
 		t.length++
 	}
-	return p.entries[at].key, &p.entries[at].value, added
+	return p.entries[at].key, room, &p.entries[at].value, added
 }
 
 // Set stores value at key and reports whether the key is new.

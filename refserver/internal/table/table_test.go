@@ -144,3 +144,13 @@ func TestWarmFindsTheValues(t *testing.T) {
 		}
 	}
 }
+
+func TestPagesSplitSteadilyAsTheTableGrows(t *testing.T) {
+	var table Table[int]
+	for n := 1; n <= 200_000; n++ {
+		table.Set(key(n), n)
+		if full := float64(n) / float64(len(table.pages)*pageCapacity); n >= 100_000 && (full < 0.6 || full > 0.8) {
+			t.Fatalf("with %d keys the pages are %.0f%% full, want about 70%%", n, 100*full)
+		}
+	}
+}

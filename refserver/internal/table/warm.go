@@ -41,7 +41,8 @@ func (t *Table[V]) Warm(keys [][]byte, found []*V) (sum int) {
 	}
 	for _, probe := range batch {
 		if probe.entry != nil && probe.entry.key != "" {
-			sum += int(probe.entry.key[0])
+			key := probe.entry.key
+			sum += int(key[0] + key[len(key)-1]) // It may lie across two cache lines.
 		}
 	}
 	return sum
