@@ -5,8 +5,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"runtime"
-	"runtime/debug"
 	"strconv"
 
 	"github.com/respgauge/respgauge/refserver/internal/config"
@@ -63,24 +61,6 @@ func Serve(process Process) error {
 	}
 	core.Wait()
 	return nil
-}
-
-// tuneRuntime suits Go's runtime to a process that is only a server, except where
-// the environment has a say.
-func tuneRuntime(core *engine.Server) {
-	if os.Getenv("GOGC") == "" {
-		// The heap is mostly data that lives long, and Go's default would let it double.
-		debug.SetGCPercent(50)
-	}
-	if os.Getenv("GOMAXPROCS") == "" {
-		// With fewer, clients take turns of 10 to 20 ms with the collector and a
-		// snapshot. The kernel shares even one core among threads more finely.
-		const leastProcessors = 4
-		if runtime.GOMAXPROCS(0) < leastProcessors {
-			runtime.GOMAXPROCS(leastProcessors)
-		}
-		core.SpareProcessor = true
-	}
 }
 
 // obey outlasts a signal whose shutdown fails, so that another can try again.

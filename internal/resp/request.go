@@ -208,11 +208,13 @@ func (q *Requests) argument(input []byte) (complete bool, err error) {
 // headerLine returns the first line and its size with the line end, which is 0
 // while the line is incomplete.
 func headerLine(input []byte) (line []byte, size int) {
-	end := bytes.IndexByte(input, '\r')
-	if end < 0 || end+2 > len(input) {
-		return nil, 0
+	// A header is too short for bytes.IndexByte to pay.
+	for end := range len(input) - 1 {
+		if input[end] == '\r' {
+			return input[:end], end + 2
+		}
 	}
-	return input[:end], end + 2
+	return nil, 0
 }
 
 // unfinished refuses a header that has gone on too long to be one.

@@ -117,8 +117,8 @@ func hello(c *engine.Call) error {
 	_ = facts.Field("version").Text(engine.Version)
 	_ = facts.Field("proto").Count(g.protocol)
 	_ = facts.Field("id").Int(c.Client.ID)
-	_ = facts.Field("mode").Text(c.Server.Mode)
-	if c.Server.Mode != "sentinel" {
+	_ = facts.Field("mode").Text(string(c.Server.Mode))
+	if c.Server.Mode != engine.Sentinel {
 		_ = facts.Field("role").Text(role)
 	}
 	_ = c.Server.Modules.List(facts.Field("modules"))

@@ -26,7 +26,7 @@ func init() {
 			"Commandstats": commandStatsInfo,
 			"Errorstats":   errorStatsInfo,
 			"Latencystats": latencyStatsInfo,
-			"Cluster":      func(s *engine.Server, i *engine.Info) { i.Flag("cluster_enabled", s.Mode == "cluster") },
+			"Cluster":      func(s *engine.Server, i *engine.Info) { i.Flag("cluster_enabled", s.Mode == engine.Cluster) },
 			"Keyspace":     keyspaceInfo,
 		} {
 			s.AddInfo(title, func(i *engine.Info) { source(s, i) })
@@ -58,7 +58,7 @@ func serverInfo(s *engine.Server, i *engine.Info) {
 	i.Text("redis_git_sha1", "00000000")
 	i.Flag("redis_git_dirty", false)
 	i.Text("redis_build_id", runtime.Version())
-	i.Text("redis_mode", s.Mode)
+	i.Text("redis_mode", string(s.Mode))
 	i.Text("os", runtime.GOOS+" "+runtime.GOARCH)
 	i.Count("arch_bits", strconv.IntSize)
 	i.Text("multiplexing_api", "go")

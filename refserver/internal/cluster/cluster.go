@@ -33,7 +33,7 @@ type node struct {
 
 var part = engine.NewPart(func(s *engine.Server) *node {
 	n := &node{server: s}
-	if s.Mode != "cluster" {
+	if s.Mode != engine.Cluster {
 		return n
 	}
 	s.Keys.Slotted, n.db = true, s.Keys.DBs()[0]

@@ -16,7 +16,7 @@ func init() {
 }
 
 func selectDB(c *engine.Call) error {
-	if id, err := engine.Int32(c.Args[0]); err == nil && id != 0 && c.Server.Mode == "cluster" {
+	if id, err := engine.Int32(c.Args[0]); err == nil && id != 0 && c.Server.Mode == engine.Cluster {
 		return notInCluster("SELECT")
 	}
 	db, err := c.ParseDB(c.Args[0])
@@ -33,7 +33,7 @@ func notInCluster(name string) error {
 }
 
 func swapdb(c *engine.Call) error {
-	if c.Server.Mode == "cluster" {
+	if c.Server.Mode == engine.Cluster {
 		return notInCluster("SWAPDB")
 	}
 	first, err := engine.Int32(c.Args[0])

@@ -34,7 +34,7 @@ func newHarness(t *testing.T) *harness {
 	h := &harness{t: t, server: server, client: server.NewLocalClient()}
 	var stream engine.Stream
 	server.FollowEffects(func(effects *engine.Effects) { h.log = stream.Append(h.log, effects) })
-	server.Hooks.KeyEvent = append(server.Hooks.KeyEvent, func(e keyspace.Event) {
+	server.Hooks.KeyEvent = append(server.Hooks.KeyEvent, func(e *keyspace.Event) {
 		if e.Name != "" {
 			h.events = append(h.events, e.Name+":"+string(e.Key))
 		}

@@ -86,7 +86,7 @@ func renameKey(db *keyspace.DB, from, to []byte) {
 }
 
 func moveKey(c *engine.Call) error {
-	if c.Server.Mode == "cluster" {
+	if c.Server.Mode == engine.Cluster {
 		return notInCluster("MOVE")
 	}
 	key := c.Args[0]

@@ -93,7 +93,7 @@ func migrate(c *engine.Call) error {
 // pack returns those of the keys that exist.
 func (m migration) pack(c *engine.Call) (migrants []migrant, err error) {
 	name := "RESTORE"
-	if c.Server.Mode == "cluster" {
+	if c.Server.Mode == engine.Cluster {
 		name = "RESTORE-ASKING"
 	}
 	for _, key := range m.keys {

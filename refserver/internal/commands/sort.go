@@ -113,7 +113,7 @@ func parseSorting(c *engine.Call) (s sorting, err error) {
 
 // checkPatternAccess guards the keys that a pattern leads to, which the dispatcher cannot see.
 func checkPatternAccess(c *engine.Call, option string) error {
-	if c.Server.Mode == "cluster" {
+	if c.Server.Mode == engine.Cluster {
 		return engine.Errorf("%s option of SORT denied in Cluster mode.", option)
 	}
 	if !c.Server.Auth.ReadsAllKeys(c) {

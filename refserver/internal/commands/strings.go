@@ -166,8 +166,7 @@ func set(c *engine.Call) error {
 }
 
 func storeString(c *engine.Call, key, text []byte, deadline int64) {
-	c.DB.SetString(key, text, deadline)
-	c.DB.Changed(key, "set")
+	c.DB.PutString(key, text, deadline, "set")
 	if deadline < 0 {
 		return
 	}

@@ -53,8 +53,7 @@ func addToCounter(c *engine.Call, step int64) error {
 		return engine.ErrOverflow
 	}
 	var room [20]byte
-	c.DB.SetString(key, strconv.AppendInt(room[:0], sum, 10), keyspace.KeepDeadline)
-	c.DB.Changed(key, "incrby")
+	c.DB.PutString(key, strconv.AppendInt(room[:0], sum, 10), keyspace.KeepDeadline, "incrby")
 	return c.Reply.Int(sum)
 }
 

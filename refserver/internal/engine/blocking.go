@@ -269,7 +269,7 @@ func (w *wait) wakes(key []byte, holds string) bool {
 func (s *Server) retry(c *Client) {
 	w, mark := c.wait, c.reply.Mark()
 	w.retrying = true
-	if err := s.passGates(s.newCall(c, w.command, w.request), AccessStage, RoutingStage); err != nil {
+	if err := s.passStages(s.newCall(c, w.command, w.request), AccessStage, RoutingStage); err != nil {
 		s.reject(c, w.command, err)
 	} else {
 		s.run(c, w.command, w.request)

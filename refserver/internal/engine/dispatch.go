@@ -78,20 +78,20 @@ func (s *Server) admit(client *Client, command *Command, request [][]byte) error
 
 	s.setExpiryMode(client)
 	c := s.newCall(client, command, request)
-	if err := s.passGates(c, AccessStage, AccessStage); err != nil {
+	if err := s.passStage(c, AccessStage); err != nil {
 		return err
 	}
-	if err := s.passGates(c, RoutingStage, RoutingStage); err != nil {
+	if err := s.passStage(c, RoutingStage); err != nil {
 		if command.Name == "exec" {
 			client.Discard()
 		}
 		return misrouted{asReply(err)}
 	}
-	s.OutOfMemory = s.settings.maxMemory > 0 && !s.MakeRoom()
+	s.OutOfMemory = s.settings.maxMemory > 0 && !s.makeRoom()
 	if s.OutOfMemory && flags&growsMemory != 0 {
 		return ErrOutOfMemory
 	}
-	if err := s.passGates(c, StateStage, StateStage); err != nil {
+	if err := s.passStage(c, StateStage); err != nil {
 		return err
 	}
 
@@ -120,15 +120,20 @@ func checkEnabled(client *Client, command *Command) error {
 		strings.ToUpper(name), directive)
 }
 
-func (s *Server) passGates(c *Call, first, last Stage) error {
-	for _, gates := range s.Hooks.Gates[first : last+1] {
-		for _, gate := range gates {
-			if err := gate(c); err != nil {
-				return err
-			}
+func (s *Server) passStage(c *Call, stage Stage) error {
+	for _, gate := range s.Hooks.Gates[stage] {
+		if err := gate(c); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+func (s *Server) passStages(c *Call, first, last Stage) (err error) {
+	for stage := first; stage <= last && err == nil; stage++ {
+		err = s.passStage(c, stage)
+	}
+	return err
 }
 
 // reject answers a command that will not run, which dooms an open transaction.
@@ -151,12 +156,16 @@ func (s *Server) replyError(client *Client, err error) {
 	_ = client.reply.Error(err)
 }
 
-// newCall returns the Call for the next level of nesting.
-func (s *Server) newCall(client *Client, command *Command, request [][]byte) *Call {
+// nextCall returns the Call for the next level of nesting.
+func (s *Server) nextCall() *Call {
 	if s.depth == len(s.calls) {
 		s.calls = append(s.calls, &Call{Server: s})
 	}
-	c := s.calls[s.depth]
+	return s.calls[s.depth]
+}
+
+func (s *Server) newCall(client *Client, command *Command, request [][]byte) *Call {
+	c := s.nextCall()
 	c.Args, c.Request, c.Command = request[command.words:], request, command
 	c.Client, c.DB, c.Reply = client, client.DB, &client.reply
 	c.Retry, c.Err = client.wait != nil, nil

@@ -9,7 +9,7 @@ import (
 )
 
 // observe is the write path: all that happens to a key passes through here.
-func (s *Server) observe(e keyspace.Event) {
+func (s *Server) observe(e *keyspace.Event) {
 	if s.loading {
 		return
 	}
@@ -77,6 +77,14 @@ func (c *Call) Changed() {
 func (c *Call) PropagateToReplicas() {
 	if c.Propagating() {
 		c.Server.effects.add(c.DB.ID, c.Client.Withheld|AOF, c.Request[0], c.Request[1:])
+	}
+}
+
+// Propagate logs a command that did not run, and counts it as a write.
+func (s *Server) Propagate(db int, withheld Audience, request [][]byte) {
+	if !s.loading {
+		s.Changes++
+		s.logEffect(db, withheld, request[0], request[1:])
 	}
 }
 

@@ -63,7 +63,7 @@ type Hooks struct {
 	// Settled follows a command with all that it called, and Server.Do.
 	Settled []func()
 	// KeyEvent hears of all that happens to keys, except while loading.
-	KeyEvent []func(keyspace.Event)
+	KeyEvent []func(*keyspace.Event)
 	// BeforeSend runs WITHOUT the lock, after each hold of it and before the
 	// replies made under it leave. It may wait, as for a disk. Where those
 	// replies may acknowledge a write, an error takes their place and ends the

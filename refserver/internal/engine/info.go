@@ -98,7 +98,11 @@ func (i *Info) Count(name string, n int) {
 
 // Flag sets a field to 1 or 0.
 func (i *Info) Flag(name string, set bool) {
-	i.Text(name, map[bool]string{false: "0", true: "1"}[set])
+	if set {
+		i.Int(name, 1)
+	} else {
+		i.Int(name, 0)
+	}
 }
 
 // Default gives the value that a field has unless another part sets it.

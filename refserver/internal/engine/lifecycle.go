@@ -68,19 +68,31 @@ func (s *Server) Wait() {
 func (s *Server) tickUntilStopped() {
 	// Expiry works in slices, and yields between them, up to this share of a tick.
 	const expiryShare = 4
-	for period := time.Millisecond; ; {
-		select {
-		case <-s.ctx.Done():
-			return
-		case <-time.After(period):
-		}
+	for period := time.Millisecond; Sleep(s.ctx, period); {
+		s.awaitGap()
+		start, more := time.Now(), false
 		s.Do(func() {
 			period = time.Second / time.Duration(s.Config.Int("hz"))
 			s.tick()
+			more = s.sweep()
 		})
-		for more, start := true, time.Now(); more && time.Since(start) < period/expiryShare; {
+		for more && time.Since(start) < period/expiryShare {
 			s.Do(func() { more = s.sweep() })
 		}
+	}
+}
+
+// awaitGap waits a while for the lock to be free, without joining its queue. Go
+// hands a lock to whoever has queued for a millisecond, and on a busy core every
+// client would then wait until the kernel gets round to that thread.
+func (s *Server) awaitGap() {
+	const tries = 20
+	for range tries {
+		if s.mu.TryLock() {
+			s.mu.Unlock()
+			return
+		}
+		time.Sleep(time.Millisecond)
 	}
 }
 
@@ -89,7 +101,7 @@ func (s *Server) tick() {
 		return
 	}
 	s.policeClients()
-	s.MakeRoom()
+	s.makeRoom()
 	s.sampleStats()
 	for _, hook := range s.Hooks.Tick {
 		hook()

@@ -17,7 +17,7 @@ func (c *Client) Principal() *Client {
 
 // Check asks the gates of one stage about a command that Resolve returned.
 func (c *Client) Check(stage Stage, command *Command, request [][]byte) error {
-	return c.server.passGates(c.server.newCall(c, command, request), stage, stage)
+	return c.server.passStage(c.server.newCall(c, command, request), stage)
 }
 
 // CheckAsWrite asks whether routing and the server's state would allow the call if it were
@@ -25,7 +25,7 @@ func (c *Client) Check(stage Stage, command *Command, request [][]byte) error {
 func (c *Call) CheckAsWrite() error {
 	command := *c.Command
 	command.flags |= writes
-	return c.Server.passGates(c.Server.newCall(c.Client, &command, c.Request), RoutingStage, StateStage)
+	return c.Server.passStages(c.Server.newCall(c.Client, &command, c.Request), RoutingStage, StateStage)
 }
 
 // Run runs, for a local client, a command that Resolve returned. It makes no

@@ -21,9 +21,9 @@ func (s *Server) OverMemory() bool {
 	return s.settings.maxMemory > 0 && !ignored && s.UsedMemory() > s.settings.maxMemory
 }
 
-// MakeRoom evicts keys to get under maxmemory. It returns false if there is not
+// makeRoom evicts keys to get under maxmemory. It returns false if there is not
 // enough to evict. A large excess is left to later calls, lest clients wait.
-func (s *Server) MakeRoom() bool {
+func (s *Server) makeRoom() bool {
 	const keysBetweenClockReads = 16
 	if !s.OverMemory() || s.loading || s.interruption != nil {
 		return true

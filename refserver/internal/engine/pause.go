@@ -12,15 +12,15 @@ type pause struct {
 	writes, all bool
 	until       time.Time
 	timer       *time.Timer
-	held        Hold // CLIENT UNPAUSE leaves these in force
+	held        Reason // CLIENT UNPAUSE leaves these in force
 }
 
-// Hold is a reason of the server's own to hold back writes.
-type Hold uint8
+// Reason is why the server itself holds back writes.
+type Reason uint8
 
 // The reasons.
 const (
-	ForFailover Hold = 1 << iota
+	ForFailover Reason = 1 << iota
 	forShutdown
 )
 
@@ -46,22 +46,22 @@ func (p *pause) stopsWrites() bool {
 }
 
 // HoldWrites holds back the commands that may write, until ReleaseWrites.
-func (s *Server) HoldWrites(reason Hold) {
+func (s *Server) HoldWrites(reason Reason) {
 	s.pause.held |= reason
 }
 
 // ReleaseWrites takes back one reason.
-func (s *Server) ReleaseWrites(reason Hold) {
+func (s *Server) ReleaseWrites(reason Reason) {
 	s.pause.held &^= reason
 	s.wakePostponed()
 }
 
-// WritesPaused reports whether writes wait, for CLIENT PAUSE or for a Hold.
+// WritesPaused reports whether writes wait, for CLIENT PAUSE or for a Reason.
 func (s *Server) WritesPaused() bool {
 	return s.pause.stopsWrites()
 }
 
-// WritesHeld reports whether writes wait for a Hold.
+// WritesHeld reports whether writes wait for a Reason.
 func (s *Server) WritesHeld() bool {
 	return s.pause.held != 0
 }

@@ -23,8 +23,10 @@ type polledSocket struct {
 	woken  bool
 
 	// Only the poller's goroutine touches these.
-	state socketState
-	more  bool // commands are left from its last batch
+	state    socketState
+	received int  // bytes read since its last batch
+	ended    bool // no more will come
+	more     bool // commands are left from its last batch
 
 	// mu keeps other goroutines from using fd once its number may be another file's.
 	mu       sync.Mutex
@@ -68,6 +70,15 @@ func (s *polledSocket) converse(c *Client) {
 
 func (s *polledSocket) wake() {
 	s.poller.wake(s)
+}
+
+// receive reads once, unless the client has commands to get through first.
+func (s *polledSocket) receive() {
+	if s.state == watched && !s.more {
+		n, err := s.client.link.requests.Fill(s)
+		s.received += n
+		s.ended = s.ended || err != nil
+	}
 }
 
 // Read is for the poller. It does not wait, and may return nothing.

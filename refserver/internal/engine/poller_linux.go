@@ -9,13 +9,15 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/respgauge/respgauge/refserver/internal/keyspace"
 )
 
 // maxUnsyncedTurns is how far commands may run ahead of a slow disk.
 const maxUnsyncedTurns = 64
 
-// poller serves all plain sockets from one goroutine, in turns: it runs the
-// commands of every client that has sent some, and then sends all the replies.
+// poller serves all plain sockets from one goroutine, in turns: it reads what
+// every client has sent, runs the commands, and then sends all the replies.
 // Beside a goroutine for each, that saves every request a read that finds nothing
 // and a trip through Go's scheduler, and wakes a client of many connections once.
 type poller struct {
@@ -93,6 +95,7 @@ func (p *poller) poll(patience time.Duration) []unix.EpollEvent {
 // turn may be entered again by a handler that yields. The inner turn then
 // finishes the work of the outer.
 func (p *poller) turn(events []unix.EpollEvent) {
+	earlier := len(p.due)
 	for _, e := range events {
 		if int(e.Fd) == p.bell {
 			p.takeWoken()
@@ -100,7 +103,13 @@ func (p *poller) turn(events []unix.EpollEvent) {
 			p.due = append(p.due, p.sockets[e.Fd])
 		}
 	}
+	for _, socket := range p.due[earlier:] {
+		socket.receive()
+	}
 	for p.served < len(p.due) {
+		if p.served%keyspace.WarmBatch == 0 {
+			p.warmKeys(p.due[p.served:])
+		}
 		p.served++
 		p.serve(p.due[p.served-1])
 	}
@@ -112,6 +121,26 @@ func (p *poller) turn(events []unix.EpollEvent) {
 	} else {
 		p.deliveries = p.server.deliver(p.deliveries)
 	}
+}
+
+// warmKeys is Client.warmKeys for the first requests of several clients, which
+// are likely to share a database.
+func (p *poller) warmKeys(sockets []*polledSocket) {
+	if len(sockets) < 2 {
+		return
+	}
+	p.server.mu.Lock()
+	defer p.server.mu.Unlock()
+	db := sockets[0].client.DB
+	if !db.Cold() {
+		return
+	}
+	var room [keyspace.WarmBatch][]byte
+	found := 0
+	for _, socket := range sockets[:min(len(sockets), len(room))] {
+		found += len(socket.client.link.requests.Upcoming(room[found : found : found+1]))
+	}
+	db.Warm(room[:found])
 }
 
 // deliverSynced sends the replies that wait for the disk, so that commands go on
@@ -153,32 +182,26 @@ func (p *poller) dismiss(socket *polledSocket) {
 	close(socket.done)
 }
 
-// serve is one round of Server.converse.
+// serve is one round of Server.converse, after the read.
 func (p *poller) serve(socket *polledSocket) {
 	if socket.state != watched {
 		return
 	}
 	s, c := p.server, socket.client
-	var received int
-	var err error
-	if !socket.more {
-		received, err = c.link.requests.Fill(socket)
-	}
-
 	socket.state = running
 	s.lock()
 	outer := s.serveOthers
 	s.serveOthers = p.serveOthers
-	socket.more = s.runBatch(c, received)
+	socket.more = s.runBatch(c, socket.received)
 	s.serveOthers = outer
 	closing := c.closing
 	p.awaitsDisk = s.settings.syncsWrites
 	p.deliveries = s.collectReplies(p.deliveries)
 	s.mu.Unlock()
-	socket.state = watched
+	socket.state, socket.received = watched, 0
 
 	switch {
-	case closing || err != nil && !socket.more:
+	case closing || socket.ended && !socket.more:
 		p.dismiss(socket)
 	case socket.more:
 		p.wake(socket)

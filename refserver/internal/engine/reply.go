@@ -17,6 +17,11 @@ type Reply struct {
 	resp3 bool
 }
 
+// NewReply returns a Reply that belongs to no client, and so needs no lock.
+func NewReply(resp3 bool) *Reply {
+	return &Reply{resp3: resp3}
+}
+
 // RESP3 reports whether the client speaks RESP3, for the few replies whose
 // shape differs by more than their types.
 func (r *Reply) RESP3() bool { return r.resp3 }
@@ -194,6 +199,11 @@ func (f *Fields) Field(name string) *Reply {
 
 // Close ends the map.
 func (f *Fields) Close() error { return f.reply.Enclose(f.mark, resp.Map, f.pairs) }
+
+// Since returns what was written since mark.
+func (r *Reply) Since(mark int) []byte {
+	return r.buf[mark:]
+}
 
 // Rewind takes back all that was written since mark.
 func (r *Reply) Rewind(mark int) { r.buf = r.buf[:mark] }

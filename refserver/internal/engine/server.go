@@ -34,6 +34,16 @@ func VersionNumber() int32 {
 	return major<<16 | minor<<8 | patch
 }
 
+// Mode is the kind of a server, as INFO names it.
+type Mode string
+
+// The modes.
+const (
+	Standalone Mode = "standalone"
+	Cluster    Mode = "cluster"
+	Sentinel   Mode = "sentinel"
+)
+
 // Server is one Redis server.
 type Server struct {
 	Config *config.Config
@@ -61,8 +71,8 @@ type Server struct {
 	Lagging func() bool
 	// NoActiveExpiry leaves expired keys until a command meets them.
 	NoActiveExpiry bool
-	// Mode is standalone, cluster or sentinel.
-	Mode    string
+
+	Mode    Mode
 	RunID   string
 	Started time.Time
 	// Release is respgauge's own version.
@@ -114,7 +124,7 @@ func New(cfg *config.Config, log *slog.Logger) (*Server, error) {
 		Log:     log,
 		Load:    func() error { return nil },
 		Lagging: func() bool { return false },
-		Mode:    "standalone",
+		Mode:    Standalone,
 		RunID:   NewID(),
 		Started: time.Now(),
 		parts:   make([]any, len(partSetups)),
@@ -127,7 +137,7 @@ func New(cfg *config.Config, log *slog.Logger) (*Server, error) {
 	s.ctx, s.stop = context.WithCancel(context.Background())
 	random := rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64()))
 	if cfg.Bool("cluster-enabled") {
-		s.Mode = "cluster"
+		s.Mode = Cluster
 		_ = cfg.Set("databases", "1") // It is a valid number.
 	}
 	s.Keys = keyspace.New(int(cfg.Int("databases")), random, s.observe)

@@ -136,7 +136,7 @@ func (c *Client) watchSpoiled() bool {
 	return c.watchTouched
 }
 
-func (s *Server) touchWatched(e keyspace.Event) {
+func (s *Server) touchWatched(e *keyspace.Event) {
 	if len(s.watches) == 0 {
 		return
 	}
@@ -151,7 +151,7 @@ func (s *Server) touchWatched(e keyspace.Event) {
 func (s *Server) touchWatchedIn(db *keyspace.DB) {
 	for key := range s.watches[db] {
 		if db.Exists([]byte(key)) {
-			s.touchWatched(keyspace.Event{DB: db, Key: []byte(key), Kind: keyspace.Changed})
+			s.touchWatched(&keyspace.Event{DB: db, Key: []byte(key), Kind: keyspace.Changed})
 		}
 	}
 }

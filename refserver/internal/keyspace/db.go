@@ -12,9 +12,9 @@ const ErrWrongType = resp.ServerError("WRONGTYPE Operation against a key holding
 // DB is one numbered database. Its methods copy any key or string they keep,
 // and treat a key past its deadline as missing.
 //
-// Delete and Put tell the rest of the server what they did. After any other
-// write, call Changed: that is what feeds persistence, WATCH, blocked clients
-// and notifications.
+// Delete, Put and PutString tell the rest of the server what they did. After any
+// other write, call Changed: that is what feeds persistence, WATCH, blocked
+// clients and notifications.
 type DB struct {
 	ID    int
 	space *Keyspace
@@ -180,7 +180,12 @@ func (db *DB) Use(key []byte) bool {
 }
 
 func (db *DB) signal(kind EventKind, key []byte, name string) {
-	db.space.observe(Event{DB: db, Key: key, Name: name, Kind: kind})
+	k := db.space
+	outer := len(k.events)
+	k.events = append(k.events, Event{DB: db, Key: key, Name: name, Kind: kind})
+	k.observe(&k.events[outer])
+	k.events[outer].Key = nil
+	k.events = k.events[:outer]
 }
 
 // peek looks key up and leaves no trace, unless the key has expired.
@@ -222,16 +227,18 @@ func (db *DB) count(key []byte, found bool) {
 	db.Announce(key, "keymiss")
 }
 
-// slot returns the place of key's entry, for a new value.
-func (db *DB) slot(key []byte) (e *entry, added bool) {
+// slot returns the place of key's entry, for a new value. A new key starts with
+// a string of size bytes, beside its name.
+func (db *DB) slot(key []byte, size int) (e *entry, added bool) {
 	db.disown(key)
-	stored, e, added := db.keys.Upsert(key)
+	stored, room, e, added := db.keys.UpsertWithRoom(key, size)
 	if e.volatile() && db.expireIfDue(key, *e) {
 		db.Remove(key)
-		stored, e, added = db.keys.Upsert(key)
+		stored, room, e, added = db.keys.UpsertWithRoom(key, size)
 	}
 	if added {
-		db.size += keyOverhead + int64(len(key))
+		db.size += keyOverhead + int64(len(key)+size)
+		*e = textEntry(room)
 		e.bits = db.space.firstUse()
 		if db.space.Slotted {
 			db.index(stored)
@@ -244,7 +251,7 @@ func (db *DB) slot(key []byte) (e *entry, added bool) {
 
 // store gives key the value of from.
 func (db *DB) store(key []byte, from entry, deadline int64) {
-	e, added := db.slot(key)
+	e, added := db.slot(key, 0)
 	db.assign(e, from)
 	db.adopt(key, from)
 	db.finishStore(key, e, added, deadline)

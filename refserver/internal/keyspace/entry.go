@@ -1,7 +1,6 @@
 package keyspace
 
 import (
-	"bytes"
 	"unsafe"
 
 	"github.com/respgauge/respgauge/refserver/internal/value"
@@ -24,7 +23,7 @@ const (
 
 // What bookkeeping adds to the memory of a key, in bytes.
 const (
-	keyOverhead      = 48
+	keyOverhead      = 64
 	deadlineOverhead = 32
 	boxOverhead      = 32
 )
@@ -36,8 +35,8 @@ type box struct {
 	epoch uint64 // snapshots taken after this epoch share the value
 }
 
+// textEntry takes over text.
 func textEntry(text []byte) entry {
-	text = bytes.Clone(text)
 	if len(text) == 0 {
 		return entry{}
 	}

@@ -1,6 +1,7 @@
 package keyspace
 
 import (
+	"bytes"
 	"iter"
 	"time"
 
@@ -104,7 +105,7 @@ func (db *DB) Copy(key []byte, to *DB, newKey []byte) error {
 		e = db.space.boxEntry(b.value.Clone())
 	} else {
 		text, _ := e.text()
-		e = textEntry(text)
+		e = textEntry(bytes.Clone(text))
 	}
 	to.Remove(newKey)
 	to.store(newKey, e, db.Deadline(key))

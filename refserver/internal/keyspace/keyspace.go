@@ -33,7 +33,8 @@ type Keyspace struct {
 	Limits *value.Limits
 
 	dbs        []*DB
-	observe    func(Event)
+	observe    func(*Event)
+	events     []Event // those being observed, kept here so that none is allocated
 	candidates []candidate
 	epoch      uint64       // how many snapshots were ever taken
 	snapshots  atomic.Int32 // how many are still being read
@@ -45,10 +46,10 @@ type Stats struct {
 	Hits, Misses, Expired, Evicted int64
 }
 
-// Event is something that happened to a key, or to a whole database.
+// Event is something that happened to a key, or to a whole database. It and its
+// Key are valid only while it is being handled.
 type Event struct {
-	DB *DB
-	// Key is valid only while the event is being handled.
+	DB  *DB
 	Key []byte
 	// Name is the name in keyspace notifications, or empty if there is none.
 	Name string
@@ -74,7 +75,7 @@ const (
 )
 
 // New returns empty databases that report every Event to observe.
-func New(databases int, random *rand.Rand, observe func(Event)) *Keyspace {
+func New(databases int, random *rand.Rand, observe func(*Event)) *Keyspace {
 	k := &Keyspace{Rand: random, Limits: value.DefaultLimits(), observe: observe, dbs: make([]*DB, databases)}
 	for id := range k.dbs {
 		k.dbs[id] = &DB{ID: id, space: k}
@@ -105,13 +106,13 @@ func (k *Keyspace) Flush() {
 
 // Swap exchanges the keys of two databases.
 func (k *Keyspace) Swap(a, b *DB) {
-	k.observe(Event{DB: a, Kind: Replacing})
-	k.observe(Event{DB: b, Kind: Replacing})
+	a.signal(Replacing, nil, "")
+	b.signal(Replacing, nil, "")
 	a.contents, b.contents = b.contents, a.contents
 	a.placeForeigners()
 	b.placeForeigners()
-	k.observe(Event{DB: a, Kind: Replacing})
-	k.observe(Event{DB: b, Kind: Replacing})
+	a.signal(Replacing, nil, "")
+	b.signal(Replacing, nil, "")
 }
 
 // shared reports whether a snapshot may be reading what the keyspace holds.

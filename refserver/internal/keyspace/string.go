@@ -63,14 +63,26 @@ func stringOf(e entry, found bool) ([]byte, bool, error) {
 // SetString stores a copy of text at key, in place of any value. The deadline
 // is a Unix time in milliseconds, NoDeadline or KeepDeadline.
 func (db *DB) SetString(key, text []byte, deadline int64) {
-	e, added := db.slot(key)
-	if e.box() == nil && int(e.length) == len(text) && !db.space.shared() {
+	// Room beside the name is lost when a value of another length follows, so it is kept small.
+	const cacheLine = 64
+	room := 0
+	if len(key)+len(text) <= cacheLine {
+		room = len(text)
+	}
+	e, added := db.slot(key, room)
+	if e.box() == nil && int(e.length) == len(text) && (added || !db.space.shared()) {
 		old, _ := e.text()
 		copy(old, text)
 	} else {
-		db.assign(e, textEntry(text))
+		db.assign(e, textEntry(bytes.Clone(text)))
 	}
 	db.finishStore(key, e, added, deadline)
+}
+
+// PutString is SetString and then Changed, which saves a lookup.
+func (db *DB) PutString(key, text []byte, deadline int64, event string) {
+	db.SetString(key, text, deadline)
+	db.signal(Changed, key, event)
 }
 
 // SetDigits is SetString with KeepDeadline for a float, which OBJECT ENCODING

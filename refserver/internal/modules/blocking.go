@@ -215,7 +215,7 @@ func (b *blocked) finish() {
 // noticeKey signals a key where Redis does: when it appears or disappears, and
 // when a stream grows. Other writes, and a new key of a type that no built-in
 // command waits for, are for a module to signal.
-func (h *host) noticeKey(e keyspace.Event) {
+func (h *host) noticeKey(e *keyspace.Event) {
 	if len(h.waiting) == 0 {
 		return
 	}

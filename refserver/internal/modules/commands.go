@@ -46,7 +46,7 @@ func (m *module) newCommand(parent, name string, function cFunction, flags cText
 	}
 	for flag := range strings.FieldsSeq(strings.ToLower(flags.String())) {
 		listed, known := commandFlags[flag]
-		if !known || flag == "no-cluster" && m.host.server.Mode == "cluster" {
+		if !known || flag == "no-cluster" && m.host.server.Mode == engine.Cluster {
 			return nil
 		}
 		if listed != "" {

@@ -35,7 +35,7 @@ func (h *host) refreshState() {
 	h.state.Store(flagIf(!s.Replica, isPrimary) |
 		flagIf(s.Replica, isReplica) |
 		flagIf(s.Replica && s.Config.Bool("replica-read-only"), isReadOnly) |
-		flagIf(s.Mode == "cluster", inCluster) |
+		flagIf(s.Mode == engine.Cluster, inCluster) |
 		flagIf(s.Config.Bool("appendonly"), hasAOF) |
 		flagIf(s.Config.String("save") != "", hasRDB) |
 		flagIf(limited, hasMaxMemory) |

@@ -47,7 +47,7 @@ func (h *Hub) notifyOfKeyEvents(s *engine.Server) {
 		enabled = strings.ReplaceAll(s.Config.String(directive), "A", "g$lshzxetd")
 	}, directive)
 
-	s.Hooks.KeyEvent = append(s.Hooks.KeyEvent, func(e keyspace.Event) {
+	s.Hooks.KeyEvent = append(s.Hooks.KeyEvent, func(e *keyspace.Event) {
 		if enabled == "" || e.Name == "" || !strings.Contains(enabled, classOf(e.Name)) {
 			return
 		}

@@ -19,7 +19,7 @@ type failover struct {
 
 func failoverCommand(c *engine.Call) error {
 	n := Part.Of(c.Server)
-	if c.Server.Mode == "cluster" {
+	if c.Server.Mode == engine.Cluster {
 		return engine.Error("ERR FAILOVER not allowed in cluster mode. Use CLUSTER FAILOVER command instead.")
 	}
 	if len(c.Args) == 1 && engine.Is(c.Args[0], "ABORT") {
@@ -140,7 +140,7 @@ func (n *Node) takeOver(id string) error {
 	switch {
 	case n.upstream == nil:
 		return engine.Error("ERR PSYNC FAILOVER can't be sent to a master.")
-	case n.server.Mode == "cluster":
+	case n.server.Mode == engine.Cluster:
 		return engine.Error("ERR PSYNC FAILOVER not allowed in cluster mode.")
 	case !strings.EqualFold(id, n.id):
 		return engine.Error("ERR PSYNC FAILOVER replid must match my replid.")

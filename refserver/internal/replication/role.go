@@ -85,7 +85,7 @@ func (n *Node) leaveUpstream() {
 func (n *Node) setUpstream(u *upstream, directive ...string) {
 	n.upstream, n.server.Replica = u, u != nil
 	n.judgeStaleness()
-	if n.server.Mode != "cluster" { // A cluster keeps roles in a file of its own.
+	if n.server.Mode != engine.Cluster { // A cluster keeps roles in a file of its own.
 		_ = n.server.Config.Set("replicaof", directive...) // The address has been checked.
 	}
 }
@@ -95,7 +95,7 @@ func (n *Node) followConfigured() error {
 	if len(address) == 0 {
 		return nil
 	}
-	if n.server.Mode == "cluster" {
+	if n.server.Mode == engine.Cluster {
 		return errors.New("replicaof directive not allowed in cluster mode")
 	}
 	port, _ := strconv.Atoi(address[1]) // The directive's form has checked it.
@@ -118,7 +118,7 @@ func dismissBlocked(s *engine.Server) {
 func replicaOf(c *engine.Call) error {
 	n, host := Part.Of(c.Server), string(c.Args[0])
 	switch {
-	case c.Server.Mode == "cluster":
+	case c.Server.Mode == engine.Cluster:
 		return engine.Error("ERR REPLICAOF not allowed in cluster mode.")
 	case n.failover != nil:
 		return engine.Error("ERR REPLICAOF not allowed while failing over.")
@@ -142,7 +142,7 @@ func replicaOf(c *engine.Call) error {
 }
 
 // noteOwnDeadline remembers the volatile keys that no primary will ever delete.
-func (n *Node) noteOwnDeadline(e keyspace.Event) {
+func (n *Node) noteOwnDeadline(e *keyspace.Event) {
 	if n.upstream == nil || e.Kind != keyspace.Changed {
 		return
 	}

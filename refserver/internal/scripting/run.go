@@ -115,7 +115,7 @@ func errorText(raised lua.Value) string {
 // admit refuses, before it starts, a program whose flags say that it could fail halfway.
 func (p *program) admit(c *engine.Call, readOnlyCommand bool) error {
 	switch {
-	case p.flags.has(noCluster) && c.Server.Mode == "cluster":
+	case p.flags.has(noCluster) && c.Server.Mode == engine.Cluster:
 		return engine.Error("ERR Can not run script on cluster, 'no-cluster' flag is set.")
 	case c.Client.Is(engine.Primary):
 		return nil

@@ -8,7 +8,7 @@ import (
 // keepToOneSlot holds a program in a cluster to the slot of its first key, unless
 // its flags say otherwise. Routing has found that the command's own keys share a slot.
 func (r *run) keepToOneSlot(command *engine.Command, request [][]byte) error {
-	if r.call.Server.Mode != "cluster" || r.flags.has(undeclared|allowCrossSlotKeys) {
+	if r.call.Server.Mode != engine.Cluster || r.flags.has(undeclared|allowCrossSlotKeys) {
 		return nil
 	}
 	if !r.hasSlot {

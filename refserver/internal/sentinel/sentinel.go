@@ -18,11 +18,8 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/pubsub"
 )
 
-// Mode is the engine's Mode in a sentinel, and Port its default port.
-const (
-	Mode = "sentinel"
-	Port = "26379"
-)
+// Port is a sentinel's default port.
+const Port = "26379"
 
 const stepPeriod = 100 * time.Millisecond
 
@@ -63,7 +60,7 @@ func Attach(server *engine.Server) error {
 	if s.dial, err = server.Dialer(cfg.Bool("tls-replication")); err != nil {
 		return err
 	}
-	server.Mode = Mode
+	server.Mode = engine.Sentinel
 	server.Load = func() error { return nil }
 	server.Hooks.Stopping = nil
 	server.Hooks.Started = append(server.Hooks.Started, s.start)

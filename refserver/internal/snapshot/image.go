@@ -178,10 +178,7 @@ func (i *Image) eachEntry(ctx context.Context, db *keyspace.DB, write func(rdb.E
 // dawdle waits out rdb-key-save-delay, with which tests hold a save open.
 func (i *Image) dawdle(ctx context.Context) error {
 	if i.keyDelay > 0 {
-		select {
-		case <-time.After(i.keyDelay):
-		case <-ctx.Done():
-		}
+		engine.Sleep(ctx, i.keyDelay)
 	}
 	return ctx.Err()
 }

@@ -2,7 +2,6 @@ package snapshot
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"github.com/respgauge/respgauge/refserver/internal/disk"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
@@ -195,11 +195,6 @@ func pendingFile(path string) (*renameio.PendingFile, error) {
 
 // install gives a file its name, unless ctx has ended. It needs no lock.
 func (s *Saver) install(ctx context.Context, file *renameio.PendingFile) error {
-	dir, err := os.Open(filepath.Dir(file.Name()))
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
 	s.replacing.Lock()
 	defer s.replacing.Unlock()
 	if err := ctx.Err(); err != nil {
@@ -208,7 +203,7 @@ func (s *Saver) install(ctx context.Context, file *renameio.PendingFile) error {
 	if err := file.CloseAtomicallyReplace(); err != nil {
 		return err
 	}
-	return dir.Sync()
+	return disk.Real{}.SyncDir(filepath.Dir(file.Name()))
 }
 
 func (s *Saver) info(i *engine.Info) {

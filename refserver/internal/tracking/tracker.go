@@ -125,7 +125,7 @@ func (t *tracker) noteReads(c *engine.Call) {
 	}
 }
 
-func (t *tracker) noteChange(e keyspace.Event) {
+func (t *tracker) noteChange(e *keyspace.Event) {
 	if len(t.modes) == 0 && len(t.readers) == 0 {
 		return
 	}

@@ -195,7 +195,7 @@ func (g *Group) Advance(id StreamID) {
 	if g.EntriesRead != Unknown && !g.LastID.Before(g.stream.First().ID) && !g.stream.hasGapFrom(g.LastID) {
 		g.EntriesRead++
 	} else if g.stream.EntriesAdded > 0 {
-		g.EntriesRead = g.stream.AddedUpTo(id)
+		g.EntriesRead = g.stream.addedUpTo(id)
 	}
 	g.LastID = id
 }
@@ -208,7 +208,7 @@ func (g *Group) Lag() (lag int64, known bool) {
 		return int64(s.length), true
 	}
 	if read == Unknown || s.hasGapFrom(g.LastID) {
-		read = s.AddedUpTo(g.LastID)
+		read = s.addedUpTo(g.LastID)
 	}
 	return s.EntriesAdded - read, read != Unknown
 }
@@ -219,9 +219,9 @@ func (s *Stream) hasGapFrom(id StreamID) bool {
 	return s.length > 0 && !s.MaxDeletedID.Before(s.First().ID) && !s.MaxDeletedID.Before(id)
 }
 
-// AddedUpTo counts the entries ever added up to id. That is Unknown except at
+// addedUpTo counts the entries ever added up to id. That is Unknown except at
 // the ends of the stream.
-func (s *Stream) AddedUpTo(id StreamID) int64 {
+func (s *Stream) addedUpTo(id StreamID) int64 {
 	first := s.First().ID
 	removed := s.EntriesAdded - int64(s.length)
 	switch {

@@ -6,6 +6,25 @@ import (
 	"github.com/respgauge/respgauge/internal/catalog"
 )
 
+// Keys locates the keys of a request.
+func (c *Command) Keys(request [][]byte) []catalog.Key {
+	return c.AppendKeys(nil, request)
+}
+
+// AppendKeys is Keys for a caller that has room for them.
+func (c *Command) AppendKeys(keys []catalog.Key, request [][]byte) []catalog.Key {
+	if c.FindKeys != nil {
+		return append(keys, c.FindKeys(request)...)
+	}
+	return catalog.AppendKeys(keys, c.Command, request)
+}
+
+// Channel is a channel among the words of a request.
+type Channel struct {
+	Position  int
+	IsPattern bool
+}
+
 // KeyFlags returns what a request does to one of its keys, in the words of
 // COMMAND GETKEYSANDFLAGS. For SET and BITFIELD that depends on the options.
 func (c *Command) KeyFlags(key catalog.Key, request [][]byte) []string {

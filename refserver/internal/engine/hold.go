@@ -1,0 +1,50 @@
+package engine
+
+// Hold takes the lock until LetGo, for a module's thread, which cannot wrap
+// its work in Do. That work is one atomic change.
+func (s *Server) Hold() {
+	s.lock()
+	for s.interruption != nil {
+		s.resumed.Wait()
+	}
+	s.beginHold()
+}
+
+// TryHold is Hold, but gives up where that would wait.
+func (s *Server) TryHold() bool {
+	if !s.mu.TryLock() {
+		return false
+	}
+	if s.interruption != nil {
+		s.mu.Unlock()
+		return false
+	}
+	s.setClock()
+	s.beginHold()
+	return true
+}
+
+func (s *Server) beginHold() {
+	s.Keys.NoTouch = false
+	s.setExpiryMode(nil)
+	s.descend()
+}
+
+// LetGo ends a Hold.
+func (s *Server) LetGo() {
+	s.depth--
+	s.settle()
+	s.unlock(nil)
+}
+
+// Atomically makes one change of the commands that work runs outside a handler.
+func (s *Server) Atomically(work func()) {
+	s.descend()
+	defer func() { s.depth-- }()
+	work()
+}
+
+func (s *Server) descend() {
+	s.nextCall()
+	s.depth++
+}
