@@ -8,6 +8,8 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"runtime"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -110,8 +112,26 @@ func TestPaceOfTheServersThroughput(t *testing.T) {
 	}
 }
 
-// longestPause writes to the keyspace and to each huge value without a break,
-// and returns the longest wait from before a background job until its end.
+// leaveTheServersCore keeps this process off core 0, and its collector quiet, so
+// that the pauses it sees are not its own.
+func leaveTheServersCore(t *testing.T) {
+	t.Helper()
+	pin := func(cores string) {
+		if out, err := exec.Command("taskset", "-a", "-p", "-c", cores, strconv.Itoa(os.Getpid())).CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, out)
+		}
+	}
+	pin("1")
+	percent := debug.SetGCPercent(-1)
+	t.Cleanup(func() {
+		debug.SetGCPercent(percent)
+		pin(fmt.Sprint("0-", runtime.NumCPU()-1))
+	})
+}
+
+// longestPause writes to the keyspace and to each huge value without a break, and
+// returns the longest wait from before a background job until a second after its
+// end, when its memory is being collected.
 func (r rival) longestPause(t *testing.T, job, running string) time.Duration {
 	t.Helper()
 	var longest time.Duration
@@ -122,7 +142,10 @@ func (r rival) longestPause(t *testing.T, job, running string) time.Duration {
 		return reply
 	}
 	timed(job)
-	for n := 0; n == 0 || target.ParseInfo(timed("INFO", "persistence"))[running] == "1"; {
+	for n, seenRunning := 0, time.Now(); time.Since(seenRunning) < time.Second; {
+		if target.ParseInfo(timed("INFO", "persistence"))[running] == "1" {
+			seenRunning = time.Now()
+		}
 		for range 20 {
 			n++
 			member := strconv.Itoa(n * 7919 % million)
@@ -131,6 +154,7 @@ func (r rival) longestPause(t *testing.T, job, running string) time.Duration {
 			timed("SADD", "set", "new"+member)
 			timed("ZINCRBY", "zset", "1", member)
 			timed("RPUSH", "list", member)
+			timed("XADD", "stream", "*", "f", member)
 		}
 	}
 	return longest
@@ -151,8 +175,10 @@ func TestPaceOfTheServersPauses(t *testing.T) {
 			for _, command := range [][]string{{"HSET", "hash"}, {"ZADD", "zset"}} {
 				r.do(t, append(command, pairs...)...)
 			}
+			r.do(t, append([]string{"EVAL", "for _, v in ipairs(ARGV) do redis.call('XADD', KEYS[1], '*', 'f', v) end", "1", "stream"}, members...)...)
 		}
 	}
+	leaveTheServersCore(t)
 	for job, running := range map[string]string{"BGSAVE": "rdb_bgsave_in_progress", "BGREWRITEAOF": "aof_rewrite_in_progress"} {
 		theirs, longest := redis.longestPause(t, job, running), ours.longestPause(t, job, running)
 		t.Logf("longest pause during %s: %v, Redis %v", job, longest, theirs)
