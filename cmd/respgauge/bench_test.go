@@ -120,3 +120,18 @@ func TestBenchTakesZeroForOneAsRedisBenchmarkDoes(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestBenchShowsNoPasswordOfATypedCommand(t *testing.T) {
+	addr := refserver.Test(t).Addr()
+	for _, command := range []string{
+		"ACL SETUSER ann on >hunter2",
+		"config set MasterAuth hunter2",
+		"MIGRATE 127.0.0.1 0 absent 0 1 AUTH hunter2",
+		"MIGRATE 127.0.0.1 0 absent 0 1 AUTH2 ann hunter2",
+	} {
+		got := respgauge(t, append([]string{"bench", addr, "-n", "5", "-c", "1", "--format", "json"}, strings.Fields(command)...)...)
+		if got.benchmarks(t)[0].Ops != 5 || strings.Contains(got.stdout+got.stderr, "hunter2") {
+			t.Errorf("%s:\n%s%s", command, got.stdout, got.stderr)
+		}
+	}
+}

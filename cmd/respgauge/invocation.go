@@ -38,8 +38,8 @@ var (
 )
 
 func withoutSecrets(args []string) []string {
-	shown := make([]string, len(args))
-	for i, arg := range args {
+	shown := target.RequestWithoutPasswords(args)
+	for i, arg := range shown {
 		if i > 0 && slices.Contains(passwordFlags, args[i-1]) {
 			shown[i] = target.Hidden
 		} else {

@@ -57,6 +57,25 @@ func redact(text string, secrets []string) string {
 	return text
 }
 
+// RequestWithoutPasswords returns words that hold a request, with the passwords
+// of CONFIG SET, ACL SETUSER and MIGRATE hidden.
+func RequestWithoutPasswords(words []string) []string {
+	shown := slices.Clone(words)
+	var command, last, beforeLast string
+	for i, word := range words {
+		if command == "config" && slices.Contains(secretSettings, last) ||
+			command == "migrate" && (last == "auth" || beforeLast == "auth2") ||
+			command == "setuser" && strings.IndexAny(word, "><") == 0 {
+			shown[i] = Hidden
+		}
+		last, beforeLast = strings.ToLower(word), last
+		if command == "" && (last == "config" || last == "migrate" || last == "setuser") {
+			command = last
+		}
+	}
+	return shown
+}
+
 var credentials = regexp.MustCompile(`(?s)^((?:[a-zA-Z]+://)?(?:[^:@]*:)?).*@`)
 
 // WithoutPassword returns a command-line argument with any password of a target

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/respgauge/respgauge/internal/target"
 )
 
 var all = slices.Concat(classic, features, messaging, ycsb, caching)
@@ -125,7 +127,7 @@ func Typed(words []string) (Workload, error) {
 		return Workload{}, err
 	}
 	const longestTitle = 200
-	title := strings.Join(words, " ")
+	title := strings.Join(target.RequestWithoutPasswords(words), " ")
 	if len(title) > longestTitle {
 		title = strings.ToValidUTF8(title[:longestTitle], "") + "..."
 	}
