@@ -41,6 +41,13 @@ func TestATargetOnAnotherDatabase(t *testing.T) {
 	}
 }
 
+// The servers that specs launch have the target's password too.
+func TestATargetWithAPassword(t *testing.T) {
+	launching := suites.Selection{Labels: []string{"launch"}, Skip: []string{"resp3"}}
+	arg := peers.Arg(t, "redis-7.2", "--requirepass", "hunter2")
+	expectConformance(t, suites.Config{Target: arg, Options: suites.Options{Select: launching}})
+}
+
 func TestReferenceServerOnSlowReplicationSpecs(t *testing.T) {
 	slow := suites.Selection{Areas: []string{"replication"}, Labels: []string{"slow"}}
 	expectConformance(t, suites.Config{Launcher: inProcess{}, Options: suites.Options{Select: slow}})

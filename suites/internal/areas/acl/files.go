@@ -18,6 +18,7 @@ const (
 
 // withFile starts a server on an ACL file, and returns a way to change that.
 func withFile(c *Client, text string) (admin *Client, rewrite func(text string), directives []string) {
+	c.NeedsNoPassword()
 	server := c.Launch()
 	path := filepath.Join(server.Dir(), "users.acl")
 	rewrite = func(text string) { Expect(os.WriteFile(path, []byte(text), 0o600)).To(Succeed()) }

@@ -133,9 +133,9 @@ func migrationTo(destination *Server, c *Client) func(string) Reply {
 
 var _ = Describe("MIGRATE", func() {
 	It("moves each type with its expiry", func(c *Client, key string) {
+		c.NeedsNoPassword()
 		destination := c.Launch()
 		migrate, there := migrationTo(destination, c), destination.Connect()
-		there.Given("SELECT", "0")
 		for _, value := range specimens {
 			c.Fill(value.Sample, key)
 			c.Given("EXPIRE", key, "100")
@@ -148,6 +148,7 @@ var _ = Describe("MIGRATE", func() {
 	})
 
 	It("follows COPY, REPLACE, KEYS and the database number", func(c *Client, key, other string) {
+		c.NeedsNoPassword()
 		destination := c.Launch()
 		migrate, there := migrationTo(destination, c), destination.Connect()
 		there.Given("SELECT", "3")

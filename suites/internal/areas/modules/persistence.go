@@ -49,6 +49,7 @@ var _ = Describe("persistence", func() {
 	}, RESP2Only, Launches)
 
 	It("gives a replica the values and the later writes", func(c *Client) {
+		c.NeedsNoPassword()
 		primary, replica := hosting(c, trie, "--repl-diskless-sync-delay", "0"), hosting(c, trie)
 		replica.GivenLines("TRIE.INSERT stale x")
 		digest := fillTries(primary)
