@@ -26,6 +26,24 @@ func TestEachOracleIsIdentified(t *testing.T) {
 	}
 }
 
+// Until a client has logged in, a server that is loading says NOAUTH.
+func TestAServerWithAPasswordIsAwaitedUntilItHasLoaded(t *testing.T) {
+	arg := peers.Arg(t, "redis-7.2", "--requirepass", "hunter2", "--enable-debug-command", "local",
+		"--key-load-delay", "200", "--loading-process-events-interval-bytes", "1024")
+	first := open(t, arg, target.Options{})
+	conn := dial(t, first)
+	must(t, conn, "DEBUG", "POPULATE", "1000")
+	must(t, conn, "SAVE")
+	if err := first.Restart(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	restarted := must(t, dial(t, first), "DBSIZE").Int
+	second := open(t, arg+" --dir "+first.Launched.Dir, target.Options{})
+	if restarted != 1000 || second.Keys != 1000 {
+		t.Errorf("%d keys after a restart, and %d on opening", restarted, second.Keys)
+	}
+}
+
 // Every command of the catalog is aimed at the user's key, and MONITOR shows what arrives.
 func TestMonitorSeesNothingThatTheGuardForbids(t *testing.T) {
 	addr := peers.Start(t, "redis-8.8", "--enable-debug-command", "yes").Addr()

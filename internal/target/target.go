@@ -133,6 +133,7 @@ func (t *Target) connect(ctx context.Context, spec spec, directives []string) (e
 		t.keepsFiles = !spec.isolated
 		return nil
 	}
+	t.awaitLoaded(ctx)
 	if err := t.identify(ctx, directives); err != nil {
 		return err
 	}
@@ -185,7 +186,29 @@ func (t *Target) Restart(ctx context.Context, directives ...string) error {
 		return ErrNotLaunched
 	}
 	t.Launched.Kill()
-	return t.Explain(t.Launched.Start(ctx, directives...))
+	if err := t.Launched.Start(ctx, directives...); err != nil {
+		return t.Explain(err)
+	}
+	t.awaitLoaded(ctx)
+	return nil
+}
+
+// awaitLoaded waits for a launched server with a password, which admits to
+// LOADING only after a login. Any other trouble is for the next connection to explain.
+func (t *Target) awaitLoaded(ctx context.Context) {
+	if t.Launched == nil || t.Auth() == nil {
+		return
+	}
+	conn, done, err := t.control(ctx, "")
+	if err != nil {
+		return
+	}
+	defer done()
+	for deadline := time.Now().Add(startTimeout); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
+		if reply, _ := conn.Do("PING"); !strings.HasPrefix(reply.Text, "LOADING") {
+			return
+		}
+	}
 }
 
 // RestartEmpty is Restart without the server's files.
