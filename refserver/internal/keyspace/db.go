@@ -78,7 +78,7 @@ func unbox[T value.Value](e entry) (T, error) {
 // goes on with a copy.
 func edit[T value.Value](db *DB, key []byte, e entry) (T, error) {
 	v, err := unbox[T](e)
-	if err != nil || e.box().epoch == db.space.epoch || !db.space.shared() {
+	if err != nil || e.box().epoch == db.space.epoch || !db.space.Shared() {
 		return v, err
 	}
 	e = db.space.boxEntry(v.Clone())
@@ -200,7 +200,7 @@ func (db *DB) peek(key []byte) (entry, bool) {
 // use is peek, and records the use for eviction.
 func (db *DB) use(key []byte) (entry, bool) {
 	// Under a snapshot, a record of use would make every read copy a page.
-	if db.space.NoTouch || db.space.shared() {
+	if db.space.NoTouch || db.space.Shared() {
 		return db.peek(key)
 	}
 	e := db.keys.Edit(key)

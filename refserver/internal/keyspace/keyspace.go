@@ -115,7 +115,7 @@ func (k *Keyspace) Swap(a, b *DB) {
 	b.signal(Replacing, nil, "")
 }
 
-// shared reports whether a snapshot may be reading what the keyspace holds.
-func (k *Keyspace) shared() bool {
+// Shared reports whether a snapshot may be reading what the keyspace holds.
+func (k *Keyspace) Shared() bool {
 	return k.snapshots.Load() > 0
 }

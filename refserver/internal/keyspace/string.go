@@ -70,7 +70,7 @@ func (db *DB) SetString(key, text []byte, deadline int64) {
 		room = len(text)
 	}
 	e, added := db.slot(key, room)
-	if e.box() == nil && int(e.length) == len(text) && (added || !db.space.shared()) {
+	if e.box() == nil && int(e.length) == len(text) && (added || !db.space.Shared()) {
 		old, _ := e.text()
 		copy(old, text)
 	} else {

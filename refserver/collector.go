@@ -1,0 +1,79 @@
+package refserver
+
+import (
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+)
+
+// garbagePercent is how much garbage may gather beside the live heap. That is
+// mostly data that lives long, and Go's default would let it double.
+const garbagePercent = 50
+
+// holdings is what the server has in memory, in bytes.
+type holdings struct {
+	data     int64 // by the keyspace's own estimate
+	live     int64 // as the last collection found
+	snapshot bool
+}
+
+// pacer puts off the collections that would visit every key and free little. Go
+// starts one whenever the heap has grown by a share, even if all of that is new
+// data, or what writes have copied under a snapshot.
+type pacer struct {
+	beforeSnapshot int64
+}
+
+// percent returns the GOGC that suits the holdings.
+func (p *pacer) percent(h holdings) int64 {
+	needed := h.data
+	if h.snapshot {
+		needed = max(needed, p.beforeSnapshot*3/2)
+	} else {
+		p.beforeSnapshot = max(h.live, h.data)
+	}
+	if h.live == 0 || needed <= h.live {
+		return garbagePercent
+	}
+	// Growth counts twice, as it is a low estimate, and Go starts a collection
+	// well before the heap reaches its goal.
+	growth := 2 * 100 * (needed - h.live) / h.live
+	const step = 10 // Each change stops the world.
+	return garbagePercent + growth/step*step
+}
+
+// paceCollector has a pacer set GOGC after each tick.
+func paceCollector(core *engine.Server) {
+	ticks := make(chan holdings, 1)
+	core.Hooks.Tick = append(core.Hooks.Tick, func() {
+		select {
+		case ticks <- holdings{data: core.Keys.Size(), snapshot: core.Keys.Shared()}:
+		default:
+		}
+	})
+	core.Hooks.Stopped = append(core.Hooks.Stopped, func() { close(ticks) })
+	debug.SetGCPercent(garbagePercent)
+	// Setting GOGC waits for a running collection to end, so it must not have the lock.
+	go followPacer(ticks)
+}
+
+func followPacer(ticks <-chan holdings) {
+	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/objects:bytes"}}
+	var p pacer
+	current := int64(garbagePercent)
+	for h := range ticks {
+		metrics.Read(heap)
+		h.live = int64(heap[0].Value.Uint64())
+		next := p.percent(h)
+		// With the goal suddenly close, a collection would make clients do its work.
+		if gathered := int64(heap[1].Value.Uint64()) - h.live; next < current && 100*gathered > h.live*next/2 {
+			runtime.GC()
+		}
+		if next != current {
+			current = next
+			debug.SetGCPercent(int(current))
+		}
+	}
+}
