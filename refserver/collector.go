@@ -38,10 +38,10 @@ func (p *pacer) percent(h holdings) int64 {
 		return garbagePercent
 	}
 	// Growth counts twice, as it is a low estimate, and Go starts a collection
-	// well before the heap reaches its goal.
-	growth := 2 * 100 * (needed - h.live) / h.live
+	// well before the heap reaches its goal. The bound is for when garbage follows.
+	goal := min(h.live+h.live*garbagePercent/100+2*(needed-h.live), needed*5/3)
 	const step = 10 // Each change stops the world.
-	return garbagePercent + growth/step*step
+	return 100 * (goal - h.live) / h.live / step * step
 }
 
 // paceCollector has a pacer set GOGC after each tick.

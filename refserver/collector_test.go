@@ -11,7 +11,8 @@ func TestOnlyNewDataOrASnapshotPutsOffACollection(t *testing.T) {
 		{holdings{data: 100}, 50},
 		{holdings{data: 0, live: 100}, 50},
 		{holdings{data: 104, live: 100}, 50},
-		{holdings{data: 300, live: 100}, 450},
+		{holdings{data: 120, live: 100}, 90},
+		{holdings{data: 300, live: 100}, 400},
 		{holdings{data: 300, live: 400}, 50},
 		{holdings{data: 300, live: 400, snapshot: true}, 150},
 		// Copies that a collection has found live earn no further room.
