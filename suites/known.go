@@ -59,9 +59,11 @@ func wentWrong(verdict reports.Verdict) bool {
 }
 
 func (k *knownFailures) excuses(result reports.Spec) bool {
-	return wentWrong(result.Verdict) && slices.ContainsFunc(k.lines, func(line knownLine) bool {
-		return line.matches(result.ID)
-	})
+	return wentWrong(result.Verdict) && k.lists(result.ID)
+}
+
+func (k *knownFailures) lists(id string) bool {
+	return slices.ContainsFunc(k.lines, func(line knownLine) bool { return line.matches(id) })
 }
 
 // stale returns the entries that match no spec, or whose specs have stopped
@@ -102,9 +104,12 @@ func (k *knownFailures) update(result *reports.Conformance) error {
 		}
 	}
 	for i, one := range result.Specs {
-		if result.Objects(one.Verdict) && !one.Known {
+		found := result.Objects(one.Verdict) && !one.Known
+		// It would count as new on the day that its twin's hang becomes a mere failure.
+		spared := one.Verdict == reports.Skipped && one.Reason == spec.CrashedInRESP2 && !k.lists(one.ID)
+		if found || spared {
 			content.WriteString(one.ID + "  # " + one.Reason + "\n")
-			result.Specs[i].Known = true
+			result.Specs[i].Known = found
 		}
 	}
 	if err := maybe.WriteFile(k.path, []byte(content.String()), 0o644); err != nil {

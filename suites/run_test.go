@@ -194,6 +194,17 @@ func TestKnownFailures(t *testing.T) {
 	}
 }
 
+func TestAnUpdateListsTheTwinThatACrashSpared(t *testing.T) {
+	config := suites.Config{Launcher: &toy.Launcher{}, Options: suites.Options{Select: suites.Selection{IDs: []string{passing, crashing, crashing + "/resp3"}}}}
+	config.KnownFailures, config.Update = filepath.Join(t.TempDir(), "known.txt"), true
+	for range 2 {
+		failed := mustRun(t, config).Failed()
+		if updated, _ := os.ReadFile(config.KnownFailures); failed || strings.Count(string(updated), crashing+"/resp3 ") != 1 {
+			t.Fatalf("failed=%v after the update to %q", failed, updated)
+		}
+	}
+}
+
 func TestSelection(t *testing.T) {
 	every := func(selection suites.Selection, holds func(reports.Spec) bool) {
 		t.Helper()

@@ -17,6 +17,9 @@ import (
 	"github.com/respgauge/respgauge/reports"
 )
 
+// CrashedInRESP2 is why the RESP3 twin of a spec that crashed is skipped.
+const CrashedInRESP2 = "crashes or hangs the server in RESP2 already"
+
 // trial is one run of one spec, judged by one profile.
 type trial struct {
 	ctx     context.Context
@@ -61,7 +64,7 @@ func (t *trial) run(main *Server) {
 	}
 	t.avoidStall(t.spec.Subject)
 	if t.inRESP2() == reports.Crash {
-		t.skip("crashes or hangs the server in RESP2 already")
+		t.skip(CrashedInRESP2)
 	}
 
 	callers := gomega.Default
