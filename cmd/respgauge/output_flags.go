@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -8,9 +9,10 @@ import (
 	"github.com/respgauge/respgauge/reports"
 )
 
-// outputFlags is how a command's result is printed.
+// outputFlags is how a command's result is printed, and where it is saved.
 type outputFlags struct {
 	format reports.Format
+	dir    string
 }
 
 func (f *outputFlags) addTo(cmd *cobra.Command) {
@@ -19,10 +21,18 @@ func (f *outputFlags) addTo(cmd *cobra.Command) {
 	completeWith(cmd, "format", "table", "json", "markdown", "html", "junit", "csv", "badge")
 }
 
-// finish prints the document and returns its outcome as the command's error.
+func (f *outputFlags) addOutTo(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.dir, "out", "", "also write report.html, report.md, results.json and junit.xml to this `directory`")
+}
+
+// finish prints and saves the document, and returns its outcome as the command's error.
 func (f *outputFlags) finish(cmd *cobra.Command, document *reports.Document) error {
 	document.Interrupted = document.Interrupted || cmd.Context().Err() != nil
-	if err := document.Write(cmd.OutOrStdout(), f.format); err != nil {
+	var saveErr error
+	if f.dir != "" {
+		saveErr = document.Save(f.dir)
+	}
+	if err := errors.Join(saveErr, document.Write(cmd.OutOrStdout(), f.format)); err != nil {
 		return err
 	}
 	return exitStatus(document.Outcome())

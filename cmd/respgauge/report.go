@@ -14,7 +14,6 @@ func newReportCommand() *cobra.Command {
 	var (
 		output  outputFlags
 		compare bool
-		out     string
 	)
 	cmd := &cobra.Command{
 		Use:   "report RESULTS.json...",
@@ -44,16 +43,11 @@ results or, with --compare, 1 if anything got worse.`,
 			} else if document, err = reports.Merge(saved...); err != nil {
 				return err
 			}
-			if out != "" {
-				if err := document.Save(out); err != nil {
-					return err
-				}
-			}
 			return output.finish(cmd, document)
 		},
 	}
 	output.addTo(cmd)
 	cmd.Flags().BoolVar(&compare, "compare", false, "show what changed from the first file to the second")
-	cmd.Flags().StringVar(&out, "out", "", "also write the four report files to this `directory`")
+	output.addOutTo(cmd)
 	return cmd
 }

@@ -55,6 +55,7 @@ On a server that is not disposable, specs touch only their own keys.`,
 	}
 	targets.addTo(cmd)
 	output.addTo(cmd)
+	output.addOutTo(cmd)
 	suite.addTo(cmd)
 	cmd.Flags().BoolVar(&list, "list", false, "print the id and labels of each chosen spec, and run none")
 	return cmd

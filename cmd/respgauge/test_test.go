@@ -41,3 +41,11 @@ func TestTestGroupsFindingsAndExcusesKnownOnes(t *testing.T) {
 		}
 	}
 }
+
+func TestTestSavesTheReportFiles(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "report")
+	got := respgauge(t, "test", refserver.Test(t).Addr(), "--command", "SETNX", "--out", dir)
+	if files, _ := filepath.Glob(filepath.Join(dir, "*")); got.status != 0 || len(files) != 4 || !strings.Contains(got.stdout, "Nothing wrong") {
+		t.Errorf("wrote %q, and %+v", files, got)
+	}
+}
