@@ -8,6 +8,7 @@ import (
 
 	"github.com/respgauge/respgauge/check/internal/input"
 	"github.com/respgauge/respgauge/check/internal/outdir"
+	"github.com/respgauge/respgauge/internal/filelock"
 	"github.com/respgauge/respgauge/reports"
 )
 
@@ -18,13 +19,22 @@ var ErrDeclined = errors.New("the repair was declined, and nothing was changed")
 type Change = outdir.Change
 
 // Fix is [Repair] in place. It shows confirm the files that would change, and keeps each original beside
-// its replacement as NAME.bak. No server may be using the files. A sound input is left alone.
+// its replacement as NAME.bak. A sound input is left alone.
+//
+// It refuses an AOF that the reference server has open. Other servers take no lock, and must be stopped first.
 func Fix(ctx context.Context, path string, opts RepairOptions, confirm func(reports.Check, []Change) bool) ([]reports.Check, error) {
 	sources, err := Input{Path: path}.openToRepair(ctx, opts)
 	if err != nil {
 		return nil, err
 	}
 	defer input.CloseAll(sources)
+	for _, source := range sources {
+		release, err := lockHome(source)
+		if err != nil {
+			return nil, err
+		}
+		defer release()
+	}
 	checks, err := checkAll(ctx, sources, Options{})
 	if err != nil {
 		return nil, err
@@ -39,18 +49,42 @@ func Fix(ctx context.Context, path string, opts RepairOptions, confirm func(repo
 	return checks, errors.Join(failures...)
 }
 
+// homeOf returns the directory that a repair of source changes, and the name there of a single file.
+// A link stays a link, and the file behind it is replaced.
+func homeOf(source input.Source) (home, name string, err error) {
+	if source.File == nil {
+		return source.Dir, "", nil
+	}
+	resolved, err := filepath.EvalSymlinks(source.File.Path)
+	return filepath.Dir(resolved), filepath.Base(resolved), err
+}
+
+// lockHome keeps servers off a source. One that had it open would go on writing to the backup.
+func lockHome(source input.Source) (release func(), err error) {
+	home, _, err := homeOf(source)
+	if err != nil {
+		return nil, err
+	}
+	err = filelock.Await(func() (err error) {
+		release, err = filelock.Dir(home, filelock.Shared)
+		return err
+	})
+	if errors.Is(err, filelock.ErrHeld) {
+		err = fmt.Errorf("a running server is using %s, so nothing was changed: stop the server first", home)
+	}
+	return release, err
+}
+
 func fixSource(ctx context.Context, source input.Source, check *reports.Check, opts RepairOptions, confirm func(reports.Check, []Change) bool) error {
-	home := source.Dir
+	home, name, err := homeOf(source)
+	if err != nil {
+		return err
+	}
 	if file := source.File; file != nil {
 		if file.Compression != "" {
 			return fmt.Errorf("%s is compressed, so it cannot be repaired in place: use respgauge repair", file.Path)
 		}
-		// A link stays a link, and the file behind it is replaced.
-		resolved, err := filepath.EvalSymlinks(file.Path)
-		if err != nil {
-			return err
-		}
-		home, file.Name = filepath.Dir(resolved), filepath.Base(resolved)
+		file.Name = name
 	}
 	dir, err := outdir.Within(home)
 	if err != nil {

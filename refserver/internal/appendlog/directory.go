@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/respgauge/respgauge/internal/aof"
+	"github.com/respgauge/respgauge/internal/filelock"
 	"github.com/respgauge/respgauge/refserver/internal/disk"
 )
 
@@ -23,6 +23,27 @@ type Location struct {
 	Disk disk.Disk
 	// Dir, DirName and FileName are the directives dir, appenddirname and appendfilename.
 	Dir, DirName, FileName string
+}
+
+// Claim makes the log's directory and locks it. Whoever calls Open, Load or New holds this claim
+// first, and until the log is closed.
+func (at Location) Claim() (release func(), err error) {
+	dir := filepath.Join(at.Dir, at.DirName)
+	if err := at.Disk.Mkdir(dir); err != nil {
+		return nil, err
+	}
+	if err := at.Disk.SyncDir(at.Dir); err != nil {
+		return nil, err
+	}
+	return at.lock(dir)
+}
+
+func (at Location) lock(dir string) (release func(), err error) {
+	if release, err = at.Disk.Lock(dir); errors.Is(err, filelock.ErrHeld) {
+		err = fmt.Errorf("cannot use the append-only file in %s: %w by another server or a repair; "+
+			"give each server a dir or an appenddirname of its own", dir, err)
+	}
+	return release, err
 }
 
 // directory is the appendonlydir.
@@ -53,11 +74,7 @@ func (d *directory) singlePath() string {
 }
 
 func (d *directory) names() ([]string, error) {
-	names, err := d.Disk.List(d.path(""))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	return names, err
+	return d.Disk.List(d.path(""))
 }
 
 func (d *directory) exists(path string) bool {
@@ -66,13 +83,6 @@ func (d *directory) exists(path string) bool {
 		_ = file.Close() // Nothing was written.
 	}
 	return !errors.Is(err, fs.ErrNotExist)
-}
-
-func (d *directory) make() error {
-	if err := d.Disk.Mkdir(d.path("")); err != nil {
-		return err
-	}
-	return d.Disk.SyncDir(d.Dir)
 }
 
 func (d *directory) readManifest(path string) (manifest aof.Manifest, err error) {
@@ -84,34 +94,6 @@ func (d *directory) readManifest(path string) (manifest aof.Manifest, err error)
 		return err
 	})
 	return manifest, err
-}
-
-// claimed returns an error while another server appends to the log. A last increment is always
-// open for writing, which serves as the lock, so logs of other names can share the directory.
-func (d *directory) claimed() error {
-	manifest, _ := d.readManifest(d.manifestPath()) // Loading reports what cannot be read.
-	if len(manifest.Increments) == 0 {
-		return nil
-	}
-	file, err := d.Disk.Open(d.path(manifest.Increments[len(manifest.Increments)-1].Name), os.O_WRONLY)
-	if errors.Is(err, disk.ErrInUse) {
-		return fmt.Errorf("another server is writing to the append-only file in %s; "+
-			"give each a dir or an appendfilename of its own", d.path(""))
-	}
-	if err == nil {
-		_ = file.Close() // Nothing was written.
-	}
-	return nil
-}
-
-// awaitUnclaimed is claimed, with time for a server that has answered SHUTDOWN to close its files.
-func (d *directory) awaitUnclaimed() error {
-	const patience, pause = time.Second, 10 * time.Millisecond
-	for start := time.Now(); ; time.Sleep(pause) {
-		if err := d.claimed(); err == nil || time.Since(start) > patience {
-			return err
-		}
-	}
 }
 
 // nextParts returns a base and an increment whose names are not taken.

@@ -48,8 +48,13 @@ func (e *DamageError) Unwrap() error {
 func Open(at Location, settings Settings, loader Loader) (*Log, error) {
 	l := newLog(directory{Location: at}, settings)
 	d := &l.dir
-	if err := d.awaitUnclaimed(); err != nil {
-		return nil, err
+	// A single file lies outside the claimed directory, so a repair of it locks the one that it is in.
+	if d.exists(d.singlePath()) && d.path("") != d.Dir {
+		release, err := at.lock(d.Dir)
+		if err != nil {
+			return nil, err
+		}
+		defer release()
 	}
 	size, err := d.load(loader)
 	if err == nil && d.isSingleFile() {
@@ -152,9 +157,6 @@ func (d *directory) isSingleFile() bool {
 }
 
 func (d *directory) upgrade() error {
-	if err := d.make(); err != nil {
-		return err
-	}
 	if err := d.publish(aof.Manifest{Base: aof.Part{Name: d.FileName, Seq: 1}}); err != nil {
 		return err
 	}

@@ -84,16 +84,13 @@ type Log struct {
 }
 
 // New returns a log that holds nothing until its first rewrite. That replaces any log at the location.
-func New(at Location, settings Settings) (*Log, error) {
+func New(at Location, settings Settings) *Log {
 	l := newLog(directory{Location: at}, settings)
-	if err := cmp.Or(l.dir.make(), l.dir.claimed()); err != nil {
-		return nil, err
-	}
 	l.isDetached = true
 	// Files that no readable manifest lists are left alone.
 	l.dir.manifest, _ = l.dir.readManifest(l.dir.manifestPath())
 	l.upkeep.Go(l.keepUp)
-	return l, nil
+	return l
 }
 
 func newLog(dir directory, settings Settings) *Log {

@@ -21,6 +21,8 @@ type Keeper struct {
 	server *engine.Server
 	disk   disk.Disk
 
+	// release ends the claim on the log's directory. It is nil unless that is held.
+	release func()
 	// log is the open log. With appendonly off, there is one only from BGREWRITEAOF on, and it takes no writes.
 	log *appendlog.Log
 	// active is log while it takes writes. It is read without the lock.
@@ -72,12 +74,12 @@ func (k *Keeper) Synced(client *engine.Client) bool {
 // Restart begins the log anew with the data that replace leaves. The old files stay until that is on
 // disk, and for good if the server stops first.
 func (k *Keeper) Restart(replace func() error) error {
-	k.close()
+	k.closeLog()
 	err := replace()
 	if k.server.Context().Err() != nil {
 		return err
 	}
-	return errors.Join(err, k.reopen())
+	return errors.Join(err, k.begin())
 }
 
 func (k *Keeper) location() appendlog.Location {
@@ -111,28 +113,40 @@ func (k *Keeper) started() error {
 	if k.log != nil || !k.server.Config.Bool("appendonly") {
 		return nil
 	}
-	if err := k.reopen(); err != nil {
+	if err := k.begin(); err != nil {
 		return err
 	}
 	return k.rewriteNow()
 }
 
-// reopen follows appendonly and dir. A log that is turned on begins with a rewrite.
+// reopen follows appendonly and dir.
 func (k *Keeper) reopen() error {
 	if k.server.Loading() {
 		return errors.New("the append-only file cannot be switched while data is being loaded")
 	}
 	k.close()
+	return k.begin()
+}
+
+// begin starts a new log, with a rewrite, if appendonly is on.
+func (k *Keeper) begin() error {
 	if !k.server.Config.Bool("appendonly") {
 		return nil
 	}
-	log, err := appendlog.New(k.location(), k.settings())
-	if err != nil {
+	if err := k.claim(); err != nil {
 		return err
 	}
-	k.follow(log)
+	k.follow(appendlog.New(k.location(), k.settings()))
 	k.isScheduled = true
 	return nil
+}
+
+// claim keeps other servers and repairs away from the log's files until close.
+func (k *Keeper) claim() (err error) {
+	if k.release == nil {
+		k.release, err = k.location().Claim()
+	}
+	return err
 }
 
 func (k *Keeper) follow(log *appendlog.Log) {
@@ -147,6 +161,14 @@ func (k *Keeper) follow(log *appendlog.Log) {
 }
 
 func (k *Keeper) close() {
+	k.closeLog()
+	if k.release != nil {
+		k.release()
+		k.release = nil
+	}
+}
+
+func (k *Keeper) closeLog() {
 	if k.log == nil {
 		return
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/respgauge/respgauge/internal/filelock"
 	"github.com/respgauge/respgauge/internal/rdb"
 	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/refserver/internal/appendlog"
@@ -26,6 +27,9 @@ func (k *Keeper) load(loadSnapshot func() error) error {
 	s := k.server
 	if !s.Config.Bool("appendonly") {
 		return loadSnapshot()
+	}
+	if err := filelock.Await(k.claim); err != nil {
+		return err
 	}
 	loader := k.loader()
 	if s.Config.Bool("aof-load-truncated") {
@@ -89,8 +93,13 @@ func debugLoadAOF(c *engine.Call) error {
 		if err := k.log.Flush(); err != nil {
 			return refusal(err, "")
 		}
+	} else {
+		defer k.close()
 	}
 	err := s.WhileLoading(func() error {
+		if err := k.claim(); err != nil {
+			return err
+		}
 		snapshot.Clear(s)
 		return appendlog.Load(k.location(), k.loader())
 	})

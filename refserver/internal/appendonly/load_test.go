@@ -1,6 +1,7 @@
 package appendonly
 
 import (
+	"errors"
 	"maps"
 	"os"
 	"path/filepath"
@@ -8,13 +9,17 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/respgauge/respgauge/check"
+	"github.com/respgauge/respgauge/internal/filelock"
 	"github.com/respgauge/respgauge/refserver/internal/disk"
+	"github.com/respgauge/respgauge/reports"
 )
 
 const (
 	manifestPath  = "appendonlydir/appendonly.aof.manifest"
 	basePath      = "appendonlydir/appendonly.aof.1.base.aof"
 	incrementPath = "appendonlydir/appendonly.aof.1.incr.aof"
+	locked        = "locked by another server or a repair"
 	twoParts      = "file appendonly.aof.1.base.aof seq 1 type b\nfile appendonly.aof.1.incr.aof seq 1 type i\n"
 )
 
@@ -95,22 +100,85 @@ func TestALogHasOneWriter(t *testing.T) {
 	c.awaitInfo("aof_rewrite_in_progress:0")
 	before := readFiles(t, dir)
 
-	const refusal = "another server is writing to the append-only file"
-	if _, err := tryStart(t, disk.Real{}, dir); err == nil || !strings.Contains(err.Error(), refusal) {
+	if _, err := tryStart(t, disk.Real{}, dir); err == nil || !strings.Contains(err.Error(), locked) {
 		t.Errorf("a second server starts with %v", err)
 	}
-	late := dial(t, start(t, disk.Real{}, dir, "--appendonly", "no").addr)
-	if reply := late.do("CONFIG SET appendonly yes"); !strings.Contains(reply.Text, refusal) {
+	late := dial(t, start(t, disk.Real{}, dir, "--appendonly", "no", "--enable-debug-command", "yes").addr)
+	if reply := late.do("CONFIG SET appendonly yes"); !strings.Contains(reply.Text, locked) {
 		t.Errorf("turning the log on in a second server gives %v", reply)
 	}
 	late.expect("BGREWRITEAOF", "error")
+	late.expect("DEBUG LOADAOF", "error")
 	if after := readFiles(t, dir); !maps.Equal(before, after) {
 		t.Errorf("the files went from %q to %q", before, after)
 	}
 
-	start(t, disk.Real{}, dir, "--appendfilename", "other.aof")
-	first.Kill()
+	start(t, disk.Real{}, dir, "--appenddirname", "other")
+	c.must("CONFIG SET appendonly no")
 	dial(t, start(t, disk.Real{}, dir).addr).expect("EXISTS k", "integer 1")
+}
+
+// watchedDisk tells of each file that is opened.
+type watchedDisk struct {
+	disk.Real
+	opening func(path string)
+}
+
+func (d watchedDisk) Open(path string, flag int) (disk.File, error) {
+	d.opening(path)
+	return d.Real.Open(path, flag)
+}
+
+func TestNoFileOfALogIsTouchedWithoutItsLock(t *testing.T) {
+	for name, files := range map[string]map[string]string{
+		"no log":        nil,
+		"a log":         {manifestPath: twoParts, basePath: whole, incrementPath: whole},
+		"a single file": {"appendonly.aof": whole},
+	} {
+		dir := t.TempDir()
+		writeFiles(t, disk.Real{}, dir, files)
+		expectLocked := func(when string) {
+			if release, err := filelock.Dir(filepath.Join(dir, "appendonlydir"), filelock.Shared); !errors.Is(err, filelock.ErrHeld) {
+				t.Errorf("%s, %s: taking the lock gives %v", name, when, err)
+				if err == nil {
+					release()
+				}
+			}
+		}
+		s := start(t, watchedDisk{opening: expectLocked}, dir)
+		s.Do(func() {
+			if err := Part.Of(s.Server).Restart(func() error { expectLocked("between two logs"); return nil }); err != nil {
+				t.Error(err)
+			}
+		})
+		s.Kill()
+	}
+}
+
+func TestRepairsAndServersExcludeEachOther(t *testing.T) {
+	t.Parallel()
+	cut := check.RepairOptions{BeforeCommand: "FLUSHALL"}
+	dir := t.TempDir()
+	writeFiles(t, disk.Real{}, dir, map[string]string{"appendonly.aof": whole + commands("FLUSHALL")})
+	_, err := check.Fix(t.Context(), dir, cut, func(reports.Check, []check.Change) bool {
+		if _, err := tryStart(t, disk.Real{}, dir); err == nil || !strings.Contains(err.Error(), locked) {
+			t.Errorf("during a repair, a server starts with %v", err)
+		}
+		return true
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	dial(t, start(t, disk.Real{}, dir).addr).must("FLUSHALL")
+	before := readFiles(t, dir)
+	_, err = check.Fix(t.Context(), dir, cut, func(reports.Check, []check.Change) bool { return true })
+	if err == nil || !strings.Contains(err.Error(), "stop the server") {
+		t.Errorf("a repair under a server gives %v", err)
+	}
+	if after := readFiles(t, dir); !maps.Equal(before, after) {
+		t.Errorf("the files went from %q to %q", before, after)
+	}
 }
 
 func TestAFailedFirstRewriteDoesNotLockOutTheNext(t *testing.T) {

@@ -46,8 +46,8 @@ func (k *Keeper) status() appendlog.Status {
 func (k *Keeper) rewrite() (err error) {
 	k.noticeEnd()
 	k.isScheduled = false
-	if k.log == nil {
-		k.log, err = appendlog.New(k.location(), k.settings())
+	if err = k.claim(); err == nil && k.log == nil {
+		k.log = appendlog.New(k.location(), k.settings())
 	}
 	if err == nil {
 		err = k.log.Rewrite(k.base())

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/respgauge/respgauge/internal/filelock"
 	"github.com/respgauge/respgauge/refserver/internal/disk"
 )
 
@@ -38,8 +39,8 @@ func openLocked(path string) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = disk.Lock(file)
-	if errors.Is(err, disk.ErrInUse) || err == nil && replaced(file, path) {
+	err = filelock.Lock(file, filelock.Exclusive)
+	if errors.Is(err, filelock.ErrHeld) || err == nil && replaced(file, path) {
 		err = fmt.Errorf("another server is using %s; give each node a file of its own", path)
 	}
 	if err != nil {
@@ -100,6 +101,6 @@ func fill(file *os.File, text string) error {
 
 func (f *confFile) close() {
 	if f.locked != nil {
-		_ = disk.Release(f.locked) // What was written is synced.
+		_ = filelock.Release(f.locked) // What was written is synced.
 	}
 }

@@ -8,13 +8,14 @@ import (
 	"io"
 	"io/fs"
 	"os"
+
+	"github.com/respgauge/respgauge/internal/filelock"
 )
 
 // Disk holds files. Nothing written survives a power cut for certain until its file is synced,
 // and no name until its directory is.
 type Disk interface {
 	// Open opens a file with the flags of [os.OpenFile]. Writes go to its end.
-	// A file has one writer at a time, and the next gets ErrInUse.
 	Open(path string, flag int) (File, error)
 	// List returns the names in a directory, sorted.
 	List(dir string) ([]string, error)
@@ -23,6 +24,8 @@ type Disk interface {
 	Rename(from, to string) error
 	Remove(path string) error
 	SyncDir(dir string) error
+	// Lock claims a directory against other servers and repairs, or fails with [filelock.ErrHeld].
+	Lock(dir string) (release func(), err error)
 }
 
 // File is an open file.
@@ -71,10 +74,6 @@ func (Real) Open(path string, flag int) (File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if flag != os.O_RDONLY && errors.Is(Lock(file), ErrInUse) {
-		_ = file.Close() // Nothing was written.
-		return nil, &fs.PathError{Op: "open", Path: path, Err: ErrInUse}
-	}
 	return realFile{file}, nil
 }
 
@@ -110,6 +109,10 @@ func (Real) SyncDir(dir string) error {
 	return errors.Join(file.Sync(), file.Close())
 }
 
+func (Real) Lock(dir string) (release func(), err error) {
+	return filelock.Dir(dir, filelock.Exclusive)
+}
+
 type realFile struct {
 	*os.File
 }
@@ -120,8 +123,4 @@ func (f realFile) Size() (int64, error) {
 		return 0, err
 	}
 	return info.Size(), nil
-}
-
-func (f realFile) Close() error {
-	return Release(f.File)
 }

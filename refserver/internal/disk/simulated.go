@@ -177,6 +177,11 @@ func (s *Simulated) SyncDir(dir string) error {
 	})
 }
 
+// Lock holds nothing, as a simulated disk has one server.
+func (*Simulated) Lock(string) (release func(), err error) {
+	return func() {}, nil
+}
+
 type simulatedFile struct {
 	disk *Simulated
 	*node

@@ -1,4 +1,6 @@
-package disk
+//go:build unix
+
+package filelock
 
 import (
 	"errors"
@@ -6,14 +8,15 @@ import (
 	"syscall"
 )
 
-// ErrInUse says that a file is locked.
-var ErrInUse = errors.New("another server is using it")
-
-// Lock claims a file against other servers, until Release or the end of the process.
-func Lock(file *os.File) error {
-	err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+// Lock claims an open file until Release.
+func Lock(file *os.File, mode Mode) error {
+	how := syscall.LOCK_EX
+	if mode == Shared {
+		how = syscall.LOCK_SH
+	}
+	err := syscall.Flock(int(file.Fd()), how|syscall.LOCK_NB)
 	if errors.Is(err, syscall.EWOULDBLOCK) {
-		return ErrInUse
+		return ErrHeld
 	}
 	return err
 }
