@@ -117,7 +117,7 @@ func TestRediSearchAnswersAsInRedis(t *testing.T) {
 	c.awaitInfo("aof_last_bgrewrite_status", "ok")
 	server.Kill()
 	server, c = startIn(t, dir, args...)
-	expectAnswers(server.Addr(), "after a rewrite that the module aborted")
+	expectAnswers(server.Addr(), "after a rewrite that the module would have aborted")
 	c.given("SAVE")
 	server.Kill()
 	server, _ = startIn(t, dir, "--loadmodule", module)

@@ -17,20 +17,23 @@ import (
 )
 
 var moduleLibraries = map[string]func() ([]byte, error){
-	"trie":  sync.OnceValues(func() ([]byte, error) { return modules.Build("trie") }),
-	"myths": sync.OnceValues(func() ([]byte, error) { return modules.Build("myths") }),
-	"probe": sync.OnceValues(func() ([]byte, error) {
-		paths, err := filepath.Glob("testdata/probe/*.c")
-		var source []byte
-		for _, path := range paths {
-			part, readErr := os.ReadFile(path)
-			source, err = append(source, part...), errors.Join(err, readErr)
-		}
-		if err != nil {
-			return nil, err
-		}
-		return modules.Compile(source)
-	}),
+	"trie":     sync.OnceValues(func() ([]byte, error) { return modules.Build("trie") }),
+	"myths":    sync.OnceValues(func() ([]byte, error) { return modules.Build("myths") }),
+	"probe":    sync.OnceValues(func() ([]byte, error) { return compileProbe("") }),
+	"aborting": func() ([]byte, error) { return compileProbe("#define ABORTING_REWRITE\n") },
+}
+
+func compileProbe(prelude string) ([]byte, error) {
+	paths, err := filepath.Glob("testdata/probe/*.c")
+	source := []byte(prelude)
+	for _, path := range paths {
+		part, readErr := os.ReadFile(path)
+		source, err = append(source, part...), errors.Join(err, readErr)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return modules.Compile(source)
 }
 
 func moduleFile(t *testing.T, name string) string {
@@ -71,21 +74,30 @@ func TestALackingFunctionIsNamed(t *testing.T) {
 	c.expect("probe.list_failures", "*0")
 }
 
-func TestAFailedAssertionIsLogged(t *testing.T) {
+// expectCrash gives commands to a server with the probe, in a process of its own that they must end.
+// It returns the server's directory.
+func expectCrash(t *testing.T, wantOutput string, commands ...string) (dir string) {
 	const variable = "RESPGAUGE_TEST_PROBE"
 	if probe := os.Getenv(variable); probe != "" {
 		server, err := Start(Options{Dir: filepath.Dir(probe), Log: os.Stderr, Args: []string{"--loadmodule", probe}})
 		check(t, err)
 		c := connect(t, server.Addr())
-		c.given("probe.box box 1", "SAVE") // That an abort is caught there must not hide this one.
-		c.do("probe.assertion")
-		return
+		for _, command := range commands {
+			c.do(command)
+		}
+		t.SkipNow() // The process ends well, which fails its parent.
 	}
+	probe := moduleFile(t, "probe")
 	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
-	child.Env = append(os.Environ(), variable+"="+moduleFile(t, "probe"))
-	if output, err := child.CombinedOutput(); err == nil || !strings.Contains(string(output), "1 == 2 failed at probe.c:7") {
-		t.Errorf("got %v and %s", err, output)
+	child.Env = append(os.Environ(), variable+"="+probe)
+	if output, err := child.CombinedOutput(); err == nil || !strings.Contains(string(output), wantOutput) {
+		t.Fatalf("got %v and %s", err, output)
 	}
+	return filepath.Dir(probe)
+}
+
+func TestAFailedAssertionIsLogged(t *testing.T) {
+	expectCrash(t, "1 == 2 failed at probe.c:7", "probe.assertion")
 }
 
 func TestWhatIsNoModuleStopsTheStart(t *testing.T) {
@@ -141,28 +153,20 @@ func TestASnapshotOfModuleValuesIsOneInstant(t *testing.T) {
 	c.expect("DEBUG DIGEST", "+"+want)
 }
 
-// The probe's aof_rewrite aborts for 13, as RediSearch's does for any index.
-func TestARewriteThatAModuleAbortsTakesTheRDBForm(t *testing.T) {
-	c, expectLog := loggedServer(t, "--loadmodule", moduleFile(t, "probe"),
-		"--appendonly", "yes", "--aof-use-rdb-preamble", "no", "--enable-debug-command", "yes")
-	c.given("probe.box box 13")
-	for range 2 {
-		c.given("BGREWRITEAOF")
-		c.awaitInfo("aof_rewrite_in_progress", "0")
-		c.awaitInfo("aof_last_bgrewrite_status", "ok")
-	}
-	expectLog("aof_rewrite of the module type probe-box: the module aborted")
+func TestAnAOFRewriteThatIsKnownToAbortIsNotCalled(t *testing.T) {
+	c, expectLog := loggedServer(t, "--appendonly", "yes", "--aof-use-rdb-preamble", "no", "--enable-debug-command", "yes")
+	c.given("MODULE LOAD "+moduleFile(t, "aborting"), "probe.box box 13", "BGREWRITEAOF")
+	c.awaitInfo("aof_rewrite_in_progress", "0")
+	c.awaitInfo("aof_last_bgrewrite_status", "ok")
+	expectLog("the module type probe-box has no usable aof_rewrite")
 	c.given("DEBUG LOADAOF")
 	c.expect("probe.box box 0", ":13")
 }
 
-// The probe's aux_save aborts after 14.
-func TestASaveThatAModuleAbortsLeavesTheOldFile(t *testing.T) {
-	c, expectLog := loggedServer(t, "--loadmodule", moduleFile(t, "probe"), "--enable-debug-command", "yes")
-	c.given("probe.box box 1", "SAVE", "probe.box box 14")
-	c.expect("SAVE", "-ERR")
-	expectLog("aux_save of the module type probe-box: the module aborted")
-	c.given("DEBUG RELOAD NOSAVE")
+// The probe's aux_save aborts after 14. So does the C library when it finds the heap corrupt.
+func TestAnAbortInASaveEndsTheServerAndLeavesTheOldFile(t *testing.T) {
+	dir := expectCrash(t, "SIGABRT", "probe.box box 1", "SAVE", "probe.box box 14", "SAVE")
+	_, c := startIn(t, dir, "--loadmodule", moduleFile(t, "probe"))
 	c.expect("probe.box box 0", ":1")
 }
 

@@ -2,9 +2,6 @@
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
-#include <pthread.h>
-#include <setjmp.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -23,8 +20,6 @@
 static library *newest;
 static __thread library *current;
 static __thread const char *lacked;
-// Where abort leads on this thread. No frame of Go's may lie between.
-static __thread sigjmp_buf *escape;
 
 // The caller holds a lock around this and library_is_open.
 library *library_open(const char *path, const char **problem) {
@@ -65,47 +60,16 @@ library *library_calling(void *return_address) {
     return library_current();
 }
 
-static outcome call(library *lib, sigjmp_buf *on_abort, uintptr_t function, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d) {
+outcome library_invoke(library *lib, uintptr_t function, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d) {
     library *outer = current;
     const char *outer_lacked = lacked;
-    sigjmp_buf *outer_escape = escape;
     current = lib;
     lacked = NULL;
-    escape = on_abort;
-    volatile outcome out = {.aborted = 1};
-    if (on_abort == NULL || sigsetjmp(*on_abort, 1) == 0) {
-        out.result = ((uintptr_t(*)(uintptr_t, uintptr_t, uintptr_t, uintptr_t))function)(a, b, c, d);
-        out.aborted = 0;
-    }
-    out.lacked = lacked;
+    uintptr_t result = ((uintptr_t(*)(uintptr_t, uintptr_t, uintptr_t, uintptr_t))function)(a, b, c, d);
+    outcome out = {result, lacked};
     current = outer;
     lacked = outer_lacked;
-    escape = outer_escape;
     return out;
-}
-
-outcome library_invoke(library *lib, uintptr_t function, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d) {
-    return call(lib, NULL, function, a, b, c, d);
-}
-
-static struct sigaction usual_abort;
-
-static void leave_abort(int signal) {
-    if (escape != NULL) siglongjmp(*escape, 1);
-    sigaction(signal, &usual_abort, NULL);
-    raise(signal);
-}
-
-static void catch_aborts(void) {
-    // Go needs every handler on the alternate stack.
-    sigaction(SIGABRT, &(struct sigaction){.sa_handler = leave_abort, .sa_flags = SA_ONSTACK}, &usual_abort);
-}
-
-outcome library_attempt(library *lib, uintptr_t function, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, catch_aborts);
-    sigjmp_buf on_abort;
-    return call(lib, &on_abort, function, a, b, c, d);
 }
 
 void library_lacks(const char *name, void *return_address) {
@@ -121,7 +85,6 @@ void *library_resize(library *lib, void *memory, size_t size) {
     memory = realloc(memory, size ? size : 1);
     if (memory == NULL) {
         fprintf(stderr, "out of memory: a module asked for %zu bytes\n", size);
-        escape = NULL; // Go may be the caller.
         abort();
     }
     __atomic_fetch_add(&lib->allocated, (int64_t)usable_size(memory) - before, __ATOMIC_RELAXED);

@@ -153,30 +153,13 @@ func (l libraryRef) allocated() int64 {
 }
 
 // invoke calls into the module. It fails if the module called a function that we lack.
-func (l libraryRef) invoke(function cFunction, args ...uintptr) (uintptr, error) {
-	w := cWords(args)
-	return resultOf(C.library_invoke(l.c(), C.uintptr_t(function), w[0], w[1], w[2], w[3]))
-}
-
-// attempt is invoke for what Redis runs in a child process, where a module may
-// abort and leave the server standing.
-func (l libraryRef) attempt(function cFunction, args ...uintptr) error {
-	w := cWords(args)
-	_, err := resultOf(C.library_attempt(l.c(), C.uintptr_t(function), w[0], w[1], w[2], w[3]))
-	return err
-}
-
-func cWords(args []uintptr) (words [4]C.uintptr_t) {
+func (l libraryRef) invoke(function cFunction, args ...uintptr) (result uintptr, err error) {
+	var w [4]C.uintptr_t
 	for i, arg := range args {
-		words[i] = C.uintptr_t(arg)
+		w[i] = C.uintptr_t(arg)
 	}
-	return words
-}
-
-func resultOf(out C.outcome) (result uintptr, err error) {
-	if out.aborted != 0 {
-		err = errors.New("the module aborted")
-	} else if out.lacked != nil {
+	out := C.library_invoke(l.c(), C.uintptr_t(function), w[0], w[1], w[2], w[3])
+	if out.lacked != nil {
 		err = fmt.Errorf("the module called %s, which this server lacks", C.GoString(out.lacked))
 	}
 	return uintptr(out.result), err

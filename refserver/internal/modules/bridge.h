@@ -25,7 +25,6 @@ typedef struct {
 typedef struct {
     uintptr_t result;
     const char *lacked; // a function that the module called and that we lack
-    int aborted;
 } outcome;
 
 library *library_open(const char *path, const char **problem);
@@ -36,8 +35,6 @@ void library_close(library *lib);
 library *library_current(void);
 // Calls a function of up to four integers or pointers.
 outcome library_invoke(library *lib, uintptr_t function, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d);
-// The same, but returns even if the function calls abort.
-outcome library_attempt(library *lib, uintptr_t function, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d);
 
 // Returns the bytes and a NUL, in memory that counts as the library's.
 char *library_copy(library *lib, const char *bytes, size_t length);

@@ -28,20 +28,23 @@ func (v *native) Save() (rdb.Value, error) {
 	}
 	visit := v.visit(v.place)
 	defer visit.end()
-	if err := v.library.attempt(v.save, visit.ref(), v.pointer); err != nil {
+	if _, err := v.library.invoke(v.save, visit.ref(), v.pointer); err != nil {
 		return nil, fmt.Errorf("rdb_save of the module type %s: %w", v.Type(), err)
 	}
 	return &rdb.Module{ID: v.id, Fields: visit.fields}, visit.err
 }
 
+// abortingRewrite is RediSearch's aof_rewrite. It calls abort, which costs Redis a child process and would end this server.
+const abortingRewrite = "GenericAofRewrite_DisabledHandler"
+
 // Rewrite implements keyspace.Foreign.
 func (v *native) Rewrite() ([][]string, error) {
-	if v.rewrite == 0 {
-		return nil, fmt.Errorf("the module type %s has no aof_rewrite", v.Type())
+	if v.rewrite == 0 || v.rewrite == v.library.symbol(abortingRewrite) {
+		return nil, fmt.Errorf("the module type %s has no usable aof_rewrite", v.Type())
 	}
 	visit := v.visit(v.place)
 	defer visit.end()
-	if err := v.library.attempt(v.rewrite, visit.ref(), uintptr(visit.lend(v.key)), v.pointer); err != nil {
+	if _, err := v.library.invoke(v.rewrite, visit.ref(), uintptr(visit.lend(v.key)), v.pointer); err != nil {
 		return nil, fmt.Errorf("aof_rewrite of the module type %s: %w", v.Type(), err)
 	}
 	return visit.commands, visit.err
@@ -94,7 +97,7 @@ func (t *dataType) appendAux(saved []*rdb.Module, when int32) ([]*rdb.Module, er
 	visit := t.visit(nowhere)
 	defer visit.end()
 	visit.add(rdb.ModuleUnsigned, uint64(when))
-	if err := t.library.attempt(callback, visit.ref(), uintptr(when)); err != nil {
+	if _, err := t.library.invoke(callback, visit.ref(), uintptr(when)); err != nil {
 		return nil, err
 	}
 	// With aux_save2, a file that has no data of the module loads without it.

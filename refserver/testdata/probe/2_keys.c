@@ -226,10 +226,15 @@ static void *box_load(RedisModuleIO *io, int encoding) {
     return box_of(n);
 }
 
+#ifdef ABORTING_REWRITE
+// RediSearch's aof_rewrite has this name and this effect.
+#define box_rewrite GenericAofRewrite_DisabledHandler
+void box_rewrite(RedisModuleIO *io, RedisModuleString *key, void *value) { abort(); }
+#else
 static void box_rewrite(RedisModuleIO *io, RedisModuleString *key, void *value) {
     RM(EmitAOF)(io, "probe.box", "sl", key, *(long long *)value);
-    if (*(long long *)value == 13) abort();
 }
+#endif
 
 static void box_digest(RedisModuleDigest *digest, void *value) {
     CHECK(memcmp(RM(StringPtrLen)(RM(GetKeyNameFromDigest)(digest), NULL), "box", 3) == 0 && RM(GetDbIdFromDigest)(digest) == 0);
