@@ -161,11 +161,11 @@ func (f *cliFlags) options(cmd *cobra.Command) cli.Options {
 	out, _ := cmd.OutOrStdout().(*os.File)
 	switch {
 	case f.csv:
-		options.Layout = cli.CSV
+		options.Layout, options.Document = cli.CSV, cli.RawDocument
 	case f.noRaw, isTerminal(out) && !f.raw:
-		options.Layout = cli.Typed
+		options.Layout, options.Document = cli.Typed, cli.PrintableDocument
 	default:
-		options.Layout = cli.Raw(f.between, f.after)
+		options.Layout, options.Document = cli.Raw(f.between, f.after), cli.RawDocument
 	}
 	return options
 }

@@ -70,6 +70,10 @@ func TestThePromptCompletesRecallsAndLeavesACleanLine(t *testing.T) {
 	}
 }
 
+func TestNoBlankLineFollowsINFO(t *testing.T) {
+	onTerminal(t, "cli", "-u", "ref", "INFO", "cluster").answer("cluster_enabled:0\r\r\nshell$ ", "")
+}
+
 func TestRepairAsksUntilItUnderstands(t *testing.T) {
 	path, out := dataFile(t, "appendonly.aof", setA+"\x00\x00\x00\x00"+setB+setB+setB), t.TempDir()
 	term := onTerminal(t, "repair", path, "--out", out)

@@ -19,6 +19,16 @@ func TestTypedLetsNoEscapeReachTheTerminal(t *testing.T) {
 	}
 }
 
+func TestADocumentKeepsItsLineEndsAndGetsNoMore(t *testing.T) {
+	info := resp.Value{Kind: resp.Bulk, Text: "# A\r\nb:\x1b\r1\n"}
+	if got := RawDocument(info); got != info.Text {
+		t.Errorf("a pipe gets %q", got)
+	}
+	if got := PrintableDocument(info); got != "# A\r\nb:\\x1b\\r1\n" {
+		t.Errorf("a terminal gets %q", got)
+	}
+}
+
 func TestComplete(t *testing.T) {
 	for _, c := range []struct {
 		line, want string

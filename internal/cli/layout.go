@@ -110,6 +110,25 @@ func Raw(between, after string) Layout {
 	return func(v resp.Value) string { return raw(v) + after }
 }
 
+// RawDocument prints the reply to a command such as INFO, which brings its own
+// line ends. No choice of layout or delimiter applies to it.
+func RawDocument(v resp.Value) string {
+	if v.IsError() {
+		return v.Text + "\n"
+	}
+	return plain(v)
+}
+
+// PrintableDocument is [RawDocument] for people: it lets only the line ends through.
+func PrintableDocument(v resp.Value) string {
+	var b strings.Builder
+	for line := range strings.Lines(RawDocument(v)) {
+		text := strings.TrimSuffix(strings.TrimSuffix(line, "\r\n"), "\n")
+		b.WriteString(display.Printable(text) + line[len(text):])
+	}
+	return b.String()
+}
+
 // CSV flattens a reply to one line.
 func CSV(v resp.Value) string {
 	return csv(v) + "\n"

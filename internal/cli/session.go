@@ -25,7 +25,8 @@ type Options struct {
 	Protocol, DB int
 	// Follow sends a command again to the node that MOVED or ASK names.
 	Follow bool
-	Layout Layout
+	// Layout prints replies, and Document those that are lines of text for people.
+	Layout, Document Layout
 	// Errors, if set, gets error replies in place of the output, and the first
 	// one ends the session with ErrReplied.
 	Errors io.Writer
@@ -124,10 +125,11 @@ func (s *Session) Run(ctx context.Context, command []string) error {
 	if err != nil {
 		return err
 	}
-	if isDocument(command) && reply.Kind == resp.Bulk {
-		reply = resp.Value{Kind: resp.Verbatim, Text: "txt:" + reply.Text}
+	layout := s.options.Layout
+	if isDocument(command) && (reply.Kind == resp.Bulk || reply.Kind == resp.Verbatim || reply.IsError()) {
+		layout = s.options.Document
 	}
-	if err := s.print(reply); err != nil || reply.IsError() || reply.Text == "QUEUED" && s.queueing {
+	if err := s.printAs(layout, reply); err != nil || reply.IsError() || reply.Text == "QUEUED" && s.queueing {
 		s.queueing = s.queueing && name != "EXEC"
 		return err
 	}
@@ -201,12 +203,16 @@ func (s *Session) exchange(command []string) (resp.Value, error) {
 }
 
 func (s *Session) print(reply resp.Value) error {
+	return s.printAs(s.options.Layout, reply)
+}
+
+func (s *Session) printAs(layout Layout, reply resp.Value) error {
 	s.failed = s.failed || reply.IsError()
 	if reply.IsError() && s.options.Errors != nil {
 		_, _ = io.WriteString(s.options.Errors, strings.TrimPrefix(Typed(reply), "(error) "))
 		return ErrReplied
 	}
-	_, err := io.WriteString(s.out, s.options.Layout(reply))
+	_, err := io.WriteString(s.out, layout(reply))
 	return err
 }
 
@@ -229,6 +235,7 @@ func (s *Session) note(name string, command []string) {
 var documents = []string{
 	"INFO", "LOLWUT", "CLIENT LIST", "CLIENT INFO", "CLUSTER NODES", "CLUSTER INFO",
 	"LATENCY GRAPH", "LATENCY DOCTOR", "MEMORY DOCTOR", "MEMORY MALLOC-STATS",
+	"DEBUG HTSTATS", "DEBUG HTSTATS-KEY", "DEBUG CLIENT-EVICTION",
 }
 
 func isDocument(command []string) bool {
