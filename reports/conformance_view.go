@@ -35,7 +35,7 @@ func (c Conformance) known() (n int) {
 }
 
 func (c Conformance) headline() string {
-	text := fmt.Sprintf("%s as %s in %.1f s", c.Counts(), c.Profile, c.Seconds)
+	text := fmt.Sprintf("%s in %.1f s; judged as %s", c.Counts(), c.Seconds, c.Profile)
 	if known := c.known(); known > 0 {
 		text += "; known failures: " + display.Number(known)
 	}

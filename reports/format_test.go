@@ -113,3 +113,10 @@ func TestNumbersHaveTheirThousandsSeparated(t *testing.T) {
 		}
 	}
 }
+
+func TestTheProfileIsNotGivenAsTheReasonForASkip(t *testing.T) {
+	run := Conformance{Profile: "redis-7.2", Seconds: 2, Specs: []Spec{{Verdict: Pass}, {Verdict: Skipped}}}
+	if got := run.headline(); !strings.HasSuffix(got, "1 skipped in 2.0 s; judged as redis-7.2") {
+		t.Errorf("got %q", got)
+	}
+}
