@@ -73,6 +73,11 @@ func checkAll(ctx context.Context, sources []input.Source, opts Options) ([]repo
 		}
 		checks = append(checks, check)
 	}
+	for i, source := range sources {
+		if source.Kind != input.RDB && checks[i].Status == reports.CheckDamaged {
+			checks[i].Fallback = fallbackFor(ctx, source, sources, checks)
+		}
+	}
 	return checks, nil
 }
 

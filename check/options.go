@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/respgauge/respgauge/internal/display"
 	"github.com/respgauge/respgauge/reports"
 )
 
@@ -45,6 +46,8 @@ func (o RepairOptions) cuts() bool {
 type ChoiceError struct {
 	// Remedies are the answers, each with its outcome.
 	Remedies []reports.Remedy
+	// Fallback, if set, is a way that needs no repair.
+	Fallback *reports.Fallback
 }
 
 func (e *ChoiceError) Error() string {
@@ -52,7 +55,11 @@ func (e *ChoiceError) Error() string {
 	for _, remedy := range e.Remedies {
 		flags = append(flags, fmt.Sprintf("--keep %s (%s)", remedy.Keep, remedy.Outcome))
 	}
-	return "a repair loses data, so it needs your choice: " + strings.Join(flags, " or ")
+	text := "a repair loses data, so it needs your choice: " + strings.Join(flags, " or ")
+	if e.Fallback != nil {
+		text += fmt.Sprintf("; or start from %s, which is sound (%s)", e.Fallback.Path, display.Count(e.Fallback.Keys, "key"))
+	}
+	return text
 }
 
 // ExportFormat is the form of exported data.

@@ -71,6 +71,9 @@ func stage(ctx context.Context, source input.Source, check reports.Check, dir *o
 		return reports.Repair{}, fmt.Errorf("%s; that cannot be repaired", firstProblem(check))
 	}
 	repair, err := write(ctx, source, dir, opts)
+	if choice, isChoice := errors.AsType[*ChoiceError](err); isChoice {
+		choice.Fallback = check.Fallback
+	}
 	if err != nil {
 		return repair, err
 	}

@@ -1,5 +1,7 @@
 package reports
 
+import "time"
+
 // CheckStatus is the verdict on one source of persisted data.
 type CheckStatus string
 
@@ -19,6 +21,8 @@ type Check struct {
 	Format string `json:"format,omitempty"`
 	// Writer names the server that wrote the source, if the source says so.
 	Writer string `json:"writer,omitempty"`
+	// Saved is when an RDB was written, if it says so.
+	Saved time.Time `json:"saved,omitzero"`
 	// Bytes is the size after decompression.
 	Bytes int64 `json:"bytes"`
 	// Files are the files that make up the source, in the order they are loaded. Findings name them by path.
@@ -31,7 +35,9 @@ type Check struct {
 	LoadsIn  []string  `json:"loads_in,omitempty"`
 	Findings []Finding `json:"findings"`
 	// Remedies are the commands to run next.
-	Remedies []Remedy  `json:"remedies,omitempty"`
+	Remedies []Remedy `json:"remedies,omitempty"`
+	// Fallback is set for a damaged AOF that has a sound RDB beside it.
+	Fallback *Fallback `json:"fallback,omitempty"`
 	Stats    *KeyStats `json:"stats,omitempty"`
 	// Repair is set once a repaired copy has been written. The other fields still describe the input.
 	Repair *Repair `json:"repair,omitempty"`
@@ -90,6 +96,13 @@ type Remedy struct {
 	Command string `json:"command"`
 	// Outcome says what the command would keep, with counts.
 	Outcome string `json:"outcome"`
+}
+
+// Fallback is a sound RDB that a server can start from in place of a damaged AOF.
+type Fallback struct {
+	Path  string    `json:"path"`
+	Keys  int64     `json:"keys"`
+	Saved time.Time `json:"saved,omitzero"`
 }
 
 // Repair is the account of a repaired copy.

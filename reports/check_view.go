@@ -2,11 +2,14 @@ package reports
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/respgauge/respgauge/internal/display"
+	"github.com/respgauge/respgauge/internal/shell"
 )
 
 const (
@@ -53,6 +56,8 @@ func (c Check) verdictText() string {
 	switch r := c.Repair; {
 	case r == nil && c.Status == CheckUnsupported:
 		return string(c.Status)
+	case r == nil && c.Fallback != nil:
+		return fmt.Sprintf("%s, %s; a sound RDB with %s lies beside it", c.Status, contents(c.Keys, c.Commands), contents(c.Fallback.Keys, 0))
 	case r == nil:
 		return string(c.Status) + ", " + contents(c.Keys, c.Commands)
 	case len(r.Doubts) > 0:
@@ -85,8 +90,27 @@ func (v checksView) blocks() []block {
 		} else if len(c.Remedies) > 0 {
 			blocks = append(blocks, paragraph("Nothing was changed. To write a repaired copy:"), preformatted(remedyText(c.Remedies)))
 		}
+		if c.Fallback != nil && (c.Repair == nil || len(c.Repair.Doubts) > 0) {
+			blocks = append(blocks, paragraph("Or give up the AOF for the RDB beside it:"), preformatted(c.Fallback.Advice()))
+		}
 	}
 	return blocks
+}
+
+// Advice says what the RDB holds and what starting from it takes, in printable lines.
+func (f *Fallback) Advice() string {
+	written := "at an unknown time"
+	if !f.Saved.IsZero() {
+		written = f.Saved.UTC().Format(time.DateTime) + " UTC"
+	}
+	flags := []string{"--appendonly", "no"}
+	if name := filepath.Base(f.Path); name != "dump.rdb" {
+		flags = append(flags, "--dbfilename", name)
+	}
+	return fmt.Sprintf(`%s is sound: %s, written %s. It lacks any later write.
+A server with appendonly yes ignores it. To start from it, move the AOF away,
+start with %s, and then send CONFIG SET appendonly yes.`,
+		display.Printable(f.Path), contents(f.Keys, 0), written, display.Printable(shell.Join(flags...)))
 }
 
 func (c Check) description() string {

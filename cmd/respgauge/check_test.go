@@ -6,8 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/respgauge/respgauge/fixtures"
 )
@@ -136,5 +138,36 @@ func TestRepairInPlaceOfADataDirectory(t *testing.T) {
 	}
 	if got := respgauge(t, "check", dir); got.status != 0 || strings.Count(got.stdout, ": ok, ") != 2 {
 		t.Errorf("afterwards, got %+v", got)
+	}
+}
+
+func TestASoundRDBBesideADamagedAOFIsOffered(t *testing.T) {
+	sound := fixtures.RDBs()["redis-7.2/common"]
+	offer := regexp.MustCompile(`dump.rdb is sound: 24 keys, written 20\d\d-.* UTC(?s).*appendonly yes ignores it.*--appendonly no,`)
+	for name, c := range map[string]struct {
+		dump     []byte
+		lostBase bool
+		want     bool
+	}{
+		"a lost base":   {sound, true, true},
+		"both damaged":  {fixtures.Flip(sound, 1000, 1), true, false},
+		"neither is so": {sound, false, false},
+	} {
+		dir := filepath.Dir(dataFile(t, "dump.rdb", string(c.dump)))
+		manifest := "file a.1.incr.aof seq 1 type i\n"
+		if c.lostBase {
+			manifest = "file a.1.base.rdb seq 1 type b\n" + manifest
+		}
+		aof := filepath.Join(dir, "appendonlydir")
+		if err := os.CopyFS(aof, fstest.MapFS{"a.manifest": {Data: []byte(manifest)}, "a.1.incr.aof": {Data: []byte(setA)}}); err != nil {
+			t.Fatal(err)
+		}
+		for _, args := range [][]string{
+			{"check", dir}, {"check", aof}, {"check", filepath.Join(aof, "a.1.incr.aof")}, {"repair", dir, "--out", t.TempDir()},
+		} {
+			if got := respgaugeReading(t, "", args...); offer.MatchString(got.stdout) != c.want {
+				t.Errorf("%s, %q: got %+v", name, args, got)
+			}
+		}
 	}
 }

@@ -101,6 +101,9 @@ func (d *dialogue) choose(err error, options *check.RepairOptions) bool {
 	for _, remedy := range choice.Remedies {
 		d.say(fmt.Sprintf("  %-8s %s\n", remedy.Keep, display.Printable(remedy.Outcome)))
 	}
+	if choice.Fallback != nil {
+		d.say("Or stop, and give up the AOF:\n" + choice.Fallback.Advice() + "\n")
+	}
 	for {
 		answer := d.ask("Type one, or nothing to stop: ")
 		if answer == "" {

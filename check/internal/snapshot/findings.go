@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/respgauge/respgauge/check/internal/describe"
 	"github.com/respgauge/respgauge/internal/catalog"
@@ -27,6 +28,10 @@ const (
 // describe fills the survey's Check.
 func (s *Survey) describe() {
 	s.Format, s.Writer = "RDB", display.Printable(fmt.Sprintf("%.80s", s.tally.writer))
+	// JSON cannot hold a year past 9999, which a damaged field may give.
+	if at := s.tally.savedAt; at > 0 && at < 1<<37 {
+		s.Saved = time.Unix(at, 0).UTC()
+	}
 	if s.content.header.Version != 0 {
 		s.Format = s.content.header.String()
 	}
