@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -39,6 +40,9 @@ func TestTheDefaultIsFlatOutAndThenAShare(t *testing.T) {
 	}
 	if b := results[0]; b.Settings.Seed == 0 || b.Server.Identity["redis_version"] == "" || b.Server.Memory == 0 || b.Loaded != 10 {
 		t.Errorf("the run is not recorded: %+v", b)
+	}
+	if got := results[1].Generator.Machines; len(got) != 1 || got[0].OS != runtime.GOOS || got[0].Cores != runtime.NumCPU() {
+		t.Errorf("the generator ran on %+v", got)
 	}
 }
 

@@ -143,7 +143,7 @@ func (s *session) fill(b *reports.Benchmark, result *engine.Result) {
 	if s.instance.TakeCache != nil {
 		b.Cache = s.instance.TakeCache()
 	}
-	b.Generator = reports.Generator{CPUSeconds: result.CPU.Seconds(), Busy: result.Busiest}
+	b.Generator = reports.Generator{CPUSeconds: result.CPU.Seconds(), Busy: result.Busiest, Machines: []reports.Machine{thisMachine()}}
 	b.Generator.Limiting = generatorLimits(b)
 }
 

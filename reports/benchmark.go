@@ -154,6 +154,18 @@ type Generator struct {
 	Busy float64 `json:"busy"`
 	// Limiting says that the figures show the generator's limit, not the server's.
 	Limiting bool `json:"limiting,omitempty"`
+	// Machines has several only if shards ran on different kinds.
+	Machines []Machine `json:"machines,omitempty"`
+}
+
+// Machine is a kind of computer. It names no host, since reports get published.
+type Machine struct {
+	OS   string `json:"os"`
+	Arch string `json:"arch"`
+	// CPU is the model, if the system tells it.
+	CPU string `json:"cpu,omitempty"`
+	// Cores counts the logical ones that the process may use.
+	Cores int `json:"cores"`
 }
 
 // Second is one second of a run. The last may be shorter or longer.

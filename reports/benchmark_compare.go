@@ -54,21 +54,30 @@ type Comparison struct {
 	// Against is the first target of the run, or "baseline".
 	Against string `json:"against"`
 	Metric  Metric `json:"metric"`
-	// Change is relative: 0.1 is a tenth more than Against had.
+	// From is the figure of Against and To the benchmark's own, each over all rounds.
+	From float64 `json:"from"`
+	To   float64 `json:"to"`
+	// Change is relative: 0.1 says that To is a tenth more than From.
 	Change   float64   `json:"change"`
 	Interval *Interval `json:"interval,omitempty"`
 	Verdict  Judgement `json:"verdict"`
+}
+
+// compare returns a comparison that is yet to be judged.
+func compare(b, other *Benchmark, against string, metric Metric) Comparison {
+	from, to := metric.of(other.asRound()), metric.of(b.asRound())
+	return Comparison{Against: against, Metric: metric, From: from, To: to, Change: ratio(to, from) - 1}
 }
 
 // negligible is the change that two starts of one server can differ by. An
 // interval has to clear it.
 const negligible = 0.01
 
-// meanInterval returns the mean and its interval by Student's t, which takes
+// meanInterval returns the interval of the mean by Student's t, which takes
 // two values or more.
-func meanInterval(values []float64, confidence float64) (float64, Interval) {
+func meanInterval(values []float64, confidence float64) Interval {
 	s := benchmath.AssumeNormal.Summary(benchmath.NewSample(values, &benchmath.DefaultThresholds), confidence)
-	return s.Center, Interval{s.Lo, s.Hi, confidence}
+	return Interval{s.Lo, s.Hi, confidence}
 }
 
 func throughputInterval(rounds []Round) *Interval {
@@ -79,7 +88,7 @@ func throughputInterval(rounds []Round) *Interval {
 	for i, r := range rounds {
 		values[i] = r.OpsPerSec
 	}
-	_, interval := meanInterval(values, 0.95)
+	interval := meanInterval(values, 0.95)
 	return &interval
 }
 
@@ -118,8 +127,8 @@ func CompareTargets(benchmarks []Benchmark) {
 	}
 }
 
-// compareRounds works on the ratios within rounds, which cancels any drift of
-// the machine that is slower than a round.
+// compareRounds takes its interval from the ratios within rounds, which cancels
+// any drift of the machine that is slower than a round.
 func compareRounds(b, first *Benchmark, metric Metric, confidence float64) (Comparison, bool) {
 	var logs []float64
 	for i := range min(len(b.Rounds), len(first.Rounds)) {
@@ -130,10 +139,12 @@ func compareRounds(b, first *Benchmark, metric Metric, confidence float64) (Comp
 	if len(logs) < 2 {
 		return Comparison{}, false
 	}
-	mean, interval := meanInterval(logs, confidence)
+	c, interval := compare(b, first, first.Target, metric), meanInterval(logs, confidence)
 	// Two wild rounds can give a bound that JSON cannot hold.
 	interval.Low, interval.High = math.Expm1(interval.Low), min(math.Expm1(interval.High), math.MaxFloat32)
-	c := Comparison{Against: first.Target, Metric: metric, Change: math.Expm1(mean), Interval: &interval, Verdict: NoDifference}
+	// With the change inside the interval, no verdict can go against the figures.
+	interval.Low, interval.High = min(interval.Low, c.Change), max(interval.High, c.Change)
+	c.Interval, c.Verdict = &interval, NoDifference
 	if interval.Low > negligible || interval.High < -negligible {
 		c.Verdict = Worse
 		if c.Change > 0 == (metric == Throughput) {
@@ -164,8 +175,8 @@ func CompareWithBaseline(benchmarks, baseline []Benchmark, limit float64) error 
 			metrics = append(metrics, TailLatency)
 		}
 		for _, metric := range metrics {
-			c := Comparison{Against: "baseline", Metric: metric, Verdict: WithinLimit}
-			c.Change = ratio(metric.of(b.asRound()), metric.of(earlier.asRound())) - 1
+			c := compare(b, earlier, "baseline", metric)
+			c.Verdict = WithinLimit
 			if metric == Throughput && c.Change < -limit || metric != Throughput && c.Change > limit {
 				c.Verdict = Regression
 			}

@@ -40,6 +40,7 @@ func (b *Benchmark) add(other *Benchmark) error {
 	b.Generator.CPUSeconds += other.Generator.CPUSeconds
 	b.Generator.Busy = max(b.Generator.Busy, other.Generator.Busy)
 	b.Generator.Limiting = b.Generator.Limiting || other.Generator.Limiting
+	b.Generator.addMachines(other.Generator.Machines)
 	b.Server.Memory = max(b.Server.Memory, other.Server.Memory)
 	b.Incomplete = cmp.Or(b.Incomplete, other.Incomplete)
 	b.AddProblems(other.Problems)
@@ -59,6 +60,14 @@ func (b *Benchmark) add(other *Benchmark) error {
 		addBreakdowns(&b.Operations, other.Operations),
 		addBreakdowns(&b.Nodes, other.Nodes),
 	)
+}
+
+func (g *Generator) addMachines(machines []Machine) {
+	for _, machine := range machines {
+		if !slices.Contains(g.Machines, machine) {
+			g.Machines = append(g.Machines, machine)
+		}
+	}
 }
 
 // AddProblems counts more failures by their messages.

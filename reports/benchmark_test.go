@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -67,7 +68,9 @@ func TestComparisonsRarelyCryWolfAndSeeARealChange(t *testing.T) {
 			pair := []Benchmark{{Target: "a", Mode: ClosedLoop}, {Target: "b", Mode: ClosedLoop}}
 			for round := range 6 {
 				for i, speed := range []float64{1, factor} {
-					pair[i].Rounds = append(pair[i].Rounds, Round{OpsPerSec: speed * float64(10+round) * math.Exp(0.03*random.NormFloat64())})
+					measured := speed * float64(10+round) * math.Exp(0.03*random.NormFloat64())
+					pair[i].Rounds = append(pair[i].Rounds, Round{OpsPerSec: measured})
+					pair[i].OpsPerSec += measured / 6
 				}
 			}
 			CompareTargets(pair)
@@ -77,6 +80,70 @@ func TestComparisonsRarelyCryWolfAndSeeARealChange(t *testing.T) {
 	}
 	if same, slower, faster := verdicts(1), verdicts(0.8), verdicts(1.25); same[NoDifference] < 495 || slower[Worse] < 495 || faster[Better] < 495 {
 		t.Errorf("the same: %v; slower: %v; faster: %v", same, slower, faster)
+	}
+}
+
+// paced has the p50 of each round, and that of all together. Its p99 is steady.
+func paced(target string, p50 float64, rounds ...float64) Benchmark {
+	b := Benchmark{Target: target, Workload: "set", Mode: FixedRate, Tally: Tally{Ops: 1}, Latency: Latency{P50: p50, P99: 9000}}
+	for _, round := range rounds {
+		b.Rounds = append(b.Rounds, Round{P50: round, P99: 9000})
+	}
+	return b
+}
+
+func TestTheSummaryAndTheChangeAgreeWithTheFigures(t *testing.T) {
+	for name, c := range map[string]struct {
+		other        Benchmark
+		change, want string
+	}{
+		"one wild round":             {paced("b", 166, 141, 4522, 137, 137), "+8.5%", "no significant difference in 2 of 2 comparisons"},
+		"steadily slower":            {paced("b", 306, 304, 330, 282, 304), "+100.0%", "worse in set p50 latency (+100.0%); no significant difference in 1 of 2 comparisons"},
+		"rounds against their total": {paced("b", 150, 304, 330, 282, 304), "-2.0%", "no significant difference in 2 of 2 comparisons"},
+	} {
+		view := benchmarkView{paced("a", 153, 152, 165, 141, 152), c.other}
+		CompareTargets(view)
+		if got := view.comparisons().rows[0][4:7]; !slices.Equal(got, []string{"153 µs", latencyText(c.other.Latency.P50), c.change}) {
+			t.Errorf("%s: the comparison shows %q", name, got)
+		}
+		if got := view.summary()[2]; got != (verdict{subject: "b against a", text: c.want, unmarked: true}) {
+			t.Errorf("%s: the summary has %+v", name, got)
+		}
+	}
+}
+
+func TestAReportNamesEachKindOfMachineOnce(t *testing.T) {
+	for cores, want := range map[int]paragraph{
+		2: "Server: Linux 6.1. Generator: linux/amd64, Xeon, 2 cores.",
+		8: "Server: Linux 6.1. Generator: linux/amd64, Xeon, 2 cores. Generator: linux/amd64, Xeon, 8 cores.",
+	} {
+		shards := []Benchmark{shardOf(0, 0, 1), shardOf(1, time.Millisecond, 1)}
+		shards[0].Server.Identity = map[string]string{"os": "Linux 6.1"}
+		shards[0].Generator.Machines = []Machine{{"linux", "amd64", "Xeon", 2}}
+		shards[1].Generator.Machines = []Machine{{"linux", "amd64", "Xeon", cores}}
+		merged, err := mergeShards(shards)
+		if got := benchmarkView(merged).machines(); err != nil || len(got) != 1 || got[0] != want {
+			t.Errorf("got %q, %v", got, err)
+		}
+	}
+}
+
+func TestPercentileLabelsNeitherTouchNorLeaveTheChart(t *testing.T) {
+	for requests, want := range map[float64]string{
+		1e5: "0% 90% 99% 99.9% 99.99% 99.999%",
+		1e6: "0% 90% 99% 99.9% 99.99% 99.9999%",
+		1e8: "0% 90% 99% 99.9% 99.999% 99.99999%",
+	} {
+		var texts []string
+		for _, label := range percentileAxis.labelsAcross(percentileAxis.fit([]float64{1, requests}, plotLeft, plotRight)) {
+			texts = append(texts, label.text)
+			if label.middle+charWidth*float64(len(label.text))/2 > chartWidth {
+				t.Errorf("%s is cut off", label.text)
+			}
+		}
+		if got := strings.Join(texts, " "); got != want {
+			t.Errorf("%g requests: got %s, want %s", requests, got, want)
+		}
 	}
 }
 

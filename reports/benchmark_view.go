@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -57,7 +58,7 @@ func (v benchmarkView) summary() []verdict {
 		}
 		verdicts = append(verdicts, line)
 	}
-	return verdicts
+	return append(verdicts, v.standings()...)
 }
 
 // label names a benchmark by its workload, and by whatever the view sweeps.
@@ -87,6 +88,7 @@ func (v benchmarkView) blocks() []block {
 	blocks := []block{v.charts()}
 	for _, target := range v.byTarget() {
 		blocks = append(blocks, heading(target[0].Target), paragraph(target.setting()))
+		blocks = append(blocks, target.machines()...)
 		blocks = append(blocks, target.tables()...)
 		blocks = append(blocks, target.remarks()...)
 		blocks = append(blocks, target.series()...)
@@ -94,10 +96,7 @@ func (v benchmarkView) blocks() []block {
 	if slices.ContainsFunc(v, func(b Benchmark) bool { return b.Mode == ClosedLoop }) {
 		blocks = append(blocks, paragraph("A closed loop waits for the server, so its latency understates a stall. At a fixed rate, latency counts from when a request was due."))
 	}
-	if comparisons := v.comparisons(); len(comparisons.rows) > 0 {
-		blocks = append(blocks, heading("Comparison"), picture{html: v.drawComparisons, instead: []block{comparisons}})
-	}
-	return blocks
+	return append(blocks, v.comparisonBlocks()...)
 }
 
 // setting says what the benchmarks of one target ran on and with.
@@ -121,6 +120,26 @@ func (v benchmarkView) setting() string {
 	}, ", ")
 }
 
+// machines says where the server and the generator ran, as far as that is known.
+func (v benchmarkView) machines() []block {
+	var generator Generator
+	for i := range v {
+		generator.addMachines(v[i].Generator.Machines)
+	}
+	var sentences []string
+	if system := v[0].Server.Identity["os"]; system != "" {
+		sentences = append(sentences, "Server: "+system+".")
+	}
+	for _, m := range generator.Machines {
+		facts := []string{m.OS + "/" + m.Arch, cmp.Or(m.CPU, "unknown CPU"), display.Count(m.Cores, "core")}
+		sentences = append(sentences, "Generator: "+strings.Join(facts, ", ")+".")
+	}
+	if len(sentences) == 0 {
+		return nil
+	}
+	return []block{paragraph(strings.Join(sentences, " "))}
+}
+
 // remarks gives each remark once, after the benchmarks that it is about.
 func (v benchmarkView) remarks() []block {
 	var order []string
@@ -140,20 +159,6 @@ func (v benchmarkView) remarks() []block {
 		blocks = append(blocks, paragraph(strings.Join(about[remark], ", ")+": "+remark))
 	}
 	return blocks
-}
-
-func (v benchmarkView) comparisons() table {
-	t := table{header: []string{"Target", "Against", "Workload", "Metric", "Change", "Interval", "Verdict"}}
-	for i := range v {
-		for _, c := range v[i].Comparisons {
-			interval := "-"
-			if c.Interval != nil {
-				interval = fmt.Sprintf("%s to %s (%.4g%%)", signedPercent(c.Interval.Low), signedPercent(c.Interval.High), 100*c.Interval.Confidence)
-			}
-			t.add(v[i].Target, c.Against, v.label(&v[i]), c.Metric.label(), signedPercent(c.Change), interval, string(c.Verdict))
-		}
-	}
-	return t
 }
 
 func (v benchmarkView) junit() []testSuite {

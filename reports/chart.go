@@ -61,8 +61,10 @@ func (c chart) draw(p *htmlPage) {
 	x, y := c.x.fit(xs, plotLeft, plotRight), c.y.fit(ys, plotBottom, plotTop)
 	fmt.Fprintf(&p.out, `<figure><figcaption>%s</figcaption><svg viewBox="0 0 %d %d" role="img" aria-label="%[1]s">`, htmlText(c.title), chartWidth, chartHeight)
 	for _, tick := range x.ticks {
-		fmt.Fprintf(&p.out, `<path class="grid" d="M%.1f %dV%d"/><text x="%.1[1]f" y="%[4]d" text-anchor="middle">%s</text>`,
-			x.place(tick), plotTop, plotBottom, plotBottom+15, c.x.label(tick))
+		fmt.Fprintf(&p.out, `<path class="grid" d="M%.1f %dV%d"/>`, x.place(tick), plotTop, plotBottom)
+	}
+	for _, label := range c.x.labelsAcross(x) {
+		fmt.Fprintf(&p.out, `<text x="%.1f" y="%d" text-anchor="middle">%s</text>`, label.middle, plotBottom+15, label.text)
 	}
 	for _, tick := range y.ticks {
 		fmt.Fprintf(&p.out, `<path class="grid" d="M%d %.1fH%d"/><text x="%d" y="%.1[2]f" dy="4" text-anchor="end">%[5]s</text>`,
@@ -89,6 +91,30 @@ func (s series) draw(p *htmlPage, colour string, x, y scale) {
 		}
 	}
 	fmt.Fprintf(&p.out, `<polyline points="%s"/></g>`, line.String())
+}
+
+// tickLabel is the text under a tick.
+type tickLabel struct {
+	text   string
+	middle float64
+}
+
+// charWidth is that of a digit in the widest of the usual fonts.
+const charWidth = 7.0
+
+// labelsAcross keeps the labels of a horizontal axis inside the drawing, and
+// leaves out each that would touch the one before it.
+func (a axis) labelsAcross(s scale) []tickLabel {
+	var labels []tickLabel
+	free := 0.0
+	for _, tick := range s.ticks {
+		text := a.label(tick)
+		half := charWidth * float64(len(text)) / 2
+		if middle := min(s.place(tick), chartWidth-half); middle-half >= free {
+			labels, free = append(labels, tickLabel{text, middle}), middle+half+charWidth
+		}
+	}
+	return labels
 }
 
 // scale is an axis fitted to values and to a stretch of the drawing.

@@ -74,6 +74,8 @@ type verdict struct {
 	subject string
 	text    string
 	outcome Outcome
+	// unmarked is for a line that tells of neither a success nor a fault.
+	unmarked bool
 }
 
 // parts returns the parts that have results, in the order of a run.

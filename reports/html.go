@@ -102,7 +102,7 @@ func (d *Document) drawVerdicts(p *htmlPage) {
 	for _, part := range d.parts() {
 		for _, v := range part.summary() {
 			fmt.Fprintf(&p.out, `<li class="outcome-%d"><b>%s</b><span><strong>%s</strong> <code>%s</code><br>%s</span></li>`+"\n",
-				v.outcome, mark(part, v), part.title(), htmlText(v.subject), htmlText(v.text))
+				v.outcome, v.mark(), part.title(), htmlText(v.subject), htmlText(v.text))
 		}
 	}
 	p.out.WriteString("</ul>\n")

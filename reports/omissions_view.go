@@ -9,7 +9,7 @@ func (omissionsView) blocks() []block { return nil }
 func (v omissionsView) summary() []verdict {
 	verdicts := make([]verdict, len(v))
 	for i, o := range v {
-		verdicts[i] = verdict{subject: o.Target, text: o.Step + ": " + o.Reason}
+		verdicts[i] = verdict{subject: o.Target, text: o.Step + ": " + o.Reason, unmarked: !o.Failed}
 		if o.Failed {
 			verdicts[i].outcome = CouldNotRun
 		}

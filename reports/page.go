@@ -22,9 +22,9 @@ func (d *Document) headline() string {
 	return outcomeWords[d.Outcome()].headline
 }
 
-// mark is a verdict in one word. A step that was left out on purpose has none.
-func mark(p part, v verdict) string {
-	if _, omitted := p.(omissionsView); omitted && v.outcome == Clean {
+// mark is a verdict in one word.
+func (v verdict) mark() string {
+	if v.unmarked {
 		return "-"
 	}
 	return outcomeWords[v.outcome].mark
@@ -36,7 +36,7 @@ func (d *Document) drawPage(on canvas) {
 	summary := table{header: []string{"Result", "Part", "Subject", "Summary"}}
 	for _, p := range d.parts() {
 		for _, v := range p.summary() {
-			summary.add(mark(p, v), p.title(), v.subject, v.text)
+			summary.add(v.mark(), p.title(), v.subject, v.text)
 		}
 	}
 	picture{html: d.drawVerdicts, instead: []block{summary}}.draw(on)

@@ -20,7 +20,7 @@ func writeTerminal(w io.Writer, d *Document) error {
 	d.drawParts(t)
 	for _, p := range d.parts() {
 		for _, v := range p.summary() {
-			fmt.Fprintf(&t.out, "%-5s %s, %s: %s\n", mark(p, v), p.title(), display.Printable(v.subject), display.Printable(v.text))
+			fmt.Fprintf(&t.out, "%-5s %s, %s: %s\n", v.mark(), p.title(), display.Printable(v.subject), display.Printable(v.text))
 		}
 	}
 	t.out.WriteString(d.headline() + "\n")
