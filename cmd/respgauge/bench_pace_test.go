@@ -41,7 +41,7 @@ func runGenerator(t *testing.T, program []string, args string) *os.ProcessState 
 }
 
 func TestPaceOfTheGenerator(t *testing.T) {
-	const rounds, wanted = 3, 1.75
+	const rounds, wanted = 7, 1.75
 	port := startPinnedRedis(t)
 	generators := [][]string{
 		{os.Args[0], "bench"},
