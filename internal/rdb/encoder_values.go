@@ -82,8 +82,9 @@ func (e *Encoder) value(t Type, value Value) {
 	case String:
 		e.bytes(value)
 	case List:
-		e.length(uint64(len(listNodes(value))))
-		e.elements(value)
+		nodes := listNodes(value)
+		e.length(uint64(len(nodes)))
+		e.nodes(nodes)
 	case Set:
 		e.set(t, value)
 	case SortedSet:
@@ -121,9 +122,7 @@ func (e *Encoder) pieces(t Type, pieces *Pieces) {
 func (e *Encoder) elements(collection Value) {
 	switch collection := collection.(type) {
 	case List:
-		for _, node := range listNodes(collection) {
-			e.listNode(node)
-		}
+		e.nodes(listNodes(collection))
 	case Set:
 		for _, member := range collection {
 			e.string(member)
@@ -163,15 +162,17 @@ func listNodes(list List) []List {
 	return split(list, maxListNodeSize, maxListNodeSize, func(element string) int { return len(element) + entryOverhead })
 }
 
-func (e *Encoder) listNode(node List) {
-	if len(node[0]) > maxListNodeSize {
-		e.length(nodePlain)
-		e.string(node[0])
-		return
+func (e *Encoder) nodes(nodes []List) {
+	for _, node := range nodes {
+		if len(node[0]) > maxListNodeSize {
+			e.length(nodePlain)
+			e.string(node[0])
+			continue
+		}
+		e.length(nodePacked)
+		e.pack.strings(node...)
+		e.bytes(e.pack.finish())
 	}
-	e.length(nodePacked)
-	e.pack.strings(node...)
-	e.bytes(e.pack.finish())
 }
 
 func (e *Encoder) set(t Type, set Set) {
