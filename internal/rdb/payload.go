@@ -7,8 +7,9 @@ import (
 	"hash/maphash"
 )
 
-// A payload is a type and a value, or function records, then a 16-bit version and a checksum.
-const payloadFooter = 2 + ChecksumSize
+// PayloadFooterSize is that of the 16-bit version and the checksum, which in a payload follow a type and
+// a value, or function records.
+const PayloadFooterSize = 2 + ChecksumSize
 
 // ErrPayloadFooter says that a payload's checksum is wrong, or its version newer than the caller accepts.
 // Any other fault in a payload is an *[Error].
@@ -45,7 +46,7 @@ func payload(write func(*Encoder)) []byte {
 }
 
 func openPayload(payload []byte, maxVersion int) (*parser, error) {
-	body := len(payload) - payloadFooter
+	body := len(payload) - PayloadFooterSize
 	if body < 0 {
 		return nil, ErrPayloadFooter
 	}

@@ -91,7 +91,7 @@ func debugSetActiveExpire(c *engine.Call) error {
 
 // debugObject also finds a key that has expired and is still stored.
 func debugObject(c *engine.Call) error {
-	const payloadFrame = 1 + 2 + rdb.ChecksumSize // the type, the version and the checksum
+	const payloadFrame = 1 + rdb.PayloadFooterSize // the type and the footer
 	keys := c.Server.Keys
 	defer func(was keyspace.ExpiryMode) { keys.Expiry = was }(keys.Expiry)
 	keys.Expiry = keyspace.KeepExpired

@@ -30,7 +30,7 @@ func flagIf(holds bool, flag int32) int32 {
 
 func (h *host) refreshState() {
 	const low = 0.75
-	s, limit := h.server, h.server.Config.Int("maxmemory")
+	s, limit, ratio := h.server, h.server.Config.Int("maxmemory"), h.memoryRatio()
 	limited := limit > 0 && (!s.Replica || !s.Config.Bool("replica-ignore-maxmemory"))
 	h.state.Store(flagIf(!s.Replica, isPrimary) |
 		flagIf(s.Replica, isReplica) |
@@ -40,8 +40,8 @@ func (h *host) refreshState() {
 		flagIf(s.Config.String("save") != "", hasRDB) |
 		flagIf(limited, hasMaxMemory) |
 		flagIf(limited && s.Config.String("maxmemory-policy") != "noeviction", evicts) |
-		flagIf(h.memoryRatio() > 1, outOfMemory) |
-		flagIf(h.memoryRatio() > low, lowOnMemory) |
+		flagIf(ratio > 1, outOfMemory) |
+		flagIf(ratio > low, lowOnMemory) |
 		flagIf(s.Loading(), isLoading))
 }
 

@@ -247,7 +247,7 @@ func apiLoadStringBuffer(ref visitRef, length *uintptr) cText {
 
 // dumpSuffix is what follows a module's fields in a DUMP payload: the end of
 // the fields, a version and a checksum.
-const dumpSuffix = 1 + 2 + 8
+const dumpSuffix = 1 + rdb.PayloadFooterSize
 
 // frame returns a DUMP payload without fields, and the place where they belong.
 func (t *dataType) frame() (payload []byte, at int) {
@@ -269,10 +269,9 @@ func apiSaveDataTypeToString(ref contextRef, pointer uintptr, t typeRef) stringR
 
 //export apiLoadDataTypeFromStringEncver
 func apiLoadDataTypeFromStringEncver(s stringRef, ref typeRef, version int32) uintptr {
-	const checksumSize = 8
 	t := dataTypes.get(ref)
 	payload, start := t.frame()
-	payload = slices.Insert(payload[:len(payload)-checksumSize], start, s.view()...)
+	payload = slices.Insert(payload[:len(payload)-rdb.ChecksumSize], start, s.view()...)
 	stored, err := rdb.Restore(binary.LittleEndian.AppendUint64(payload, rdb.Checksum(0, payload)), rdb.Version)
 	saved, isModule := stored.(*rdb.Module)
 	if err != nil || !isModule {
