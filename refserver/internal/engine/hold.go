@@ -3,10 +3,7 @@ package engine
 // Hold takes the lock until LetGo, for a module's thread, which cannot wrap
 // its work in Do. That work is one atomic change.
 func (s *Server) Hold() {
-	s.lock()
-	for s.interruption != nil {
-		s.resumed.Wait()
-	}
+	s.lockBetweenCommands()
 	s.beginHold()
 }
 
@@ -25,8 +22,7 @@ func (s *Server) TryHold() bool {
 }
 
 func (s *Server) beginHold() {
-	s.Keys.NoTouch = false
-	s.setExpiryMode(nil)
+	s.actForNoClient()
 	s.descend()
 }
 

@@ -176,19 +176,29 @@ func (s *Server) Go(work func()) {
 // Do runs work under the execution lock, between commands, and then sends what
 // it pushed to clients. It must be called without the lock.
 func (s *Server) Do(work func()) {
-	s.lock()
+	s.lockBetweenCommands()
 	defer s.unlock(nil)
-	for s.interruption != nil {
-		s.resumed.Wait()
-	}
 	s.do(work)
 }
 
 func (s *Server) do(work func()) {
-	s.Keys.NoTouch = false
-	s.setExpiryMode(nil)
+	s.actForNoClient()
 	work()
 	s.settle()
+}
+
+// actForNoClient undoes what the last command's client had set for the keyspace.
+func (s *Server) actForNoClient() {
+	s.Keys.NoTouch = false
+	s.setExpiryMode(nil)
+}
+
+// lockBetweenCommands waits out a script or a load that has only yielded the lock.
+func (s *Server) lockBetweenCommands() {
+	s.lock()
+	for s.interruption != nil {
+		s.resumed.Wait()
+	}
 }
 
 func (s *Server) lock() {
