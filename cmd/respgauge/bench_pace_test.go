@@ -17,14 +17,19 @@ import (
 	"github.com/respgauge/respgauge/internal/target"
 )
 
+// pin keeps every thread of a process on some cores.
+func pin(t *testing.T, pid int, cores string) {
+	t.Helper()
+	if out, err := exec.Command("taskset", "-a", "-p", "-c", cores, strconv.Itoa(pid)).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+}
+
 // startPinnedRedis returns the port of a server that has core 0 to itself.
 func startPinnedRedis(t *testing.T) string {
 	t.Helper()
 	server := peers.Start(t, "redis-8.8")
-	pid := strconv.Itoa(server.Process().(*target.Child).Pid())
-	if out, err := exec.Command("taskset", "-a", "-p", "-c", "0", pid).CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
+	pin(t, server.Process().(*target.Child).Pid(), "0")
 	_, port, _ := net.SplitHostPort(server.Addr())
 	return port
 }

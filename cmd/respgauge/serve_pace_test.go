@@ -116,16 +116,11 @@ func TestPaceOfTheServersThroughput(t *testing.T) {
 // that the pauses it sees are not its own.
 func leaveTheServersCore(t *testing.T) {
 	t.Helper()
-	pin := func(cores string) {
-		if out, err := exec.Command("taskset", "-a", "-p", "-c", cores, strconv.Itoa(os.Getpid())).CombinedOutput(); err != nil {
-			t.Fatalf("%v: %s", err, out)
-		}
-	}
-	pin("1")
+	pin(t, os.Getpid(), "1")
 	percent := debug.SetGCPercent(-1)
 	t.Cleanup(func() {
 		debug.SetGCPercent(percent)
-		pin(fmt.Sprint("0-", runtime.NumCPU()-1))
+		pin(t, os.Getpid(), fmt.Sprint("0-", runtime.NumCPU()-1))
 	})
 }
 

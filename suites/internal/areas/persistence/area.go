@@ -1,5 +1,5 @@
 // Package persistence holds the specs of what survives a restart, and of the files that carry it.
-// Each launches a server of their own.
+// Each launches a server of its own.
 package persistence
 
 import (
