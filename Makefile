@@ -48,6 +48,8 @@ endif
 report: build
 	bin/respgauge run
 
+# The linter's cache holds absolute paths. Shared between checkouts, it gives one the other's, which no path rule matches.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/$(CACHE)/lint$(CURDIR)
 lint: $(LINT)
 	go vet -tags peers,pace ./...
 	$(LINT) run
