@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,13 +16,17 @@ import (
 // ErrDeclined says that a [Fix] was not confirmed, and changed nothing.
 var ErrDeclined = errors.New("the repair was declined, and nothing was changed")
 
+// ErrInUse says that a [Fix] would have replaced a file under a running server.
+var ErrInUse = errors.New("stop the server first")
+
 // Change is a file that [Fix] is about to replace.
 type Change = outdir.Change
 
 // Fix is [Repair] in place. It shows confirm the files that would change, and keeps each original beside
 // its replacement as NAME.bak. A sound input is left alone.
 //
-// It refuses an AOF that the reference server has open. Other servers take no lock, and must be stopped first.
+// It refuses an AOF that the reference server has locked and, on Linux, a file that it can see a process
+// writing to. It cannot see every server, so stop it first.
 func Fix(ctx context.Context, path string, opts RepairOptions, confirm func(reports.Check, []Change) bool) ([]reports.Check, error) {
 	sources, err := Input{Path: path}.openToRepair(ctx, opts)
 	if err != nil {
@@ -70,9 +75,19 @@ func lockHome(source input.Source) (release func(), err error) {
 		return err
 	})
 	if errors.Is(err, filelock.ErrHeld) {
-		err = fmt.Errorf("a running server is using %s, so nothing was changed: stop the server first", home)
+		err = fmt.Errorf("a running server is using %s, so nothing was changed: %w", home, ErrInUse)
 	}
 	return release, err
+}
+
+// refuseWriters finds the servers that take no lock.
+func refuseWriters(changes []Change) error {
+	for _, change := range changes {
+		if pid, found := filelock.Writer(change.Path); found {
+			return fmt.Errorf("process %d has %s open for writing, so it was not changed: %w", pid, change.Path, ErrInUse)
+		}
+	}
+	return nil
 }
 
 func fixSource(ctx context.Context, source input.Source, check *reports.Check, opts RepairOptions, confirm func(reports.Check, []Change) bool) error {
@@ -103,13 +118,17 @@ func fixSource(ctx context.Context, source input.Source, check *reports.Check, o
 	if err != nil || len(changes) == 0 {
 		return err
 	}
+	if err := refuseWriters(changes); err != nil {
+		return err
+	}
 	repair.Out = source.Path
 	planned := *check
 	planned.Repair = &repair
 	if !confirm(planned, changes) {
 		return ErrDeclined
 	}
-	if err := ctx.Err(); err != nil {
+	// A server may have started while the question was open.
+	if err := cmp.Or(ctx.Err(), refuseWriters(changes)); err != nil {
 		return err
 	}
 	if repair.Backups, err = dir.Replace(changes); err != nil {

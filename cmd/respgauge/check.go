@@ -120,9 +120,9 @@ func (f *checkFlags) fixPath(ctx context.Context, user *dialogue, path string, o
 		checks, err = check.Fix(ctx, path, options, confirm)
 	}
 	user.conclude(checks, err)
-	isChoice := errors.As(err, new(*check.ChoiceError))
+	needsUser := errors.As(err, new(*check.ChoiceError)) || errors.Is(err, check.ErrInUse)
 	isUnsupported := func(c reports.Check) bool { return c.Status == reports.CheckUnsupported }
-	if err == nil || isChoice || len(checks) == 0 || slices.ContainsFunc(checks, isUnsupported) || ctx.Err() != nil {
+	if err == nil || needsUser || len(checks) == 0 || slices.ContainsFunc(checks, isUnsupported) || ctx.Err() != nil {
 		return checks, err
 	}
 	// Scripts know the status 1 of redis-check-aof for a file that was read and is not repaired.

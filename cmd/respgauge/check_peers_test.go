@@ -49,3 +49,22 @@ func TestARepairThatRunsOutOfRoomLeavesNoResult(t *testing.T) {
 		}
 	}
 }
+
+func TestARepairInPlaceLeavesTheAOFOfARunningServerAlone(t *testing.T) {
+	for _, peer := range peers.Oracles {
+		server := peers.Start(t, peer, "--appendonly", "yes", "--appendfsync", "always")
+		for _, write := range []string{"SET", "APPEND"} {
+			if got := respgauge(t, "cli", "-u", "redis://"+server.Addr(), write, "key", "v"); got.status != 0 {
+				t.Fatalf("%s: got %+v", peer, got)
+			}
+		}
+		cut := func() result { return respgaugeReading(t, "y\n", "check", "--before-command", "APPEND", server.Dir) }
+		if got := cut(); got.status != 2 || !strings.Contains(got.stderr, "open for writing") {
+			t.Errorf("%s, running: got %+v", peer, got)
+		}
+		server.Stop()
+		if got := cut(); got.status != 0 || !strings.Contains(got.stdout, ".bak") {
+			t.Errorf("%s, stopped: got %+v", peer, got)
+		}
+	}
+}
