@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,6 +33,9 @@ func (c Command) String() string {
 func (c Command) Launch(port int, dir string, directives []string) (Process, error) {
 	marks := strings.NewReplacer(portMark, strconv.Itoa(port), dirMark, dir)
 	words := slices.Concat(c, directives)
+	if c.daemonizes() {
+		words = append(words, "--daemonize", "no")
+	}
 	for i, word := range words {
 		words[i] = marks.Replace(word)
 		if i < len(c) && !c.has(dirMark) && c.namesFile(i) {
@@ -75,6 +79,24 @@ func (c Command) option(name string) string {
 		}
 	}
 	return ""
+}
+
+var daemonizeLine = regexp.MustCompile(`(?im)^[ \t]*daemonize[ \t]+["']?yes`)
+
+// daemonizes reports whether the server is told to fork out of reach, as Debian's redis.conf tells it.
+func (c Command) daemonizes() bool {
+	for i, word := range c {
+		if c.follows(i, "--daemonize") {
+			return true
+		}
+		if strings.HasSuffix(word, ".conf") {
+			// The server says what is wrong with a file that cannot be read.
+			if text, _ := os.ReadFile(word); daemonizeLine.Match(text) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // fixedPort returns where a server that is not given {port} listens, or 0.

@@ -159,7 +159,7 @@ func (s *Server) awaitReady(ctx context.Context, l *life) error {
 		select {
 		case <-l.ended:
 			if l.err == nil {
-				return errors.New("the server ended before it listened: it must stay in the foreground")
+				return fmt.Errorf("the server ended before it listened: it must stay in the foreground, and a daemon that it forked may still be on %s", s.Addr())
 			}
 			return fmt.Errorf("the server did not start: %w", l.err)
 		case <-deadline:

@@ -44,6 +44,24 @@ func TestAServerWithAPasswordIsAwaitedUntilItHasLoaded(t *testing.T) {
 	}
 }
 
+func TestAServerThatIsToldToDaemonizeStaysAChild(t *testing.T) {
+	conf := filepath.Join(t.TempDir(), "redis.conf")
+	if err := os.WriteFile(conf, []byte("# As packaged\r\n  Daemonize \"YES\"\r\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, asking := range [][]string{{conf}, {"--daemonize", "yes"}} {
+		command, err := peers.Command("redis-7.2")
+		if err != nil {
+			t.Fatal(err)
+		}
+		opened := open(t, slices.Insert(command, 1, asking...).String(), target.Options{})
+		info, err := opened.Info(t.Context(), "")
+		if child := opened.Launched.Process().(*target.Child); err != nil || info.Int("process_id") != int64(child.Pid()) {
+			t.Errorf("%q: process %s answers, and %d was launched (%v)", asking, info["process_id"], child.Pid(), err)
+		}
+	}
+}
+
 // Every command of the catalog is aimed at the user's key, and MONITOR shows what arrives.
 func TestMonitorSeesNothingThatTheGuardForbids(t *testing.T) {
 	addr := peers.Start(t, "redis-8.8", "--enable-debug-command", "yes").Addr()
