@@ -48,6 +48,8 @@ type Server struct {
 
 	launcher    Launcher
 	releasePort func()
+	// auth is the login, if one is known. A locked server admits to LOADING only after it.
+	auth []string
 
 	mu      sync.Mutex
 	current *life
@@ -62,16 +64,16 @@ type life struct {
 
 // Start launches a server and waits until it answers.
 func Start(ctx context.Context, launcher Launcher, directives ...string) (*Server, error) {
-	return startOn(ctx, launcher, 0, directives)
+	return startOn(ctx, launcher, 0, nil, directives)
 }
 
 // startOn takes the port 0 for any.
-func startOn(ctx context.Context, launcher Launcher, port int, directives []string) (*Server, error) {
+func startOn(ctx context.Context, launcher Launcher, port int, auth, directives []string) (*Server, error) {
 	dir, err := os.MkdirTemp("", "respgauge-")
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{Dir: dir, launcher: launcher}
+	s := &Server{Dir: dir, launcher: launcher, auth: auth}
 	// Another program can take a free port before the server binds it.
 	for range startTries {
 		if s.Port, s.releasePort, err = portFor(launcher, port); err == nil {
@@ -163,7 +165,7 @@ func (s *Server) awaitReady(ctx context.Context, l *life) error {
 			}
 			return fmt.Errorf("the server did not start: %w", l.err)
 		case <-deadline:
-			return fmt.Errorf("the server did not answer on %s within %v", s.Addr(), startTimeout)
+			return fmt.Errorf("after %v, the server does not answer on %s or is still loading", startTimeout, s.Addr())
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-time.After(pause):
@@ -181,6 +183,11 @@ func (s *Server) ready() bool {
 	}
 	defer conn.Close()
 	reply, err := conn.Do("PING")
+	if strings.HasPrefix(reply.Text, "NOAUTH") && s.auth != nil {
+		if _, err = conn.Do(s.auth...); err == nil {
+			reply, err = conn.Do("PING")
+		}
+	}
 	if hungUp(err) {
 		// Redis listens before it loads, and may exit on what it finds.
 		select {

@@ -110,19 +110,19 @@ func (t *Target) connect(ctx context.Context, spec spec, directives []string) (e
 			return err
 		}
 	}
-	if spec.launcher != nil {
-		if t.Launched, err = startOn(ctx, spec.launcher, spec.port, directives); err != nil {
-			return err
-		}
-		t.endpoint.addr = t.Launched.Addr()
-		t.endpoint.password = cmp.Or(Command(directives).option("--requirepass"), t.endpoint.password)
-	}
+	t.endpoint.password = cmp.Or(Command(directives).option("--requirepass"), t.endpoint.password)
 	if t.endpoint.password == "" {
 		t.endpoint.password = os.Getenv("REDISCLI_AUTH")
 		t.endpoint.passwordIsOptional = true
 	}
 	if t.endpoint.password != "" {
 		t.secrets = append(t.secrets, t.endpoint.password)
+	}
+	if spec.launcher != nil {
+		if t.Launched, err = startOn(ctx, spec.launcher, spec.port, t.Auth(), directives); err != nil {
+			return err
+		}
+		t.endpoint.addr = t.Launched.Addr()
 	}
 	if t.endpoint.passwordIsOptional && t.endpoint.password != "" && t.endpoint.user == "" {
 		if err := t.dropUnneededPassword(ctx); err != nil {
@@ -133,7 +133,6 @@ func (t *Target) connect(ctx context.Context, spec spec, directives []string) (e
 		t.keepsFiles = !spec.isolated
 		return nil
 	}
-	t.awaitLoaded(ctx)
 	if err := t.identify(ctx, directives); err != nil {
 		return err
 	}
@@ -189,26 +188,7 @@ func (t *Target) Restart(ctx context.Context, directives ...string) error {
 	if err := t.Launched.Start(ctx, directives...); err != nil {
 		return t.Explain(err)
 	}
-	t.awaitLoaded(ctx)
 	return nil
-}
-
-// awaitLoaded waits for a launched server with a password, which admits to
-// LOADING only after a login. Any other trouble is for the next connection to explain.
-func (t *Target) awaitLoaded(ctx context.Context) {
-	if t.Launched == nil || t.Auth() == nil {
-		return
-	}
-	conn, done, err := t.control(ctx, "")
-	if err != nil {
-		return
-	}
-	defer done()
-	for deadline := time.Now().Add(startTimeout); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
-		if reply, _ := conn.Do("PING"); !strings.HasPrefix(reply.Text, "LOADING") {
-			return
-		}
-	}
 }
 
 // RestartEmpty is Restart without the server's files.
