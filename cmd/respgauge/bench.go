@@ -141,6 +141,9 @@ func (f *benchFlags) benchmark(cmd *cobra.Command, targets []*target.Target) err
 	if f.idle {
 		return bench.Idle(cmd.Context(), targets, f.options)
 	}
+	if err := f.output.prepare(); err != nil {
+		return err
+	}
 	if f.intervalLog != "" {
 		file, err := os.Create(f.intervalLog)
 		if err != nil {
@@ -183,10 +186,11 @@ func (f *benchFlags) conclude(cmd *cobra.Command, document *reports.Document, cl
 	var outcome error
 	if classic != nil {
 		outcome = classic.finish(document)
+		runErr = errors.Join(runErr, f.output.save(document))
 	} else {
 		outcome = f.output.finish(cmd, document)
 	}
-	if err := errors.Join(runErr, f.save(document)); err != nil {
+	if err := errors.Join(runErr, f.saveHgrm(document)); err != nil {
 		return err
 	}
 	return outcome

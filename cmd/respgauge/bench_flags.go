@@ -23,13 +23,13 @@ type benchFlags struct {
 	output  outputFlags
 	options bench.Options
 
-	keepAlive                       int
-	cluster, sequential             bool
-	quiet, csv                      bool
-	loop, idle, lastFromStdin       bool
-	out, intervalLog, hgrm, ciphers string
-	baselinePath                    string
-	maxRegression                   percentValue
+	keepAlive                  int
+	cluster, sequential        bool
+	quiet, csv                 bool
+	loop, idle, lastFromStdin  bool
+	intervalLog, hgrm, ciphers string
+	baselinePath               string
+	maxRegression              percentValue
 
 	baseline      []reports.Benchmark
 	defaultTarget bool
@@ -104,7 +104,7 @@ func (f *benchFlags) addOutputFlags(cmd *cobra.Command) {
 	f.output.addTo(cmd)
 	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print redis-benchmark's one line for each workload")
 	flags.BoolVar(&f.csv, "csv", false, "print redis-benchmark's CSV")
-	flags.StringVar(&f.out, "out", "", "`directory` for report.html, report.md, results.json and junit.xml")
+	f.output.addOutTo(cmd)
 	flags.StringVar(&f.intervalLog, "hdr-log", "", "`file` for an HdrHistogram interval log")
 	flags.StringVar(&f.hgrm, "hgrm", "", "`directory` for a .hgrm percentile table of each result")
 	flags.StringVar(&f.baselinePath, "baseline", "", "results `file` of an earlier run to compare with")

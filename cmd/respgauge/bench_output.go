@@ -67,13 +67,8 @@ func (p *classicPrinter) finish(document *reports.Document) error {
 
 var notInFileName = regexp.MustCompile(`[^\w=+-]+`)
 
-// save writes the files that were asked for.
-func (f *benchFlags) save(document *reports.Document) error {
-	if f.out != "" {
-		if err := document.Save(f.out); err != nil {
-			return err
-		}
-	}
+// saveHgrm writes a percentile table of each result, if that was asked for.
+func (f *benchFlags) saveHgrm(document *reports.Document) error {
 	if f.hgrm == "" {
 		return nil
 	}

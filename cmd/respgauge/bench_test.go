@@ -99,6 +99,12 @@ func TestBenchSavesItsFilesAndGatesOnThem(t *testing.T) {
 		}
 	}
 
+	quiet := t.TempDir()
+	got := bench("-t", "get", "-q", "--out", quiet)
+	if _, err := os.Stat(filepath.Join(quiet, "results.json")); err != nil || got.status != 0 {
+		t.Errorf("with -q: %v, %+v", err, got)
+	}
+
 	baseline := filepath.Join(dir, "results.json")
 	saved, _ := os.ReadFile(baseline)
 	for earlier, want := range map[string]int{"0.001": 0, "1e12": 1} {

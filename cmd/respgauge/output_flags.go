@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -22,17 +23,28 @@ func (f *outputFlags) addTo(cmd *cobra.Command) {
 }
 
 func (f *outputFlags) addOutTo(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.dir, "out", "", "also write report.html, report.md, results.json and junit.xml to this `directory`")
+	cmd.Flags().StringVar(&f.dir, "out", f.dir, "`directory` for report.html, report.md, results.json and junit.xml")
+}
+
+// prepare comes before long work, which a directory that cannot be made would waste.
+func (f *outputFlags) prepare() error {
+	if f.dir == "" {
+		return nil
+	}
+	return os.MkdirAll(f.dir, 0o777)
+}
+
+func (f *outputFlags) save(document *reports.Document) error {
+	if f.dir == "" {
+		return nil
+	}
+	return document.Save(f.dir)
 }
 
 // finish prints and saves the document, and returns its outcome as the command's error.
 func (f *outputFlags) finish(cmd *cobra.Command, document *reports.Document) error {
 	document.Interrupted = document.Interrupted || cmd.Context().Err() != nil
-	var saveErr error
-	if f.dir != "" {
-		saveErr = document.Save(f.dir)
-	}
-	if err := errors.Join(saveErr, document.Write(cmd.OutOrStdout(), f.format)); err != nil {
+	if err := errors.Join(f.save(document), document.Write(cmd.OutOrStdout(), f.format)); err != nil {
 		return err
 	}
 	return exitStatus(document.Outcome())

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -24,11 +23,10 @@ type runFlags struct {
 	output  outputFlags
 	suite   suiteFlags
 	bench   bench.Options
-	out     string
 }
 
 func newRunCommand() *cobra.Command {
-	f := runFlags{bench: bench.Short()}
+	f := runFlags{bench: bench.Short(), output: outputFlags{dir: "respgauge-report"}}
 	cmd := &cobra.Command{
 		Use:   "run [TARGET...]",
 		Short: "Test, benchmark and check a server, and write the report",
@@ -44,8 +42,8 @@ only the run's own keys are touched, and no snapshot is taken.`,
 	}
 	f.targets.addTo(cmd)
 	f.output.addTo(cmd)
+	f.output.addOutTo(cmd)
 	f.suite.addTo(cmd)
-	cmd.Flags().StringVar(&f.out, "out", "respgauge-report", "`directory` for the report files")
 	cmd.Flags().DurationVar(&f.bench.Phase, "phase", f.bench.Phase, "how long each part of the benchmark lasts")
 	return cmd
 }
@@ -66,8 +64,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 				return err
 			}
 		}
-		// A directory that cannot be made should not cost a whole run.
-		if err := os.MkdirAll(f.out, 0o777); err != nil {
+		if err := f.output.prepare(); err != nil {
 			return err
 		}
 		document := newDocument(cmd)
@@ -78,13 +75,11 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 		for _, server := range servers {
 			checkSample(cmd, server, document)
 		}
-		document.Interrupted = cmd.Context().Err() != nil
-		saveErr := document.Save(f.out)
-		if outcome := f.output.finish(cmd, document); saveErr == nil {
-			fmt.Fprintln(cmd.ErrOrStderr(), "The report is", display.Printable(filepath.Join(f.out, "report.html")))
-			return outcome
+		outcome := f.output.finish(cmd, document)
+		if errors.As(outcome, new(exitStatus)) && f.output.dir != "" {
+			fmt.Fprintln(cmd.ErrOrStderr(), "The report is", display.Printable(filepath.Join(f.output.dir, "report.html")))
 		}
-		return saveErr
+		return outcome
 	})
 }
 

@@ -108,6 +108,14 @@ func TestBadInputGivesOneLineAndStatusTwo(t *testing.T) {
 	}
 }
 
+func TestAnUnusableOutDirectoryIsRefusedBeforeTheWork(t *testing.T) {
+	server := refserver.Test(t).Addr()
+	out := filepath.Join(dataFile(t, "file", ""), "report")
+	for _, subcommand := range []string{"run", "test", "bench"} {
+		respgauge(t, subcommand, server, "--out", out).wantFailure(t, "not a directory")
+	}
+}
+
 func TestReportRendersMergesAndCompares(t *testing.T) {
 	save := func(verdict string) string {
 		path := filepath.Join(t.TempDir(), "results.json")

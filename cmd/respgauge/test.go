@@ -45,6 +45,9 @@ On a server that is not disposable, specs touch only their own keys.`,
 				return err
 			}
 			return targets.withTargets(cmd, args, func(servers []*target.Target) error {
+				if err := output.prepare(); err != nil {
+					return err
+				}
 				document := newDocument(cmd)
 				for _, server := range servers {
 					suite.run(cmd, server, document)
