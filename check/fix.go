@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,7 +16,7 @@ import (
 var ErrDeclined = errors.New("the repair was declined, and nothing was changed")
 
 // ErrInUse says that a [Fix] would have replaced a file under a running server.
-var ErrInUse = errors.New("stop the server first")
+var ErrInUse = outdir.ErrInUse
 
 // Change is a file that [Fix] is about to replace.
 type Change = outdir.Change
@@ -80,16 +79,6 @@ func lockHome(source input.Source) (release func(), err error) {
 	return release, err
 }
 
-// refuseWriters finds the servers that take no lock.
-func refuseWriters(changes []Change) error {
-	for _, change := range changes {
-		if pid, found := filelock.Writer(change.Path); found {
-			return fmt.Errorf("process %d has %s open for writing, so it was not changed: %w", pid, change.Path, ErrInUse)
-		}
-	}
-	return nil
-}
-
 func fixSource(ctx context.Context, source input.Source, check *reports.Check, opts RepairOptions, confirm func(reports.Check, []Change) bool) error {
 	home, name, err := homeOf(source)
 	if err != nil {
@@ -118,7 +107,7 @@ func fixSource(ctx context.Context, source input.Source, check *reports.Check, o
 	if err != nil || len(changes) == 0 {
 		return err
 	}
-	if err := refuseWriters(changes); err != nil {
+	if err := dir.CheckUnused(); err != nil {
 		return err
 	}
 	repair.Out = source.Path
@@ -127,8 +116,7 @@ func fixSource(ctx context.Context, source input.Source, check *reports.Check, o
 	if !confirm(planned, changes) {
 		return ErrDeclined
 	}
-	// A server may have started while the question was open.
-	if err := cmp.Or(ctx.Err(), refuseWriters(changes)); err != nil {
+	if err := ctx.Err(); err != nil {
 		return err
 	}
 	if repair.Backups, err = dir.Replace(changes); err != nil {

@@ -68,3 +68,15 @@ func TestARepairInPlaceLeavesTheAOFOfARunningServerAlone(t *testing.T) {
 		}
 	}
 }
+
+func TestARepairInPlaceOfABaseWaitsForTheServerToo(t *testing.T) {
+	server := peers.Start(t, "redis-7.2", "--appendonly", "yes")
+	base := filepath.Join(server.Dir, "appendonlydir", "appendonly.aof.1.base.rdb")
+	sound, _ := os.ReadFile(base)
+	if err := os.WriteFile(base, fixtures.Flip(sound, 20, 4), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if got := respgauge(t, "check", "--fix", "--yes", server.Dir); got.status != 2 || !strings.Contains(got.stderr, "incr.aof open for writing") {
+		t.Errorf("got %+v", got)
+	}
+}

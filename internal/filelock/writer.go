@@ -1,36 +1,34 @@
 package filelock
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 )
 
-// Writer finds a process that has a file open for writing, as Redis has its AOF without taking a lock.
-// It sees what /proc shows: not macOS's processes, another container's or, unless it is root, another user's.
-func Writer(path string) (pid int, found bool) {
-	file, err := os.Stat(path)
-	if err != nil {
-		return 0, false
-	}
+// Writer finds a process that has one of the files open for writing, as Redis has its AOF without taking
+// a lock. The path is empty if there is none among those that Linux's /proc lets it look into.
+func Writer(paths ...string) (path string, pid int) {
 	descriptors, _ := filepath.Glob("/proc/[0-9]*/fd/*") // The pattern is sound.
 	for _, descriptor := range descriptors {
 		// The name comes first, as following a link into a dead network mount would hang.
-		if name, _ := os.Readlink(descriptor); filepath.Base(name) == file.Name() && writesTo(descriptor, file) {
-			pid, _ = strconv.Atoi(strings.Split(descriptor, "/")[2])
-			return pid, true
+		name, _ := os.Readlink(descriptor)
+		for _, path := range paths {
+			if filepath.Base(name) == filepath.Base(path) && writesTo(descriptor, path) {
+				pid, _ = strconv.Atoi(strings.Split(descriptor, "/")[2])
+				return path, pid
+			}
 		}
 	}
-	return 0, false
+	return "", 0
 }
 
 // writesTo relies on a descriptor's link having the permissions that it was opened with.
-func writesTo(descriptor string, file os.FileInfo) bool {
-	link, err := os.Lstat(descriptor)
-	if err != nil || link.Mode()&0o200 == 0 {
-		return false
-	}
-	opened, err := os.Stat(descriptor)
-	return err == nil && os.SameFile(opened, file)
+func writesTo(descriptor, path string) bool {
+	link, linkErr := os.Lstat(descriptor)
+	opened, openedErr := os.Stat(descriptor)
+	file, fileErr := os.Stat(path)
+	return errors.Join(linkErr, openedErr, fileErr) == nil && link.Mode()&0o200 != 0 && os.SameFile(opened, file)
 }

@@ -17,11 +17,11 @@ func TestWriterCountsNeitherReadersNorNamesakes(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "log.aof")
 	open(path, os.O_RDONLY)
 	open(filepath.Join(t.TempDir(), "log.aof"), os.O_WRONLY)
-	if pid, found := Writer(path); found {
+	if found, pid := Writer(path); found != "" {
 		t.Errorf("nobody writes to the file, but got process %d", pid)
 	}
 	open(path, os.O_WRONLY|os.O_APPEND)
-	if pid, found := Writer(path); !found || pid != os.Getpid() {
-		t.Errorf("got %d, %v; want this process", pid, found)
+	if found, pid := Writer(path); found != path || pid != os.Getpid() {
+		t.Errorf("got %q in process %d; want this process", found, pid)
 	}
 }

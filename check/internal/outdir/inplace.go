@@ -12,7 +12,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/respgauge/respgauge/internal/filelock"
 )
+
+// ErrInUse says that a server is running on the files.
+var ErrInUse = errors.New("stop the server first")
 
 // Change is a file that is about to be replaced or created.
 type Change struct {
@@ -48,6 +53,7 @@ func (d *Dir) Changes(subdirectory string) ([]Change, error) {
 		if resolved, err := filepath.EvalSymlinks(change.Path); err == nil {
 			change.Path = resolved
 		}
+		d.counterparts = append(d.counterparts, change.Path)
 		after, staged, err := digest(change.staged)
 		if err != nil {
 			return nil, err
@@ -94,9 +100,20 @@ func digest(path string) ([]byte, fs.FileInfo, error) {
 	return sum.Sum(nil), info, err
 }
 
+// CheckUnused finds the servers that take no lock. One that writes to any part of an AOF would undo its repair.
+func (d *Dir) CheckUnused() error {
+	if path, pid := filelock.Writer(d.counterparts...); path != "" {
+		return fmt.Errorf("process %d has %s open for writing, so nothing was changed: %w", pid, path, ErrInUse)
+	}
+	return nil
+}
+
 // Replace carries out the changes, and returns the paths of the originals. Every backup exists before the
 // first file is replaced, and no name is ever missing: a server that found none would start empty.
 func (d *Dir) Replace(changes []Change) (backups []string, err error) {
+	if err := d.CheckUnused(); err != nil {
+		return nil, err
+	}
 	for _, change := range changes {
 		if change.original == nil {
 			continue
@@ -106,7 +123,7 @@ func (d *Dir) Replace(changes []Change) (backups []string, err error) {
 			return nil, err
 		}
 		if now.Size() != change.From || !now.ModTime().Equal(change.original.ModTime()) {
-			return nil, fmt.Errorf("%s changed during the repair: stop the server first", change.Path)
+			return nil, fmt.Errorf("%s changed during the repair: %w", change.Path, ErrInUse)
 		}
 		if err := inherit(change.staged, change.original); err != nil {
 			return nil, err

@@ -18,6 +18,8 @@ const stagingName = ".respgauge-unfinished-*"
 type Dir struct {
 	staging     string
 	destination string
+	// counterparts are the files in the destination that Changes compared, changed or not.
+	counterparts []string
 }
 
 // New stages a directory for destination, which must be missing or empty.
