@@ -4,6 +4,7 @@ package main
 
 import (
 	"net"
+	"os"
 	"strings"
 	"testing"
 
@@ -64,5 +65,14 @@ func TestAReadOnlyReplicaIsNotBlamedForRefusingWrites(t *testing.T) {
 	got := respgauge(t, "bench", replica, "-n", "10", "-q", "-e", "GET", "k")
 	if got.status != 0 || !strings.Contains(got.stderr, "sent as typed") {
 		t.Errorf("a typed read: got %+v", got)
+	}
+}
+
+func TestTheSuiteLeavesALaunchedServersACLFileAlone(t *testing.T) {
+	const users = "user default on nopass ~* &* +@all\n\n"
+	path := dataFile(t, "users.acl", users)
+	got := respgauge(t, "test", peers.Arg(t, "redis-7.2", "--aclfile", path), "--command", "ACL SAVE,ACL LOAD")
+	if after, _ := os.ReadFile(path); got.status != 0 || string(after) != users {
+		t.Errorf("the file holds %q after %+v", after, got)
 	}
 }

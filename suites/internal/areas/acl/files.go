@@ -9,7 +9,15 @@ import (
 	. "github.com/respgauge/respgauge/suites/internal/spec"
 )
 
-func beNoFile() Shape { return BeErrorMatching("ERR", "instance is not configured to use an ACL file") }
+// refusedWithoutFile spares a server that has an ACL file, which is the user's.
+func refusedWithoutFile(line string) {
+	It("is refused without an ACL file", func(c *Client) {
+		if file := c.Do("CONFIG", "GET", "aclfile"); len(file.Items) == 2 && file.Items[1].Text != "" {
+			c.Skip("needs a server without an ACL file")
+		}
+		Expect(c.Line(line)).To(BeErrorMatching("ERR", "instance is not configured to use an ACL file"))
+	})
+}
 
 const (
 	openDefault = "user default on nopass ~* &* +@all\n"
@@ -35,7 +43,7 @@ func expectReader(c *Client) {
 }
 
 var _ = Describe("ACL LOAD", func() {
-	Answers("is refused without an ACL file", Nothing, "ACL LOAD", beNoFile())
+	refusedWithoutFile("ACL LOAD")
 
 	It("replaces all users, or none if a line is wrong", func(c *Client) {
 		admin, rewrite, _ := withFile(c, openDefault+"\n"+reader)
@@ -54,7 +62,7 @@ var _ = Describe("ACL LOAD", func() {
 })
 
 var _ = Describe("ACL SAVE", func() {
-	Answers("is refused without an ACL file", Nothing, "ACL SAVE", beNoFile())
+	refusedWithoutFile("ACL SAVE")
 
 	It("keeps users for the next start", func(c *Client) {
 		admin, _, directives := withFile(c, "")
