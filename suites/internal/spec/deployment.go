@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/respgauge/respgauge/internal/catalog"
+	"github.com/respgauge/respgauge/internal/display"
 	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/internal/target"
 	"github.com/respgauge/respgauge/internal/topology"
@@ -21,7 +22,7 @@ type Plan struct {
 
 // ClusterOf plans a cluster.
 func ClusterOf(options topology.Options) Plan {
-	name := fmt.Sprintf("a cluster of %d shards with %d replicas each", options.Shards, options.Replicas)
+	name := fmt.Sprintf("a cluster of %s with %s each", display.Count(options.Shards, "shard"), display.Count(options.Replicas, "replica"))
 	return Plan{name, func(ctx context.Context, kind *target.Target) (*topology.Deployment, error) {
 		return topology.Cluster(ctx, kind, options)
 	}}
@@ -29,7 +30,7 @@ func ClusterOf(options topology.Options) Plan {
 
 // SentinelsOver plans a primary with replicas, and count sentinels.
 func SentinelsOver(options topology.Options, count int, watch topology.Watch) Plan {
-	name := fmt.Sprintf("a primary with %d replicas and %d sentinels", options.Replicas, count)
+	name := fmt.Sprintf("a primary with %s and %s", display.Count(options.Replicas, "replica"), display.Count(count, "sentinel"))
 	return Plan{name, func(ctx context.Context, kind *target.Target) (*topology.Deployment, error) {
 		watch := watch
 		watch.Kinds = slices.Repeat([]*target.Target{kind}, count)
@@ -101,7 +102,7 @@ func (t *trial) join(plan Plan, f *formed) *Deployment {
 	case errors.Is(f.err, target.ErrNotLaunched):
 		t.skip(target.ErrNotLaunched.Error())
 	case errors.Is(f.err, topology.ErrUnsupported):
-		t.skip("needs " + plan.name + ", as which the server does not start")
+		t.skip("the server cannot be launched as " + plan.name)
 	case f.err != nil:
 		t.conclude(outcome{verdict: reports.Fail, reason: "the servers do not form " + plan.name, expected: "nodes that agree", actual: f.err.Error()})
 	}
