@@ -144,6 +144,11 @@ func (f *benchFlags) benchmark(cmd *cobra.Command, targets []*target.Target) err
 	if err := f.output.prepare(); err != nil {
 		return err
 	}
+	if f.hgrm != "" {
+		if err := os.MkdirAll(f.hgrm, 0o777); err != nil {
+			return err
+		}
+	}
 	if f.intervalLog != "" {
 		file, err := os.Create(f.intervalLog)
 		if err != nil {

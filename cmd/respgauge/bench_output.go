@@ -72,9 +72,6 @@ func (f *benchFlags) saveHgrm(document *reports.Document) error {
 	if f.hgrm == "" {
 		return nil
 	}
-	if err := os.MkdirAll(f.hgrm, 0o777); err != nil {
-		return err
-	}
 	for i, b := range document.Benchmarks {
 		if b.Latency.Count == 0 {
 			continue
