@@ -90,7 +90,7 @@ func (f *checkFlags) run(cmd *cobra.Command, args []string) error {
 		}
 		document.Checks = append(document.Checks, checks...)
 		if err != nil && (len(checks) == 0 || isTarget(arg)) {
-			document.Omit(target.WithoutPassword(arg), "check", errors.New(hideSecrets(err.Error(), args)), true)
+			document.Omit(target.WithoutPassword(arg, f.target.Password), "check", errors.New(hideSecrets(cmd, err.Error(), args)), true)
 		}
 		failures = append(failures, err)
 	}

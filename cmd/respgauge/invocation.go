@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -17,11 +16,11 @@ import (
 type invocationKey struct{}
 
 // withInvocation records the command line and its start, for newDocument.
-func withInvocation(ctx context.Context, args []string) context.Context {
+func withInvocation(ctx context.Context, cmd *cobra.Command, args []string) context.Context {
 	return context.WithValue(ctx, invocationKey{}, reports.Document{
 		Schema:  reports.Schema,
 		Version: currentVersion(),
-		Command: shell.Join(append([]string{"respgauge"}, withoutSecrets(args)...)...),
+		Command: shell.Join(append([]string{"respgauge"}, withoutSecrets(cmd, args)...)...),
 		Started: time.Now(),
 	})
 }
@@ -32,26 +31,45 @@ func newDocument(cmd *cobra.Command) *reports.Document {
 	return &document
 }
 
-var (
-	passwordFlags = []string{"-a", "--pass", "--requirepass", "--masterauth"}
-	joinedSecret  = regexp.MustCompile(`(?s)^(-a=?|--(?:pass|password|requirepass|masterauth)=).+`)
-)
+var passwordFlag = regexp.MustCompile(`^--(pass|password|requirepass|masterauth)(=|$)`)
 
-func withoutSecrets(args []string) []string {
-	shown := target.RequestWithoutPasswords(args)
-	for i, arg := range shown {
-		if i > 0 && slices.Contains(passwordFlags, args[i-1]) {
-			shown[i] = target.Hidden
-		} else {
-			shown[i] = joinedSecret.ReplaceAllString(target.WithoutPassword(arg), "${1}"+target.Hidden)
+// cutPasswordFlag splits an argument after a flag that takes a password. As -a, that may end a bundle, such as -qa.
+func cutPasswordFlag(cmd *cobra.Command, arg string) (flag, value string, found bool) {
+	if flag = passwordFlag.FindString(arg); flag != "" {
+		return flag, arg[len(flag):], true
+	}
+	for i := 1; i < len(arg) && arg[0] == '-'; i++ {
+		if arg[i] == 'a' {
+			return arg[:i+1], strings.TrimPrefix(arg[i+1:], "="), true
 		}
+		if before := cmd.Flags().ShorthandLookup(arg[i : i+1]); before == nil || before.NoOptDefVal == "" {
+			break
+		}
+	}
+	return "", "", false
+}
+
+func withoutSecrets(cmd *cobra.Command, args []string) []string {
+	shown := target.RequestWithoutPasswords(args)
+	var password string
+	for i := 0; i < len(args); i++ {
+		switch flag, value, found := cutPasswordFlag(cmd, args[i]); {
+		case found && value != "":
+			password, shown[i] = value, flag+target.Hidden
+		case found && i+1 < len(args) && !strings.HasSuffix(flag, "="):
+			i++
+			password, shown[i] = args[i], target.Hidden
+		}
+	}
+	for i, arg := range shown {
+		shown[i] = target.WithoutPassword(arg, password)
 	}
 	return shown
 }
 
 // hideSecrets covers a message that quotes an argument with a password in it.
-func hideSecrets(message string, args []string) string {
-	for i, shown := range withoutSecrets(args) {
+func hideSecrets(cmd *cobra.Command, message string, args []string) string {
+	for i, shown := range withoutSecrets(cmd, args) {
 		if shown != target.Hidden {
 			message = strings.ReplaceAll(message, args[i], shown)
 		}

@@ -51,7 +51,8 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	err := root.ExecuteContext(withInvocation(ctx, args))
+	called, _, _ := root.Find(args) // Executing reports an unknown command.
+	err := root.ExecuteContext(withInvocation(ctx, called, args))
 	var status exitStatus
 	switch {
 	case err == nil:
@@ -64,7 +65,7 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 		fmt.Fprintln(stderr, "respgauge: interrupted")
 		return int(reports.Interrupted)
 	}
-	for line := range strings.Lines(hideSecrets(err.Error(), args)) {
+	for line := range strings.Lines(hideSecrets(called, err.Error(), args)) {
 		fmt.Fprintln(stderr, "respgauge:", display.Printable(strings.TrimSuffix(line, "\n")))
 	}
 	return int(reports.CouldNotRun)

@@ -114,6 +114,24 @@ func TestAnUnusableOutDirectoryIsRefusedBeforeTheWork(t *testing.T) {
 	for _, subcommand := range []string{"run", "test", "bench"} {
 		respgauge(t, subcommand, server, "--out", out).wantFailure(t, "not a directory")
 	}
+	respgauge(t, "bench", server, "--hgrm", out).wantFailure(t, "not a directory")
+}
+
+func TestThePasswordFlagIsHiddenInEverySpelling(t *testing.T) {
+	for typed, want := range map[string]string{
+		"-a -abc -tsadd":       "-a *** -tsadd",
+		"-ahunter2 -a=hunter2": "-a*** -a***",
+		"--pass=hunter2 -q":    "--pass=*** -q",
+		"-qa hunter2 -l":       "-qa *** -l",
+		"-3qahunter2":          "-3qa***",
+	} {
+		if got := strings.Join(withoutSecrets(newBenchCommand(), strings.Fields(typed)), " "); got != want {
+			t.Errorf("%s is shown as %s", typed, got)
+		}
+	}
+	if got := withoutSecrets(newTestCommand(), []string{"launch:./start {port} hunter2", "-a", "hunter2"}); got[0] != "launch:./start {port} ***" {
+		t.Errorf("got %q", got)
+	}
 }
 
 func TestReportRendersMergesAndCompares(t *testing.T) {

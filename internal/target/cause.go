@@ -78,7 +78,7 @@ func (t *Target) cause(err error) string {
 	case hungUp(err):
 		return "the server closed the connection without a reply" + tlsHint
 	case errors.As(err, &reply) && reply.Code() == "NOAUTH":
-		return "the server needs a password: set REDISCLI_AUTH, or use redis://:PASSWORD@host:port"
+		return "the server needs a password: set REDISCLI_AUTH, or pass -a PASSWORD"
 	}
 	return strings.Join(strings.Fields(t.Redact(err.Error())), " ")
 }

@@ -4,7 +4,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -81,22 +80,10 @@ func (c Command) option(name string) string {
 	return ""
 }
 
-var daemonizeLine = regexp.MustCompile(`(?im)^[ \t]*daemonize[ \t]+["']?yes`)
-
 // daemonizes reports whether the server is told to fork out of reach, as Debian's redis.conf tells it.
 func (c Command) daemonizes() bool {
-	for i, word := range c {
-		if c.follows(i, "--daemonize") {
-			return true
-		}
-		if strings.HasSuffix(word, ".conf") {
-			// The server says what is wrong with a file that cannot be read.
-			if text, _ := os.ReadFile(word); daemonizeLine.Match(text) {
-				return true
-			}
-		}
-	}
-	return false
+	answers := append(c.configured("daemonize"), c.option("--daemonize"))
+	return slices.ContainsFunc(answers, func(answer string) bool { return strings.EqualFold(answer, "yes") })
 }
 
 // fixedPort returns where a server that is not given {port} listens, or 0.
@@ -126,9 +113,10 @@ func (c Command) follows(i int, options ...string) bool {
 	return i > 0 && slices.Contains(options, strings.ToLower(c[i-1]))
 }
 
-// isolated reports whether the server has a port and files of its own: it is given
-// no directory but {dir}, and no configuration file that could name one.
+// isolated reports whether the server has a port and files of its own: it is given no
+// directory but {dir}, and no configuration file could name one in place of that.
 func (c Command) isolated() bool {
+	hasOwnDir := false
 	for i, word := range c {
 		option, value, joined := strings.Cut(strings.ToLower(word), "=")
 		if !joined && i+1 < len(c) {
@@ -138,11 +126,10 @@ func (c Command) isolated() bool {
 		if namesDir && !strings.Contains(value, dirMark) && value != "stdout" {
 			return false
 		}
-		if !c.has(dirMark) && strings.HasSuffix(word, ".conf") {
-			return false
-		}
+		hasOwnDir = hasOwnDir || strings.TrimLeft(option, "-") == "dir" && strings.Contains(value, dirMark)
 	}
-	return c.has(portMark)
+	isConfig := func(word string) bool { return strings.HasSuffix(word, ".conf") }
+	return c.has(portMark) && (hasOwnDir || !slices.ContainsFunc(c, isConfig) && len(c.configured("dir")) == 0)
 }
 
 func exists(path string) bool {

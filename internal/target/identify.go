@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -116,7 +117,7 @@ func (t *Target) inquire(ctx context.Context, command string, directives []strin
 		return resp.Value{}, err
 	}
 	defer done()
-	reply, err := conn.Do(command)
+	reply, err := conn.Do(strings.Fields(command)...)
 	switch {
 	case err == nil || ctx.Err() != nil:
 		return reply, err
@@ -125,6 +126,20 @@ func (t *Target) inquire(ctx context.Context, command string, directives []strin
 	default:
 		return reply, unansweredError{command, err}
 	}
+}
+
+// worksElsewhere reports whether a launched server says that its files are in a directory of
+// the user's, which a wrapper script or a default can give it unseen. One that lacks CONFIG does not.
+func (t *Target) worksElsewhere(ctx context.Context) bool {
+	reply, _ := t.inquire(ctx, "CONFIG GET dir", nil)
+	dir := reply.Field("dir").Text
+	if !filepath.IsAbs(dir) {
+		return false
+	}
+	// A directory that is not here is inside a container.
+	dir, err := filepath.EvalSymlinks(dir)
+	own, _ := filepath.EvalSymlinks(t.Launched.Dir)
+	return err == nil && !strings.HasPrefix(dir+"/", own+"/")
 }
 
 func (t *Target) dropUnneededPassword(ctx context.Context) error {

@@ -36,8 +36,10 @@ type Process interface {
 
 const (
 	startTimeout = 30 * time.Second
-	stopTimeout  = 10 * time.Second
-	startTries   = 3
+	// loadTimeout replaces it for a server that says that it is loading.
+	loadTimeout = 30 * time.Minute
+	stopTimeout = 10 * time.Second
+	startTries  = 3
 )
 
 // Server is a launched server with its own port and temporary directory, both
@@ -154,8 +156,22 @@ func (s *Server) awaitPort(ctx context.Context) {
 }
 
 func (s *Server) awaitReady(ctx context.Context, l *life) error {
-	deadline := time.After(startTimeout)
-	for started := time.Now(); !s.ready(); {
+	limit, complaint := startTimeout, "did not answer on "+s.Addr()
+	for started := time.Now(); time.Since(started) < limit; {
+		switch reply, err := s.greet(ctx); {
+		case strings.HasPrefix(reply.Text, "LOADING"):
+			limit, complaint = loadTimeout, "did not load its data"
+		case hungUp(err):
+			// Redis listens before it loads, and may exit on what it finds.
+			select {
+			case <-l.ended:
+			case <-time.After(time.Second):
+				return nil
+			}
+		case !errors.As(err, new(net.Error)):
+			// Whatever else is wrong is for the first real connection to explain.
+			return nil
+		}
 		// A run starts hundreds of servers, so little of each wait may be wasted.
 		pause := min(time.Millisecond+time.Since(started)/32, 20*time.Millisecond)
 		select {
@@ -164,39 +180,30 @@ func (s *Server) awaitReady(ctx context.Context, l *life) error {
 				return fmt.Errorf("the server ended before it listened: it must stay in the foreground, and a daemon that it forked may still be on %s", s.Addr())
 			}
 			return fmt.Errorf("the server did not start: %w", l.err)
-		case <-deadline:
-			return fmt.Errorf("after %v, the server does not answer on %s or is still loading", startTimeout, s.Addr())
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-time.After(pause):
 		}
 	}
-	return nil
+	return fmt.Errorf("the server %s within %v", complaint, limit)
 }
 
-// ready reports whether the server listens and has loaded its data. Whatever
-// else is wrong with it is for the first real connection to explain.
-func (s *Server) ready() bool {
-	conn, err := resp.Dial(s.Addr(), time.Second)
+// greet returns the answer to PING. It is patient, as Redis answers only once in every 2 MB that it loads.
+func (s *Server) greet(ctx context.Context) (resp.Value, error) {
+	socket, err := net.DialTimeout("tcp", s.Addr(), time.Second)
 	if err != nil {
-		return false
+		return resp.Value{}, err
 	}
-	defer conn.Close()
+	defer closeWith(ctx, socket)()
+	conn := resp.NewConn(socket, startTimeout)
 	reply, err := conn.Do("PING")
-	if strings.HasPrefix(reply.Text, "NOAUTH") && s.auth != nil {
-		if _, err = conn.Do(s.auth...); err == nil {
-			reply, err = conn.Do("PING")
-		}
+	if !reply.IsError() || s.auth == nil {
+		return reply, err
 	}
-	if hungUp(err) {
-		// Redis listens before it loads, and may exit on what it finds.
-		select {
-		case <-s.Ended():
-			return false
-		case <-time.After(time.Second):
-		}
+	if _, err := conn.Do(s.auth...); err != nil {
+		return resp.Value{}, err
 	}
-	return !strings.HasPrefix(reply.Text, "LOADING")
+	return conn.Do("PING")
 }
 
 // Ended is closed once the current process has ended.

@@ -22,6 +22,7 @@ type spec struct {
 	port     int // of a launched server, or 0 for any
 	launcher Launcher
 	isolated bool // a launched server that shares no port or file with the user
+	vouched  bool // its isolation needs no confirming: it is ref, or of a kind that has been judged
 	secrets  []string
 }
 
@@ -39,7 +40,7 @@ func parse(arg string, options Options) (spec, error) {
 		if options.Ref == nil {
 			return spec{}, errors.New("ref: no launcher for the reference server was given")
 		}
-		return spec{name: Ref, endpoint: endpoint{network: "tcp", db: options.DB}, launcher: options.Ref, isolated: true}, nil
+		return spec{name: Ref, endpoint: endpoint{network: "tcp", db: options.DB}, launcher: options.Ref, isolated: true, vouched: true}, nil
 	}
 	line, isLaunch := strings.CutPrefix(arg, launchScheme)
 	if !isLaunch {
@@ -54,7 +55,7 @@ func parse(arg string, options Options) (spec, error) {
 	}
 	command := Command(words)
 	local.password = cmp.Or(local.password, command.option("--requirepass"))
-	return spec{name: command.name(), endpoint: local, launcher: command, isolated: command.isolated(), secrets: command.secrets()}, nil
+	return spec{name: command.name(options.Password), endpoint: local, launcher: command, isolated: command.isolated(), secrets: command.secrets()}, nil
 }
 
 var schemes = map[string]string{"redis": "redis", "rediss": "rediss", "valkey": "redis", "valkeys": "rediss", "unix": "unix"}

@@ -1,6 +1,7 @@
 package target
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -42,31 +43,77 @@ var mangled = []string{
 func TestAMalformedTargetIsRefusedWithoutItsPassword(t *testing.T) {
 	for _, arg := range mangled {
 		_, err := parse(arg, Options{})
-		if err == nil || strings.Contains(err.Error()+WithoutPassword(arg), "hunter2") {
-			t.Errorf("%s: got %v, shown as %s", arg, err, WithoutPassword(arg))
+		if err == nil || strings.Contains(err.Error()+WithoutPassword(arg, ""), "hunter2") {
+			t.Errorf("%s: got %v, shown as %s", arg, err, WithoutPassword(arg, ""))
 		}
 	}
 }
 
 func TestALaunchedServersNameHasNoPassword(t *testing.T) {
-	for _, options := range []string{"--requirepass hunter2", "--requirepass=hunter2", "--masterauth hunter2", "--user ann on >hunter2", `--user "ann on >hunter2"`} {
-		got, err := parse("launch:server "+options+" --port {port}", Options{})
+	for _, options := range []string{
+		"--requirepass hunter2", "--requirepass=hunter2", "--masterauth hunter2", "--user ann on >hunter2", `--user "ann on >hunter2"`,
+		"'--requirepass hunter2'", `-c 'exec server --requirepass "hunter2 and more"'`, "hunter2-of-the-login",
+	} {
+		got, err := parse("launch:server "+options+" --port {port}", Options{Password: "hunter2-of-the-login"})
 		if err != nil || strings.Contains(got.name, "hunter2") || !strings.HasSuffix(got.name, "--port {port}") {
 			t.Errorf("%s: named %s, %v", options, got.name, err)
 		}
 	}
 }
 
-func TestWhichLaunchedServersAreIsolated(t *testing.T) {
+func TestAPasswordIsHiddenAsAServerEscapesIt(t *testing.T) {
+	if got := redact(`bad line: "hun\"ter2"`, []string{`hun"ter2`}); got != `bad line: "***"` {
+		t.Errorf("got %s", got)
+	}
+}
+
+// amongFiles moves the test to a directory with these files.
+func amongFiles(t *testing.T, files map[string]string) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	for name, text := range files {
+		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestWhichLaunchedServersDaemonize(t *testing.T) {
+	amongFiles(t, map[string]string{
+		"packaged":  "# As it comes\r\n  Daemonize \"YES\"\r\n",
+		"site.conf": "include site.conf\ninclude pack*\n",
+		"mild.conf": "# daemonize yes\ndaemonize no\n",
+		"server.rb": "include Comparable\n",
+	})
 	for line, want := range map[string]bool{
-		"server --port {port} --dir {dir}":                true,
-		"server --port={port} --dir={dir}/data":           true,
-		"server --port {port}":                            true,
-		"server my.conf --port {port} --dir {dir}":        true,
-		"server my.conf --port {port}":                    false,
-		"server --port 7000 --dir {dir}":                  false,
-		"server --port {port} --dir /var/lib/redis":       false,
-		"server --port {port} --dir {dir} --data-dir=old": false,
+		"server packaged":        true,
+		"server site.conf":       true,
+		"server --daemonize yes": true,
+		"server mild.conf":       false,
+		"ruby server.rb":         false,
+	} {
+		if got := Command(strings.Fields(line)).daemonizes(); got != want {
+			t.Errorf("%s: daemonizes is %v", line, got)
+		}
+	}
+}
+
+func TestWhichLaunchedServersAreIsolated(t *testing.T) {
+	amongFiles(t, map[string]string{"my.cfg": "dir /var/lib/redis\n", "server.py": "import os\n"})
+	for line, want := range map[string]bool{
+		"python server.py {port} {dir}":                    true,
+		"server my.cfg --port {port} --dir {dir}":          true,
+		"server my.cfg --port {port}":                      false,
+		"server my.conf --port {port} --logfile {dir}/log": false,
+		"server my.conf --port {port} --log-dir {dir}":     false,
+		"server --port {port} --dir {dir}":                 true,
+		"server --port={port} --dir={dir}/data":            true,
+		"server --port {port}":                             true,
+		"server my.conf --port {port} --dir {dir}":         true,
+		"server my.conf --port {port}":                     false,
+		"server --port 7000 --dir {dir}":                   false,
+		"server --port {port} --dir /var/lib/redis":        false,
+		"server --port {port} --dir {dir} --data-dir=old":  false,
 	} {
 		if got := Command(strings.Fields(line)).isolated(); got != want {
 			t.Errorf("%s: isolated is %v", line, got)
@@ -97,7 +144,7 @@ func FuzzParse(f *testing.F) {
 		f.Add(arg)
 	}
 	f.Fuzz(func(t *testing.T, arg string) {
-		_ = WithoutPassword(arg)
+		_ = WithoutPassword(arg, "")
 		if got, err := parse(arg, Options{}); err == nil && got.name == "" {
 			t.Fatal("a target without a name")
 		}

@@ -26,21 +26,32 @@ func TestEachOracleIsIdentified(t *testing.T) {
 	}
 }
 
-// Until a client has logged in, a server that is loading says NOAUTH.
-func TestAServerWithAPasswordIsAwaitedUntilItHasLoaded(t *testing.T) {
-	arg := peers.Arg(t, "redis-7.2", "--requirepass", "hunter2", "--enable-debug-command", "local",
-		"--key-load-delay", "200", "--loading-process-events-interval-bytes", "1024")
-	first := open(t, arg, target.Options{})
-	conn := dial(t, first)
-	must(t, conn, "DEBUG", "POPULATE", "1000")
-	must(t, conn, "SAVE")
-	if err := first.Restart(t.Context()); err != nil {
-		t.Fatal(err)
-	}
-	restarted := must(t, dial(t, first), "DBSIZE").Int
-	second := open(t, arg+" --dir "+first.Launched.Dir, target.Options{})
-	if restarted != 1000 || second.Keys != 1000 {
-		t.Errorf("%d keys after a restart, and %d on opening", restarted, second.Keys)
+func TestALaunchedServerIsAwaitedUntilItHasLoaded(t *testing.T) {
+	const briskly = "--key-load-delay 200 --loading-process-events-interval-bytes 1024 "
+	for name, c := range map[string]struct {
+		directives string
+		login      target.Options
+	}{
+		"says NOAUTH":          {directives: briskly + "--requirepass hunter2"},
+		"says NOPERM":          {briskly + "--user default on nopass -@all --user bob on >hunter2 ~* +@all", target.Options{User: "bob", Password: "hunter2"}},
+		"is silent for a time": {directives: "--key-load-delay 2500 --loading-process-events-interval-bytes 10000"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			arg := peers.Arg(t, "redis-7.2", strings.Fields("--enable-debug-command local "+c.directives)...)
+			first := open(t, arg, c.login)
+			conn := dial(t, first)
+			must(t, conn, "DEBUG", "POPULATE", "1000")
+			must(t, conn, "SAVE")
+			if err := first.Restart(t.Context()); err != nil {
+				t.Fatal(err)
+			}
+			restarted := must(t, dial(t, first), "DBSIZE").Int
+			second := open(t, arg+" --dir "+first.Launched.Dir, c.login)
+			if restarted != 1000 || second.Keys != 1000 {
+				t.Errorf("%d keys after a restart, and %d on opening", restarted, second.Keys)
+			}
+		})
 	}
 }
 
@@ -179,6 +190,15 @@ func TestALaunchedServerWithKeysIsNotDisposable(t *testing.T) {
 	seeded := target.Command{"sh", "-c", script, peers.Bin(t, "redis-7.2", "redis-server")}
 	if opened := open(t, seeded.String(), target.Options{}); opened.Disposable || opened.Keys != 1 {
 		t.Errorf("got %s with %d keys", opened, opened.Keys)
+	}
+}
+
+func TestALaunchedServerThatAScriptPutsOnOtherFilesIsNotDisposable(t *testing.T) {
+	t.Setenv("DATA", t.TempDir())
+	script := `exec "$0" --bind 127.0.0.1 --port {port} --dir "$DATA"`
+	wrapped := target.Command{"sh", "-c", script, peers.Bin(t, "redis-7.2", "redis-server")}
+	if opened := open(t, wrapped.String(), target.Options{}); opened.Disposable {
+		t.Errorf("got %s", opened)
 	}
 }
 

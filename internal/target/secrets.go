@@ -1,6 +1,8 @@
 package target
 
 import (
+	"cmp"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,10 +25,16 @@ func (c Command) secrets() []string {
 			secrets = append(secrets, value)
 		}
 		// An ACL rule adds a password with ">".
-		for rule := range strings.FieldsSeq(word) {
-			if password, found := strings.CutPrefix(rule, ">"); found {
-				secrets = append(secrets, password)
-			}
+		if password, found := strings.CutPrefix(word, ">"); found {
+			secrets = append(secrets, password)
+		}
+		// A word may be a line of its own, for a shell or for the server.
+		inner, err := resp.Split(word)
+		if err != nil {
+			inner = strings.Fields(word)
+		}
+		if !slices.Equal(inner, []string{word}) {
+			secrets = append(secrets, Command(inner).secrets()...)
 		}
 	}
 	return slices.DeleteFunc(secrets, func(s string) bool { return s == "" })
@@ -35,16 +43,20 @@ func (c Command) secrets() []string {
 func isSecretOption(word string) bool {
 	word = strings.ToLower(word)
 	name, isAssignment := strings.CutSuffix(word, "=")
-	if strings.Contains(name, "=") || !isAssignment && !strings.HasPrefix(name, "-") {
+	if strings.ContainsAny(name, "= \t") || !isAssignment && !strings.HasPrefix(name, "-") {
 		return false
 	}
 	return name == "-a" || strings.Contains(name, "pass") || strings.HasSuffix(name, "auth")
 }
 
-// name is String without the passwords.
-func (c Command) name() string {
+// name is String without the passwords: those that options give, and any word that is the login's.
+func (c Command) name(password string) string {
 	words, secrets := slices.Clone(c), c.secrets()
+	login := cmp.Or(password, os.Getenv("REDISCLI_AUTH"))
 	for i := 1; i < len(words); i++ {
+		if login != "" && words[i] == login {
+			words[i] = Hidden
+		}
 		words[i] = redact(words[i], secrets)
 	}
 	return words.String()
@@ -52,7 +64,8 @@ func (c Command) name() string {
 
 func redact(text string, secrets []string) string {
 	for _, secret := range secrets {
-		text = strings.ReplaceAll(text, secret, Hidden)
+		quoted := resp.Quote(secret)
+		text = strings.NewReplacer(quoted[1:len(quoted)-1], Hidden, secret, Hidden).Replace(text)
 	}
 	return text
 }
@@ -79,17 +92,17 @@ func RequestWithoutPasswords(words []string) []string {
 var credentials = regexp.MustCompile(`(?s)^((?:[a-zA-Z]+://)?(?:[^:@]*:)?).*@`)
 
 // WithoutPassword returns a command-line argument with any password of a target
-// hidden, also if the target is malformed.
-func WithoutPassword(arg string) string {
+// hidden, also if the target is malformed. The password of -a may be given.
+func WithoutPassword(arg, password string) string {
 	if line, isLaunch := strings.CutPrefix(arg, launchScheme); isLaunch {
 		words, err := resp.Split(line)
 		if err != nil {
 			return launchScheme + Hidden
 		}
-		if len(Command(words).secrets()) == 0 {
-			return arg
+		if name := Command(words).name(password); name != Command(words).String() {
+			return name
 		}
-		return Command(words).name()
+		return arg
 	}
 	if !strings.Contains(arg, ":") {
 		return arg

@@ -129,8 +129,9 @@ func (t *Target) connect(ctx context.Context, spec spec, directives []string) (e
 			return err
 		}
 	}
+	isolated := spec.isolated && (spec.vouched || !t.worksElsewhere(ctx))
 	if t.options.Unidentified {
-		t.keepsFiles = !spec.isolated
+		t.keepsFiles = !isolated
 		return nil
 	}
 	if err := t.identify(ctx, directives); err != nil {
@@ -139,7 +140,7 @@ func (t *Target) connect(ctx context.Context, spec spec, directives []string) (e
 	if forced != "" {
 		t.Profiles = []catalog.Profile{forced}
 	}
-	t.Disposable = t.options.Disposable || spec.isolated && t.Keys == 0
+	t.Disposable = t.options.Disposable || isolated && t.Keys == 0
 	t.keepsFiles = !t.Disposable
 	t.guard = newGuard(t)
 	return nil
@@ -174,7 +175,7 @@ func (t *Target) SiblingOn(ctx context.Context, port int, directives ...string) 
 	if t.Launched == nil || !t.Disposable {
 		return nil, ErrNotLaunched
 	}
-	sibling := spec{name: t.Name, launcher: t.Launched.launcher, port: port, isolated: true, endpoint: t.endpoint, secrets: t.secrets}
+	sibling := spec{name: t.Name, launcher: t.Launched.launcher, port: port, isolated: true, vouched: true, endpoint: t.endpoint, secrets: t.secrets}
 	return open(ctx, sibling, t.options, directives)
 }
 
