@@ -52,7 +52,8 @@ func TestClusterCommandsAnswerAsRedisDoes(t *testing.T) {
 		// The replica has had no ping from its primary, so its offset is still zero.
 		nodes := []*clusterNode{start("--repl-ping-replica-period", "1000"), start(), start()}
 		formCluster(t, 2, nodes...)
-		var in, out []string
+		// The last slot stays as it is, though a node's port may have its number.
+		in, out := []string{}, []string{":16383\r\n*4", ":16383\r\n*4"}
 		for i, n := range nodes {
 			name, port := fmt.Sprintf("<%d>", i), n.addr[strings.LastIndex(n.addr, ":"):]
 			in, out = append(in, name, n.id), append(out, n.id, name, port+"\r", name)
