@@ -3,7 +3,10 @@
 package suites_test
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -26,6 +29,29 @@ func TestOracles(t *testing.T) {
 				expectConformance(t, config)
 			}
 		})
+	}
+}
+
+// The durability specs start a server twice after a kill, and rely on this.
+func TestOnlyASecondStartRidsRedisOfATornTransaction(t *testing.T) {
+	const torn = "*1\r\n$5\r\nMULTI\r\n*2\r\n$4\r\nINCR\r\n$1\r\na\r\n*2\r\n$4\r\nIN"
+	for _, oracle := range peers.Oracles {
+		dir := t.TempDir()
+		start := func() { peers.Start(t, oracle, "--dir", dir, "--appendonly", "yes").Kill() }
+		start()
+		path := filepath.Join(dir, "appendonlydir", "appendonly.aof.1.incr.aof")
+		if oracle == "redis-6.2" {
+			path = filepath.Join(dir, "appendonly.aof")
+		}
+		if err := os.WriteFile(path, []byte(torn), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		for i, staysOpen := range []bool{true, false} {
+			start()
+			if log, err := os.ReadFile(path); err != nil || strings.Contains(string(log), "MULTI") != staysOpen {
+				t.Errorf("%s, after start %d: %q, %v", oracle, i+1, log, err)
+			}
+		}
 	}
 }
 

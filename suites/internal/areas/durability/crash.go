@@ -44,6 +44,9 @@ func (m mode) survives(c *Client) {
 	o.prepare()
 	for range kills {
 		o.killUnderLoad()
+		// Where a kill tears a command inside a MULTI, Redis cuts off only that command, and later writes
+		// would join the open transaction. A second start cuts off the rest.
+		o.server.Restart(m.directives...)
 		o.c = o.server.Restart(m.directives...)
 		o.audit()
 	}
