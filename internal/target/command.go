@@ -31,13 +31,11 @@ func (c Command) String() string {
 // files cannot land on the user's; words that name files keep their meaning.
 func (c Command) Launch(port int, dir string, directives []string) (Process, error) {
 	marks := strings.NewReplacer(portMark, strconv.Itoa(port), dirMark, dir)
-	words := slices.Concat(c, directives)
-	if c.daemonizes() {
-		words = append(words, "--daemonize", "no")
-	}
+	words := slices.Concat(c, directives, c.overrides(dir, directives))
 	for i, word := range words {
 		words[i] = marks.Replace(word)
-		if i < len(c) && !c.has(dirMark) && c.namesFile(i) {
+		// Redis looks for an include in the last directory that it was given.
+		if i < len(c) && (!c.has(dirMark) && c.namesFile(i) || c.follows(i, "--include") && exists(word)) {
 			words[i], _ = filepath.Abs(word)
 		}
 	}
@@ -78,12 +76,6 @@ func (c Command) option(name string) string {
 		}
 	}
 	return ""
-}
-
-// daemonizes reports whether the server is told to fork out of reach, as Debian's redis.conf tells it.
-func (c Command) daemonizes() bool {
-	answers := append(c.configured("daemonize"), c.option("--daemonize"))
-	return slices.ContainsFunc(answers, func(answer string) bool { return strings.EqualFold(answer, "yes") })
 }
 
 // fixedPort returns where a server that is not given {port} listens, or 0.
@@ -129,7 +121,7 @@ func (c Command) isolated() bool {
 		hasOwnDir = hasOwnDir || strings.TrimLeft(option, "-") == "dir" && strings.Contains(value, dirMark)
 	}
 	isConfig := func(word string) bool { return strings.HasSuffix(word, ".conf") }
-	return c.has(portMark) && (hasOwnDir || !slices.ContainsFunc(c, isConfig) && len(c.configured("dir")) == 0)
+	return c.has(portMark) && (hasOwnDir || !slices.ContainsFunc(c, isConfig) && len(c.configured()["dir"]) == 0)
 }
 
 func exists(path string) bool {

@@ -128,18 +128,24 @@ func (t *Target) inquire(ctx context.Context, command string, directives []strin
 	}
 }
 
-// worksElsewhere reports whether a launched server says that its files are in a directory of
-// the user's, which a wrapper script or a default can give it unseen. One that lacks CONFIG does not.
-func (t *Target) worksElsewhere(ctx context.Context) bool {
-	reply, _ := t.inquire(ctx, "CONFIG GET dir", nil)
-	dir := reply.Field("dir").Text
-	if !filepath.IsAbs(dir) {
-		return false
+// reasonToSpare says why a launched server may be on the user's data, or returns "".
+func (t *Target) reasonToSpare(ctx context.Context, spec spec) string {
+	switch {
+	case !spec.isolated:
+		return "it is not launched on {port} and --dir {dir} alone"
+	case t.Keys > 0:
+		return "it starts with keys"
+	case spec.vouched:
+		return ""
 	}
-	// A directory that is not here is inside a container.
-	dir, err := filepath.EvalSymlinks(dir)
+	// A wrapper script or a default can give it a directory unseen. One that is not here is inside a container.
+	reply, _ := t.inquire(ctx, "CONFIG GET dir", nil)
+	dir, err := filepath.EvalSymlinks(reply.Field("dir").Text)
 	own, _ := filepath.EvalSymlinks(t.Launched.Dir)
-	return err == nil && !strings.HasPrefix(dir+"/", own+"/")
+	if err == nil && filepath.IsAbs(dir) && !strings.HasPrefix(dir+"/", own+"/") {
+		return "its dir is " + dir + " and not {dir}"
+	}
+	return ""
 }
 
 func (t *Target) dropUnneededPassword(ctx context.Context) error {

@@ -168,6 +168,8 @@ func (s *Server) awaitReady(ctx context.Context, l *life) error {
 			case <-time.After(time.Second):
 				return nil
 			}
+		case errors.Is(err, os.ErrDeadlineExceeded):
+			complaint = "accepted a connection, but did not finish a reply to PING"
 		case !errors.As(err, new(net.Error)):
 			// Whatever else is wrong is for the first real connection to explain.
 			return nil

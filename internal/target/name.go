@@ -23,6 +23,9 @@ func (t *Target) String() string {
 	} else {
 		facts = append(facts, "not disposable (only keys under "+t.Prefix+")")
 	}
+	if t.sparedAs != "" {
+		facts = append(facts, "as "+t.sparedAs)
+	}
 	return t.Name + ": " + strings.Join(facts, ", ")
 }
 

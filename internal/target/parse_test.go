@@ -1,12 +1,15 @@
 package target
 
 import (
+	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/respgauge/respgauge/internal/catalog"
+	"github.com/respgauge/respgauge/internal/resp"
 )
 
 func TestAddressForms(t *testing.T) {
@@ -53,6 +56,7 @@ func TestALaunchedServersNameHasNoPassword(t *testing.T) {
 	for _, options := range []string{
 		"--requirepass hunter2", "--requirepass=hunter2", "--masterauth hunter2", "--user ann on >hunter2", `--user "ann on >hunter2"`,
 		"'--requirepass hunter2'", `-c 'exec server --requirepass "hunter2 and more"'`, "hunter2-of-the-login",
+		"'ARGS=--requirepass hunter2'", "-c 'start hunter2-of-the-login'", "--requirepass h1 --masterauth h1-hunter2",
 	} {
 		got, err := parse("launch:server "+options+" --port {port}", Options{Password: "hunter2-of-the-login"})
 		if err != nil || strings.Contains(got.name, "hunter2") || !strings.HasSuffix(got.name, "--port {port}") {
@@ -72,30 +76,57 @@ func amongFiles(t *testing.T, files map[string]string) {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	for name, text := range files {
-		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(text), 0o600)); err != nil {
 			t.Fatal(err)
 		}
 	}
 }
 
-func TestWhichLaunchedServersDaemonize(t *testing.T) {
+func TestWhatIsUndoneOfAConfiguration(t *testing.T) {
 	amongFiles(t, map[string]string{
-		"packaged":  "# As it comes\r\n  Daemonize \"YES\"\r\n",
-		"site.conf": "include site.conf\ninclude pack*\n",
-		"mild.conf": "# daemonize yes\ndaemonize no\n",
-		"server.rb": "include Comparable\n",
+		"packaged":      "# As it comes\r\n  Daemonize \"YES\"\r\n",
+		"site.conf":     "include site.conf\ninclude pack*\n",
+		"moved.conf":    "dir etc\ninclude local\n",
+		"etc/local":     "daemonize yes\n",
+		"mild.conf":     "# daemonize yes\ndaemonize no\npidfile here.pid\n",
+		"server.rb":     "include Comparable\n",
+		"absolute.conf": "pidfile /run/r.pid\nunixsocket /run/r.sock\ncluster-config-file /var/nodes\nlogfile /var/r.log\n",
 	})
-	for line, want := range map[string]bool{
-		"server packaged":        true,
-		"server site.conf":       true,
-		"server --daemonize yes": true,
-		"server mild.conf":       false,
-		"ruby server.rb":         false,
+	const own = " --port {port} --dir {dir}"
+	for line, want := range map[string]string{
+		"server packaged":                            "--daemonize no",
+		"server site.conf":                           "--daemonize no",
+		"server moved.conf":                          "--daemonize no",
+		"server --daemonize yes":                     "--daemonize no",
+		"server mild.conf" + own:                     "",
+		"ruby server.rb":                             "",
+		"server absolute.conf":                       "",
+		"server absolute.conf --pidfile /mine" + own: `--unixsocket /own/server.sock --cluster-config-file nodes.conf --logfile ""`,
 	} {
-		if got := Command(strings.Fields(line)).daemonizes(); got != want {
-			t.Errorf("%s: daemonizes is %v", line, got)
+		if got := resp.Join(Command(strings.Fields(line)).overrides("/own", nil)...); got != want {
+			t.Errorf("%s: got %s", line, got)
 		}
 	}
+}
+
+func TestAPasswordInAConfigurationFileIsASecret(t *testing.T) {
+	amongFiles(t, map[string]string{"my.conf": "requirepass hunter2 surplus\n"})
+	if got := (Command{"server", "my.conf"}).secrets(); !slices.Equal(got, []string{"hunter2"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func FuzzConfigured(f *testing.F) {
+	f.Add("dir .\r\ninclude *\nDIR \"a b\"\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		if strings.ContainsAny(text, `/\`) || strings.Contains(text, "..") {
+			t.Skip("an include could leave the test's directory")
+		}
+		amongFiles(t, map[string]string{"my.conf": text + "\ndaemonize yes\n"})
+		if got := (Command{"server", "my.conf"}).overrides("/own", nil); !slices.Contains(got, "--daemonize") {
+			t.Errorf("the last line was lost: %q", got)
+		}
+	})
 }
 
 func TestWhichLaunchedServersAreIsolated(t *testing.T) {

@@ -197,7 +197,7 @@ func TestALaunchedServerThatAScriptPutsOnOtherFilesIsNotDisposable(t *testing.T)
 	t.Setenv("DATA", t.TempDir())
 	script := `exec "$0" --bind 127.0.0.1 --port {port} --dir "$DATA"`
 	wrapped := target.Command{"sh", "-c", script, peers.Bin(t, "redis-7.2", "redis-server")}
-	if opened := open(t, wrapped.String(), target.Options{}); opened.Disposable {
+	if opened := open(t, wrapped.String(), target.Options{}); opened.Disposable || !strings.Contains(opened.String(), "as its dir is") {
 		t.Errorf("got %s", opened)
 	}
 }

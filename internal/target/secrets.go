@@ -13,13 +13,20 @@ import (
 // Hidden stands for a password in output.
 const Hidden = "***"
 
-// secrets returns the passwords among the words.
+// secrets returns the passwords among the words, and in the files that they name.
 func (c Command) secrets() []string {
-	var secrets []string
-	for i, word := range c {
+	secrets, configured := secretsAmong(c), c.configured()
+	for _, setting := range secretSettings {
+		secrets = append(secrets, configured[setting]...)
+	}
+	return secrets
+}
+
+func secretsAmong(words []string) (secrets []string) {
+	for i, word := range words {
 		option, value, joined := strings.Cut(word, "=")
 		switch {
-		case i > 0 && isSecretOption(c[i-1]):
+		case i > 0 && isSecretOption(words[i-1]):
 			secrets = append(secrets, word)
 		case joined && isSecretOption(option+"="):
 			secrets = append(secrets, value)
@@ -28,16 +35,23 @@ func (c Command) secrets() []string {
 		if password, found := strings.CutPrefix(word, ">"); found {
 			secrets = append(secrets, password)
 		}
-		// A word may be a line of its own, for a shell or for the server.
-		inner, err := resp.Split(word)
-		if err != nil {
-			inner = strings.Fields(word)
+		// A word or its value may be a line of its own, for a shell or for the server. There, -a is another program's.
+		line := word
+		if joined && !strings.ContainsAny(option, " \t") {
+			line = value
 		}
-		if !slices.Equal(inner, []string{word}) {
-			secrets = append(secrets, Command(inner).secrets()...)
+		if inner := wordsOf(line); !slices.Equal(inner, []string{word}) {
+			secrets = append(secrets, secretsAmong(slices.DeleteFunc(inner, func(w string) bool { return w == "-a" }))...)
 		}
 	}
-	return slices.DeleteFunc(secrets, func(s string) bool { return s == "" })
+	return secrets
+}
+
+func wordsOf(line string) []string {
+	if words, err := resp.Split(line); err == nil {
+		return words
+	}
+	return strings.Fields(line)
 }
 
 func isSecretOption(word string) bool {
@@ -49,23 +63,26 @@ func isSecretOption(word string) bool {
 	return name == "-a" || strings.Contains(name, "pass") || strings.HasSuffix(name, "auth")
 }
 
-// name is String without the passwords: those that options give, and any word that is the login's.
+// name is String without the passwords: those that options give, and the login's where it is a word.
 func (c Command) name(password string) string {
-	words, secrets := slices.Clone(c), c.secrets()
+	words, secrets := slices.Clone(c), secretsAmong(c)
 	login := cmp.Or(password, os.Getenv("REDISCLI_AUTH"))
 	for i := 1; i < len(words); i++ {
-		if login != "" && words[i] == login {
-			words[i] = Hidden
+		if words[i] == login || slices.Contains(wordsOf(words[i]), login) {
+			words[i] = redact(words[i], append([]string{login}, secrets...))
+		} else {
+			words[i] = redact(words[i], secrets)
 		}
-		words[i] = redact(words[i], secrets)
 	}
 	return words.String()
 }
 
+// redact takes the longest secret first, as a shorter one may be a part of it.
 func redact(text string, secrets []string) string {
-	for _, secret := range secrets {
-		quoted := resp.Quote(secret)
-		text = strings.NewReplacer(quoted[1:len(quoted)-1], Hidden, secret, Hidden).Replace(text)
+	for _, secret := range slices.SortedFunc(slices.Values(secrets), func(a, b string) int { return len(b) - len(a) }) {
+		if quoted := resp.Quote(secret); secret != "" {
+			text = strings.NewReplacer(quoted[1:len(quoted)-1], Hidden, secret, Hidden).Replace(text)
+		}
 	}
 	return text
 }

@@ -72,6 +72,8 @@ type Target struct {
 	closing  func() error
 
 	infoIsForbidden bool
+	// sparedAs says why a launched server is not disposable.
+	sparedAs string
 	// keepsFiles says that a launched server may be on the user's files, and so gets to save before it ends.
 	keepsFiles bool
 }
@@ -129,9 +131,8 @@ func (t *Target) connect(ctx context.Context, spec spec, directives []string) (e
 			return err
 		}
 	}
-	isolated := spec.isolated && (spec.vouched || !t.worksElsewhere(ctx))
 	if t.options.Unidentified {
-		t.keepsFiles = !isolated
+		t.keepsFiles = t.Launched != nil && t.reasonToSpare(ctx, spec) != ""
 		return nil
 	}
 	if err := t.identify(ctx, directives); err != nil {
@@ -140,7 +141,10 @@ func (t *Target) connect(ctx context.Context, spec spec, directives []string) (e
 	if forced != "" {
 		t.Profiles = []catalog.Profile{forced}
 	}
-	t.Disposable = t.options.Disposable || isolated && t.Keys == 0
+	if t.Disposable = t.options.Disposable; !t.Disposable && t.Launched != nil {
+		t.sparedAs = t.reasonToSpare(ctx, spec)
+		t.Disposable = t.sparedAs == ""
+	}
 	t.keepsFiles = !t.Disposable
 	t.guard = newGuard(t)
 	return nil
