@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -31,7 +33,7 @@ func newDocument(cmd *cobra.Command) *reports.Document {
 	return &document
 }
 
-var passwordFlag = regexp.MustCompile(`^--(pass|password|requirepass|masterauth)(=|$)`)
+var passwordFlag = regexp.MustCompile(`^-+(pass|password|requirepass|masterauth)(=|$)`)
 
 // cutPasswordFlag splits an argument after a flag that takes a password. As -a, that may end a bundle, such as -qa.
 func cutPasswordFlag(cmd *cobra.Command, arg string) (flag, value string, found bool) {
@@ -67,12 +69,29 @@ func withoutSecrets(cmd *cobra.Command, args []string) []string {
 	return shown
 }
 
-// hideSecrets covers a message that quotes an argument with a password in it.
+// hideSecrets covers a message that quotes an argument with a password in it, whole or from its flag's value on.
 func hideSecrets(cmd *cobra.Command, message string, args []string) string {
 	for i, shown := range withoutSecrets(cmd, args) {
-		if shown != target.Hidden {
-			message = strings.ReplaceAll(message, args[i], shown)
+		if shown == target.Hidden || shown == args[i] {
+			continue
 		}
+		typed, shown := fromPassword(strings.Split(args[i], ""), strings.Split(shown, ""))
+		message = strings.NewReplacer(typed, shown, escaped(typed), escaped(shown)).Replace(message)
 	}
 	return message
+}
+
+// fromPassword drops the start that both share, but for two characters,
+// which keep a short password from matching a message's own words.
+func fromPassword(typed, shown []string) (string, string) {
+	for len(typed) > 2 && len(shown) > 2 && slices.Equal(typed[:3], shown[:3]) {
+		typed, shown = typed[1:], shown[1:]
+	}
+	return strings.Join(typed, ""), strings.Join(shown, "")
+}
+
+// escaped is text as %q shows it between the quotes.
+func escaped(text string) string {
+	quoted := strconv.Quote(text)
+	return quoted[1 : len(quoted)-1]
 }

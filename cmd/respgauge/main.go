@@ -14,6 +14,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/respgauge/respgauge/internal/display"
 	"github.com/respgauge/respgauge/reports"
@@ -92,13 +93,20 @@ Exit status: 0 nothing wrong, 1 findings, 2 could not run, 130 interrupted.`,
 		SilenceUsage:       true,
 		DisableSuggestions: true,
 	}
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
-	})
+	root.SetFlagErrorFunc(wordFlagError)
 	for _, newCommand := range subcommands {
 		root.AddCommand(newCommand())
 	}
 	return root
+}
+
+// wordFlagError names an unknown short flag alone, since the rest of its bundle may be -a and a password.
+func wordFlagError(cmd *cobra.Command, err error) error {
+	var unknown *pflag.NotExistError
+	if errors.As(err, &unknown) && unknown.GetSpecifiedShortnames() != "" {
+		err = fmt.Errorf("unknown flag: -%s", unknown.GetSpecifiedName())
+	}
+	return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
 }
 
 // withUsage words cobra's complaint about the number of arguments.
