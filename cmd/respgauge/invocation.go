@@ -4,12 +4,12 @@ import (
 	"context"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/respgauge/respgauge/internal/display"
 	"github.com/respgauge/respgauge/internal/shell"
 	"github.com/respgauge/respgauge/internal/target"
 	"github.com/respgauge/respgauge/reports"
@@ -76,7 +76,7 @@ func hideSecrets(cmd *cobra.Command, message string, args []string) string {
 			continue
 		}
 		typed, shown := fromPassword(strings.Split(args[i], ""), strings.Split(shown, ""))
-		message = strings.NewReplacer(typed, shown, escaped(typed), escaped(shown)).Replace(message)
+		message = strings.NewReplacer(typed, shown, display.Escaped(typed), display.Escaped(shown)).Replace(message)
 	}
 	return message
 }
@@ -88,10 +88,4 @@ func fromPassword(typed, shown []string) (string, string) {
 		typed, shown = typed[1:], shown[1:]
 	}
 	return strings.Join(typed, ""), strings.Join(shown, "")
-}
-
-// escaped is text as %q shows it between the quotes.
-func escaped(text string) string {
-	quoted := strconv.Quote(text)
-	return quoted[1 : len(quoted)-1]
 }

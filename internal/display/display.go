@@ -26,6 +26,12 @@ func Count[N int | int64](n N, noun string) string {
 	return Number(n) + " " + noun
 }
 
+// Escaped is text as %q shows it between the quotes.
+func Escaped(text string) string {
+	quoted := strconv.Quote(text)
+	return quoted[1 : len(quoted)-1]
+}
+
 // Printable returns text as one line that a terminal shows as it is: control
 // characters, direction overrides and invalid UTF-8 become escapes.
 func Printable(text string) string {

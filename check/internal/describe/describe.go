@@ -6,9 +6,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"strconv"
 	"unicode/utf8"
 
+	"github.com/respgauge/respgauge/internal/display"
 	"github.com/respgauge/respgauge/internal/shell"
 )
 
@@ -22,11 +22,10 @@ func Name[T ~string | ~[]byte](name T) string {
 	if len(name) > nameBytes {
 		return Name(name[:nameBytes]) + "..."
 	}
-	quoted := strconv.Quote(string(name))
 	if len(name) == 0 {
-		return quoted
+		return `""`
 	}
-	return quoted[1 : len(quoted)-1]
+	return display.Escaped(string(name))
 }
 
 // Excerpt returns the bytes at offset in hex, fewer near the end of the file.
