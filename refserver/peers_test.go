@@ -223,3 +223,9 @@ func TestDebugProtocolMatchesRedis(t *testing.T) {
 		t.Errorf("got  %q\nwant %q", got, want)
 	}
 }
+
+func TestRealServersCountUsesAsExpected(t *testing.T) {
+	for _, peer := range currentOracles {
+		t.Run(peer, func(t *testing.T) { expectUses(t, peers.Start(t, peer, countsEveryUse...).Addr()) })
+	}
+}

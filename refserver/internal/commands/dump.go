@@ -72,7 +72,7 @@ func restore(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	if !options.replace && c.DB.Exists(key) {
+	if !options.replace && c.DB.Use(key) {
 		return engine.Error("BUSYKEY Target key name already exists.")
 	}
 	ttl, err := engine.Int(c.Args[1])

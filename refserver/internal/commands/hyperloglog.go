@@ -92,7 +92,8 @@ func pfcount(c *engine.Call) error {
 
 // countAndCache is a write when it fills the cache, which GET and the digest can see.
 func countAndCache(c *engine.Call, key []byte) error {
-	sketch, err := readSketch(c.DB, key)
+	c.DB.Inspect(key) // It is a hit or a miss either way.
+	sketch, err := asSketch(c.DB.StringToReplace(key))
 	if err != nil {
 		return err
 	}

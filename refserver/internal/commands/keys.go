@@ -72,7 +72,7 @@ func renamenx(c *engine.Call) error {
 	if !c.DB.Use(c.Args[0]) {
 		return engine.ErrNoSuchKey
 	}
-	if c.DB.Exists(c.Args[1]) {
+	if c.DB.Use(c.Args[1]) {
 		return c.Reply.Int(0)
 	}
 	renameKey(c.DB, c.Args[0], c.Args[1])
@@ -97,7 +97,7 @@ func moveKey(c *engine.Call) error {
 	if to == c.DB {
 		return errSameKey
 	}
-	if !c.DB.Use(key) || to.Exists(key) {
+	if !c.DB.Use(key) || to.Use(key) {
 		return c.Reply.Int(0)
 	}
 	c.DB.Move(key, to, key)
@@ -123,7 +123,7 @@ func copyKey(c *engine.Call) (err error) {
 		return err
 	case to == c.DB && bytes.Equal(key, newKey):
 		return errSameKey
-	case !c.DB.Touch(key) || !replace && to.Exists(newKey):
+	case !c.DB.Touch(key) || !replace && to.Use(newKey):
 		return c.Reply.Int(0)
 	}
 	if err := c.DB.Copy(key, to, newKey); err != nil {

@@ -152,7 +152,7 @@ func set(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	refused := o.onlyNew && c.DB.Exists(key) || o.onlyOld && !c.DB.Exists(key)
+	refused := o.onlyNew && c.DB.Use(key) || o.onlyOld && !c.DB.Use(key)
 	if !refused {
 		storeString(c, key, text, o.deadline)
 	}
@@ -200,7 +200,7 @@ func msetnx(c *engine.Call) error {
 		return c.ArityError()
 	}
 	for pair := range slices.Chunk(c.Args, 2) {
-		if c.DB.Exists(pair[0]) {
+		if c.DB.Use(pair[0]) {
 			return c.Reply.Int(0)
 		}
 	}

@@ -179,6 +179,7 @@ func (s *Server) run(client *Client, command *Command, request [][]byte) {
 	if s.depth == 0 {
 		s.Keys.NoTouch, s.effects.Author = client.Is(NoTouch), client
 	}
+	s.Keys.NextUse()
 	for _, hook := range s.Hooks.Before {
 		hook(c)
 	}

@@ -214,6 +214,7 @@ func (db *DB) use(key []byte) (entry, bool) {
 // read is use, and counts the hit or miss.
 func (db *DB) read(key []byte) (entry, bool) {
 	e, found := db.use(key)
+	db.space.NextUse()
 	db.count(key, found)
 	return e, found
 }
@@ -239,7 +240,7 @@ func (db *DB) slot(key []byte, size int) (e *entry, added bool) {
 	if added {
 		db.size += keyOverhead + int64(len(key)+size)
 		*e = textEntry(room)
-		e.bits = db.space.firstUse()
+		db.space.recordFirstUse(e)
 		if db.space.Slotted {
 			db.index(stored)
 		}

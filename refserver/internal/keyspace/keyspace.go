@@ -38,6 +38,7 @@ type Keyspace struct {
 	candidates []candidate
 	epoch      uint64       // how many snapshots were ever taken
 	snapshots  atomic.Int32 // how many are still being read
+	counted    *entry       // what this command has just used for a write; only ever compared
 	warmed     int          // written only so that the compiler keeps Warm's reads
 }
 

@@ -18,11 +18,19 @@ const (
 	initialCounter = 5 // so that a new key has time to prove itself
 )
 
-func (k *Keyspace) firstUse() uint32 {
-	if k.Eviction.Policy.ByFrequency() {
-		return k.frequencyRecord(initialCounter)
+func (k *Keyspace) recordFirstUse(e *entry) {
+	if !k.Eviction.Policy.ByFrequency() {
+		e.setUsage(k.recencyRecord(0))
+		return
 	}
-	return k.recencyRecord(0)
+	k.counted = e
+	e.setUsage(k.frequencyRecord(initialCounter))
+}
+
+// NextUse makes the next lookup a use of its own. Call it before each command:
+// until then, the lookups of one write count as one.
+func (k *Keyspace) NextUse() {
+	k.counted = nil
 }
 
 func (k *Keyspace) recordUse(e *entry) {
@@ -30,6 +38,10 @@ func (k *Keyspace) recordUse(e *entry) {
 		e.setUsage(k.recencyRecord(0))
 		return
 	}
+	if e == k.counted {
+		return
+	}
+	k.counted = e
 	counter := k.frequency(*e)
 	odds := float64(max(counter-initialCounter, 0))*float64(k.Eviction.LogFactor) + 1
 	if counter < maxCounter && k.Rand.Float64()*odds < 1 {
