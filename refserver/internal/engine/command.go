@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -142,17 +143,20 @@ func (s *Server) AddCommand(spec *catalog.Command, byName map[string]Handler) {
 	}
 	if c.handler != nil || c.subcommands != nil {
 		s.commands[spec.Name] = c
+		s.recent.forget()
 	}
 }
 
 // RemoveCommand takes a top-level command away from this server.
 func (s *Server) RemoveCommand(name string) {
 	delete(s.commands, name)
+	s.recent.forget()
 }
 
 // KeepCommands takes every other top-level command away from this server.
 func (s *Server) KeepCommands(names ...string) {
 	maps.DeleteFunc(s.commands, func(_ string, c *Command) bool { return !slices.Contains(names, c.Name) })
+	s.recent.forget()
 }
 
 func (s *Server) renameCommand(args []string) error {
@@ -207,7 +211,7 @@ func (s *Server) Command(name string) *Command {
 // Resolve finds the command that a request calls and checks its arity. With an
 // error, the command is nil if it is unknown.
 func (s *Server) Resolve(request [][]byte) (*Command, error) {
-	c := find(s.commands, request[0])
+	c := s.recent.find(s.commands, request[0])
 	if c == nil {
 		return nil, unknownCommand(request)
 	}
@@ -234,6 +238,25 @@ func find(byName map[string]*Command, name []byte) *Command {
 		lower = append(lower, toLower(b))
 	}
 	return byName[string(lower)]
+}
+
+// recentCommand spares a pipeline of one command the search for each request.
+type recentCommand struct {
+	spelling []byte
+	command  *Command
+}
+
+func (r *recentCommand) find(byName map[string]*Command, name []byte) *Command {
+	if r.command == nil || !bytes.Equal(name, r.spelling) {
+		if r.command = find(byName, name); r.command != nil {
+			r.spelling = append(r.spelling[:0], name...)
+		}
+	}
+	return r.command
+}
+
+func (r *recentCommand) forget() {
+	r.command = nil
 }
 
 const maxExcerpt = 128

@@ -57,6 +57,22 @@ func expectEcho(t *testing.T, conn *resp.Conn, text, want string) {
 	}
 }
 
+func TestTheCommandJustSentCanBeReplacedOrRemoved(t *testing.T) {
+	for _, remove := range []func(*Server){func(s *Server) { s.RemoveCommand("echo") }, func(s *Server) { s.KeepCommands() }} {
+		s := newTestServer(t)
+		conn := connectFrom(s, "127.0.0.1")
+		expectEcho(t, conn, "old", "old")
+		s.lock()
+		s.AddCommand(s.Command("echo").Command, map[string]Handler{"echo": func(c *Call) error { return c.Reply.Text("new") }})
+		s.unlock(nil)
+		expectEcho(t, conn, "old", "new")
+		s.lock()
+		remove(s)
+		s.unlock(nil)
+		expectEcho(t, conn, "old", "ERR unknown command")
+	}
+}
+
 func TestPanicHarmsNoOtherClient(t *testing.T) {
 	s := newTestServer(t)
 	s.Hooks.After = append(s.Hooks.After, func(c *Call) {

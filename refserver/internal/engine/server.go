@@ -85,6 +85,7 @@ type Server struct {
 	clock    clock
 	settings settings
 	commands map[string]*Command
+	recent   recentCommand
 	parts    []any // the state of each Part, of that part's own type
 	info     []*infoSection
 
