@@ -3,6 +3,9 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 CACHE   := .cache
 LINT    := $(CACHE)/golangci-lint/bin/golangci-lint
 
+# Information for a debugger takes a tenth of a first build. Stack traces and profiles do without it.
+export GOFLAGS := -gcflags=all=-dwarf=false $(shell go env GOFLAGS)
+
 ALIASES   := redis-server redis-sentinel redis-cli redis-benchmark redis-check-aof redis-check-rdb redis-check-dump
 PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 
