@@ -75,7 +75,10 @@ var searches = []string{
 	`FT.SEARCH books "@year:[1007 1007]" WITHSCORES`,
 	`FT.AGGREGATE books * GROUPBY 1 @kind REDUCE COUNT 0 AS n REDUCE AVG 1 @year AS mean SORTBY 2 @kind ASC`,
 	`FT.AGGREGATE books river APPLY @year*2 AS twice SORTBY 2 @twice DESC MAX 5`,
-	"FT.GET books book:7",
+	"FT.SEARCH attic stone NOCONTENT SORTBY year LIMIT 0 500",
+	"FT.SEARCH cellar cloud NOCONTENT SORTBY year LIMIT 0 500",
+	"FT.SEARCH shed garden NOCONTENT SORTBY year LIMIT 0 500",
+	"FT.GET books books:7",
 	"FT.SEARCH nonesuch river",
 	`FT.SEARCH books "@year:["`,
 	"FT.SUGGET hints riv",
@@ -86,8 +89,10 @@ func TestRediSearchAnswersAsInRedis(t *testing.T) {
 	if _, err := os.Stat(module); err != nil {
 		t.Fatalf("RediSearch is not installed (run `make peers`): %v", err)
 	}
-	redis := peers.Start(t, "redis-7.2", "--loadmodule", module).Addr()
-	fillIndex(t, redis, nil)
+	// By default a search ends after half a second with what it has, which a busy machine can make it do.
+	load := []string{"--loadmodule", module, "TIMEOUT", "60000"}
+	redis := peers.Start(t, "redis-7.2", load...).Addr()
+	fillIndexes(t, redis, nil)
 	want := search(connect(t, redis))
 	if hits := connect(t, redis).do(searches[5]).Items[0].Int; hits == 0 || hits == books {
 		t.Fatalf("the search by place finds %d books, which tells nothing", hits)
@@ -100,9 +105,9 @@ func TestRediSearchAnswersAsInRedis(t *testing.T) {
 		}
 	}
 
-	dir, args := t.TempDir(), []string{"--loadmodule", module, "--appendonly", "yes"}
+	dir, args := t.TempDir(), append([]string{"--appendonly", "yes"}, load...)
 	server, _ := startIn(t, dir, args...)
-	fillIndex(t, server.Addr(), func(c *session) { search(c) })
+	fillIndexes(t, server.Addr(), func(c *session) { search(c) })
 	var group sync.WaitGroup
 	for range 4 {
 		group.Go(func() { expectAnswers(server.Addr(), "with other clients") })
@@ -120,36 +125,35 @@ func TestRediSearchAnswersAsInRedis(t *testing.T) {
 	expectAnswers(server.Addr(), "after a rewrite that the module would have aborted")
 	c.given("SAVE")
 	server.Kill()
-	server, _ = startIn(t, dir, "--loadmodule", module)
+	server, _ = startIn(t, dir, load...)
 	expectAnswers(server.Addr(), "after loading the snapshot")
 	server.Kill()
-	expectAnswers(peers.Start(t, "redis-7.2", "--dir", dir, "--loadmodule", module).Addr(), "in Redis, on our snapshot")
+	expectAnswers(peers.Start(t, "redis-7.2", append([]string{"--dir", dir}, load...)...).Addr(), "in Redis, on our snapshot")
 }
 
 const books = 400
 
-// fillIndex adds the books through several clients at once, which also do something else now and then.
-func fillIndex(t *testing.T, addr string, meanwhile func(*session)) {
-	const writers = 4
+// fillIndexes has several clients add the books at once, and do something else now and then.
+// Each has its own index: RediSearch, in Redis too, may list a book twice if clients add to one index together.
+func fillIndexes(t *testing.T, addr string, meanwhile func(*session)) {
 	words, kinds := strings.Fields("river stone cloud garden runs lamp winter"), strings.Fields("poem play novel")
-	connect(t, addr).given(
-		"FT.CREATE books SCHEMA title TEXT year NUMERIC SORTABLE kind TAG SORTABLE place GEO",
-		"FT.SUGADD hints river 2", "FT.SUGADD hints rivet 1")
+	connect(t, addr).given("FT.SUGADD hints river 2", "FT.SUGADD hints rivet 1")
 	var group sync.WaitGroup
-	for first := range writers {
+	for _, index := range []string{"books", "attic", "cellar", "shed"} {
 		c := connect(t, addr)
+		c.given("FT.CREATE " + index + " SCHEMA title TEXT year NUMERIC SORTABLE kind TAG SORTABLE place GEO")
 		group.Go(func() {
-			for i := first; i < books; i += writers {
-				c.given(fmt.Sprintf(`FT.ADD books book:%d 1 FIELDS title "%s %s" year %d kind %s place %.2f,52.5`,
-					i, words[i%7], words[i/7%7], 1000+i, kinds[i%3], 10+float64(i)/50))
-				if meanwhile != nil && i%41 == 0 {
+			for i := range books {
+				c.given(fmt.Sprintf(`FT.ADD %s %[1]s:%d 1 FIELDS title "%s %s" year %d kind %s place %.2f,52.5`,
+					index, i, words[i%7], words[i/7%7], 1000+i, kinds[i%3], 10+float64(i)/50))
+				if meanwhile != nil && i%161 == 80 {
 					meanwhile(c)
 				}
 			}
 		})
 	}
 	group.Wait()
-	connect(t, addr).given("FT.DEL books book:14 DD")
+	connect(t, addr).given("FT.DEL books books:14 DD")
 }
 
 func search(c *session) (replies []string) {
