@@ -20,10 +20,12 @@ func everyWorkload() bench.Options {
 
 func TestEveryWorkloadIsRightOnTheRealServers(t *testing.T) {
 	t.Parallel()
-	for _, peer := range []string{"redis-6.2", "redis-8.8", "valkey-9.1", "kvrocks"} {
+	// With several workers, Kvrocks lets a place move in the middle of a GEOSEARCH, which then misses it.
+	servers := map[string][]string{"redis-6.2": nil, "redis-8.8": nil, "valkey-9.1": nil, "kvrocks": {"--workers", "1"}}
+	for peer, directives := range servers {
 		t.Run(peer, func(t *testing.T) {
 			t.Parallel()
-			addr := peers.Start(t, peer).Addr()
+			addr := peers.Start(t, peer, directives...).Addr()
 			options := everyWorkload()
 			runClean(t, options, disposable(t, addr))
 			options.RESP3 = true
