@@ -116,6 +116,16 @@ func TestEveryServersEncodingsGiveTheSameValues(t *testing.T) {
 	}
 }
 
+func TestWhatAStreamRemembersOfItsProducers(t *testing.T) {
+	want := []Sent{{"producer", "second", StreamID{4102444800000, 2}}}
+	for _, name := range []string{"redis-8.6/full", "redis-8.8/full"} {
+		got := valuesOf(t, name)["stream:once"].(*Stream).Idempotence
+		if got.Seconds != 86400 || got.MaxSize != 50 || !slices.Equal(got.Sent, want) {
+			t.Errorf("%s: got %+v", name, got)
+		}
+	}
+}
+
 func TestFieldExpiriesOfBothFamilies(t *testing.T) {
 	want := Hash{{"goes", "2", 4102444800002}, {"stays", "1", 0}}
 	for _, name := range []string{"redis-7.4/full", "redis-8.8/full", "valkey-9.1/full"} {
