@@ -4,7 +4,8 @@ CACHE   := .cache
 LINT    := $(CACHE)/golangci-lint/bin/golangci-lint
 
 # Information for a debugger takes a tenth of a first build. Stack traces and profiles do without it.
-export GOFLAGS := -gcflags=all=-dwarf=false $(shell go env GOFLAGS)
+# Inlining go-redis's thousands of methods, again in each package that imports it, takes more. No benchmark uses it.
+export GOFLAGS := -gcflags=all=-dwarf=false '-gcflags=github.com/redis/go-redis/v9=-dwarf=false -l' $(shell go env GOFLAGS)
 
 ALIASES   := redis-server redis-sentinel redis-cli redis-benchmark redis-check-aof redis-check-rdb redis-check-dump
 PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
@@ -41,9 +42,9 @@ test: build
 	@bin/respgauge test $(FLAGS) "$$RESPGAUGE_TARGET"
 	@echo "All specs passed."
 else
-# make lint runs go vet, which here would add much to a first run.
+# make lint runs go vet, which here would add much to a first run. The longest tests start first, so that no core idles at the end.
 test:
-	@RESPGAUGE_TARGET= go test -vet=off ./...
+	@RESPGAUGE_TARGET= go test -vet=off ./suites ./...
 	@[ "$$(go env CGO_ENABLED)" = 1 ] || echo "Skipped the tests and specs that load modules: they need cgo and a C compiler."
 	@echo "All tests passed."
 endif
