@@ -71,6 +71,29 @@ func (r rival) residentMiB(t *testing.T) float64 {
 	return kib / 1024
 }
 
+func (r rival) cpuSeconds(t *testing.T) (sum float64) {
+	t.Helper()
+	for _, field := range regexp.MustCompile(`used_cpu_(?:sys|user):([\d.]+)`).FindAllStringSubmatch(r.do(t, "INFO", "cpu").Text, -1) {
+		seconds, _ := strconv.ParseFloat(field[1], 64)
+		sum += seconds
+	}
+	return sum
+}
+
+// awaitRest lets the servers tidy up after the last run, which would take their shared core from the next.
+func awaitRest(t *testing.T, redis, ours rival) {
+	t.Helper()
+	used := func() float64 { return redis.cpuSeconds(t) + ours.cpuSeconds(t) }
+	for range 40 {
+		before := used()
+		time.Sleep(500 * time.Millisecond)
+		if used()-before < 0.02 {
+			return
+		}
+	}
+	t.Fatal("the servers stay busy without a client")
+}
+
 func TestPaceOfTheServersMemory(t *testing.T) {
 	redis, ours := startRivals(t)
 	theirs, used := redis.residentMiB(t), ours.residentMiB(t)
@@ -85,17 +108,18 @@ func TestPaceOfTheServersThroughput(t *testing.T) {
 	redis, ours := startRivals(t)
 	for _, workload := range strings.Fields("get set incr lpush hset sadd zadd") {
 		t.Run(workload, func(t *testing.T) {
-			out, err := exec.Command("taskset", "-c", "1", os.Args[0], "bench", redis.Launched.Addr(), ours.Launched.Addr(), "--disposable",
-				"-t", workload, "-r", strconv.Itoa(million), "-P", "1,16", "--duration", "400ms", "--rounds", "5", "--format", "json").Output()
-			if err != nil {
-				t.Fatalf("%v: %s", err, out)
-			}
-			document, err := reports.Read(bytes.NewReader(out))
-			if err != nil {
-				t.Fatal(err)
-			}
 			for _, pipeline := range []int{1, 16} {
-				pair := slices.DeleteFunc(slices.Clone(document.Benchmarks), func(b reports.Benchmark) bool { return b.Settings.Pipeline != pipeline })
+				awaitRest(t, redis, ours)
+				out, err := exec.Command("taskset", "-c", "1", os.Args[0], "bench", redis.Launched.Addr(), ours.Launched.Addr(), "--disposable",
+					"-t", workload, "-r", strconv.Itoa(million), "-P", strconv.Itoa(pipeline), "--duration", "400ms", "--rounds", "5", "--format", "json").Output()
+				if err != nil {
+					t.Fatalf("%v: %s", err, out)
+				}
+				document, err := reports.Read(bytes.NewReader(out))
+				if err != nil {
+					t.Fatal(err)
+				}
+				pair := document.Benchmarks
 				perCPUSecond := func(b reports.Benchmark) float64 { return float64(b.Ops) / b.Server.CPUSeconds }
 				ratio, byCPU := pair[1].OpsPerSec/pair[0].OpsPerSec, perCPUSecond(pair[1])/perCPUSecond(pair[0])
 				t.Logf("pipeline %d: %.0f/s, Redis %.0f/s: %.2f times, and %.2f times per CPU-second; the generator was %.0f%% and %.0f%% busy",
