@@ -44,7 +44,27 @@ func (p *pacer) percent(h holdings) int64 {
 	return 100 * (goal - h.live) / h.live / step * step
 }
 
-// paceCollector has a pacer set GOGC after each tick.
+// deletions watches for the end of a large deletion. Deleting allocates nothing, so
+// Go would keep that memory, and leave its collection to whichever writes come next.
+type deletions struct {
+	most int64 // data since the last one
+	last int64
+}
+
+// ended reports, once, that the data has stopped shrinking after it lost a quarter of the heap.
+func (d *deletions) ended(h holdings) bool {
+	const worthCollecting = 16 << 20
+	shrinking := h.data < d.last
+	d.most, d.last = max(d.most, h.data), h.data
+	// A snapshot still holds what was deleted.
+	if shrinking || h.snapshot || d.most-h.data < max(h.live/4, worthCollecting) {
+		return false
+	}
+	d.most = h.data
+	return true
+}
+
+// paceCollector sets GOGC, and starts a collection if one is due, after each tick.
 func paceCollector(core *engine.Server) {
 	ticks := make(chan holdings, 1)
 	core.Hooks.Tick = append(core.Hooks.Tick, func() {
@@ -62,13 +82,15 @@ func paceCollector(core *engine.Server) {
 func followPacer(ticks <-chan holdings) {
 	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/objects:bytes"}}
 	var p pacer
+	var d deletions
 	current := int64(garbagePercent)
 	for h := range ticks {
 		metrics.Read(heap)
 		h.live = int64(heap[0].Value.Uint64())
 		next := p.percent(h)
 		// With the goal suddenly close, a collection would make clients do its work.
-		if gathered := int64(heap[1].Value.Uint64()) - h.live; next < current && 100*gathered > h.live*next/2 {
+		gathered := int64(heap[1].Value.Uint64()) - h.live
+		if d.ended(h) || next < current && 100*gathered > h.live*next/2 {
 			runtime.GC()
 		}
 		if next != current {

@@ -23,3 +23,30 @@ func TestOnlyNewDataOrASnapshotPutsOffACollection(t *testing.T) {
 		}
 	}
 }
+
+func TestACollectionFollowsTheEndOfALargeDeletion(t *testing.T) {
+	const mib = 1 << 20
+	var d deletions
+	for _, step := range []struct {
+		what       string
+		data, live int64
+		snapshot   bool
+		want       bool
+	}{
+		{what: "full", data: 400, live: 400},
+		{what: "a small deletion", data: 350, live: 400},
+		{what: "its end", data: 350, live: 400},
+		{what: "another, which makes a quarter", data: 300, live: 400},
+		{what: "its end", data: 300, live: 400, want: true},
+		{what: "rest", data: 300, live: 400},
+		{what: "a flush under a snapshot", data: 0, live: 300, snapshot: true},
+		{what: "the snapshot goes on", data: 0, live: 300, snapshot: true},
+		{what: "new data after it", data: 10, live: 300, want: true},
+		{what: "a flush of little", data: 0, live: 10},
+		{what: "its end", data: 0, live: 10},
+	} {
+		if got := d.ended(holdings{step.data * mib, step.live * mib, step.snapshot}); got != step.want {
+			t.Errorf("%+v: got %v", step, got)
+		}
+	}
+}
