@@ -51,13 +51,17 @@ type deletions struct {
 	last int64
 }
 
-// ended reports, once, that the data has stopped shrinking after it lost a quarter of the heap.
+// ended reports, once, that the data has lost a quarter of the heap and all but stopped shrinking.
 func (d *deletions) ended(h holdings) bool {
 	const worthCollecting = 16 << 20
-	shrinking := h.data < d.last
-	d.most, d.last = max(d.most, h.data), h.data
+	// Deletions at an even pace are waited for this many ticks, and a trickle after a flush not at all.
+	const patience = 50
+	d.most = max(d.most, h.data)
+	freed := d.most - h.data
+	shrinking := (d.last-h.data)*patience > freed
+	d.last = h.data
 	// A snapshot still holds what was deleted.
-	if shrinking || h.snapshot || d.most-h.data < max(h.live/4, worthCollecting) {
+	if shrinking || h.snapshot || freed < max(h.live/4, worthCollecting) {
 		return false
 	}
 	d.most = h.data
@@ -88,9 +92,13 @@ func followPacer(ticks <-chan holdings) {
 		metrics.Read(heap)
 		h.live = int64(heap[0].Value.Uint64())
 		next := p.percent(h)
-		// With the goal suddenly close, a collection would make clients do its work.
 		gathered := int64(heap[1].Value.Uint64()) - h.live
-		if d.ended(h) || next < current && 100*gathered > h.live*next/2 {
+		switch {
+		case d.ended(h):
+			// After one plain collection, Go still keeps the pages that were full.
+			debug.FreeOSMemory()
+		case next < current && 100*gathered > h.live*next/2:
+			// With the goal suddenly close, a collection would make clients do its work.
 			runtime.GC()
 		}
 		if next != current {

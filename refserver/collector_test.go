@@ -44,6 +44,9 @@ func TestACollectionFollowsTheEndOfALargeDeletion(t *testing.T) {
 		{what: "new data after it", data: 10, live: 300, want: true},
 		{what: "a flush of little", data: 0, live: 10},
 		{what: "its end", data: 0, live: 10},
+		{what: "full again", data: 400, live: 400},
+		{what: "a flush of one database", data: 100, live: 400},
+		{what: "a trickle from another", data: 99, live: 400, want: true},
 	} {
 		if got := d.ended(holdings{step.data * mib, step.live * mib, step.snapshot}); got != step.want {
 			t.Errorf("%+v: got %v", step, got)

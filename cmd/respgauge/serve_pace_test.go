@@ -101,6 +101,13 @@ func TestPaceOfTheServersMemory(t *testing.T) {
 	if used > 2*theirs {
 		t.Error("want at most 2 times")
 	}
+	ours.do(t, "FLUSHALL")
+	awaitRest(t, redis, ours)
+	left := ours.residentMiB(t)
+	t.Logf("resident after FLUSHALL: %.0f MiB", left)
+	if left > theirs {
+		t.Error("want less than Redis needs for the keys")
+	}
 }
 
 func TestPaceOfTheServersThroughput(t *testing.T) {
