@@ -30,7 +30,7 @@ func (p *parser) array() Value {
 	for ; count > 0 && p.ok(); count-- {
 		if p.isPieceFull(len(array.Elements)) {
 			p.showPiece(&Array{Elements: array.Elements})
-			array.Elements = array.Elements[:0]
+			array.Elements = exchange(&p.pieces.lent.elements, array.Elements)
 		}
 		element := ArrayElement{Index: p.length()}
 		if p.pieces == nil {

@@ -17,11 +17,12 @@ const (
 // InPieces makes d read a collection of any size in little memory. While Next reads a large one, it shows visit
 // the key's record with one run of elements after another as its Value. The record that Next then returns has
 // the last run and, for a stream or an array, all that is not an element. An error of visit is that of Next.
+// Visit runs on another goroutine while the next piece is read. Its calls never overlap, and end before Next returns.
 //
 // Each Value is then valid only until the next, though the Go strings in it last. Members that occur twice are
 // not looked for, because that takes memory for each.
 func (d *Decoder) InPieces(visit func(*Record) error) {
-	d.parser.pieces = &pieces{visit: visit}
+	d.parser.pieces = &pieces{visit: visit, visited: make(chan error, 1)}
 }
 
 // Header returns the file's header.
@@ -38,6 +39,26 @@ type pieces struct {
 
 	members SortedSet
 	fields  Hash
+
+	// shown is the record that visit has while isShowing, and visited brings its answer.
+	shown     Record
+	isShowing bool
+	visited   chan error
+	// lent is the memory of the last piece shown. Its builder got that of the piece before in exchange.
+	lent struct {
+		collection collection
+		members    SortedSet
+		fields     Hash
+		entries    []StreamEntry
+		words      []string
+		elements   []ArrayElement
+	}
+}
+
+// exchange puts the memory of a piece that is being shown into lent, and returns what was there, emptied.
+func exchange[S ~[]E, E any](lent *S, shown S) (free S) {
+	free, *lent = (*lent)[:0], shown
+	return free
 }
 
 // keep returns text as a string. Those of pieces share their allocations, which are most of the cost of reading.
@@ -66,15 +87,25 @@ func (p *parser) isPieceFull(elements int) bool {
 
 // showPiece stops at a fault, since nothing of the value may then be trusted.
 func (p *parser) showPiece(piece Value) {
-	p.pieces.size = 0
-	if !p.ok() || p.fault != "" || p.cursor.fault != "" {
+	pieces := p.pieces
+	pieces.size = 0
+	if p.awaitPiece(); !p.ok() || p.fault != "" || p.cursor.fault != "" {
 		return
 	}
-	p.record.Value = piece
-	if err := p.pieces.visit(&p.record); err != nil {
+	pieces.shown, pieces.isShowing = p.record, true
+	pieces.shown.Value, p.record.NodeSizes = piece, nil
+	go func() { pieces.visited <- pieces.visit(&pieces.shown) }()
+}
+
+// awaitPiece waits until no piece is being shown.
+func (p *parser) awaitPiece() {
+	if p.pieces == nil || !p.pieces.isShowing {
+		return
+	}
+	p.pieces.isShowing = false
+	if err := <-p.pieces.visited; err != nil {
 		p.stop(err)
 	}
-	p.record.NodeSizes = p.record.NodeSizes[:0]
 }
 
 func (p *parser) noteNode(size int) {
@@ -87,6 +118,9 @@ func (p *parser) noteNode(size int) {
 func (p *parser) addName(name []byte) {
 	if c := &p.collection; p.isPieceFull(len(c.names)) {
 		p.showPiece(p.takeCollection(c.shape(p.record.Type)))
+		room, lent := p.pieces, &p.pieces.lent
+		p.collection, lent.collection = lent.collection, p.collection
+		room.members, room.fields = exchange(&lent.members, room.members), exchange(&lent.fields, room.fields)
 	}
 	p.collection.names = append(p.collection.names, p.keep(name))
 }

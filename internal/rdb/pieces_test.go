@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 )
 
 // largeValues returns a collection of each type with n elements.
@@ -66,15 +67,17 @@ func decoderOf(t *testing.T, values ...Value) *Decoder {
 }
 
 func TestPiecesAddUpToTheValue(t *testing.T) {
-	values := slices.Concat(largeValues(3*pieceElements, ""), largeValues(40, strings.Repeat("x", pieceBytes/16)))
+	values := slices.Concat(largeValues(4*pieceElements, ""), largeValues(3*pieceElements, "y"), largeValues(40, strings.Repeat("x", pieceBytes/16)))
 	decoder := decoderOf(t, values...)
+	var whole Value
+	var pieces int
+	decoder.InPieces(func(piece *Record) error {
+		time.Sleep(time.Millisecond) // The next piece is built meanwhile, and must not overwrite this one.
+		whole, pieces = joined(whole, piece.Value), pieces+1
+		return nil
+	})
 	for i, want := range values {
-		var whole Value
-		pieces := 1
-		decoder.InPieces(func(piece *Record) error {
-			whole, pieces = joined(whole, piece.Value), pieces+1
-			return nil
-		})
+		whole, pieces = nil, 1
 		last, err := decoder.Next()
 		if err != nil {
 			t.Fatal(err)

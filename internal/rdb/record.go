@@ -153,6 +153,7 @@ func (p *parser) next() (*Record, error) {
 	p.fault = ""
 	if op := p.keyPrefix(); op < opTemplate || op == opTemplate && !p.header.hasTemplates() {
 		p.keyAndValue(p.typeOf(op))
+		p.awaitPiece()
 	} else if p.offset() > record.Offset+1 {
 		p.fail(Malformed, "no key follows an expiry or access time")
 	} else {

@@ -72,7 +72,8 @@ func (s *streamReader) nodes() {
 		}
 		if s.isPieceFull(len(s.built.Entries)) {
 			s.showPiece(&Stream{Entries: s.built.Entries})
-			s.built.Entries, s.words = s.built.Entries[:0], s.words[:0]
+			lent := &s.pieces.lent
+			s.built.Entries, s.words = exchange(&lent.entries, s.built.Entries), exchange(&lent.words, s.words)
 		}
 		start, before := s.offset(), s.record.Elements
 		if s.node(); s.record.Elements == before && s.fault == "" {
