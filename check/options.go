@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/respgauge/respgauge/check/internal/input"
+	"github.com/respgauge/respgauge/check/internal/rdbcheck"
 	"github.com/respgauge/respgauge/internal/display"
 	"github.com/respgauge/respgauge/reports"
 )
@@ -95,6 +97,15 @@ type ChoiceError struct {
 	Remedies []reports.Remedy
 	// Fallback, if set, is a way that needs no repair.
 	Fallback *reports.Fallback
+
+	// file and survey are set if the choice is about an RDB.
+	file   *input.File
+	survey *rdbcheck.Survey
+}
+
+// hasKeysToSetAside reports whether an RDB has keys that no repair without a flag would give back.
+func (e *ChoiceError) hasKeysToSetAside() bool {
+	return e.survey != nil && e.survey.NeedsConsent() && e.survey.HasKeys()
 }
 
 func (e *ChoiceError) Error() string {

@@ -79,7 +79,7 @@ func repairRDB(ctx context.Context, source input.Source, out *outdir.Dir, opts R
 		return repair, fmt.Errorf("%s is an RDB, which holds no earlier state to keep: use --keep salvage", source.Path)
 	}
 	if opts.Keep != KeepSalvage && (survey.NeedsConsent() || survey.Lossy && opts.OnlyExact) {
-		return repair, &ChoiceError{Remedies: []reports.Remedy{salvageRemedy(source, survey)}}
+		return repair, &ChoiceError{Remedies: []reports.Remedy{salvageRemedy(source, survey)}, file: source.File, survey: survey}
 	}
 	err = out.WriteFile(source.File.Name, source.File.Mode, func(w io.Writer) error {
 		repair, err = survey.Repair(ctx, w)

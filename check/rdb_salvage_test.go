@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -192,18 +193,55 @@ func TestAStoredRDBCutBySeveralHolesGivesNoKeys(t *testing.T) {
 	}
 }
 
-func TestARepairThatWouldKeepNoKeyAsks(t *testing.T) {
+func TestARepairThatWouldKeepNoKeyWritesOnlyASideFile(t *testing.T) {
 	damaged := fixtures.Zero(encodeRDB(rdb.EncoderOptions{}, smallEntries("key", 1000)), 0, fixtures.PageSize)
-	in := check.Input{Path: "dump.rdb", Stream: bytes.NewReader(damaged)}
-	_, err := check.Repair(t.Context(), in, filepath.Join(t.TempDir(), "fixed"), check.RepairOptions{})
+	in, out := check.Input{Path: saveFile(t, "dump.rdb", damaged)}, filepath.Join(t.TempDir(), "fixed")
+	checks, err := check.Repair(t.Context(), in, out, check.RepairOptions{})
 	choice, isChoice := errors.AsType[*check.ChoiceError](err)
-	if !isChoice {
-		t.Fatalf("got %v", err)
+	if files, _ := os.ReadDir(out); !isChoice || len(files) != 1 || checks[0].Repair != nil {
+		t.Fatalf("got %v and %v", files, err)
 	}
-	_, kept, _ := repairInto(t, t.TempDir(), "salvage", damaged, check.RepairOptions{Keep: check.KeepSalvage})
-	remedy := choice.Remedies[0]
+	aside := storedKeys(t, loadFile(t, out, "dump.rdb.set-aside-all"))
+	if named := checks[0].SetAside; len(aside) < 750 || len(named) != 1 || named[0].Keys != int64(len(aside)) {
+		t.Errorf("%d keys are set aside, and reported as %+v", len(aside), named)
+	}
+	if _, err := check.Repair(t.Context(), in, out, check.RepairOptions{Keep: check.KeepSalvage}); err != nil {
+		t.Fatal(err)
+	}
+	kept, remedy := storedKeys(t, loadFile(t, out, "dump.rdb")), choice.Remedies[0]
 	if len(kept) < 750 || !strings.Contains(remedy.Command, "--keep salvage") || !strings.HasPrefix(remedy.Outcome, fmt.Sprintf("keeps %d keys", len(kept))) {
 		t.Errorf("%d keys are kept, after the offer %+v", len(kept), remedy)
+	}
+}
+
+func TestASideFileHasItsLikelyKeysFirstAndCanBeImported(t *testing.T) {
+	original := encodeRDB(rdb.EncoderOptions{}, smallEntries("key", 3000))
+	damaged := original
+	for offset := 5000; offset < 40_000; offset += 5000 {
+		damaged = fixtures.Overwrite(damaged, offset, 2000, uint64(offset))
+	}
+	out := filepath.Join(t.TempDir(), "fixed")
+	checks, err := check.Repair(t.Context(), check.Input{Path: saveFile(t, "dump.rdb", damaged)}, out, check.RepairOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	side := checks[0].Repair.SetAside[0]
+	if offer := checks[0].Remedies[0].Outcome; !strings.Contains(offer, fmt.Sprintf("sets aside %d,", side.Keys)) {
+		t.Errorf("the side file has %d keys, after the offer %q", side.Keys, offer)
+	}
+	copied, sideFile := check.Input{Path: filepath.Join(out, "dump.rdb")}, check.Input{Path: side.Path}
+	lines := exportOf(t, sideFile, check.JSONL)
+	if first, _, _ := strings.Cut(lines, "\n"); !strings.Contains(first, `"key:`) {
+		t.Errorf("the side file begins with %s", first)
+	}
+	for _, in := range []check.Input{sideFile, textInput("aside.jsonl", lines)} {
+		merged := storedKeys(t, []byte(mustConvert(t, check.ConvertConfig{}, copied, in)))
+		for name, keys := range storedKeys(t, original) {
+			key := keys[0]
+			if isIntact := string(damaged[key.start:key.end]) == key.bytes; isIntact && (merged[name] == nil || merged[name][0].bytes != key.bytes) {
+				t.Errorf("with %s, %s is %+v", in.Path, name, merged[name])
+			}
+		}
 	}
 }
 

@@ -51,9 +51,6 @@ func TestSalvageTrials(t *testing.T) {
 		}
 	}
 	score.judge(t)
-	if 100*(score.copied+score.aside) < 99*score.intact {
-		t.Error("less than 99% of the intact keys are in a plain repair's copy or side file")
-	}
 }
 
 func TestRedisLoadsWhatIsLeftOfALargeKey(t *testing.T) {

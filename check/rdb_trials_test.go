@@ -15,8 +15,6 @@ import (
 	"testing"
 
 	"github.com/respgauge/respgauge/check"
-	"github.com/respgauge/respgauge/check/internal/input"
-	"github.com/respgauge/respgauge/check/internal/rdbcheck"
 	"github.com/respgauge/respgauge/fixtures"
 	"github.com/respgauge/respgauge/internal/rdb"
 )
@@ -165,17 +163,13 @@ type trialScore struct {
 	// inValue counts altered keys whose damage lies wholly inside their value.
 	inValue               int
 	intact, copied, aside int
-	// empty counts the refusals of a copy without keys, and chosen their intact keys that --keep salvage brings back.
-	// Of those, it puts guessedWrong into another database, as a side file may.
-	empty, chosen, guessedWrong int
 }
 
 func (s trialScore) String() string {
 	share := func(n int) float64 { return 100 * float64(n) / float64(s.intact) }
-	return fmt.Sprintf("%d trials, %d refused, %d of them as the copy would be empty; %d wrong keys in %d trials, and %d with damage wholly inside the value; "+
-		"of %d intact keys, %.2f%% in the copy, %.2f%% in it or the side file, and %.2f%% with --keep salvage in place of an empty copy, "+
-		"which put %d into another database",
-		s.trials, s.refused, s.empty, s.wrong, s.failed, s.inValue, s.intact, share(s.copied), share(s.copied+s.aside), share(s.copied+s.aside+s.chosen), s.guessedWrong)
+	return fmt.Sprintf("%d trials, %d without a copy; %d wrong keys in %d trials, and %d with damage wholly inside the value; "+
+		"of %d intact keys, %.2f%% in the copy and %.2f%% in it or the side file",
+		s.trials, s.refused, s.wrong, s.failed, s.inValue, s.intact, share(s.copied), share(s.copied+s.aside))
 }
 
 // isAlteredInValue reports whether a key of the copy is the original's but for damage inside its value.
@@ -204,7 +198,9 @@ func repairInto(t testing.TB, dir, label string, damaged []byte, opts check.Repa
 		return data, storedKeys(t, data)
 	}
 	copied, kept = read("dump.rdb")
-	_, aside = read("dump.rdb.set-aside")
+	if _, aside = read("dump.rdb.set-aside"); copied == nil {
+		_, aside = read("dump.rdb.set-aside-all")
+	}
 	if err := os.RemoveAll(out); err != nil {
 		t.Fatal(err)
 	}
@@ -212,19 +208,12 @@ func repairInto(t testing.TB, dir, label string, damaged []byte, opts check.Repa
 }
 
 // add repairs a damaged file without flags, and compares the result with the original. It returns the copy,
-// which is nil if the repair was refused. A repair that refuses an empty copy is run again with --keep salvage,
-// as its message says, and those keys are counted apart. The intact keys of any other refused file count as lost.
+// which is nil if the repair wrote none.
 func (s *trialScore) add(t testing.TB, dir, label string, original, damaged []byte) []byte {
 	t.Helper()
 	copied, got, aside := repairInto(t, dir, label, damaged, check.RepairOptions{})
-	var chosen, chosenAside map[string][]storedKey
 	if s.trials++; copied == nil {
 		s.refused++
-		survey, err := rdbcheck.Examine(t.Context(), input.FromBytes("dump.rdb", damaged), rdbcheck.Options{})
-		if err == nil && survey.Keys == 0 {
-			s.empty++
-			_, chosen, chosenAside = repairInto(t, dir, label, damaged, check.RepairOptions{Keep: check.KeepSalvage})
-		}
 	} else if len(got) == 0 {
 		t.Errorf("%s: a plain repair wrote a copy without keys", label)
 	}
@@ -257,11 +246,6 @@ func (s *trialScore) add(t testing.TB, dir, label string, original, damaged []by
 				s.copied++
 			case slices.ContainsFunc(aside[name], isSame):
 				s.aside++
-			case slices.ContainsFunc(chosen[name], isInPlace), slices.ContainsFunc(chosenAside[name], isSame):
-				s.chosen++
-			case slices.ContainsFunc(chosen[name], isSame):
-				s.chosen++
-				s.guessedWrong++
 			}
 		}
 	}
@@ -270,7 +254,7 @@ func (s *trialScore) add(t testing.TB, dir, label string, original, damaged []by
 
 func (s trialScore) judge(t testing.TB) {
 	t.Helper()
-	if t.Log(s); 100*(s.copied+s.aside+s.chosen) < 99*s.intact {
+	if t.Log(s); 100*(s.copied+s.aside) < 99*s.intact {
 		t.Error("less than 99% of the intact keys came back")
 	}
 }

@@ -9,27 +9,56 @@ import (
 
 	"github.com/respgauge/respgauge/check/internal/input"
 	"github.com/respgauge/respgauge/check/internal/outdir"
+	"github.com/respgauge/respgauge/check/internal/rdbcheck"
 	"github.com/respgauge/respgauge/reports"
 )
 
 // Repair writes a repaired copy of the input to the directory out, which must be missing or empty. A server
 // can start on it. The input is not changed, and out appears only once its files have been checked again.
 //
-// It returns the checks of the input, with a *[ChoiceError] too. They have a Repair once out is there.
+// It returns the checks of the input, with a *[ChoiceError] too. They have a Repair once the copy is there.
+// If an RDB needs a choice and gets none, out gets no copy, but a side file with its keys, which the check names.
+// A repair that makes the choice may use that directory again.
 func Repair(ctx context.Context, in Input, out string, opts RepairOptions) ([]reports.Check, error) {
 	if in.Stream != nil {
 		opts.Choose = nil
 	}
-	return opts.withChoice(func(opts RepairOptions) ([]reports.Check, error) { return repairTo(ctx, in, out, opts) })
-}
-
-func repairTo(ctx context.Context, in Input, out string, opts RepairOptions) ([]reports.Check, error) {
 	sources, err := in.openToRepair(ctx, opts)
 	if err != nil {
 		return nil, err
 	}
 	defer input.CloseAll(sources)
+	checks, err := opts.withChoice(func(opts RepairOptions) ([]reports.Check, error) { return repairTo(ctx, sources, out, opts) })
+	if choice, isChoice := errors.AsType[*ChoiceError](err); isChoice && choice.hasKeysToSetAside() {
+		index := slices.IndexFunc(sources, func(source input.Source) bool { return source.File == choice.file })
+		files, writeErr := setAllAside(choice.survey, out)
+		if writeErr != nil {
+			return checks, errors.Join(err, writeErr)
+		}
+		checks[index].SetAside = files
+	}
+	return checks, err
+}
+
+// setAllAside makes out a directory that has the keys of an RDB in a side file, and nothing that a server loads.
+func setAllAside(survey *rdbcheck.Survey, out string) ([]reports.SideFile, error) {
 	dir, err := outdir.New(out)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Discard()
+	files, err := survey.WriteAllAside(dir)
+	if err != nil {
+		return nil, err
+	}
+	for i, file := range files {
+		files[i].Path = filepath.Join(out, file.Path)
+	}
+	return files, dir.Commit()
+}
+
+func repairTo(ctx context.Context, sources []input.Source, out string, opts RepairOptions) ([]reports.Check, error) {
+	dir, err := outdir.New(out, input.AllSetAsideMark)
 	if err != nil {
 		return nil, err
 	}

@@ -45,6 +45,8 @@ type Check struct {
 	Stats    *KeyStats `json:"stats,omitempty"`
 	// Repair is set once a repaired copy has been written. The other fields still describe the input.
 	Repair *Repair `json:"repair,omitempty"`
+	// SetAside is set in place of Repair if a repair needs a choice, and has written the keys to a side file only.
+	SetAside []SideFile `json:"set_aside,omitempty"`
 }
 
 // Outcome is Clean for a source that is valid or has been repaired.

@@ -69,6 +69,8 @@ func (c Check) ownVerdict() string {
 		return fmt.Sprintf("%s, not examined: %s", c.Status, c.Findings[0].Message)
 	case r == nil && c.Status == CheckUnsupported:
 		return string(c.Status)
+	case r == nil && len(c.SetAside) > 0:
+		return string(c.Status) + ", and no copy was written for a server to start on" + setAsideText(c.SetAside)
 	case r == nil && c.Fallback != nil:
 		return fmt.Sprintf("%s, %s; a sound RDB with %s lies beside it", c.Status, contents(c.Keys, c.Commands), contents(c.Fallback.Keys, 0))
 	case r == nil && c.Loaded != nil:
@@ -76,19 +78,19 @@ func (c Check) ownVerdict() string {
 	case r == nil:
 		return string(c.Status) + ", " + contents(c.Keys, c.Commands)
 	case len(r.Doubts) > 0:
-		return fmt.Sprintf("wrote %s with %s, and %s%s", r.Out, contents(r.Keys, r.Commands), display.Count(len(r.Doubts), "doubt"), r.setAsideText()+r.lostText())
+		return fmt.Sprintf("wrote %s with %s, and %s%s", r.Out, contents(r.Keys, r.Commands), display.Count(len(r.Doubts), "doubt"), setAsideText(r.SetAside)+r.lostText())
 	default:
-		return fmt.Sprintf("wrote %s with %s%s", r.Out, contents(r.Keys, r.Commands), r.setAsideText()+r.lostText())
+		return fmt.Sprintf("wrote %s with %s%s", r.Out, contents(r.Keys, r.Commands), setAsideText(r.SetAside)+r.lostText())
 	}
 }
 
 // setAsideText is the end of a verdict, and empty if nothing was set aside.
-func (r *Repair) setAsideText() string {
-	if len(r.SetAside) == 0 {
+func setAsideText(files []SideFile) string {
+	if len(files) == 0 {
 		return ""
 	}
 	var keys, commands int64
-	for _, file := range r.SetAside {
+	for _, file := range files {
 		keys, commands = keys+file.Keys, commands+file.Commands
 	}
 	return "; set aside " + contents(keys, commands)
@@ -132,6 +134,7 @@ func (v checksView) blocks() []page.Block {
 			blocks = append(blocks, c.fileMaps()...)
 		}
 		blocks = append(blocks, findingBlocks(c.Findings)...)
+		blocks = append(blocks, (&Repair{SetAside: c.SetAside}).blocks()...)
 		if c.Stats != nil {
 			blocks = append(blocks, c.Stats.blocks()...)
 		}

@@ -21,7 +21,7 @@ func TestRepairNeedsConsentToHideDamageOrWriteNoKey(t *testing.T) {
 			t.Errorf("%s: the remedy lacks its flag: %+v", c.outcome, got)
 		}
 		got := respgauge(t, "repair", path, "--out", out)
-		if _, err := os.Stat(out); got.status != 2 || err == nil || !strings.Contains(got.stderr, c.outcome) {
+		if _, err := os.Stat(filepath.Join(out, "dump.rdb")); got.status != 2 || err == nil || !strings.Contains(got.stderr, c.outcome) {
 			t.Errorf("%s: got %+v and %v", c.outcome, got, err)
 		}
 		if got := respgauge(t, "repair", path, "--out", out, "--keep", "salvage"); got.status != 0 {

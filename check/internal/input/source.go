@@ -266,6 +266,9 @@ func isLeftover(name string) bool {
 // SetAsideMark is in the name of each file with what a repair has set aside, which is no data set.
 const SetAsideMark = ".set-aside"
 
+// AllSetAsideMark ends the name of the side file that a repair writes in place of a copy.
+const AllSetAsideMark = SetAsideMark + "-all"
+
 // HasPlainTwin reports whether name is that of a compressed file whose original is among the entries.
 func HasPlainTwin(name string, entries []os.DirEntry) bool {
 	plain := WithoutCompressionSuffix(name)

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 const stagingName = ".respgauge-unfinished-*"
@@ -20,8 +21,8 @@ type Dir struct {
 	destination string
 }
 
-// New stages a directory for destination, which must be missing or empty.
-func New(destination string) (*Dir, error) {
+// New stages a directory for destination, which must be missing or hold only files with the spared suffixes.
+func New(destination string, spared ...string) (*Dir, error) {
 	destination, err := filepath.Abs(destination)
 	if err != nil {
 		return nil, err
@@ -29,6 +30,9 @@ func New(destination string) (*Dir, error) {
 	entries, err := os.ReadDir(destination)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
+	}
+	for _, suffix := range spared {
+		entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return strings.HasSuffix(entry.Name(), suffix) })
 	}
 	if slices.ContainsFunc(entries, IsContent) {
 		return nil, fmt.Errorf("%s is not empty: name a new directory", destination)

@@ -57,7 +57,7 @@ func (s *Survey) supply(backup *Survey) error {
 	for _, d := range s.damages {
 		named[id(d.db, d.name)] = d.name != nil
 	}
-	aside := pile{from: backup.content}
+	var aside []piece
 	for _, key := range missing {
 		claimed, isClaimed := s.claims[key.db]
 		switch lost := claimed - kept[key.db]; {
@@ -65,11 +65,11 @@ func (s *Survey) supply(backup *Survey) error {
 		case !backup.NeedsConsent() && (named[id(key.db, key.name)] || isClaimed && lost == missed[key.db] && gained[key.db] == 0):
 			s.extras, s.older = append(s.extras, key), append(s.older, key.name)
 		default:
-			aside.pieces = append(aside.pieces, piece{span: key.parts[0].span, db: key.db})
+			aside = append(aside, piece{span: key.parts[0].span, db: key.db})
 		}
 	}
-	if s.olderAside.pieces == nil {
-		s.olderAside = aside
+	if s.olderAside.pieces == nil && err == nil {
+		s.olderAside, err = newPile(backup.content, aside)
 	}
 	return err
 }

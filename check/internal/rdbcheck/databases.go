@@ -36,7 +36,7 @@ func (s *salvager) provedSections() (proved []section) {
 			for _, rest := range []span{{c.start, kept.start}, {kept.end, c.end}} {
 				if rest.size() > 0 {
 					keys := s.keysIn(rest)
-					s.aside = append(s.aside, piece{span: rest, db: c.db})
+					s.aside = append(s.aside, piece{span: rest, db: c.db, standing: edgeRecords})
 					c.keys, unproved = c.keys-keys, unproved+keys
 				}
 			}
@@ -171,10 +171,9 @@ func (s *salvager) setAsideTheRest(kept []piece) {
 	}
 	byStart := func(a, b piece) int { return cmp.Compare(a.start, b.start) }
 	for _, stray := range s.strays {
-		s.aside = append(s.aside, piece{span: stray, db: noDatabase})
+		s.aside = append(s.aside, piece{span: stray, db: noDatabase, standing: strayRecords})
 	}
 	slices.SortStableFunc(s.aside, byStart)
-	s.aside = slices.CompactFunc(s.aside, func(a, b piece) bool { return a.span == b.span })
 	for i, p := range s.aside {
 		if before, _ := slices.BinarySearchFunc(kept, p, byStart); p.db == noDatabase && before > 0 {
 			p.db = kept[before-1].db

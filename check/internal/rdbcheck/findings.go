@@ -199,8 +199,8 @@ func (s *Survey) describeNotes() {
 // Outcome says what a repair would keep.
 func (s *Survey) Outcome() string {
 	keys := display.Count(s.Keys, "key")
-	if s.keysAside > 0 {
-		keys += ", sets aside " + display.Number(s.keysAside)
+	if s.ownAside.keys > 0 {
+		keys += ", sets aside " + display.Number(s.ownAside.keys)
 	}
 	switch lost := s.lost; {
 	case !s.Lossy && len(s.tally.flaws) == 0 && len(s.duplicates.keys) == 0 && s.seal == sealIntact:
@@ -209,8 +209,8 @@ func (s *Survey) Outcome() string {
 		return "keeps " + keys + ", loses none"
 	case s.isUnlocated():
 		return "keeps " + keys + " with the damage still in them, and hides it under a new checksum"
-	case s.Keys == 0 && s.keysAside > 0:
-		return "keeps " + display.Count(s.keysAside, "key") + " in a side file and none in the copy, so a server would start empty"
+	case s.Keys == 0 && s.ownAside.keys > 0:
+		return "keeps " + display.Count(s.ownAside.keys, "key") + " in a side file and none in the copy, so a server would start empty"
 	case s.Keys == 0:
 		return "keeps no key, so a server would start empty"
 	case lost > 0:

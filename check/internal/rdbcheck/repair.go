@@ -105,7 +105,7 @@ func (s *Survey) addUp() (err error) {
 			s.extras = append(s.extras, d.partial.record(s.content, d.db))
 		}
 	}
-	s.keysAside, _, err = pile{from: s.content, pieces: s.aside}.survey()
+	s.ownAside, err = newPile(s.content, s.aside)
 	return err
 }
 

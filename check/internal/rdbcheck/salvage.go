@@ -18,8 +18,8 @@ type losses struct {
 	// holes are all the bytes outside the proved records.
 	holes   []hole
 	damages []*damage
-	// aside are the records that are not proved, by their offsets.
-	aside []piece
+	// kept are the records that are proved, and aside those that are not, by their offsets.
+	kept, aside []piece
 	// lost is the least number of keys that the file's counts show to be in no run.
 	lost int64
 	// isUncounted says that keys may be lost that no count covers.
@@ -43,8 +43,9 @@ type hole struct {
 // piece is records in a row that belong to one database.
 type piece struct {
 	span
-	db   int
-	keys int64
+	db       int
+	keys     int64
+	standing standing
 }
 
 // damage is what lies between two runs.
@@ -116,7 +117,8 @@ func findLosses(c content, seal seal, flips []rdb.Flip, options Options) (losses
 	}
 	s.findRuns()
 	s.proveRuns()
-	s.skipAllBut(s.proveDatabases())
+	s.kept = s.proveDatabases()
+	s.skipAllBut(s.kept)
 	s.isExplained = s.explainsChecksum()
 	return s.losses, s.err
 }

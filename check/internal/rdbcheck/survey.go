@@ -52,7 +52,7 @@ type Survey struct {
 	converted bool
 	losses
 	duplicates duplicates
-	keysAside  int64
+	ownAside   pile
 	// extras are the partial keys, and the keys from a backup, which older names.
 	extras     []extra
 	older      [][]byte
