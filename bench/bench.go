@@ -144,6 +144,9 @@ func (r *run) plan(ctx context.Context) ([]trial, error) {
 	}
 	var trials []trial
 	for _, w := range workloads {
+		if err := r.checkSequence(w.Length()); err != nil {
+			return nil, err
+		}
 		for _, sizes := range r.ValueSizes {
 			for _, connections := range r.Connections {
 				for _, pipeline := range r.Pipelines {

@@ -65,12 +65,18 @@ func nodeID(t *testing.T, node *launch.Server) string {
 // during keeps a load up from before change until after it.
 func during(t *testing.T, opened *target.Target, change func()) reports.Benchmark {
 	t.Helper()
+	return duringLoad(t, bench.Options{Mix: "get=4,mset=1,transaction=2", Rate: 3000, Connections: []int{8}}, opened, change)
+}
+
+// duringLoad is during for any load.
+func duringLoad(t *testing.T, options bench.Options, opened *target.Target, change func()) reports.Benchmark {
+	t.Helper()
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
 	running := make(chan struct{}, 1)
-	options := bench.Options{Mix: "get=4,mset=1,transaction=2", Rate: 3000, Duration: 2 * time.Minute, Connections: []int{8}, Timeout: 20 * time.Second}
+	options.Duration, options.Timeout = 2*time.Minute, 2*time.Minute
 	options.Progress = func(label string, _, _ int64) {
-		if strings.HasPrefix(label, "get") && len(running) == 0 {
+		if !strings.HasPrefix(label, "loading") && len(running) == 0 {
 			running <- struct{}{}
 		}
 	}

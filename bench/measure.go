@@ -17,13 +17,16 @@ import (
 // plan returns this shard's part of a load.
 func (s *session) plan(l load) engine.Plan {
 	s.plans++
+	length := s.trial.workload.Length()
+	sequences := (l.requests + int64(length) - 1) / int64(length)
 	return engine.Plan{
 		Sources:    s.instance.Sources,
 		Operations: s.instance.Operations,
-		Requests:   engine.Share(l.requests, s.Shard, s.Shards),
+		Requests:   engine.Share(sequences, s.Shard, s.Shards),
 		Duration:   l.duration,
 		Pipeline:   s.trial.pipeline,
-		Rate:       l.rate / float64(s.Shards),
+		Sequence:   length,
+		Rate:       l.rate / float64(s.Shards*length),
 		Poisson:    s.Poisson,
 		Seed:       s.Seed ^ s.plans<<32 ^ uint64(s.Shard)<<44,
 		Phase:      float64(s.Shard) / float64(s.Shards),
@@ -97,6 +100,10 @@ func (s *session) measure(ctx context.Context, l load) measurement {
 	before := s.usage(ctx)
 	result := s.execute(ctx, plan)
 	s.meter.step()
+	// Under a hundredth leaves the distribution of keys as it was asked for.
+	if result.PassedOver > result.Ops/100 {
+		b.Caveats = append(b.Caveats, "the keys of a node were passed over while it was stalled")
+	}
 	if s.stopped == "" {
 		after := s.usage(ctx)
 		after.since(before, &b.Server)

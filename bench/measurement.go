@@ -70,7 +70,7 @@ func asRound(b *reports.Benchmark) reports.Round {
 func breakdowns(parts []engine.Part) []reports.Breakdown {
 	var shown []reports.Breakdown
 	for _, p := range parts {
-		shown = append(shown, reports.Breakdown{Name: p.Name, Ops: p.Latency.TotalCount(), Failures: p.Failures, Latency: encoded(p.Latency)})
+		shown = append(shown, reports.Breakdown{Name: p.Name, Ops: p.Latency.TotalCount() - p.Waits, Failures: p.Failures, Latency: encoded(p.Latency)})
 	}
 	return shown
 }

@@ -27,8 +27,12 @@ type Options struct {
 	Workloads []string
 	// Mix is one workload of weighted parts, such as "get=9,set=1".
 	Mix string
-	// Command is sent as typed, with __rand_int__ and __data__ filled in.
+	// Command is sent as typed, with __rand_int__ and __data__ filled in. The word
+	// ";" separates the commands of a sequence, and a number before one repeats it.
 	Command []string
+	// Data is more arguments for its last command, in which ";" and a placeholder
+	// that is not known are text like any other.
+	Data []string
 	// File is the path of a workload file, and Replay that of a MONITOR log.
 	File, Replay string
 

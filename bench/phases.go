@@ -29,6 +29,12 @@ func (o *Options) measurementsPerTrial() int {
 	return o.Rounds
 }
 
+// requestRate is the rate that was asked for, in requests. As in valkey-benchmark,
+// that of a sequence of commands counts the sequences.
+func (o *Options) requestRate(t trial) float64 {
+	return o.Rate * float64(t.workload.Length())
+}
+
 // mostOperations bounds what one target gets in one trial from this process,
 // and says whether the bound is close.
 func (o *Options) mostOperations(t trial) (operations int64, tight bool) {
@@ -43,7 +49,7 @@ func (o *Options) mostOperations(t trial) (operations int64, tight bool) {
 		each += 6 * math.Sqrt(each)
 	}
 	if o.Requests > 0 {
-		each = float64(o.Requests)
+		each = math.Ceil(float64(o.Requests) / float64(t.workload.Length()))
 	}
 	warmUp := rate * o.Warmup.Seconds()
 	if t.requests > 0 {
@@ -65,7 +71,7 @@ func (r *run) measure(ctx context.Context, t trial, sessions []*session) []repor
 		return results
 	}
 	if !r.automatic() {
-		return r.takeTurns(ctx, sessions, load{r.Requests, r.Duration, r.Rate})
+		return r.takeTurns(ctx, sessions, load{r.Requests, r.Duration, r.requestRate(t)})
 	}
 	each := r.Phase / time.Duration(r.Rounds)
 	flatOut := r.takeTurns(ctx, sessions, load{requests: t.requests, duration: each})

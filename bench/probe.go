@@ -3,14 +3,12 @@ package bench
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"net"
 	"slices"
-	"strconv"
-	"strings"
 
+	"github.com/respgauge/respgauge/bench/internal/workload"
 	"github.com/respgauge/respgauge/internal/catalog"
 	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/internal/target"
@@ -23,30 +21,51 @@ const (
 	unreadReply = 1 << 30
 )
 
-// measureReplies returns what a reply to the typed command takes in each server's
+// measureReplies returns what the replies to the typed commands take in each server's
 // buffers. No estimate can know that, since it depends on the user's keys. Only a
 // command that changes nothing is tried, and only where memory can run short.
 func (r *run) measureReplies(ctx context.Context, servers []*target.Target) (map[*target.Target]int64, error) {
 	replies := map[*target.Target]int64{}
+	if len(r.Command) == 0 {
+		return replies, nil
+	}
+	sequence, err := workload.ParseSequence(r.Command, r.Data...)
+	if err != nil {
+		return nil, err
+	}
 	for _, t := range servers {
-		command := catalog.Find(t.Profile(), r.Command)
-		harmless := command != nil && (command.Has("readonly") && !command.Has("blocking") || command.Name == "getex")
-		if !harmless || t.Room().IsAmple && t.Allowance().BelowMaxmemory.Bytes == math.MaxInt64 {
+		if t.Room().IsAmple && t.Allowance().BelowMaxmemory.Bytes == math.MaxInt64 {
 			continue
 		}
-		for _, node := range t.Nodes() {
-			longest, err := r.longestReply(ctx, t, node)
+		for _, typed := range sequence {
+			size, err := r.replySize(ctx, t, typed.Words)
 			if err != nil {
 				return nil, t.Explain(err)
 			}
-			// The blocks of a reply buffer are rounded up by as much as a quarter.
-			replies[t] = max(replies[t], longest+longest/4)
+			replies[t] += size * int64(typed.Times)
 		}
 	}
 	return replies, nil
 }
 
-func (r *run) longestReply(ctx context.Context, t *target.Target, node string) (longest int64, err error) {
+func (r *run) replySize(ctx context.Context, t *target.Target, words []string) (size int64, err error) {
+	command := catalog.Find(t.Profile(), words)
+	harmless := command != nil && (command.Has("readonly") && !command.Has("blocking") || command.Name == "getex")
+	if !harmless {
+		return 0, nil
+	}
+	for _, node := range t.Nodes() {
+		longest, err := r.longestReply(ctx, t, node, words)
+		if err != nil {
+			return 0, err
+		}
+		// The blocks of a reply buffer are rounded up by as much as a quarter.
+		size = max(size, longest+longest/4)
+	}
+	return size, nil
+}
+
+func (r *run) longestReply(ctx context.Context, t *target.Target, node string, words []string) (longest int64, err error) {
 	socket, err := t.DialAsTyped(ctx, r.link(node))
 	if err != nil {
 		return 0, err
@@ -55,32 +74,21 @@ func (r *run) longestReply(ctx context.Context, t *target.Target, node string) (
 	counted := &countingConn{Conn: socket}
 	conn := resp.NewConn(counted, r.Timeout)
 	for range probedKeys {
-		request := r.typedRequest()
+		request := words
+		if r.Keys > 0 {
+			request = workload.WithNumber(words, rand.Uint64N(uint64(r.Keys)))
+		}
 		counted.read = 0
 		if _, err := conn.Do(request...); errors.As(err, new(resp.ProtocolError)) {
 			return unreadReply, nil
 		} else if err != nil {
 			return 0, err
 		}
-		if longest = max(longest, counted.read); slices.Equal(request, r.Command) {
+		if longest = max(longest, counted.read); slices.Equal(request, words) {
 			break
 		}
 	}
 	return longest, nil
-}
-
-// typedRequest fills in the command's key numbers with one that the run can draw.
-func (r *run) typedRequest() []string {
-	request := slices.Clone(r.Command)
-	if r.Keys > 0 {
-		n := rand.Int64N(r.Keys)
-		padded := fmt.Sprintf("%012d", n)
-		numbers := strings.NewReplacer("__rand_int__", padded, "__key__", padded, "__number__", strconv.FormatInt(n, 10))
-		for i, word := range request {
-			request[i] = numbers.Replace(word)
-		}
-	}
-	return request
 }
 
 type countingConn struct {

@@ -125,7 +125,7 @@ func (d *decoder) parts(saved []reports.Breakdown) []engine.Part {
 	parts := make([]engine.Part, len(saved))
 	for i, s := range saved {
 		parts[i] = engine.NewPart(s.Name)
-		parts[i].Failures = s.Failures
+		parts[i].Failures, parts[i].Waits = s.Failures, s.Latency.Count-s.Ops
 		d.add(parts[i].Latency, s.Latency)
 	}
 	return parts

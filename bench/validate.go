@@ -88,6 +88,15 @@ func (o *Options) checkSizes() error {
 	return nil
 }
 
+// checkSequence applies the limits on requests to sequences of so many commands.
+func (o *Options) checkSequence(length int) error {
+	if o.Requests > 0 && o.Requests <= int64(length*(o.Shards-1)) {
+		return fmt.Errorf("%d shards need at least as many sequences, each of %d requests", o.Shards, length)
+	}
+	inFlight := int64(slices.Max(o.Connections)) * int64(slices.Max(o.Pipelines)) / int64(o.Shards)
+	return within("connections times pipeline times commands", 0, mostInFlight, inFlight*int64(length))
+}
+
 func (o *Options) checkCombination() error {
 	objective := o.Objective
 	switch {

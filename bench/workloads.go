@@ -23,7 +23,7 @@ func (o *Options) workloads(disposable bool) ([]workload.Workload, error) {
 		add(workload.Mix(o.Mix))
 	}
 	if len(o.Command) > 0 {
-		add(workload.Typed(o.Command))
+		add(workload.Typed(o.Command, o.Data...))
 	}
 	if o.File != "" {
 		add(parseFile(o.File, workload.ParseFile))

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/samber/lo"
@@ -53,6 +54,14 @@ func wrapList(names []string) string {
 
 var commandName = regexp.MustCompile(`^[A-Za-z_][\w.-]*$`)
 
+// opensCommand reports whether the words begin with a command, or with the count that repeats one.
+func opensCommand(words []string) bool {
+	if _, err := strconv.Atoi(words[0]); err == nil && len(words) > 1 {
+		words = words[1:]
+	}
+	return commandName.MatchString(words[0]) && !target.Is(words[0]) && words[0] != "localhost"
+}
+
 // parse reads flags and targets up to the first other word, which opens a command.
 func (f *benchFlags) parse(cmd *cobra.Command, args []string) (targets []string, err error) {
 	flags := cmd.Flags()
@@ -64,7 +73,7 @@ func (f *benchFlags) parse(cmd *cobra.Command, args []string) (targets []string,
 		if args = flags.Args(); len(args) == 0 {
 			return targets, nil
 		}
-		if commandName.MatchString(args[0]) && !target.Is(args[0]) && args[0] != "localhost" {
+		if opensCommand(args) {
 			f.options.Command = args
 			return targets, nil
 		}
@@ -109,7 +118,7 @@ func (f *benchFlags) readInputs(cmd *cobra.Command) error {
 		if err != nil {
 			return err
 		}
-		f.options.Command = append(f.options.Command, string(last))
+		f.options.Data = []string{string(last)}
 	}
 	if f.baselinePath == "" {
 		return nil

@@ -47,6 +47,12 @@ func TestBenchRefusesBadFlagsBeforeItOpensATarget(t *testing.T) {
 		"--start-at 12:00":        "with its zone",
 		"--distribution gaussian": "there is no distribution",
 		"-p 1":                    "not both",
+		"get __rand_10th__":       "__rand_10th__ is not one of",
+		"ping ; ; ping":           "a command is missing",
+		"-- 0 ping":               "repeated from 1 to",
+		"9000 ping ; 9000 ping":   "a sequence may have",
+		"multi ; ping":            "needs its EXEC",
+		"ping ; monitor":          "MONITOR cannot be benchmarked",
 		"subscribe news":          "SUBSCRIBE cannot be benchmarked",
 	} {
 		respgauge(t, strings.Fields("bench ref "+line)...).wantRefusal(t, cause)

@@ -49,6 +49,9 @@ type Plan struct {
 	Requests int64
 	Duration time.Duration
 	Pipeline int
+	// Sequence is how many requests in a row make a unit that one client sends
+	// together, if more than one. Requests, Pipeline and Rate count those units.
+	Sequence int
 	// Rate is requests a second over all clients. Zero is a closed loop.
 	Rate    float64
 	Poisson bool
@@ -113,12 +116,13 @@ func (e *Engine) Run(ctx context.Context, plan Plan) (*Result, error) {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
 	collect := newCollector(len(e.workers), plan.OnSecond)
+	plan.Sequence = max(1, plan.Sequence)
 	before := int64(0)
 	for thread, w := range e.workers {
 		// Work is shared out in proportion to clients.
 		after := before + int64(len(w.clients))
 		quota := plan.Requests*after/int64(e.clients) - plan.Requests*before/int64(e.clients)
-		w.prepare(ctx, plan, quota, newSchedule(plan, thread, len(e.workers)), collect)
+		w.prepare(ctx, plan, quota*int64(plan.Sequence), newSchedule(plan, thread, len(e.workers)), collect)
 		before = after
 	}
 

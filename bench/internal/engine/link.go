@@ -21,8 +21,10 @@ type link struct {
 	retryAt  int64
 
 	pending   queue[Request]
-	out       []byte // not yet handed to the socket
-	partial   []byte // the start of a reply
+	held      queue[Request] // in a cluster, those that wait for room in pending
+	stalled   bool           // in a cluster, its latest reply was or is overdue
+	out       []byte         // not yet handed to the socket
+	partial   []byte         // the start of a reply
 	unflushed bool
 }
 
@@ -120,16 +122,10 @@ func (w *worker) dialled(l *link, conn net.Conn, err error) {
 	w.lastFault = err
 	w.meter.problem("could not reconnect: " + err.Error())
 	l.retryAt = now + redialGap
-	w.reroute(l, now)
-}
-
-// reroute takes back the requests of a link that cannot connect. None of them
-// was sent, and a failover may yet give them another node.
-func (w *worker) reroute(l *link, now int64) {
+	// Its requests wait, since a failover may yet give them another node.
 	w.refreshRoutes(now)
-	w.reclaim(l)
-	for ; l.pending.len() > 0; l.pending.pop() {
-		w.retry(l.pending.front(), l.retryAt, now)
+	if l.pending.len() == 0 {
+		w.reclaim(l)
 	}
 }
 
@@ -173,11 +169,8 @@ func (w *worker) flush() {
 		}
 		if l.socket != nil {
 			w.write(l)
-			continue
-		}
-		now := w.now()
-		if w.redial(l, now); !l.dialling {
-			w.reroute(l, now)
+		} else {
+			w.redial(l, w.now())
 		}
 	}
 	w.unflushed = w.unflushed[:0]
@@ -206,7 +199,7 @@ func (w *worker) broken(l *link, err error) {
 func (w *worker) drop(l *link, count *int64, now int64) {
 	w.disconnect(l)
 	for ; l.pending.len() > 0; l.pending.pop() {
-		w.abandon(l.pending.front(), count, now)
+		w.abandonOn(l, l.pending.front(), count, now)
 	}
 }
 

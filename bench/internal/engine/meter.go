@@ -15,7 +15,9 @@ const mostProblems = 8
 type Part struct {
 	Name     string
 	Failures int64
-	// Latency has one value for each correct reply.
+	// Latency has one value for each correct reply, and Waits more for requests
+	// that had none.
+	Waits   int64
 	Latency *hdrhistogram.Histogram
 }
 
@@ -37,9 +39,10 @@ type meter struct {
 	idle       time.Duration
 	elapsed    time.Duration
 	err        error
-	// lost and behind are as in Result.
-	lost   int64
-	behind time.Duration
+	// These are as in Result.
+	passedOver int64
+	lost       int64
+	behind     time.Duration
 
 	// A pipeline's replies arrive together and took the same time, so equal
 	// values in a row are recorded at once.

@@ -36,6 +36,11 @@ func (q *queue[T]) front() *T {
 	return &q.items[q.head&uint(len(q.items)-1)]
 }
 
+// at returns the item that has i others before it.
+func (q *queue[T]) at(i int) *T {
+	return &q.items[(q.head+uint(i))&uint(len(q.items)-1)]
+}
+
 func (q *queue[T]) pop() {
 	q.head++
 }

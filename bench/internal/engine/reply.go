@@ -38,6 +38,9 @@ func (w *worker) received(l *link, data []byte, now int64) {
 		l.partial = append(l.partial[:0], rest...)
 	}
 	w.meter.commit()
+	if l.held.len() > 0 {
+		w.sendHeld(l, now)
+	}
 	if w.plan.Reconnect && l.listener == nil && l.pending.len() == 0 {
 		w.disconnect(l)
 	}
@@ -91,11 +94,15 @@ func (w *worker) consumeReplies(l *link, data []byte, now int64) ([]byte, error)
 		data = data[size:]
 		w.heard(now)
 		l.pending.pop()
+		if w.routes.owners != nil {
+			w.noteRoundTrip(l, now-r.progress)
+		}
 		if refusal != nil {
 			w.refused(l, r, refusal, now)
-		} else {
-			w.answered(l, r, w.source.Judge(r, replies), replies, now)
+			continue
 		}
+		r.progress = now
+		w.answered(l, r, w.source.Judge(r, replies), replies, now)
 	}
 	return nil, nil
 }
@@ -119,6 +126,7 @@ func (w *worker) consumePlain(l *link, data []byte, now int64) []byte {
 		reply := data[:size]
 		data = data[size:]
 		l.pending.pop()
+		r.progress = now
 		if verdict := source.Judge(r, reply); verdict == Correct {
 			streak++
 		} else {
@@ -205,12 +213,11 @@ func (w *worker) answered(l *link, r *Request, verdict Verdict, replies []byte, 
 	switch {
 	case verdict == Continue:
 		w.scratch = *r
-		w.scratch.progress = now
 		w.scratch.asking = false
 		w.scratch.hops = 0
 		w.dispatch(&w.scratch, now)
 		return
-	case verdict == Wrong || verdict == Lost && !w.plan.Evicting:
+	case verdict == Wrong || verdict == Stale || verdict == Lost && !w.plan.Evicting:
 		w.meter.Wrong++
 		w.failed(l, r)
 		if w.meter.wantsExample() {
@@ -272,8 +279,11 @@ func (w *worker) refused(l *link, r *Request, refusal []byte, now int64) {
 }
 
 func (w *worker) describeWrong(r *Request, verdict Verdict, replies []byte) string {
-	if verdict == Lost {
+	switch verdict {
+	case Lost:
 		return fmt.Sprintf("data that was written is missing, at %s: %s", w.describe(r), excerpt(replies))
+	case Stale:
+		return fmt.Sprintf("an overwrite was lost: %s gives an earlier value", w.describe(r))
 	}
 	return fmt.Sprintf("wrong reply to %s: %s", w.describe(r), excerpt(replies))
 }

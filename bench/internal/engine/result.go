@@ -47,9 +47,11 @@ type Result struct {
 	reports.Tally
 	Histograms
 	// Lost counts the misses that are correct only if the server has evicted.
-	Lost    int64
-	Start   time.Time
-	Elapsed time.Duration
+	Lost int64
+	// PassedOver counts the operations that were drawn for a stalled node, and replaced.
+	PassedOver int64
+	Start      time.Time
+	Elapsed    time.Duration
 	// Behind is how late the last request of a count or a log was sent, beyond
 	// the grace that the last requests of a duration get.
 	Behind   time.Duration
@@ -63,6 +65,7 @@ type Result struct {
 func (r *Result) add(m *meter) {
 	r.Add(m.Tally)
 	r.Lost += m.lost
+	r.PassedOver += m.passedOver
 	r.Behind = max(r.Behind, m.behind)
 	r.Elapsed = max(r.Elapsed, m.elapsed)
 	r.Busiest = max(r.Busiest, 1-float64(m.idle)/float64(max(1, m.elapsed)))
@@ -86,6 +89,7 @@ func mergeParts(into, from []Part) []Part {
 			continue
 		}
 		into[i].Failures += part.Failures
+		into[i].Waits += part.Waits
 		into[i].Latency.Merge(part.Latency)
 	}
 	return into

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/respgauge/respgauge/internal/catalog"
 	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/internal/slots"
@@ -25,6 +27,7 @@ const (
 type routes struct {
 	nodes       []string // only ever appended to, so an index stays good
 	owners      []int32  // by slot; nil for a single server
+	roundTrips  []int64  // by node, the usual time of one, or 0 if none is known
 	refreshing  bool
 	nextRefresh int64
 }
@@ -38,13 +41,22 @@ func newRoutes(slotMap slots.Map, cluster bool) routes {
 	return r
 }
 
-func (r *routes) learn(slotMap slots.Map) {
+// learn takes over a slot map, and reports whether any slot has a new owner.
+func (r *routes) learn(slotMap slots.Map) (changed bool) {
 	for _, span := range slotMap.Ranges {
 		node := int32(r.index(span.Node))
 		for slot := span.First; slot <= span.Last; slot++ {
+			changed = changed || r.owners[slot] != node
 			r.owners[slot] = node
 		}
 	}
+	return changed
+}
+
+// quickest returns the usual round trip of the node that has the shortest.
+func (r *routes) quickest() (nanoseconds int64, known bool) {
+	measured := lo.Compact(r.roundTrips)
+	return lo.Min(measured), len(measured) > 0
 }
 
 func (r *routes) index(address string) int {
@@ -52,6 +64,7 @@ func (r *routes) index(address string) int {
 		return i
 	}
 	r.nodes = append(r.nodes, address)
+	r.roundTrips = append(r.roundTrips, 0)
 	return len(r.nodes) - 1
 }
 
@@ -80,7 +93,9 @@ func (w *worker) refreshRoutes(now int64) {
 		slotMap, _ := w.config.Topology(ctx)
 		return func() {
 			w.routes.refreshing = false
-			w.routes.learn(slotMap)
+			if w.routes.learn(slotMap) {
+				w.rerouteUnsent(w.now())
+			}
 		}
 	})
 }
@@ -90,13 +105,14 @@ func (w *worker) refreshRoutes(now int64) {
 func (w *worker) redirect(l *link, pending *Request, text []byte, now int64) bool {
 	w.scratch = *pending
 	r := &w.scratch
-	if bytes.HasPrefix(text, []byte("TRYAGAIN")) {
+	if bytes.HasPrefix(text, []byte("TRYAGAIN")) && !r.InTransaction {
 		w.meter.Redirects++
 		w.retry(r, now+retryGap, now)
 		return true
 	}
 	node, moved, ok := w.follow(l, text, now)
-	if !ok {
+	// Sent again by itself, a command would run outside its transaction.
+	if !ok || r.InTransaction {
 		return false
 	}
 	w.meter.Redirects++

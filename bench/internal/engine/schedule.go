@@ -13,7 +13,8 @@ const never = math.MaxInt64
 // clock, so a slow server cannot slow it down, and a backlog takes no memory:
 // it is just a next request whose time has passed.
 type schedule struct {
-	gap     float64 // mean nanoseconds between requests
+	gap     float64 // mean nanoseconds between sequences
+	length  int64   // requests in a sequence, which are due together
 	first   float64
 	taken   int64
 	next    float64
@@ -26,7 +27,7 @@ func newSchedule(plan Plan, thread, threads int) *schedule {
 		return nil
 	}
 	overall := float64(time.Second) / plan.Rate
-	s := &schedule{gap: overall * float64(threads)}
+	s := &schedule{gap: overall * float64(threads), length: int64(max(1, plan.Sequence))}
 	s.first = overall * (float64(thread) + plan.Phase)
 	if plan.Poisson {
 		s.poisson = rand.New(rand.NewPCG(plan.Seed, uint64(thread)))
@@ -42,15 +43,17 @@ func (s *schedule) due() int64 {
 
 // skip moves past n requests.
 func (s *schedule) skip(n int64) {
+	before := s.taken / s.length
 	s.taken += n
-	switch {
+	sequences := s.taken / s.length
+	switch passed := sequences - before; {
 	case s.poisson == nil:
 		// Multiplying keeps rounding errors from adding up.
-		s.next = s.first + s.gap*float64(s.taken)
-	case n == 1:
+		s.next = s.first + s.gap*float64(sequences)
+	case passed == 1:
 		s.next += s.gap * s.poisson.ExpFloat64()
 	default:
-		s.next += s.gap * float64(n)
+		s.next += s.gap * float64(passed)
 	}
 }
 
@@ -60,7 +63,7 @@ func (s *schedule) backlog(end, limit int64, visit func(due, n int64)) {
 	const mostVisits = 1 << 20
 	for limit > 0 && s.due() < end {
 		behind := int64((float64(end) - s.next) / s.gap)
-		n := min(limit, 1+behind/mostVisits*16)
+		n := min(limit, s.length*(1+behind/mostVisits*16))
 		visit(s.due(), n)
 		s.skip(n)
 		limit -= n

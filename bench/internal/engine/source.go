@@ -27,9 +27,23 @@ type Request struct {
 	// Upkeep marks work that keeps the data in shape. It is neither timed nor
 	// counted as an operation.
 	Upkeep bool
+	// Optional says that nothing relies on this operation, so that a closed loop
+	// may draw another in its place while its node is stalled.
+	Optional bool
+	// InTransaction marks a request that must follow the one before it on the
+	// same connection, as those after a MULTI must.
+	InTransaction bool
 
-	asking bool
-	hops   uint8
+	// detached says that its client does not wait for it.
+	detached bool
+	asking   bool
+	hops     uint8
+}
+
+// Span returns, while a reply is judged, two times between which the server ran
+// the operation so far. They are nanoseconds into the run.
+func (r *Request) Span() (issued, answered int64) {
+	return r.began, r.progress
 }
 
 // Verdict is what a Source makes of a reply.
@@ -45,6 +59,8 @@ const (
 	Lost
 	// Wrong is a reply of the wrong type or content.
 	Wrong
+	// Stale is a value that an acknowledged write should have replaced.
+	Stale
 	// Refused is a reply with an error inside it.
 	Refused
 	// Continue asks for another round trip, for which Request has been set up.
@@ -65,7 +81,7 @@ type Source interface {
 	// Missed says whether a Miss is in fact Lost. It is apart from Judge so that
 	// hits pay nothing for it.
 	Missed(r *Request) Verdict
-	// Abandon says that an operation ended without a correct reply.
+	// Abandon says that an operation ended without a correct reply, or was not sent.
 	Abandon(r *Request)
 }
 

@@ -30,6 +30,7 @@ type client struct {
 	open      int
 	ready     bool // it is in worker.ready, or has run dry
 	freeSince int64
+	idleTurns int // in a row, in which it began nothing that it waits for
 }
 
 // worker is one thread's event loop.
@@ -46,6 +47,7 @@ type worker struct {
 	errandsOut int            // those whose mail is unread
 	inbox      inbox
 	epoch      time.Time
+	stallAfter int64 // how long a node of a cluster may take for a reply
 
 	runState
 }
@@ -58,6 +60,8 @@ type runState struct {
 	schedule *schedule
 	meter    *meter
 
+	depth     int   // requests in a full pipeline
+	held      int   // requests that links hold back
 	quota     int64 // operations yet to begin
 	end       int64 // no operation is due from here on
 	giveUp    int64 // when an aborted run stops waiting
@@ -102,6 +106,7 @@ func (w *worker) prepare(ctx context.Context, plan Plan, quota int64, s *schedul
 		source:   plan.Sources[thread],
 		schedule: s,
 		meter:    newMeter(c, plan.Operations, s != nil),
+		depth:    plan.Pipeline * plan.Sequence,
 		quota:    quota,
 		end:      never,
 		giveUp:   never,
@@ -115,7 +120,7 @@ func (w *worker) prepare(ctx context.Context, plan Plan, quota int64, s *schedul
 	}
 	for i := range w.clients {
 		c := &w.clients[i]
-		c.open = 0
+		c.open, c.idleTurns = 0, 0
 		c.ready = false
 		w.offer(c, 0)
 	}
@@ -165,10 +170,15 @@ func (w *worker) hasMore(now int64) bool {
 	if w.quota == 0 || w.dry == len(w.clients) {
 		return false
 	}
+	return !w.isOver(now) && (w.schedule == nil || w.schedule.due() < w.end)
+}
+
+// isOver reports whether the time for sending has passed.
+func (w *worker) isOver(now int64) bool {
 	if w.schedule == nil {
-		return now < w.end
+		return now >= w.end
 	}
-	return w.schedule.due() < w.end && now-sendGrace < w.end && w.giveUp == never
+	return now-sendGrace >= w.end || w.giveUp != never
 }
 
 // nextEvent is when the loop must wake if no reply wakes it first.
@@ -181,7 +191,7 @@ func (w *worker) nextEvent(now int64) int64 {
 }
 
 func (w *worker) canBegin(now int64) bool {
-	return w.ready.len() > 0 && w.hasMore(now) && !w.inbox.full(len(w.clients)*w.plan.Pipeline)
+	return w.ready.len() > 0 && w.hasMore(now) && w.held < mostHeld && !w.inbox.full(len(w.clients)*w.plan.Pipeline)
 }
 
 // pump sends everything that may be sent now.
@@ -190,7 +200,8 @@ func (w *worker) pump(now int64) {
 		w.parking.take(&w.scratch)
 		w.dispatch(&w.scratch, now)
 	}
-	for w.canBegin(now) && (w.schedule == nil || w.schedule.due() <= now) {
+	// A schedule that is far behind must leave time to read replies.
+	for turns := 0; w.canBegin(now) && (w.schedule == nil || w.schedule.due() <= now && turns < len(w.clients)); turns++ {
 		c := *w.ready.front()
 		w.ready.pop()
 		w.fill(c, now)
@@ -209,18 +220,19 @@ func (w *worker) fill(c *client, now int64) {
 	if w.open == 0 && w.lastFault == nil {
 		w.lastHeard = now
 	}
-	// A request is built where it will wait if it goes to the first node at
-	// once, as nearly all do. Copying it there would cost as much as building it.
-	l := c.links[0]
-	l.pending.reserve(w.plan.Pipeline - c.open)
+	if w.routes.owners != nil {
+		w.fillAcrossNodes(c, now)
+		return
+	}
+	// A request is built where it will wait if it goes out at once, as nearly all
+	// do. Copying it there would cost as much as building it.
+	l, room, source := c.links[0], w.room(c), w.source
+	l.pending.reserve(room)
 	w.touch(l)
-	source, direct := w.source, w.routes.owners == nil
-	for c.open < w.plan.Pipeline && w.quota > 0 {
-		due := now
-		if w.schedule != nil {
-			if due = w.schedule.due(); due > now || due >= w.end {
-				break
-			}
+	for ; room > 0 && w.quota > 0; room-- {
+		due, isDue := w.nextDue(now)
+		if !isDue {
+			break
 		}
 		r := l.pending.vacancy()
 		*r = Request{}
@@ -229,18 +241,8 @@ func (w *worker) fill(c *client, now int64) {
 			w.dry++
 			return
 		}
-		c.open++
-		w.open++
-		if !r.Upkeep {
-			w.quota--
-			if w.schedule != nil {
-				w.schedule.skip(1)
-				w.lateness = now - due
-				// Time spent waiting for a free client is the server's doing.
-				w.meter.record(w.meter.lag, now-max(due, c.freeSince), 1)
-			}
-		}
-		if direct && r.Wait == 0 {
+		w.begin(c, r, now)
+		if r.Wait == 0 {
 			l.out = source.Append(l.out, r)
 			l.pending.admit()
 		} else {
@@ -252,10 +254,51 @@ func (w *worker) fill(c *client, now int64) {
 	w.offer(c, now)
 }
 
+// room is how many more requests c may begin, in whole sequences.
+func (w *worker) room(c *client) int {
+	room := w.depth - c.open
+	if w.plan.Sequence > 1 {
+		room -= room % w.plan.Sequence
+	}
+	return room
+}
+
+// nextDue returns when the next operation is due, and whether that time has come.
+func (w *worker) nextDue(now int64) (due int64, isDue bool) {
+	if w.schedule == nil {
+		return now, true
+	}
+	due = w.schedule.due()
+	return due, due <= now && due < w.end
+}
+
+// begin books a new operation.
+func (w *worker) begin(c *client, r *Request, now int64) {
+	c.open++
+	w.open++
+	if !r.Upkeep {
+		w.quota--
+	}
+	if w.schedule != nil {
+		w.keepSchedule(c, r, now)
+	}
+}
+
+// keepSchedule moves the schedule past r, and notes how late that began.
+func (w *worker) keepSchedule(c *client, r *Request, now int64) {
+	if r.Upkeep {
+		return
+	}
+	w.schedule.skip(1)
+	w.lateness = now - r.Due
+	// Time spent waiting for a free client is the server's doing.
+	w.meter.record(w.meter.lag, now-max(r.Due, c.freeSince), 1)
+}
+
 // offer queues c for more work if it has room. In a closed loop it has room
 // only when its whole pipeline is answered.
 func (w *worker) offer(c *client, now int64) {
-	if c.ready || c.open >= w.plan.Pipeline || w.schedule == nil && c.open > 0 {
+	if c.ready || c.open+w.plan.Sequence > w.depth || w.schedule == nil && c.open > 0 {
 		return
 	}
 	c.ready = true
@@ -271,12 +314,11 @@ func (w *worker) dispatch(r *Request, now int64) {
 		w.parking.add(r.progress, r)
 		return
 	}
-	c := &w.clients[r.Client]
 	if w.routes.owners == nil {
-		w.enqueue(c.links[0], r)
+		w.enqueue(w.clients[r.Client].links[0], r)
 		return
 	}
-	w.enqueue(w.linkTo(c, w.routes.owner(w.source.Slot(r), r.Salt)), r)
+	w.enqueue(w.linkFor(r), r)
 }
 
 func (w *worker) enqueue(l *link, r *Request) {
@@ -291,7 +333,9 @@ func (w *worker) enqueue(l *link, r *Request) {
 // release gives the place of an ended operation back to its client.
 func (w *worker) release(r *Request, now int64) {
 	c := &w.clients[r.Client]
-	c.open--
+	if !r.detached {
+		c.open--
+	}
 	w.open--
 	w.offer(c, now)
 }
@@ -305,6 +349,19 @@ func (w *worker) abandon(r *Request, count *int64, now int64) {
 	}
 	w.source.Abandon(r)
 	w.release(r, now)
+}
+
+// abandonOn is abandon for a request on l, whose node is charged with it too.
+func (w *worker) abandonOn(l *link, r *Request, count *int64, now int64) {
+	if w.routes.owners != nil && !r.Upkeep {
+		node := w.meter.node(l.node)
+		node.Waits++
+		if count != &w.meter.Unsent {
+			node.Failures++
+		}
+		w.meter.record(node.Latency, now-r.Due, 1)
+	}
+	w.abandon(r, count, now)
 }
 
 // chores does what need not be done for each request. It returns an error if
@@ -322,10 +379,14 @@ func (w *worker) chores(now int64) error {
 			w.lastFault = fmt.Errorf("no reply for %v", w.config.Timeout)
 			w.meter.problem("timed out: no reply for " + w.config.Timeout.String())
 			w.drop(l, &w.meter.Timeouts, now)
+			w.expireHeld(l, now)
 		}
-		if l.listener != nil {
+		if l.listener != nil || l.pending.len() > 0 {
 			w.redial(l, now)
 		}
+	}
+	if w.routes.owners != nil {
+		w.watchNodes(now)
 	}
 	w.expireDeliveries(now)
 	if w.lastFault != nil && w.open > 0 && now-w.lastHeard > timeout+redialGrace {
@@ -340,6 +401,7 @@ func (w *worker) settle(now int64, died bool) {
 		if l.pending.len() > 0 {
 			w.drop(l, &w.meter.Unanswered, now)
 		}
+		w.discardHeld(l, now)
 	}
 	for len(w.parking) > 0 {
 		w.parking.take(&w.scratch)

@@ -148,6 +148,7 @@ func (a *application) Next(r *engine.Request) bool {
 		return true
 	default:
 		r.Key = a.pick(r.Salt)
+		r.Optional = a.Distribution != Sequential
 	}
 	r.Memo[0] = a.rows[r.Key].acknowledged.Load()
 	return true

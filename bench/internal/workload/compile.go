@@ -27,12 +27,15 @@ func (p Params) collections() uint64 {
 	return 1
 }
 
+// userHoles are the placeholders that users may write.
+const userHoles = `rand_int|rand_(?:1st|2nd|3rd|[4-9]th)|key|number|data`
+
 // placeholders are the holes that a script of each origin may have. Those that
 // only built-in scripts have are text like any other elsewhere.
 var placeholders = map[origin]*regexp.Regexp{
-	typed:    regexp.MustCompile(`__(rand_int|key|number|data)__|\{tag\}`),
-	fromFile: regexp.MustCompile(`__(rand_int|key|number|data)__`),
-	builtIn:  regexp.MustCompile(`__(rand_int|key|number|data|noise|same|digit|memo0|memo1)__`),
+	typed:    regexp.MustCompile(`__(` + userHoles + `)__|\{tag\}`),
+	fromFile: regexp.MustCompile(`__(` + userHoles + `)__`),
+	builtIn:  regexp.MustCompile(`__(` + userHoles + `|noise|same|digit|memo0|memo1)__`),
 }
 
 // compiler turns one script's commands into templates.
@@ -46,6 +49,8 @@ type compiler struct {
 
 	draws uint32 // numbers drawn so far in this operation
 	last  piece  // the latest hole with a number
+	// named has the draws of __rand_1st__ and its like in this operation.
+	named map[string]uint32
 }
 
 // compile builds a program that runs the scripts as one mix.
@@ -155,7 +160,8 @@ func (c *compiler) routine(op operation) (routine, error) {
 	// The first __rand_int__ is the operation's key, unless that has a name.
 	c.draws = 0
 	c.last = piece{}
-	if slices.ContainsFunc(slices.Concat(op.trips...), command.namesKey) {
+	c.named = map[string]uint32{}
+	if c.countsInOrder() || slices.ContainsFunc(slices.Concat(op.trips...), command.namesKey) {
 		c.draws = 1
 	}
 	for _, commands := range op.trips {
@@ -168,7 +174,16 @@ func (c *compiler) routine(op operation) (routine, error) {
 		compiled.steps = append(compiled.steps, s)
 	}
 	compiled.draws = c.draws
+	if c.countsInOrder() {
+		c.stride = uint64(c.draws - 1)
+	}
 	return compiled, nil
+}
+
+// countsInOrder reports whether numbers follow valkey-benchmark's --sequential, where
+// each __rand_int__ takes the next and __rand_1st__ and its like count the sequences.
+func (c *compiler) countsInOrder() bool {
+	return c.origin == typed && c.Distribution == Sequential
 }
 
 func (c *compiler) addCommand(s *step, cmd command) error {
@@ -259,17 +274,33 @@ func (c *compiler) hole(placeholder string, own bool) piece {
 	case "__noise__":
 		c.draws++
 		c.last = piece{hole: noise, draw: c.draws}
-	case "__rand_int__":
-		switch {
-		case c.origin == typed && !c.keysGiven:
+	case "__same__":
+	default:
+		if c.origin == typed && !c.keysGiven {
 			// Without -r, redis-benchmark sends it as it is.
 			return piece{}
-		case own && c.Cluster:
-			c.last = piece{hole: paddedNumber}
-		default:
-			c.last = piece{hole: paddedNumber, draw: c.draws}
 		}
-		c.draws++
+		c.last = piece{hole: paddedNumber, draw: c.drawFor(placeholder, own)}
 	}
 	return c.last
+}
+
+// drawFor returns which of a request's numbers stands for __rand_int__, or for __rand_1st__ and its like.
+func (c *compiler) drawFor(placeholder string, own bool) uint32 {
+	isNamed := placeholder != "__rand_int__"
+	if isNamed && c.countsInOrder() {
+		return 0
+	}
+	draw, isDrawn := c.named[placeholder]
+	if !isDrawn {
+		draw = c.draws
+		c.draws++
+	}
+	if own && c.Cluster {
+		draw = 0
+	}
+	if isNamed {
+		c.named[placeholder] = draw
+	}
+	return draw
 }

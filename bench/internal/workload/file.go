@@ -35,7 +35,22 @@ var expectations = map[string]expectation{
 	"data":    itsData,
 }
 
-var looksLikePlaceholder = regexp.MustCompile(`__[a-zA-Z]+(_[a-zA-Z]+)*__`)
+var looksLikePlaceholder = regexp.MustCompile(`__[a-zA-Z][a-zA-Z0-9]*(_[a-zA-Z0-9]+)*__`)
+
+// serverChannels look like placeholders, and are names that servers use.
+var serverChannels = []string{"__redis__", "__sentinel__"}
+
+// checkPlaceholders refuses what looks like a placeholder and would be sent as text.
+func checkPlaceholders(words []string) error {
+	for _, word := range words {
+		for _, name := range looksLikePlaceholder.FindAllString(word, -1) {
+			if !placeholders[fromFile].MatchString(name) && !slices.Contains(serverChannels, name) {
+				return fmt.Errorf("%s is not one of __key__, __number__, __data__, __rand_int__ and __rand_1st__ to __rand_9th__", name)
+			}
+		}
+	}
+	return nil
+}
 
 // eachLine calls visit with each line that is not blank, and puts the file and
 // line before its error.
@@ -164,12 +179,8 @@ func parseCommand(words []string, where string) (command, error) {
 			return cmd, errors.New("=> data needs __key__ in its command, to know whose value to expect")
 		}
 	}
-	for _, word := range cmd.words {
-		for _, name := range looksLikePlaceholder.FindAllString(word, -1) {
-			if !placeholders[fromFile].MatchString(name) {
-				return cmd, fmt.Errorf("%s is not one of __key__, __number__, __rand_int__ and __data__", name)
-			}
-		}
+	if err := checkPlaceholders(cmd.words); err != nil {
+		return cmd, err
 	}
 	facts := catalog.Find(catalog.Redis88, cmd.words)
 	switch {

@@ -41,6 +41,7 @@ func (s *source) quickest() engine.Source {
 func (s *loneSource) Next(r *engine.Request) bool {
 	r.Salt = s.salt()
 	r.Key = below(r.Salt, s.keys)
+	r.Optional = true
 	return true
 }
 

@@ -38,7 +38,9 @@ func (s *source) Missed(r *engine.Request) engine.Verdict {
 
 // missed judges a miss by one of the commands of a request's round trip.
 func (s *source) missed(op *routine, r *engine.Request, command int) engine.Verdict {
-	if s.surely(op.steps[r.Step].kept[command]) && (op.chore == nil || !s.ranDry.Load()) {
+	mayBeEmpty := op.chore != nil && s.ranDry.Load()
+	mayBeUnwritten := r.Key >= s.Keys && s.insertsFailed.Load()
+	if s.surely(op.steps[r.Step].kept[command]) && !mayBeEmpty && !mayBeUnwritten {
 		return engine.Lost
 	}
 	return engine.Miss
@@ -54,6 +56,8 @@ func (p *program) whyMisses() string {
 		return "the file asks for what it does not load, or may remove or expire"
 	case p.ranDry.Load():
 		return "pops got ahead of their refills"
+	case p.insertsFailed.Load():
+		return "some inserts were not carried out"
 	}
 	return "the keys expire after a day"
 }

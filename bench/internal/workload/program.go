@@ -30,6 +30,12 @@ type program struct {
 	// expiring says that keys get an expiry, and unchecked that some writes cannot be read back.
 	expiring, unchecked bool
 	origin              origin
+	// insertsFailed says that some new keys may never have been written.
+	insertsFailed atomic.Bool
+	// turns counts the sequential keys that the threads have taken between them.
+	turns atomic.Uint64
+	// stride is how many sequential numbers a typed sequence takes for __rand_int__.
+	stride uint64
 
 	values values
 	zipf   zipf
@@ -123,6 +129,17 @@ func (p *program) instance() *Instance {
 	return in
 }
 
+// nextInOrder returns the next sequential key. Shards that use the same keys
+// take turns at them, and so do threads, however unevenly they share the work.
+func (p *program) nextInOrder() uint64 {
+	turn := p.turns.Add(1) - 1
+	if !p.sharesKeys {
+		return turn % p.Keys
+	}
+	own := max(1, uint64(engine.Share(int64(p.Keys), p.Shard, p.Shards)))
+	return (turn%own*uint64(p.Shards) + uint64(p.Shard)) % p.Keys
+}
+
 // redraw returns one of a request's further key numbers.
 func (p *program) redraw(r *engine.Request, draw uint64) uint64 {
 	random := scramble(r.Salt + draw)
@@ -130,6 +147,9 @@ func (p *program) redraw(r *engine.Request, draw uint64) uint64 {
 	case Uniform:
 		return below(random, p.Keys)
 	case Sequential:
+		if p.stride > 0 {
+			return (r.Key*p.stride + draw - 1) % p.Keys
+		}
 		return (r.Key + draw) % p.Keys
 	case Zipfian:
 		return p.zipf.rank(random)

@@ -8,8 +8,6 @@ import (
 	"strings"
 
 	"github.com/samber/lo"
-
-	"github.com/respgauge/respgauge/internal/secret"
 )
 
 var all = slices.Concat(classic, features, messaging, ycsb, caching)
@@ -125,21 +123,6 @@ func parseWeight(text string) (float64, error) {
 		return 0, fmt.Errorf("a weight is a number above 0, not %q", text)
 	}
 	return weight, nil
-}
-
-// Typed returns the workload of one command from the command line.
-func Typed(words []string) (Workload, error) {
-	if err := checkRepeatable(words); err != nil {
-		return Workload{}, err
-	}
-	const longestTitle = 200
-	title := strings.Join(secret.HideInRequest(words), " ")
-	if len(title) > longestTitle {
-		title = strings.ToValidUTF8(title[:longestTitle], "") + "..."
-	}
-	return Workload{Name: title, Title: title, AsTyped: true, script: func(Params) script {
-		return script{origin: typed, operations: []operation{do(title, 1, command{words: words, expect: anything})}}
-	}}, nil
 }
 
 // upsetting lists the commands after which a connection no longer gives one

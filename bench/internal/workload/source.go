@@ -13,7 +13,6 @@ type source struct {
 	thread   uint64
 
 	random uint64
-	cursor uint64   // the next sequential key
 	begun  []uint64 // for each operation with a chore
 	owed   *routine // the operation whose chore comes next
 	chores []uint64 // how often each chore was sent
@@ -31,7 +30,6 @@ func (p *program) newSource(thread int, routines []routine) *source {
 		routines: routines,
 		thread:   uint64(thread),
 		random:   scramble(scramble(scramble(p.Seed)+uint64(p.Shard)) + uint64(thread)),
-		cursor:   uint64(thread) % p.Keys,
 		begun:    make([]uint64, len(routines)),
 		chores:   make([]uint64, len(routines)),
 		writes:   p.newWriteLog(routines),
@@ -62,6 +60,7 @@ func (s *source) Next(r *engine.Request) bool {
 		r.Key = s.inserted(r.Memo[0])
 	default:
 		r.Key = s.pick(r.Salt)
+		r.Optional = s.Distribution != Sequential
 	}
 	if op.begin != nil {
 		op.begin(s, r)
@@ -87,9 +86,7 @@ func (s *source) pick(random uint64) uint64 {
 	case Zipfian:
 		return s.zipf.rank(random)
 	case Sequential:
-		key := s.cursor
-		s.cursor = (key + uint64(s.Threads)) % s.Keys
-		return key
+		return s.nextInOrder()
 	}
 	age, settled := s.zipf.rank(random), s.inserts.settled()
 	if age < settled {
@@ -204,6 +201,10 @@ func (s *source) judgeEach(op *routine, r *engine.Request, replies []byte) engin
 func (s *source) Abandon(r *engine.Request) {
 	if s.routines[r.Operation].inserts {
 		s.inserts.end(r.Memo[0])
+		s.insertsFailed.Store(true)
+	}
+	if r.Upkeep {
+		s.ranDry.Store(true)
 	}
 }
 

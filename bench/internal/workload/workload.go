@@ -33,11 +33,18 @@ type Workload struct {
 	// Recorded says that it has an end of its own, and may touch anything.
 	Recorded bool
 
+	// length is the number of commands in a typed sequence.
+	length       int
 	valueSize    int
 	distribution Distribution
 	script       func(Params) script
 	// special builds a workload that is more than a script.
 	special func(Params) (*Instance, error)
+}
+
+// Length is how many requests are sent together as a sequence, or else 1.
+func (w Workload) Length() int {
+	return max(1, w.length)
 }
 
 // Params describe the target and the run that a workload is built for.
@@ -75,6 +82,8 @@ type Params struct {
 	Cache     CacheModel
 
 	keysGiven bool
+	// sharesKeys says that all shards use the same keys.
+	sharesKeys bool
 }
 
 // CacheModel is the application around a cache.
@@ -124,7 +133,7 @@ type Instance struct {
 func (w Workload) Build(p Params) (*Instance, error) {
 	p.keysGiven = p.Keys > 0
 	p.Keys = cmp.Or(p.Keys, DefaultKeys>>p.Halvings)
-	if !w.AsTyped {
+	if p.sharesKeys = w.AsTyped; !p.sharesKeys {
 		// Each shard has its own prefix, so together they hold the whole keyspace.
 		p.Keys = max(1, uint64(engine.Share(int64(p.Keys), p.Shard, p.Shards)))
 	}

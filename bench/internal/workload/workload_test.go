@@ -208,7 +208,7 @@ func TestTheSeedFixesTheRequests(t *testing.T) {
 }
 
 func TestATypedCommandIsFilledInAndOtherwiseLeftAlone(t *testing.T) {
-	w, err := Typed([]string{"set", "k{tag}:__rand_int__", "<__data__>", "__noise__"})
+	w, err := Typed([]string{"set", "k{tag}:__rand_int__", "<__data__>"}, "__noise__")
 	if err != nil {
 		t.Fatal(err)
 	}
