@@ -23,6 +23,14 @@ const (
 	Skipped     Verdict = "skipped"     // Reason says why
 )
 
+// Verdicts are the outcomes of several tries of one spec.
+type Verdicts []Verdict
+
+// Join spells them with a separator.
+func (v Verdicts) Join(separator string) string {
+	return strings.Join(lo.Map(v, func(verdict Verdict, _ int) string { return string(verdict) }), separator)
+}
+
 // allVerdicts lists the verdicts in the order that reports show them.
 var allVerdicts = []Verdict{Pass, Wording, Fail, Crash, Unsupported, Skipped}
 
@@ -72,6 +80,9 @@ type Spec struct {
 	Known bool `json:"known,omitempty"`
 	// Regressed says that the spec passed when that file was updated, and does not now.
 	Regressed bool `json:"regressed,omitempty"`
+	// Flaky has the verdicts of a spec that gave several, in this run or when that file
+	// was updated. Such a spec does not fail the run.
+	Flaky Verdicts `json:"flaky,omitempty"`
 	// Gap is set if the spec was skipped.
 	Gap Gap `json:"gap,omitempty"`
 	// Lacks is the command for want of which the spec is unsupported or skipped.

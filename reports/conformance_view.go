@@ -28,6 +28,9 @@ func (c Conformance) headline() string {
 	if regressed := lo.CountBy(c.Specs, func(s Spec) bool { return s.Regressed }); regressed > 0 {
 		text += "; no longer passing: " + display.Number(regressed)
 	}
+	if flaky := lo.CountBy(c.Specs, func(s Spec) bool { return s.Flaky != nil }); flaky > 0 {
+		text += "; flaky: " + display.Number(flaky)
+	}
 	if gaps := c.gaps(); len(gaps) > 0 {
 		text += "; left out: " + strings.Join(gaps, ", ")
 	}
@@ -48,7 +51,7 @@ func (c Conformance) headline() string {
 func (v conformanceView) blocks() []page.Block {
 	blocks := []page.Block{page.Either{HTML: []page.Block{v.matrix()}, Text: []page.Block{v.support()}}}
 	for _, run := range v {
-		remarks := slices.Concat(run.measuredBlocks(), run.noteBlocks(), run.faultBlocks(), run.gapBlocks())
+		remarks := slices.Concat(run.measuredBlocks(), run.noteBlocks(), run.flakyBlocks(), run.faultBlocks(), run.gapBlocks())
 		if len(remarks) > 0 && len(v) > 1 {
 			blocks = append(blocks, page.Heading(run.Target))
 		}
@@ -62,6 +65,16 @@ func (c Conformance) measuredBlocks() []page.Block {
 	for _, spec := range c.Specs {
 		if spec.Measured != "" {
 			t.Add(spec.ID, spec.Measured)
+		}
+	}
+	return t.Under()
+}
+
+func (c Conformance) flakyBlocks() []page.Block {
+	t := page.NewTable("Flaky spec", "Verdicts", "Reason")
+	for _, spec := range c.Specs {
+		if spec.Flaky != nil {
+			t.Add(spec.ID, spec.Flaky.Join(" or "), spec.Reason)
 		}
 	}
 	return t.Under()
@@ -115,6 +128,8 @@ func (v conformanceView) junit() []junit.Suite {
 func (c Conformance) testCase(spec Spec) junit.Case {
 	result := junit.Case{Class: spec.Area, Name: spec.ID, Seconds: junit.Seconds(spec.Seconds)}
 	switch {
+	case spec.Flaky != nil:
+		result.Skipped = &junit.Problem{Message: strings.TrimSuffix("flaky, "+spec.Flaky.Join(" or ")+": "+spec.Reason, ": ")}
 	case spec.Known:
 		result.Skipped = &junit.Problem{Message: "known failure: " + spec.Reason}
 	case spec.Verdict == Crash:
@@ -130,10 +145,10 @@ func (c Conformance) testCase(spec Spec) junit.Case {
 }
 
 func (v conformanceView) records() page.Table {
-	t := page.NewTable("target", "id", "area", "command", "verdict", "known", "reason", "expected", "actual", "regressed")
+	t := page.NewTable("target", "id", "area", "command", "verdict", "known", "reason", "expected", "actual", "regressed", "flaky")
 	for _, run := range v {
 		for _, s := range run.Specs {
-			t.Add(run.Target, s.ID, s.Area, s.Command, string(s.Verdict), strconv.FormatBool(s.Known), s.Reason, s.Expected, s.Actual, strconv.FormatBool(s.Regressed))
+			t.Add(run.Target, s.ID, s.Area, s.Command, string(s.Verdict), strconv.FormatBool(s.Known), s.Reason, s.Expected, s.Actual, strconv.FormatBool(s.Regressed), s.Flaky.Join(" "))
 		}
 	}
 	return t

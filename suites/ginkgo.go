@@ -17,7 +17,6 @@ import (
 
 	"github.com/respgauge/respgauge/internal/target"
 	"github.com/respgauge/respgauge/reports"
-	"github.com/respgauge/respgauge/suites/internal/spec"
 )
 
 // Register adds the suite to the caller's Ginkgo suite, labelled by area. The
@@ -41,7 +40,11 @@ func Register(config *Config) bool {
 			failOn(planned.start(ctx, server))
 			ginkgo.DeferCleanup(planned.conclude)
 		})
-		planned.declare(context.Background())
+		// The caller's focus and hooks apply to each spec, so none may run ahead of its turn.
+		planned.declare(func(i int) {
+			planned.runOne(context.Background(), planned.session, i)
+			planned.tell(planned.await(i))
+		})
 	})
 }
 
@@ -71,16 +74,17 @@ func (r *run) conclude() error {
 }
 
 // declare makes a Ginkgo container of each subject, and a Ginkgo spec of each spec.
-func (r *run) declare(ctx context.Context) {
-	for _, specs := range lo.PartitionBy(r.chosen, func(one spec.Spec) string { return one.Area + "/" + one.Subject }) {
-		first := specs[0]
+func (r *run) declare(body func(i int)) {
+	for _, specs := range lo.PartitionBy(lo.Range(len(r.chosen)), func(i int) string { return r.chosen[i].Area + "/" + r.chosen[i].Subject }) {
+		first := r.chosen[specs[0]]
 		ginkgo.Describe(first.Subject, ginkgo.Label(first.Area), func() {
-			for _, one := range specs {
+			for _, i := range specs {
+				one := r.chosen[i]
 				text := one.Rule
 				if one.Protocol == 3 {
 					text += " (RESP3)"
 				}
-				ginkgo.It(text, ginkgo.Label(one.Labels...), func() { r.tell(r.next(ctx, one)) })
+				ginkgo.It(text, ginkgo.Label(one.Labels...), func() { body(i) })
 			}
 		})
 	}
@@ -91,9 +95,11 @@ func (r *run) tell(result reports.Spec, ran bool) {
 	switch {
 	case !ran:
 		ginkgo.Skip("the run has ended early")
+	case result.Flaky != nil:
+		ginkgo.Skip("flaky: " + result.Flaky.Join(" or "))
 	case result.Known:
 		ginkgo.Skip("known failure: " + result.Reason)
-	case r.result.IsFinding(result):
+	case r.isFinding(result):
 		ginkgo.Fail(result.Explain())
 	case result.Verdict == reports.Skipped:
 		ginkgo.Skip(result.Reason)
@@ -118,10 +124,16 @@ func (r *run) underGinkgo(ctx context.Context, server *target.Target) (reports.C
 
 	globals.Reset()
 	defer globals.Reset()
-	ginkgo.Describe("conformance", func() { r.declare(ctx) })
+	// Ginkgo takes one spec at a time, so they run ahead of it and it collects each in its turn.
+	ahead, stop := context.WithCancel(ctx)
+	var runner sync.WaitGroup
+	runner.Go(func() { r.runAll(ahead) })
+	ginkgo.Describe("conformance", func() { r.declare(func(i int) { r.tell(r.await(i)) }) })
 	settings := types.NewDefaultSuiteConfig()
 	settings.Timeout = 0
 	ginkgo.RunSpecs(bystander{}, "respgauge", settings, types.NewDefaultReporterConfig())
+	stop()
+	runner.Wait()
 
 	result, err := r.finish()
 	if len(result.Specs) < len(r.chosen) && result.Stopped == "" {

@@ -9,6 +9,10 @@ import (
 
 // weigh marks a result as a regression or as a known failure, if it is either.
 func (k *knownFailures) weigh(result *reports.Spec) {
+	if result.Flaky != nil {
+		result.Regressed, result.Known = false, result.Verdict != reports.Pass
+		return
+	}
 	// An id on a line of its own is the user's word that the spec may fail.
 	result.Regressed = k.recorded[result.ID] == reports.Pass && result.Verdict != reports.Pass && !k.named[result.ID]
 	result.Known = !result.Regressed && k.excuses(*result)
@@ -49,6 +53,9 @@ func (k *knownFailures) stale(result reports.Conformance) []string {
 		if verdicts[one.ID] = one.Verdict; one.Lacks != "" {
 			verdicts[one.ID] = reports.Unsupported
 		}
+		if one.Flaky != nil {
+			verdicts[one.ID] = reports.Fail
+		}
 	}
 	var stale []string
 	for _, line := range k.lines {
@@ -80,11 +87,9 @@ func (k *knownFailures) update(result *reports.Conformance) error {
 	for i := range result.Specs {
 		one := &result.Specs[i]
 		k.weigh(one)
-		// It would count as new on the day that its twin's hang becomes a mere failure.
-		spared := one.Verdict == reports.Skipped && one.Reason == spec.CrashedInRESP2 && !k.lists(one.ID)
-		if result.IsFinding(*one) || spared {
+		if result.IsFinding(*one) {
 			k.lines = append(k.lines, knownLine{text: one.ID + "  # " + one.Reason, entry: one.ID})
-			one.Known = !spared
+			one.Known = true
 		}
 	}
 	return k.write()
@@ -96,6 +101,7 @@ func (k *knownFailures) record(results []reports.Spec) {
 		if k.recorded[one.ID] = one.Verdict; one.Verdict == reports.Skipped {
 			delete(k.recorded, one.ID)
 		}
+		k.setFlaky(one.ID, one.Flaky)
 		// HELLO stands for RESP3, which a server can refuse though it has the command.
 		if one.Verdict == reports.Pass && slices.Contains(one.Labels, "resp3") {
 			delete(k.lacking, "HELLO")
@@ -107,6 +113,17 @@ func (k *knownFailures) record(results []reports.Spec) {
 	for _, one := range results {
 		if one.Lacks != "" {
 			k.lacking[one.Lacks] = true
+		}
+	}
+}
+
+// setFlaky records the verdicts that a spec has had, or with none that it is steady.
+// Any further verdict is then judged against the best of them.
+func (k *knownFailures) setFlaky(id string, verdicts reports.Verdicts) {
+	k.flaky[id] = verdicts
+	for _, verdict := range slices.Backward(recordedVerdicts) {
+		if slices.Contains(verdicts, verdict) {
+			k.recorded[id] = verdict
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/google/renameio/v2/maybe"
+	"github.com/samber/lo"
 
 	"github.com/respgauge/respgauge/reports"
 	"github.com/respgauge/respgauge/suites/internal/spec"
@@ -22,6 +23,7 @@ import (
 //	stream/*  # not started
 //	#: lacks XADD
 //	#: pass string/get/takes-its-name-in-lower-case
+//	#: flaky list/blpop/serves-clients-in-the-order-in-which-they-blocked fail pass
 type knownFailures struct {
 	path string
 	// lines are all but those of the record. Their entries are in named or globs.
@@ -33,6 +35,8 @@ type knownFailures struct {
 	// lacking the commands that the server did not have.
 	recorded map[string]reports.Verdict
 	lacking  map[string]bool
+	// flaky has the verdicts of each spec that gave the update more than one.
+	flaky map[string]reports.Verdicts
 }
 
 type knownLine struct {
@@ -44,12 +48,16 @@ const (
 	recordMark    = "#:"
 	recordHeading = recordMark + " The record that --update keeps. A spec that passed then has to pass now."
 	lacksWord     = "lacks"
+	flakyWord     = "flaky"
 )
 
 var recordedVerdicts = []reports.Verdict{reports.Pass, reports.Wording, reports.Fail, reports.Crash, reports.Unsupported}
 
 func readKnownFailures(path string, mayBeMissing bool) (*knownFailures, error) {
-	known := &knownFailures{path: path, named: map[string]bool{}, recorded: map[string]reports.Verdict{}, lacking: map[string]bool{}}
+	known := &knownFailures{
+		path: path, named: map[string]bool{}, lacking: map[string]bool{},
+		recorded: map[string]reports.Verdict{}, flaky: map[string]reports.Verdicts{},
+	}
 	if path == "" {
 		return known, nil
 	}
@@ -91,12 +99,18 @@ func (k *knownFailures) parseRecord(text string) bool {
 		return false
 	case words[0] == lacksWord && len(words) <= 3:
 		k.lacking[strings.ToUpper(strings.Join(words[1:], " "))] = true
+	case words[0] == flakyWord && len(words) > 3 && lo.EveryBy(words[2:], isVerdict):
+		k.setFlaky(words[1], lo.Map(words[2:], func(word string, _ int) reports.Verdict { return reports.Verdict(word) }))
 	case len(words) == 2 && slices.Contains(recordedVerdicts, reports.Verdict(words[0])):
 		k.recorded[words[1]] = reports.Verdict(words[0])
 	default:
 		return strings.EqualFold(strings.TrimSpace(text), recordHeading)
 	}
 	return true
+}
+
+func isVerdict(word string) bool {
+	return reports.Verdict(word) == reports.Skipped || slices.Contains(recordedVerdicts, reports.Verdict(word))
 }
 
 func (k *knownFailures) write() error {
@@ -109,7 +123,9 @@ func (k *knownFailures) write() error {
 		fmt.Fprintln(&content, recordMark, lacksWord, command)
 	}
 	for _, one := range spec.All() {
-		if verdict, found := k.recorded[one.ID]; found {
+		if verdicts := k.flaky[one.ID]; verdicts != nil {
+			fmt.Fprintln(&content, recordMark, flakyWord, one.ID, verdicts.Join(" "))
+		} else if verdict, found := k.recorded[one.ID]; found {
 			fmt.Fprintln(&content, recordMark, verdict, one.ID)
 		}
 	}

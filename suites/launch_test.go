@@ -21,7 +21,6 @@ func (withoutHz) Launch(port int, dir string, directives []string) (suites.Proce
 	return inProcess{}.Launch(port, dir, directives)
 }
 
-// These specs ask for the same directives, so servers are started ahead of need.
 func TestLaunchedServersNeedNoHzAndNoneIsLeft(t *testing.T) {
 	dir := t.TempDir()
 	t.Setenv("TMPDIR", dir)
@@ -37,7 +36,7 @@ func TestLaunchedServersNeedNoHzAndNoneIsLeft(t *testing.T) {
 func TestSkippingTheLabelLaunchStartsNoServer(t *testing.T) {
 	launcher := &counting{}
 	selection := suites.Selection{Areas: []string{"acl", "cluster", "modules", "persistence"}, Skip: []string{"launch", "resp3"}}
-	result := mustRun(t, suites.Config{Launcher: launcher, Options: suites.Options{Select: selection}})
+	result := mustRun(t, suites.Config{Launcher: launcher, Options: suites.Options{Select: selection, Jobs: 1}})
 	if launches := launcher.launches.Load(); launches != 1 || result.Failed() {
 		t.Errorf("%v after %d launches", result.Counts(), launches)
 	}

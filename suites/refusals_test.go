@@ -62,9 +62,9 @@ func TestAProxyThatHangsUpLacksCommandsAndHasNotCrashed(t *testing.T) {
 	defer running.Close()
 	options := suites.Options{Select: suites.Selection{IDs: []string{needsMore, reworded, passing, unsupported}}}
 	want := []string{
+		"pass: ",
 		"skipped: needs RPUSH, which the server lacks",
 		"fail: GET loses the connection",
-		"pass: ",
 		"unsupported: the server lacks GETDEL",
 	}
 	for _, config := range []suites.Config{{Target: running.Addr(), Disposable: true}, {Launcher: twemproxy, Disposable: true}} {

@@ -6,7 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"github.com/samber/lo"
 
 	"github.com/respgauge/respgauge/internal/target"
 	"github.com/respgauge/respgauge/reports"
@@ -19,19 +22,32 @@ type run struct {
 	chosen  []spec.Spec
 	known   *knownFailures
 
-	// mu is held while a spec runs, because Ginkgo abandons one on Ctrl-C.
-	mu      sync.Mutex
 	session *spec.Session
+	// running counts the specs under way. finish waits for them, because Ginkgo abandons one on Ctrl-C.
+	running sync.WaitGroup
 	// watched ends if the server has to be spared, and leave then says why.
 	watched context.Context
 	leave   func(error) error
 	started time.Time
+	// changes counts the specs that have steadily differed from the known failures.
+	changes atomic.Int64
 	result  reports.Conformance
+
+	mu sync.Mutex
+	// results has a place for each chosen spec, and done counts those that are filled.
+	results []reports.Spec
+	done    int
+	// settled has a channel for each chosen spec, which is closed once it has run or been left out.
+	settled    []chan struct{}
+	isFinished bool
 }
 
 func newRun(options Options) (*run, error) {
 	if options.Update && options.KnownFailures == "" {
 		return nil, errors.New("--update needs --known-failures FILE")
+	}
+	if options.Jobs < 0 {
+		return nil, fmt.Errorf("--jobs must be at least 1, not %d", options.Jobs)
 	}
 	chosen, err := options.Select.choose()
 	if err != nil {
@@ -64,43 +80,70 @@ func (r *run) start(ctx context.Context, server *target.Target) error {
 		Profile:      server.JudgedAs(),
 		Strict:       r.options.Strict,
 		OrdinaryOnly: server.OrdinaryOnly(),
-		Specs:        make([]reports.Spec, 0, len(r.chosen)),
 	}
+	r.results = make([]reports.Spec, len(r.chosen))
+	r.settled = lo.Times(len(r.chosen), func(int) chan struct{} { return make(chan struct{}) })
 	return nil
 }
 
-// next runs a spec, unless the run has been cut short.
-func (r *run) next(ctx context.Context, one spec.Spec) (result reports.Spec, ran bool) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if ctx.Err() != nil || r.session == nil || r.session.Lost() != "" || r.watched.Err() != nil {
-		return result, false
+// runOne runs a chosen spec, unless the run has been cut short.
+func (r *run) runOne(ctx context.Context, session *spec.Session, i int) {
+	defer close(r.settled[i])
+	if ctx.Err() != nil || !r.admit() {
+		return
 	}
+	defer r.running.Done()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(r.watched, cancel)()
-	result = r.session.Run(ctx, one)
+	result := r.judge(ctx, session, r.chosen[i])
 	if ctx.Err() != nil {
-		return result, false
+		return
 	}
-	r.known.weigh(&result)
-	r.result.Specs = append(r.result.Specs, result)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.results[i] = result
+	r.done++
+	r.result.Stopped = cmp.Or(r.result.Stopped, session.Lost())
 	if r.options.Progress != nil {
-		r.options.Progress(len(r.result.Specs), len(r.chosen))
+		r.options.Progress(r.done, len(r.chosen))
 	}
-	return result, true
+}
+
+// admit counts one more spec as running, or returns false if the run is over.
+func (r *run) admit() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.isFinished || r.result.Stopped != "" || r.watched.Err() != nil {
+		return false
+	}
+	r.running.Add(1)
+	return true
+}
+
+// await returns a chosen spec's result once it is settled.
+func (r *run) await(i int) (result reports.Spec, ran bool) {
+	<-r.settled[i]
+	return r.results[i], r.results[i].ID != ""
+}
+
+// isFinding is as in the run's result, which other goroutines are still writing.
+func (r *run) isFinding(result reports.Spec) bool {
+	return reports.Conformance{Strict: r.options.Strict}.IsFinding(result)
 }
 
 func (r *run) finish() (reports.Conformance, error) {
 	r.mu.Lock()
-	defer r.mu.Unlock()
+	r.isFinished = true
+	r.mu.Unlock()
+	r.running.Wait()
+
+	r.result.Specs = lo.Filter(r.results, func(result reports.Spec, _ int) bool { return result.ID != "" })
 	r.result.Seconds = time.Since(r.started).Round(time.Millisecond).Seconds()
-	r.result.Stopped = r.session.Lost()
 	if r.options.Select.isWhole() && len(r.result.Specs) == len(r.chosen) {
 		r.result.Coverage = r.session.Coverage()
 	}
 	r.session.Close()
-	r.session = nil
 	err := r.leave(nil)
 	if err != nil {
 		r.result.Stopped = target.WhyStopped(r.watched)

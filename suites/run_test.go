@@ -21,9 +21,9 @@ import (
 // Specs that the toy server answers in each way, in the order of a run.
 const (
 	crashing    = "string/append/takes-its-name-in-lower-case"
+	passing     = "string/get/takes-its-name-in-lower-case"
 	needsMore   = "string/get/refuses-a-list"
 	reworded    = "string/get/refuses-too-few-arguments"
-	passing     = "string/get/takes-its-name-in-lower-case"
 	unsupported = "string/getdel/takes-its-name-in-lower-case"
 	hanging     = "string/incr/takes-its-name-in-lower-case"
 	failing     = "string/strlen/takes-its-name-in-lower-case"
@@ -55,14 +55,15 @@ func TestALaunchedServerIsJudgedThroughCrashesAndHangs(t *testing.T) {
 	}
 	want := []string{
 		"crash: APPEND takes the server down",
+		"pass: ",
 		"skipped: needs RPUSH, which the server lacks",
 		"wording: GET words an error differently",
-		"pass: ",
 		"unsupported: the server lacks GETDEL",
 		"crash: INCR hangs",
 		"fail: STRLEN replies with the wrong value",
 	}
-	if !slices.Equal(got, want) || launcher.Launches != 3 || !result.Failed() {
+	// The second launch shows that its keys end with it, and the others follow the crash and the hang.
+	if !slices.Equal(got, want) || launcher.Launches != 4 || !result.Failed() {
 		t.Fatalf("after %d launches, got %q", launcher.Launches, got)
 	}
 	const evidence = `  expected: integer 2
@@ -192,17 +193,6 @@ func TestKnownFailures(t *testing.T) {
 				t.Errorf("failed=%v after the update to %q", failed, updated)
 			}
 		})
-	}
-}
-
-func TestAnUpdateListsTheTwinThatACrashSpared(t *testing.T) {
-	config := suites.Config{Launcher: &brokenserver.Launcher{}, Options: suites.Options{Select: suites.Selection{IDs: []string{passing, crashing, crashing + "/resp3"}}}}
-	config.KnownFailures, config.Update = filepath.Join(t.TempDir(), "known.txt"), true
-	for range 2 {
-		failed := mustRun(t, config).Failed()
-		if updated, _ := os.ReadFile(config.KnownFailures); failed || strings.Count(string(updated), crashing+"/resp3 ") != 1 {
-			t.Fatalf("failed=%v after the update to %q", failed, updated)
-		}
 	}
 }
 

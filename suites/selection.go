@@ -117,7 +117,7 @@ func (s Selection) unexamined(results []reports.Spec) []string {
 			for _, one := range spec.All() {
 				if result, ran := byID[one.ID]; ran && list.keeps && matches(one) {
 					applies = applies || result.Gap != reports.Inapplicable
-					examined = examined || result.Verdict != reports.Skipped || result.Known || result.Reason == spec.CrashedInRESP2
+					examined = examined || result.Verdict != reports.Skipped || result.Known
 				}
 			}
 			if applies && !examined {

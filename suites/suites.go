@@ -76,7 +76,10 @@ type Options struct {
 	// Update rewrites that file to agree with the run, and creates it if need be. It
 	// records which specs passed, and each of those has to pass from then on.
 	Update bool
-	// Progress, if set, is called after each spec.
+	// Jobs is the most specs that Run runs at once, each on a launched server of its
+	// own. Zero means 16. Register runs one at a time.
+	Jobs int
+	// Progress, if set, is called after each spec, by one goroutine at a time.
 	Progress func(done, total int)
 }
 

@@ -17,6 +17,8 @@ type Proxy struct {
 	Upstream string
 	// Arities has the commands that it passes on. A negative arity is a minimum.
 	Arities map[string]int
+	// Refusal, if set, is the error that it gives in place of closing the connection.
+	Refusal string
 }
 
 func (p Proxy) Launch(port int, _ string, _ []string) (launch.Process, error) {
@@ -39,10 +41,15 @@ func (p Proxy) relay(life context.Context, client net.Conn) {
 	defer upstream.Close()
 	for requests := resp.NewReader(client); ; {
 		request, err := requests.Read()
-		if err != nil || !p.passes(request.Texts()) {
+		if err != nil {
 			return
 		}
-		reply, err := upstream.Do(request.Texts()...)
+		reply := resp.Value{Kind: resp.Error, Text: p.Refusal}
+		if p.passes(request.Texts()) {
+			reply, err = upstream.Do(request.Texts()...)
+		} else if p.Refusal == "" {
+			return
+		}
 		if err != nil {
 			return
 		}

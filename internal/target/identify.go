@@ -107,7 +107,10 @@ func (t *Target) reasonToSpare(ctx context.Context, spec spec) string {
 		return "it is not launched on {port} and --dir {dir} alone"
 	case t.Keys > 0:
 		return "it starts with keys"
-	case t.mayBeProxy && t.keysOutliveIt(ctx):
+	case spec.isSibling:
+		return ""
+	case !t.options.Unidentified && !t.ListsDatabases() && t.keysOutliveIt(ctx):
+		// INFO has not named the server. A proxy may hang up on it, refuse it, or tell of itself.
 		return "its keys outlive it, so it leads to another server"
 	case spec.vouched:
 		return ""
@@ -120,20 +123,6 @@ func (t *Target) reasonToSpare(ctx context.Context, spec spec) string {
 		return "its dir is " + dir + " and not {dir}"
 	}
 	return ""
-}
-
-// keysOutliveIt tells a launched proxy from a server: a key is still there after a start without files.
-func (t *Target) keysOutliveIt(ctx context.Context) bool {
-	witness := t.Prefix + "witness"
-	if _, err := t.inquire(ctx, "SET "+witness+" 1", nil); err != nil || t.RestartEmpty(ctx) != nil {
-		return true
-	}
-	reply, err := t.inquire(ctx, "GET "+witness, nil)
-	if err == nil && reply.Text != "1" {
-		return false
-	}
-	_, _ = t.inquire(ctx, "DEL "+witness, nil) // A proxy without DEL could remove none of a run's keys.
-	return true
 }
 
 // ping fails unless the server is ready for commands. One that lacks PING, or

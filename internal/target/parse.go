@@ -15,12 +15,13 @@ import (
 
 // spec is a parsed target argument.
 type spec struct {
-	name     string
-	endpoint endpoint.Endpoint
-	port     int // of a launched server, or 0 for any
-	launcher launch.Launcher
-	isolated bool // a launched server that shares no port or file with the user
-	vouched  bool // its isolation needs no confirming: it is ref, or of a kind that has been judged
+	name      string
+	endpoint  endpoint.Endpoint
+	port      int // of a launched server, or 0 for any
+	launcher  launch.Launcher
+	isolated  bool // a launched server that shares no port or file with the user
+	vouched   bool // its isolation needs no confirming: it is ref, or of a kind that has been judged
+	isSibling bool // it is of the kind of a server that has been found disposable
 }
 
 var targetForm = regexp.MustCompile(`^(ref$|launch:|[a-zA-Z]+://|[^/]*:\d+$)`)

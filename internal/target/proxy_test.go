@@ -11,9 +11,15 @@ import (
 
 func TestALaunchedProxyIsNotDisposable(t *testing.T) {
 	backend := miniredis.RunT(t)
-	proxy := brokenserver.Proxy{Upstream: backend.Addr(), Arities: map[string]int{"PING": 1, "SET": 3, "GET": 2, "DEL": 2}}
-	opened := open(t, target.Ref, target.Options{Ref: proxy})
-	if opened.Disposable || len(backend.Keys()) > 0 {
-		t.Errorf("got %s, which left %q", opened, backend.Keys())
+	for onINFO, proxy := range map[string]brokenserver.Proxy{
+		"hangs up":        {Arities: map[string]int{"PING": 1, "SET": 3, "GET": 2, "DEL": 2}},
+		"gives an error":  {Arities: map[string]int{"PING": 1, "SET": 3, "GET": 2, "DEL": 2}, Refusal: "ERR unsupported command"},
+		"names no server": {Arities: map[string]int{"PING": 1, "SET": 3, "GET": 2, "DEL": 2, "INFO": -1}, Refusal: "ERR unsupported command"},
+	} {
+		proxy.Upstream = backend.Addr()
+		opened := open(t, target.Ref, target.Options{Ref: proxy})
+		if opened.Disposable || len(backend.Keys()) > 0 {
+			t.Errorf("%s: got %s, which left %q", onINFO, opened, backend.Keys())
+		}
 	}
 }

@@ -88,6 +88,8 @@ type Target struct {
 	isFragile bool
 	// mayBeProxy says that it hung up on INFO and lived. Another of its kind may lead to the same data.
 	mayBeProxy bool
+	// isolated says that a launched server has a port and files of its own.
+	isolated bool
 	// sparedAs says why a launched server is not disposable.
 	sparedAs string
 	// keepsFiles says that a launched server may be on the user's files, and so gets to save before it ends.
@@ -111,6 +113,7 @@ func open(ctx context.Context, spec spec, options Options, directives []string) 
 		Prefix:   cmp.Or(options.Prefix, runkeys.NewPrefix()),
 		endpoint: spec.endpoint,
 		options:  options,
+		isolated: spec.isolated,
 	}
 	t.endpoint.Timeout = options.Timeout
 	t.nodes = &slots.Tracker{Endpoint: &t.endpoint}
@@ -194,7 +197,7 @@ func (t *Target) Sibling(ctx context.Context, port int, directives ...string) (*
 	if t.Launched == nil || !t.Disposable || t.mayBeProxy {
 		return nil, ErrNotLaunched
 	}
-	sibling := spec{name: t.Name, launcher: t.Launched.Launcher, port: port, isolated: true, vouched: true, endpoint: t.endpoint}
+	sibling := spec{name: t.Name, launcher: t.Launched.Launcher, port: port, isolated: true, vouched: true, isSibling: true, endpoint: t.endpoint}
 	return open(ctx, sibling, t.options, directives)
 }
 

@@ -203,17 +203,15 @@ func (c *Client) write(raw []byte) {
 
 // await reads a reply that is due at once. If it does not come, that is a hang.
 func (c *Client) await() Reply {
-	return c.received(c.conn.Receive())
+	return c.received(c.receiveWithin(c.trial.patienceWith(c.trial.blame(c.reply(resp.Value{})))))
 }
 
 // awaitEvent reads what waits on an event. If it does not come, it is just missing.
 func (c *Client) awaitEvent() (resp.Value, error) {
-	session := c.trial.session
-	patience := session.patience()
-	value, err := c.receiveWithin(patience)
+	patience, subject := c.trial.session.patience, c.trial.spec.Subject
+	value, err := c.receiveWithin(patience.forEvent(subject))
 	if errors.Is(err, os.ErrDeadlineExceeded) {
-		session.misses++
-		session.stalled[c.trial.spec.Subject] += patience
+		patience.noteMiss(subject)
 	}
 	return value, err
 }

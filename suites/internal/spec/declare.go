@@ -35,6 +35,8 @@ type Spec struct {
 	Rule     string
 	Labels   []string
 	Protocol int
+	// Shares says that the spec may use a deployment that an earlier one of its area has left.
+	Shares bool
 
 	profiles Profiles
 	first    []Step
@@ -74,6 +76,9 @@ const launchLabel = "launch"
 
 // Launches is for a spec that starts servers of its own. None may do so without it.
 func Launches(s *Spec) { Label(launchLabel)(s) }
+
+// SharesDeployments is for an area whose specs call Share. They run in turn, so that it is formed once.
+func SharesDeployments(s *Spec) { s.Shares = true }
 
 // SlowTopology is for a spec that waits for nodes of its own to agree.
 func SlowTopology(s *Spec) {

@@ -56,7 +56,7 @@ func (s *Server) dial(link target.Link) *Client {
 	c := &Client{trial: t, server: s, dialect: dialect{t.profile, link.Protocol, t.prefix, t}, number: t.clients}
 	// The keeper connects first, while the server is still as it was found.
 	err := t.session.keeper.open()
-	if link.Protocol == 3 && t.session.helloFails {
+	if link.Protocol == 3 && t.isSparedHello() {
 		t.skip("needs RESP3, and HELLO 3 gets no reply")
 	}
 	if err == nil {
@@ -68,7 +68,9 @@ func (s *Server) dial(link target.Link) *Client {
 	if err != nil {
 		t.lose(c.reply(resp.Value{}), err)
 	}
-	t.session.helloWorked = t.session.helloWorked || link.Protocol == 3
+	if link.Protocol == 3 {
+		t.session.helloAnswered.Store(true)
+	}
 	hangUp := func() { _ = c.conn.Close() }
 	context.AfterFunc(t.ctx, hangUp)
 	t.closers = append(t.closers, hangUp)
@@ -80,12 +82,19 @@ func (s *Server) dial(link target.Link) *Client {
 func (c *Client) failHello(err error) {
 	t := c.trial
 	if errors.As(err, new(resp.ServerError)) || resp.HungUp(err) && t.hangsUpOn("hello") {
+		t.session.helloAnswered.Store(true)
 		t.skipLacking("HELLO", "needs RESP3, which the server refuses")
 	}
-	t.session.helloFails = !t.session.helloWorked
+	t.session.helloFailedIn.CompareAndSwap(nil, &t.spec.ID)
 	c.latest = []string{"HELLO", "3"}
 	t.record(step{client: c, request: c.latest})
 	t.lose(c.reply(resp.Value{}), err)
+}
+
+// isSparedHello reports whether another spec has found that HELLO 3 never gets a reply.
+func (t *trial) isSparedHello() bool {
+	failedIn := t.session.helloFailedIn.Load()
+	return !t.session.helloAnswered.Load() && failedIn != nil && *failedIn != t.spec.ID
 }
 
 // settle gives the server a round trip in which to finish what it has read.

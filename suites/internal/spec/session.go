@@ -1,81 +1,107 @@
 package spec
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"github.com/samber/lo"
 
 	"github.com/respgauge/respgauge/internal/catalog"
 	"github.com/respgauge/respgauge/internal/target"
 	"github.com/respgauge/respgauge/reports"
 )
 
-const (
-	// specTimeouts is a whole spec's deadline, in reply timeouts.
-	specTimeouts = 12
-	// mostStalls is how many timeouts one command may use up before its
-	// remaining specs are skipped.
-	mostStalls = 4
-	// A server that has left trustedMisses awaited messages unsent gets only a
-	// fraction of the timeout for each further one.
-	trustedMisses = 3
-	hurry         = 5
-)
-
-// Session runs specs on one target, one at a time.
+// Session runs specs on one server, one at a time.
 type Session struct {
-	target  *target.Target
-	timeout time.Duration
+	*common
+
+	target *target.Target
+	// isFork says that the session has launched its server.
+	isFork bool
 
 	coverage  coverage
 	keeper    keeper
-	siblings  siblings
 	clockSkew func() time.Duration
 	trials    int
-	stalled   map[string]time.Duration
-	misses    int
 	verdicts  map[string]reports.Verdict
 	lost      string
 
 	// hangsUpOn has the commands that trial.hangsUpOn has tried.
 	hangsUpOn map[string]bool
-
-	helloWorked, helloFails bool
 	// shared are the deployments that outlive a spec, by name.
 	shared map[string]*formed
 }
 
+// common is what a session has in common with its forks.
+type common struct {
+	timeout  time.Duration
+	patience *patience
+	// helloAnswered says that HELLO 3 has had a reply or a refusal. Until
+	// then, helloFailedIn is the id of the spec in which it first got none.
+	helloAnswered atomic.Bool
+	helloFailedIn atomic.Pointer[string]
+	// coverages are those of all the sessions.
+	coverages []coverage
+}
+
 // NewSession connects to the target.
 func NewSession(t *target.Target) (*Session, error) {
+	s, err := connect(t, &common{})
+	if err != nil {
+		return nil, err
+	}
+	s.timeout = s.keeper.conn.Timeout
+	s.patience = &patience{timeout: s.timeout, stalls: map[string]int{}}
+	return s, nil
+}
+
+// Fork launches a twin of the target, and returns a session on it. It may be called
+// while specs run, by one goroutine at a time.
+func (s *Session) Fork(ctx context.Context) (*Session, error) {
+	twin, err := s.target.Twin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	fork, err := connect(twin, s.common)
+	if err != nil {
+		return nil, errors.Join(err, twin.Launched.Close())
+	}
+	fork.isFork = true
+	return fork, nil
+}
+
+func connect(t *target.Target, run *common) (*Session, error) {
 	s := &Session{
+		common:    run,
 		target:    t,
 		coverage:  coverage{},
 		shared:    map[string]*formed{},
 		keeper:    keeper{target: t},
-		siblings:  siblings{kind: t},
-		stalled:   map[string]time.Duration{},
 		verdicts:  map[string]reports.Verdict{},
 		hangsUpOn: map[string]bool{},
 	}
 	if err := s.keeper.open(); err != nil {
 		return nil, fmt.Errorf("%s: %w", t.Name, err)
 	}
-	s.timeout = s.keeper.conn.Timeout
 	s.clockSkew = sync.OnceValue(func() time.Duration { return t.ClockSkew(context.Background()) })
+	run.coverages = append(run.coverages, s.coverage)
 	return s, nil
 }
 
-// Close leaves the target open.
+// Close leaves the target open, and ends a fork's server.
 func (s *Session) Close() {
 	s.keeper.close()
-	s.siblings.close()
 	for _, deployment := range s.shared {
 		deployment.close()
+	}
+	if s.isFork {
+		_ = s.target.Launched.Close() // at worst a temporary directory remains
 	}
 }
 
@@ -84,21 +110,24 @@ func (s *Session) Lost() string {
 	return s.lost
 }
 
-func (s *Session) specTimeout() time.Duration {
-	return specTimeouts * s.timeout
+// Timeout returns the bound of each reply.
+func (s *Session) Timeout() time.Duration {
+	return s.timeout
 }
 
-// patience is how long to wait for what an event should bring, such as a message.
-func (s *Session) patience() time.Duration {
-	if s.misses < trustedMisses {
-		return s.timeout
-	}
-	return s.timeout / hurry
+// MayShareKeys reports whether the servers of two idle sessions may lead to the same data.
+func (s *Session) MayShareKeys(ctx context.Context, other *Session) bool {
+	return s.target.MayShareKeys(ctx, other.target)
 }
 
-// Coverage compares what has been sent with the target's profile.
+// HasTriedRESP3 reports whether it is known what becomes of HELLO 3.
+func (s *Session) HasTriedRESP3() bool {
+	return s.helloAnswered.Load() || s.helloFailedIn.Load() != nil
+}
+
+// Coverage compares what the session and its forks have sent with the target's profile. No spec may be running.
 func (s *Session) Coverage() *reports.Coverage {
-	return s.coverage.against(s.target.Profile())
+	return lo.Assign(s.coverages...).against(s.target.Profile())
 }
 
 // Describe returns a spec's result without a verdict.
@@ -138,9 +167,10 @@ func (s *Session) Run(ctx context.Context, spec Spec) reports.Spec {
 
 func (s *Session) try(ctx context.Context, spec Spec, profile catalog.Profile) *trial {
 	s.trials++
-	specCtx, cancel := context.WithTimeout(ctx, s.specTimeout())
+	limit := specTimeouts * s.patience.with(spec.Subject)
+	specCtx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	t := &trial{ctx: specCtx, session: s, spec: spec, profile: profile}
+	t := &trial{ctx: specCtx, session: s, spec: spec, profile: profile, limit: limit}
 	t.prefix = s.target.LocalPrefix + strconv.Itoa(s.trials) + ":"
 	main := &Server{trial: t, target: s.target, keeper: &s.keeper}
 	t.run(main)
@@ -151,50 +181,6 @@ func (s *Session) try(ctx context.Context, spec Spec, profile catalog.Profile) *
 		s.tidy(ctx, t, main)
 	}
 	return t
-}
-
-// tidy undoes what a spec did. That doubles as the proof that the server has
-// survived it, so a crash is pinned on the spec that caused it.
-func (s *Session) tidy(ctx context.Context, t *trial, main *Server) {
-	requests := slices.Clone(main.cleanups)
-	slices.Reverse(requests)
-	last := []string{"PING"}
-	if keys := t.keys(); len(keys) > 0 {
-		last = Spread(keys, "DEL")
-	}
-	if main.otherDB != "" {
-		requests = append(requests, []string{"SELECT", main.otherDB}, last, []string{"SELECT", main.DB()})
-	}
-	err := s.keeper.sendAll(append(requests, last))
-	if err != nil && t.outcome.verdict != reports.Crash {
-		t.outcome = outcome{
-			verdict:  reports.Crash,
-			reason:   cmp.Or(t.lostAt, t.spec.Subject) + " takes the server down",
-			expected: "a server that still answers",
-			actual:   s.deathOf(err),
-			steps:    len(t.steps),
-		}
-	}
-	// After a hang, a server that still answers may have a thread that never will.
-	restartable := s.target.Launched != nil && s.target.Disposable
-	switch {
-	case t.outcome.verdict != reports.Crash || ctx.Err() != nil:
-	case restartable:
-		s.keeper.close()
-		if err := s.target.RestartEmpty(ctx); err != nil {
-			s.lost = fmt.Sprintf("the server did not come back after %s: %v", t.spec.ID, err)
-		}
-	case err != nil:
-		s.lost = "the server stopped answering at " + t.spec.ID
-	}
-}
-
-// deathOf prefers a launched server's last words to the socket's error.
-func (s *Session) deathOf(err error) string {
-	if launched := s.target.Launched; launched != nil && launched.EndsWithin(time.Second) {
-		err = cmp.Or(launched.Wait(), err)
-	}
-	return strings.Join(strings.Fields(err.Error()), " ")
 }
 
 func (t *trial) result() reports.Spec {

@@ -9,17 +9,13 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
-
-	"github.com/onsi/gomega"
+	"time"
 
 	"github.com/respgauge/respgauge/internal/catalog"
 	"github.com/respgauge/respgauge/internal/guard"
 	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/reports"
 )
-
-// CrashedInRESP2 is why the RESP3 twin of a spec that crashed is skipped.
-const CrashedInRESP2 = "crashes or hangs the server in RESP2 already"
 
 // trial is one run of one spec, judged by one profile.
 type trial struct {
@@ -28,6 +24,8 @@ type trial struct {
 	spec    Spec
 	profile catalog.Profile
 	prefix  string
+	// limit is the time that the spec may take.
+	limit time.Duration
 
 	closers []func()
 	clients int
@@ -73,15 +71,7 @@ func (t *trial) run(main *Server) {
 	if t.spec.Command() != "" {
 		t.admitByAge(strings.Fields(t.spec.Subject))
 	}
-	t.avoidStall(t.spec.Subject)
-	if t.inRESP2() == reports.Crash {
-		t.skip(CrashedInRESP2)
-	}
-
-	callers := gomega.Default
-	defer func() { gomega.Default = callers }()
-	gomega.Default = gomega.NewGomega(t.failAssertion)
-	t.spec.body(main.Connect())
+	t.runBody(main.Connect())
 }
 
 // inRESP2 returns the verdict that a RESP3 spec's rule got in RESP2, if any.
@@ -89,7 +79,7 @@ func (t *trial) inRESP2() reports.Verdict {
 	return t.session.verdicts[strings.TrimSuffix(t.spec.ID, "/resp3")]
 }
 
-func (t *trial) failAssertion(message string, _ ...int) {
+func (t *trial) failAssertion(message string) {
 	if t.mismatch != nil && strings.Contains(message, t.mismatch.reason) {
 		t.conclude(*t.mismatch)
 	}
@@ -155,16 +145,7 @@ func (t *trial) admit(c *Client, request []string) {
 		t.skipProfile()
 	}
 	t.admitByAge(request)
-	if len(t.session.stalled) > 0 {
-		t.avoidStall(catalog.Spell(commandName(request)))
-	}
 	t.record(step{client: c, request: request})
-}
-
-func (t *trial) avoidStall(subject string) {
-	if t.session.stalled[subject] >= mostStalls*t.session.timeout {
-		t.skip("needs " + subject + ", which keeps timing out")
-	}
 }
 
 func (t *trial) record(next step) {
@@ -221,16 +202,16 @@ func (t *trial) lose(reply Reply, err error) {
 	switch {
 	case t.ctx.Err() != nil:
 		// Every reply may have come in time, as with a cursor that never returns to 0.
-		t.session.stalled[t.blame(reply)] += t.session.specTimeout()
+		t.session.patience.noteStall(t.spec.Subject, specTimeouts)
 		result.verdict = reports.Crash
 		result.reason = t.blame(reply) + " hangs"
 		result.expected = "a spec that ends"
-		result.actual = "still running after " + t.session.specTimeout().String()
+		result.actual = "still running after " + t.limit.String()
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		t.session.stalled[t.blame(reply)] += t.session.timeout
+		result.actual = "no reply within " + t.patienceWith(t.blame(reply)).String()
+		t.session.patience.noteStall(t.blame(reply), 1)
 		result.verdict = reports.Crash
 		result.reason = t.blame(reply) + " hangs"
-		result.actual = "no reply within " + t.session.timeout.String()
 	case errors.As(err, new(*resp.TooLargeError)):
 		result.reason = t.blame(reply) + " sends a reply that is too large"
 	case errors.As(err, new(resp.ProtocolError)):

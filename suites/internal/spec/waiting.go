@@ -24,7 +24,7 @@ func (c *Client) Await(shape Shape, request ...string) Reply {
 
 // AwaitThat is Await for a part of a reply, or one that takes several commands.
 func (c *Client) AwaitThat(shape Shape, ask func() Reply) Reply {
-	reply := c.repeat(c.trial.session.timeout, ask, func(reply Reply) bool {
+	reply := c.repeat(1, ask, func(reply Reply) bool {
 		// Errors with other codes, such as LOADING and BUSY, pass with time.
 		return reply.Is(shape) || strings.HasPrefix(reply.Text, "ERR ")
 	})
@@ -52,20 +52,21 @@ func (c *Client) Converge(shape Shape, request ...string) Reply {
 
 // ConvergeOn is Converge for a part of a reply, or one that takes several commands.
 func (c *Client) ConvergeOn(shape Shape, ask func() Reply) Reply {
-	reply := c.repeat(c.Patience(), ask, func(reply Reply) bool { return reply.Is(shape) })
+	reply := c.repeat(convergeTimeouts, ask, func(reply Reply) bool { return reply.Is(shape) })
 	Expect(reply).To(shape)
 	return reply
 }
 
-// repeat asks until a reply is final or the time is up. Only the last try stays on record.
-func (c *Client) repeat(limit time.Duration, ask func() Reply, isFinal func(Reply) bool) Reply {
+// repeat asks until a reply is final or so many timeouts have passed. Only the last try stays on record.
+func (c *Client) repeat(timeouts int, ask func() Reply, isFinal func(Reply) bool) Reply {
 	t, start := c.trial, time.Now()
+	limit := time.Duration(timeouts) * t.session.patience.with(t.spec.Subject)
 	recorded := len(t.steps)
 	reply := ask()
 	for ; !isFinal(reply); reply = ask() {
 		waited := time.Since(start)
 		if waited > limit {
-			t.session.stalled[t.spec.Subject] += limit
+			t.session.patience.noteStall(t.spec.Subject, timeouts)
 			break
 		}
 		time.Sleep(min(shortestPause+waited/8, longestPause))
@@ -88,5 +89,5 @@ func (c *Client) Context() context.Context {
 
 // Patience returns how long Converge waits.
 func (c *Client) Patience() time.Duration {
-	return convergeTimeouts * c.trial.session.timeout
+	return convergeTimeouts * c.trial.session.patience.with(c.trial.spec.Subject)
 }

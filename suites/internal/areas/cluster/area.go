@@ -15,7 +15,7 @@ import (
 )
 
 // Describe declares a subject of this area.
-var Describe = Area("cluster", Launches)
+var Describe = Area("cluster", Launches, SharesDeployments)
 
 const (
 	host = "127.0.0.1"

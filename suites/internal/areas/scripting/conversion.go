@@ -142,14 +142,14 @@ var _ = Describe("sandbox", func() {
 		{"return loadfile", beMissing("loadfile")},
 		{"return os.execute", beMissing("os").On(Since74|Valkey91, BeNull())},
 	})
-	// Redis 6.2 would allow these, and be left broken.
+	// Redis 6.2 would allow these. Each writes what is there, so that a server that does is not left broken.
 	returns("lets no script change the libraries", examples{
-		{"redis.call = nil", beReadOnly},
-		{"redis = nil", beReadOnly},
-		{"rawset(_G, 'x', 1)", beReadOnly},
-		{"setmetatable(_G, {})", beReadOnly},
+		{"redis.call = redis.call", beReadOnly},
+		{"redis = redis", beReadOnly},
+		{"rawset(_G, 'redis', redis)", beReadOnly},
+		{"setmetatable(_G, getmetatable(_G))", beReadOnly},
 		// Setting a field that is absent to nil leaves a server that allows it unchanged.
 		{"getmetatable('').x = nil", beReadOnly.Before("redis 7.2.11 7.4.6 8.0.4 8.2.2", BeNull())},
-		{"table.insert(cjson, 1)", beReadOnly},
+		{"table.insert(cjson, nil)", beReadOnly},
 	}, Only(Since72))
 }, RESP2Only)

@@ -13,7 +13,7 @@ import (
 )
 
 // Describe declares a subject of this area.
-var Describe = Area("sentinel", Launches)
+var Describe = Area("sentinel", Launches, SharesDeployments)
 
 const (
 	host  = "127.0.0.1"
