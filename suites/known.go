@@ -41,7 +41,7 @@ func (k *knownFailures) lists(id string) bool {
 }
 
 func (k *knownFailures) listsCommand(command string) bool {
-	return slices.ContainsFunc(spec.All(), func(one spec.Spec) bool { return one.Subject == command && k.lists(one.ID) })
+	return slices.ContainsFunc(k.specs, func(one spec.Spec) bool { return one.Subject == command && k.lists(one.ID) })
 }
 
 // stale returns the entries that match no spec, or whose specs have stopped
@@ -65,7 +65,7 @@ func (k *knownFailures) stale(result reports.Conformance) []string {
 		counts := reports.Counts{}
 		matched := 0
 		matches := glob(line.entry)
-		for _, one := range spec.All() {
+		for _, one := range k.specs {
 			if matches(one.ID) {
 				matched++
 				counts[verdicts[one.ID]]++

@@ -26,6 +26,8 @@ import (
 //	#: flaky list/blpop/serves-clients-in-the-order-in-which-they-blocked fail pass
 type knownFailures struct {
 	path string
+	// specs are all that an entry can name.
+	specs []spec.Spec
 	// lines are all but those of the record. Their entries are in named or globs.
 	lines []knownLine
 	named map[string]bool
@@ -122,7 +124,7 @@ func (k *knownFailures) write() error {
 	for _, command := range slices.Sorted(maps.Keys(k.lacking)) {
 		fmt.Fprintln(&content, recordMark, lacksWord, command)
 	}
-	for _, one := range spec.All() {
+	for _, one := range k.specs {
 		if verdicts := k.flaky[one.ID]; verdicts != nil {
 			fmt.Fprintln(&content, recordMark, flakyWord, one.ID, verdicts.Join(" "))
 		} else if verdict, found := k.recorded[one.ID]; found {

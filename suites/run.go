@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -49,12 +50,20 @@ func newRun(options Options) (*run, error) {
 	if options.Jobs < 0 {
 		return nil, fmt.Errorf("--jobs must be at least 1, not %d", options.Jobs)
 	}
+	var err error
+	if options.Select, err = options.Select.withOwnSpecs(options.KnownFailures); err != nil {
+		return nil, err
+	}
 	chosen, err := options.Select.choose()
 	if err != nil {
 		return nil, err
 	}
 	known, err := readKnownFailures(options.KnownFailures, options.Update)
-	return &run{options: options, chosen: chosen, known: known}, err
+	if err != nil {
+		return nil, err
+	}
+	known.specs = slices.Concat(spec.All(), options.Select.own)
+	return &run{options: options, chosen: chosen, known: known}, nil
 }
 
 func (r *run) start(ctx context.Context, server *target.Target) error {

@@ -29,17 +29,21 @@ type Selection struct {
 	// Slow adds the specs labelled "slow". Without it, they are chosen only by
 	// area, by id, or by a label that no other spec has.
 	Slow bool
+	// Specs names a file or folder of text specs, which are chosen from in place of the suite's.
+	Specs string
+
+	own []spec.Spec
 }
 
 const slowLabel = "slow"
 
 // isWhole reports whether nothing narrows the default run.
 func (s Selection) isWhole() bool {
-	return len(s.Areas)+len(s.Commands)+len(s.Labels)+len(s.IDs)+len(s.Skip) == 0
+	return len(s.Areas)+len(s.Commands)+len(s.Labels)+len(s.IDs)+len(s.Skip)+len(s.own) == 0
 }
 
 func (s Selection) wantsSlow() bool {
-	return s.Slow || len(s.Areas)+len(s.IDs) > 0 || slices.ContainsFunc(s.Labels, marksOnlySlow)
+	return s.Slow || s.own != nil || len(s.Areas)+len(s.IDs) > 0 || slices.ContainsFunc(s.Labels, marksOnlySlow)
 }
 
 func marksOnlySlow(label string) bool {
@@ -49,6 +53,10 @@ func marksOnlySlow(label string) bool {
 
 // List returns the chosen specs, without verdicts.
 func List(selection Selection) ([]reports.Spec, error) {
+	selection, err := selection.withOwnSpecs("")
+	if err != nil {
+		return nil, err
+	}
 	chosen, err := selection.choose()
 	return spec.Mapped(chosen, spec.Spec.Describe), err
 }
@@ -80,7 +88,7 @@ func (c criterion) matching(entry string) filter {
 // choose refuses an entry that matches no spec at all, since a misspelling
 // would otherwise pass for a clean run.
 func (s Selection) choose() ([]spec.Spec, error) {
-	chosen := slices.Clone(spec.All())
+	chosen := slices.Clone(s.all())
 	if !s.wantsSlow() {
 		chosen = slices.DeleteFunc(chosen, labelled(slowLabel))
 	}
@@ -91,7 +99,7 @@ func (s Selection) choose() ([]spec.Spec, error) {
 		var filters []filter
 		for _, entry := range list.entries {
 			matches := list.matching(entry)
-			if !slices.ContainsFunc(spec.All(), matches) {
+			if !slices.ContainsFunc(s.all(), matches) {
 				return nil, fmt.Errorf("no spec has the %s %q (`respgauge test --list` shows them)", list.noun, entry)
 			}
 			filters = append(filters, matches)
@@ -110,11 +118,11 @@ func (s Selection) choose() ([]spec.Spec, error) {
 // had all its specs skipped though some apply to the server.
 func (s Selection) unexamined(results []reports.Spec) []string {
 	byID := lo.KeyBy(results, func(result reports.Spec) string { return result.ID })
-	var names []string
+	names := s.unexaminedCases(results)
 	for _, list := range s.criteria() {
 		for _, entry := range list.entries {
 			matches, applies, examined := list.matching(entry), false, false
-			for _, one := range spec.All() {
+			for _, one := range s.all() {
 				if result, ran := byID[one.ID]; ran && list.keeps && matches(one) {
 					applies = applies || result.Gap != reports.Inapplicable
 					examined = examined || result.Verdict != reports.Skipped || result.Known

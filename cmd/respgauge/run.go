@@ -21,6 +21,7 @@ type runFlags struct {
 	full.Config
 	targets targetFlags
 	output  outputFlags
+	record  bool
 }
 
 func newRunCommand() *cobra.Command {
@@ -61,6 +62,11 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	bar := progress.New(cmd.ErrOrStderr())
 	f.Access, f.Progress = suites.Access(access), bar.Set
+	if f.record {
+		if err := record(cmd, f.Config); err != nil {
+			return err
+		}
+	}
 	document, err := full.Run(cmd.Context(), f.Config)
 	bar.Clear()
 	return despiteCleanup(cmd, err, func(err error) error {

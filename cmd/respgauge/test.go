@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -25,15 +26,21 @@ On a server that is not disposable, specs touch only their own keys. If it holds
 other keys, it is sent no extreme or malformed arguments.`,
 		Example: `  respgauge test 127.0.0.1:6379 --area string,list
   respgauge test 'launch:./myserver --port {port}' --known-failures known.txt --format junit
+  respgauge test 127.0.0.1:6379 --specs cases.txt --record
   respgauge test --list --command SETNX`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if list {
 				return listSpecs(cmd, f.Suite.Select)
 			}
+			if f.record && len(args) == 0 {
+				return errors.New("--record needs the target to take the replies from")
+			}
 			return f.run(cmd, args)
 		},
 	}
 	f.addTo(cmd)
+	cmd.Flags().StringVar(&f.Suite.Select.Specs, "specs", "", "run the text specs in this file or folder (`path`), and no others")
+	cmd.Flags().BoolVar(&f.record, "record", false, "first fill in the replies of those specs from the target")
 	cmd.Flags().BoolVar(&list, "list", false, "print the id and labels of each chosen spec, and run none")
 	return cmd
 }

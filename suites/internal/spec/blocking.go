@@ -31,9 +31,14 @@ func (c *Client) Waiter(line string) *Client {
 // Block's PING before it has looked at the command, so Wait also gives the
 // count of blocked clients a moment to rise.
 func (c *Client) Wait(line string) *Client {
+	return c.WaitOn(c.Words(line)...)
+}
+
+// WaitOn is Wait for the words of a request.
+func (c *Client) WaitOn(request ...string) *Client {
 	const patience = 30 * time.Millisecond
 	before := c.server.blockedClients()
-	c.Block(c.Words(line)...)
+	c.Block(request...)
 	wait.Until(c.Context(), patience, shortestPause, func() bool { return c.server.blockedClients() > before })
 	return c
 }

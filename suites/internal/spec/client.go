@@ -169,7 +169,11 @@ func (c *Client) Receive() Reply {
 
 // Poll is Receive with a short wait, after which the reply is BeSilent.
 func (c *Client) Poll() Reply {
-	value, err := c.receiveWithin(pollTime)
+	return c.pollFor(pollTime)
+}
+
+func (c *Client) pollFor(wait time.Duration) Reply {
+	value, err := c.receiveWithin(wait)
 	if errors.Is(err, os.ErrDeadlineExceeded) {
 		return c.reply(resp.Value{})
 	}

@@ -128,19 +128,24 @@ func It[B Body](rule string, body B, traits ...Trait) {
 	}
 	declared.body = withKeys(declared.first, body)
 	declared.ID = declared.Area + "/" + slug(declared.Subject) + "/" + slug(rule)
+	declaring.specs = append(declaring.specs, declared.twins()...)
+}
 
-	inRESP2, inRESP3 := declared, declared
+// twins returns the spec in each protocol that it holds for.
+func (s Spec) twins() (specs []Spec) {
+	inRESP2, inRESP3 := s, s
 	inRESP2.Protocol = 2
 	inRESP3.Protocol = 3
 	inRESP3.ID += "/resp3"
-	if declared.Protocol != 3 {
+	if s.Protocol != 3 {
 		Label("resp2")(&inRESP2)
-		declaring.specs = append(declaring.specs, inRESP2)
+		specs = append(specs, inRESP2)
 	}
-	if declared.Protocol != 2 {
+	if s.Protocol != 2 {
 		Label("resp3")(&inRESP3)
-		declaring.specs = append(declaring.specs, inRESP3)
+		specs = append(specs, inRESP3)
 	}
+	return specs
 }
 
 func withKeys[B Body](first []Step, body B) func(*Client) {

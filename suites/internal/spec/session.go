@@ -189,6 +189,7 @@ func (t *trial) result() reports.Spec {
 	result.Gap, result.Lacks = t.outcome.gap, t.outcome.lacks
 	result.Measured, result.Note = t.measured, t.note
 	result.Reason = t.shown(t.outcome.reason, widestReply)
+	t.locate(&result)
 	result.Expected, result.Actual = t.contrast(t.outcome.expected, t.outcome.actual)
 	if t.outcome.steps > 0 {
 		result.Repro = t.repro()

@@ -37,6 +37,8 @@ type trial struct {
 	measured string
 	// note says that an older release's answer was accepted.
 	note string
+	// place is the file and line that a text spec has come to, and rewordedAt that of its first reworded error.
+	place, rewordedAt string
 	// lostAt is the command or topic on which a connection failed.
 	lostAt string
 	// refusal is the guard's last to a go-redis client, on any goroutine.
@@ -134,7 +136,7 @@ func (t *trial) noteMismatch(reply Reply, expected pattern) string {
 func (t *trial) noteWording(reply Reply, expected pattern) {
 	if t.outcome.verdict == reports.Pass {
 		t.outcome = t.judge(reply, expected)
-		t.outcome.verdict = reports.Wording
+		t.outcome.verdict, t.rewordedAt = reports.Wording, t.place
 		t.outcome.reason = t.blame(reply) + " words an error differently"
 	}
 }
