@@ -15,10 +15,29 @@ func (a Argument) CountsRepeats() bool {
 // Conforms reports whether a request follows its command's grammar, with values
 // that all fit. Adjacent options may come in any order, each of them once.
 func Conforms(c *Command, request []string, fits func(argument Argument, value string) bool) bool {
-	m := matcher{request, fits}
-	start := reading{at: 1 + strings.Count(c.Name, "|")}
-	isWhole := func(r reading) bool { return r.at == len(request) }
-	return c.Accepts(len(request)) && slices.ContainsFunc(m.sequence(c.Arguments, start), isWhole)
+	return len(matcher{request: request, fits: fits}.whole(c)) > 0
+}
+
+// Role is what one word of a request is to its command.
+type Role struct {
+	Argument Argument
+	// IsKeyword says that the word is the argument's Token, and not a value.
+	IsKeyword bool
+}
+
+// Roles explains each word after the command's name, if the request Conforms.
+// Of several ways to read it, it takes the one with the most keywords.
+func Roles(c *Command, request []string, fits func(argument Argument, value string) bool) (roles []Role, conforms bool) {
+	readings := matcher{request: request, fits: fits, keepsRoles: true}.whole(c)
+	if len(readings) == 0 {
+		return nil, false
+	}
+	best := slices.MaxFunc(readings, func(a, b reading) int { return a.keywords - b.keywords })
+	for word := best.last; word != nil; word = word.previous {
+		roles = append(roles, word.Role)
+	}
+	slices.Reverse(roles)
+	return roles, true
 }
 
 // reading is one way to read a request up to a position. A grammar can allow
@@ -27,12 +46,43 @@ type reading struct {
 	at int
 	// repeats is the length of the request's lists, or 0 while that is open. It
 	// keeps numkeys, the keys and their weights or stream IDs in agreement.
-	repeats int64
+	repeats  int64
+	keywords int
+	// last is the word before the position, if the matcher keeps roles.
+	last *readWord
+}
+
+// readWord is a list from the end, so that readings share the words that they agree on.
+type readWord struct {
+	Role
+	previous *readWord
 }
 
 type matcher struct {
-	request []string
-	fits    func(Argument, string) bool
+	request    []string
+	fits       func(Argument, string) bool
+	keepsRoles bool
+}
+
+// whole returns the readings that take in all of the request.
+func (m matcher) whole(c *Command) []reading {
+	if !c.Accepts(len(m.request)) {
+		return nil
+	}
+	start := reading{at: 1 + strings.Count(c.Name, "|")}
+	return slices.DeleteFunc(m.sequence(c.Arguments, start), func(r reading) bool { return r.at != len(m.request) })
+}
+
+// advance reads one word.
+func (m matcher) advance(r reading, role Role) reading {
+	r.at++
+	if role.IsKeyword {
+		r.keywords++
+	}
+	if m.keepsRoles {
+		r.last = &readWord{role, r.last}
+	}
+	return r
 }
 
 func (m matcher) sequence(arguments []Argument, from reading) []reading {
@@ -79,7 +129,7 @@ func (m matcher) argument(a Argument, from reading) []reading {
 			if !isList {
 				all = append(all, r)
 			} else if r.repeats == 0 || r.repeats == n {
-				all = append(all, reading{r.at, n})
+				all = append(all, reading{r.at, n, r.keywords, r.last})
 			}
 			next = append(next, m.once(a, r, a.MultipleToken)...)
 		}
@@ -93,7 +143,7 @@ func (m matcher) once(a Argument, r reading, withToken bool) []reading {
 		if r.at >= len(m.request) || !strings.EqualFold(m.request[r.at], a.Token) {
 			return nil
 		}
-		r.at++
+		r = m.advance(r, Role{a, true})
 	}
 	switch {
 	case a.Type == "pure-token":
@@ -115,8 +165,7 @@ func (m matcher) once(a Argument, r reading, withToken bool) []reading {
 			return nil
 		}
 	}
-	r.at++
-	return []reading{r}
+	return []reading{m.advance(r, Role{a, false})}
 }
 
 // spelledVector follows VALUES in VADD and VSIM, whose grammars show it as one word.
