@@ -13,7 +13,7 @@ import (
 // judge describes a wrong reply. Its reason leaves out the particulars, so
 // that the specs which one fault breaks share it.
 func (t *trial) judge(reply Reply, expected pattern) outcome {
-	result := outcome{verdict: reports.Fail, expected: expected.text, actual: reply.String(), steps: len(t.steps)}
+	result := outcome{verdict: reports.Fail, expected: expected.text, actual: reply.String(), steps: len(t.steps), wrong: reply, due: expected}
 	culprit := t.blame(reply)
 	switch {
 	case reply.IsError() && expected.code != "" && strings.Contains(reply.Text, " "+expected.code+" "):

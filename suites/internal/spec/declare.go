@@ -22,6 +22,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/respgauge/respgauge/reports"
 )
 
 // Spec is one rule in one protocol.
@@ -41,6 +43,7 @@ type Spec struct {
 	profiles Profiles
 	first    []Step
 	body     func(*Client)
+	observer func(reports.Spec, Trace)
 }
 
 // Command returns the subject if it is a command, and otherwise "".

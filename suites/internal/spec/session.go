@@ -161,6 +161,9 @@ func (s *Session) Run(ctx context.Context, spec Spec) reports.Spec {
 	}
 	result := best.result()
 	s.verdicts[spec.ID] = result.Verdict
+	if spec.observer != nil {
+		spec.observer(result, best.trace())
+	}
 	result.Seconds = time.Since(start).Round(time.Microsecond).Seconds()
 	return result
 }

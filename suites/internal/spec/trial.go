@@ -31,6 +31,8 @@ type trial struct {
 	clients int
 	steps   []step
 	latest  Reply
+	// refusals counts the error replies.
+	refusals int
 	// mismatch is the last Shape that failed, which says more than Gomega's text.
 	mismatch *outcome
 	outcome  outcome
@@ -54,6 +56,9 @@ type outcome struct {
 	lacks string
 	// steps is how many of the trial's steps lead up to it.
 	steps int
+	// wrong is the reply at fault, if one is, and due what it should have been.
+	wrong Reply
+	due   pattern
 }
 
 // concluded is the panic that ends a spec whose outcome is set.
@@ -169,6 +174,7 @@ func (t *trial) observe(c *Client, reply Reply) {
 	name := commandName(reply.request)
 	t.session.coverage.add(name, reply.request)
 	if reply.IsError() {
+		t.refusals++
 		t.excuseDenial(c, reply)
 	}
 	if !reply.IsError() || features()[name] == 0 {
@@ -199,7 +205,7 @@ func (t *trial) lose(reply Reply, err error) {
 	if refused := (*guard.RefusedError)(nil); errors.As(err, &refused) {
 		t.skipRefused(refused)
 	}
-	result := outcome{verdict: reports.Fail, expected: "a reply", actual: err.Error(), steps: len(t.steps)}
+	result := outcome{verdict: reports.Fail, expected: "a reply", actual: err.Error(), steps: len(t.steps), wrong: reply}
 	t.lostAt = t.blame(reply)
 	switch {
 	case t.ctx.Err() != nil:
