@@ -7,7 +7,7 @@ LINT    := $(CACHE)/golangci-lint/bin/golangci-lint
 # Inlining go-redis's thousands of methods, again in each package that imports it, takes more. No benchmark uses it.
 export GOFLAGS := -gcflags=all=-dwarf=false '-gcflags=github.com/redis/go-redis/v9=-dwarf=false -l' $(shell go env GOFLAGS)
 
-ALIASES   := redis-server redis-sentinel redis-cli redis-benchmark redis-check-aof redis-check-rdb redis-check-dump
+ALIASES   := redis-server redis-sentinel redis-cli redis-benchmark redis-check-aof redis-check-rdb redis-check-dump memtier_benchmark
 PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 
 # Each peer is a folder in the cache, and a conda-forge package.
@@ -33,7 +33,7 @@ define install-package
 	micromamba create --quiet --yes --prefix "$(CURDIR)/$(1)" --override-channels --channel conda-forge $(2)
 endef
 
-.PHONY: build test report lint install install-aliases dist peers test-peers test-versions cluster-scale test-durability test-salvage mutation bench-peers catalog clean
+.PHONY: build test report lint install install-aliases dist peers test-peers test-versions cluster-scale test-durability test-salvage test-suites mutation bench-peers catalog clean
 
 build:
 	go build -ldflags '-X main.version=$(VERSION)' -o bin/respgauge ./cmd/respgauge
@@ -129,6 +129,21 @@ SEED ?= 1
 TRIALS ?= 5000
 test-salvage: peers
 	go test -vet=off -tags peers -count=1 -timeout 1h -v -run '^TestSalvageTrials$$' ./check -rdb-trials $(TRIALS) -rdb-seed $(SEED)
+
+# Each suite of redis-benchmarks-specification in the folder SUITES, on a Redis 8.8 of its own.
+DURATION ?= 1s
+test-suites: build $(CACHE)/peers/redis-8.8/bin
+	@[ -d "$(SUITES)" ] || { echo "Name a folder of suites: make test-suites SUITES=folder" >&2; exit 1; }
+	@server="$(CACHE)/peers/redis-8.8/bin/redis-server --bind 127.0.0.1 --port {port} --dir {dir}"; \
+	passed=0; total=0; \
+	for suite in "$(SUITES)"/*.yml; do \
+		total=$$((total + 1)); \
+		if result=$$(bin/respgauge bench "launch:$$server" --suite "$$suite" --duration $(DURATION) 2>&1); \
+		then passed=$$((passed + 1)); echo "$${suite##*/} passed."; \
+		else echo "$${suite##*/} failed:"; echo "$$result"; fi; \
+	done; \
+	echo "$$passed of $$total suites ran with exit status 0. The target is 95%."; \
+	[ $$((passed * 100)) -ge $$((total * 95)) ]
 
 # COMMANDS="SET 'CLIENT LIST'" narrows it, and -v there names the spec that caught each mutant.
 mutation: $(CACHE)/peers/redis-8.8/bin

@@ -86,7 +86,7 @@ func (o *Options) checkServers(servers []*target.Target) error {
 	if guarded < 0 {
 		return nil
 	}
-	if len(o.Command) > 0 {
+	if len(o.Command) > 0 || o.translated != nil {
 		servers[guarded].Log("The command is sent as typed: it gets no prefix, and what it writes stays.")
 	}
 	if leftOut := workload.LeftOut(o.Workloads); len(leftOut) > 0 && o.Omit != nil {
@@ -98,6 +98,10 @@ func (o *Options) checkServers(servers []*target.Target) error {
 func isGuarded(t *target.Target) bool { return !t.Disposable }
 
 func (r *run) pass(ctx context.Context) (results []reports.Benchmark, err error) {
+	if r.Suite != "" {
+		results, err = r.runSuites(ctx)
+		return results, errors.Join(err, r.conclude(ctx, results))
+	}
 	caller := ctx
 	ctx, leave, err := target.Enter(ctx, r.targets...)
 	if err != nil {
@@ -129,11 +133,16 @@ func (r *run) pass(ctx context.Context) (results []reports.Benchmark, err error)
 			break
 		}
 	}
+	return results, errors.Join(err, r.conclude(caller, results))
+}
+
+// conclude compares the results with each other and with the baseline.
+func (r *run) conclude(ctx context.Context, results []reports.Benchmark) (err error) {
 	compareTargets(results)
-	if r.Baseline != nil && caller.Err() == nil {
-		err = errors.Join(err, CompareWithBaseline(results, r.Baseline, r.MaxRegression))
+	if r.Baseline != nil && ctx.Err() == nil {
+		err = CompareWithBaseline(results, r.Baseline, r.MaxRegression)
 	}
-	return results, errors.Join(err, r.log.failure())
+	return errors.Join(err, r.log.failure())
 }
 
 // plan lists the trials. It refuses now whatever a target would refuse later.

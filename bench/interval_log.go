@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"sync"
 	"time"
 
 	"github.com/HdrHistogram/hdrhistogram-go"
@@ -16,6 +17,8 @@ import (
 type intervalLog struct {
 	writer *hdrhistogram.HistogramLogWriter
 	err    error
+	// The clients of a suite write at the same time.
+	writing sync.Mutex
 }
 
 func newIntervalLog(w io.Writer) *intervalLog {
@@ -27,13 +30,18 @@ func newIntervalLog(w io.Writer) *intervalLog {
 	base := time.Now().Truncate(time.Second).UnixMilli()
 	writer.SetBaseTime(base)
 	err := cmp.Or(writer.OutputLogFormatVersion(), writer.OutputStartTime(base), writer.OutputBaseTime(base), writer.OutputLegend())
-	return &intervalLog{writer, err}
+	return &intervalLog{writer: writer, err: err}
 }
 
 var notInTag = regexp.MustCompile(`[^[:graph:]]|,`)
 
 func (l *intervalLog) write(tag string, second engine.Second) {
-	if l == nil || l.err != nil {
+	if l == nil {
+		return
+	}
+	l.writing.Lock()
+	defer l.writing.Unlock()
+	if l.err != nil {
 		return
 	}
 	h := second.Latency

@@ -120,7 +120,7 @@ func (s *session) measure(ctx context.Context, l load) measurement {
 
 func (s *session) summarize(second engine.Second) reports.Second {
 	summary := reports.Second{Seconds: second.Length.Seconds(), Ops: second.Ops, Failures: second.Failures}
-	if s.Shards > 1 {
+	if s.Shards > 1 || s.keepsHistograms {
 		summary.Latency = encoded(second.Latency)
 	} else {
 		summary.Latency = percentiles(second.Latency)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/respgauge/respgauge/bench/internal/workload"
 	"github.com/respgauge/respgauge/reports"
 )
 
@@ -35,6 +36,9 @@ type Options struct {
 	Data []string
 	// File is the path of a workload file, and Replay that of a MONITOR log.
 	File, Replay string
+	// Suite is the path of a suite of redis-benchmarks-specification, or of a folder
+	// of them. It sets its own load, but for Duration, and needs disposable targets.
+	Suite string
 
 	// Each combination of these is measured. The defaults are 50, 1 and the
 	// workload's own size.
@@ -43,7 +47,7 @@ type Options struct {
 	Threads                int
 
 	Keys int64
-	// Distribution is uniform, zipfian, sequential or latest.
+	// Distribution is uniform, zipfian, sequential, latest or gaussian.
 	Distribution string
 	ZipfExponent float64
 	// Seed is random if it is zero.
@@ -108,6 +112,11 @@ type Options struct {
 	Omit func(target, step string, cause error, failed bool)
 	// Again receives the results of a run that had no error, and says whether to repeat it.
 	Again func([]reports.Benchmark) bool
+
+	// translated is the load of a memtier_benchmark command line, whose JSON may
+	// need keepsHistograms, which gives each second its histogram.
+	translated      []workload.Workload
+	keepsHistograms bool
 }
 
 // Objective is a limit on a percentile of latency, such as 99.
@@ -127,11 +136,11 @@ func Short() Options {
 
 // automatic reports whether the load is left to respgauge.
 func (o *Options) automatic() bool {
-	return o.Requests == 0 && o.Duration == 0 && o.Rate == 0 && !o.searching() && o.Replay == ""
+	return o.Requests == 0 && o.Duration == 0 && o.Rate == 0 && !o.searching() && o.Replay == "" && o.Suite == ""
 }
 
 func (o *Options) namesWork() bool {
-	return len(o.Workloads) > 0 || o.Mix != "" || len(o.Command) > 0 || o.File != "" || o.Replay != ""
+	return len(o.Workloads) > 0 || o.Mix != "" || len(o.Command) > 0 || o.File != "" || o.Replay != "" || o.Suite != "" || o.translated != nil
 }
 
 func (o *Options) searching() bool {

@@ -18,6 +18,17 @@ import (
 // monitored returns the commands with a key "t:…", and MULTI and EXEC, that a server runs during send.
 func monitored(t *testing.T, addr string, send func()) (commands [][]string) {
 	t.Helper()
+	monitor(t, addr, send, func(_ string, words []string) {
+		if words[0] == "multi" || words[0] == "exec" || len(words) > 1 && strings.HasPrefix(words[1], "t:") {
+			commands = append(commands, words)
+		}
+	})
+	return commands
+}
+
+// monitor visits each command that a server runs during send.
+func monitor(t *testing.T, addr string, send func(), visit func(client string, words []string)) {
+	t.Helper()
 	conn, err := resp.Dial(addr, time.Minute)
 	if err != nil {
 		t.Fatal(err)
@@ -33,16 +44,15 @@ func monitored(t *testing.T, addr string, send func()) (commands [][]string) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		_, quoted, _ := strings.Cut(line.Text, "] ")
+		head, quoted, _ := strings.Cut(line.Text, "] ")
 		words, err := resp.Split(quoted)
 		switch {
 		case err != nil:
 			t.Fatal(err)
 		case words[0] == "ECHO":
-			return commands
-		case words[0] == "multi" || words[0] == "exec" || len(words) > 1 && strings.HasPrefix(words[1], "t:"):
-			commands = append(commands, words)
+			return
 		}
+		visit(strings.Fields(head)[2], words)
 	}
 }
 

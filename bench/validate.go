@@ -23,6 +23,7 @@ const (
 	mostReceivers   = 100_000
 	longestValue    = 512 << 20
 	longestRun      = 7 * 24 * time.Hour
+	lowestExponent  = 0.01
 	lowestRate      = 1e-3
 	highestRate     = 1e9
 )
@@ -39,6 +40,9 @@ func within[T cmp.Ordered](name string, low, high T, values ...T) error {
 // Validate returns the first mistake in the options for a run on so many
 // targets. It reads no file. Run starts with it.
 func (o Options) Validate(targets int) error {
+	if err := o.checkSuite(); err != nil {
+		return err
+	}
 	o = o.withDefaults(targets)
 	if err := o.check(); err != nil {
 		return err
@@ -60,7 +64,7 @@ func (o *Options) check() error {
 		within("the rate", lowestRate, highestRate, cmp.Or(o.Rate, 1)),
 		within("rounds", 1, mostRounds, o.Rounds),
 		within("the share", 0.001, 1, o.Share),
-		within("the Zipf exponent", 0.01, 5, o.ZipfExponent),
+		within("the Zipf exponent", lowestExponent, 5, o.ZipfExponent),
 		within("receivers", 1, mostReceivers, o.Receivers),
 		within("the share of writes", 0, 1, o.CacheWrites),
 		within("dirty keys", 1, mostKeys, int64(o.DirtyKeys)),
@@ -101,7 +105,7 @@ func (o *Options) checkCombination() error {
 	objective := o.Objective
 	switch {
 	case o.Distribution != "" && !slices.Contains(workload.Distributions, workload.Distribution(o.Distribution)):
-		return fmt.Errorf("there is no distribution %q: the distributions are uniform, zipfian, sequential and latest", o.Distribution)
+		return fmt.Errorf("there is no distribution %q: the distributions are uniform, zipfian, sequential, latest and gaussian", o.Distribution)
 	case o.searching() && !(objective.Percentile > 0 && objective.Percentile <= 100 && objective.Limit > 0):
 		return errors.New("an objective needs a percentile up to 100 and a time above 0, such as p99=1ms")
 	case o.searching() && (o.Rate > 0 || o.Requests > 0 || o.Rounds > 1):

@@ -31,7 +31,7 @@ func (o *Options) workloads(disposable bool) ([]workload.Workload, error) {
 	if o.Replay != "" {
 		add(parseFile(o.Replay, workload.ParseLog))
 	}
-	return workloads, err
+	return append(workloads, o.translated...), err
 }
 
 func parseFile(path string, parse func(string, io.Reader) (workload.Workload, error)) (workload.Workload, error) {

@@ -24,6 +24,8 @@ var aliases = map[string][]string{
 	"redis-check-aof":  {"check"},
 	"redis-check-rdb":  {"check"},
 	"redis-check-dump": {"check"},
+
+	"memtier_benchmark": {"memtier"},
 }
 
 type aliasKey struct{}
@@ -50,6 +52,9 @@ func executeAs(ctx context.Context, argv []string, stdin io.Reader, stdout, stde
 // versionLine has the layout of the program's own in Redis 7.2, since scripts
 // read the version from it. Where that one names its build, this one names respgauge.
 func versionLine(program string) string {
+	if program == "memtier_benchmark" {
+		return memtierVersionLine()
+	}
 	if program == "redis-server" || program == "redis-sentinel" {
 		return fmt.Sprintf("Redis server v=%s sha=00000000:0 malloc=go bits=%d build=respgauge-%s", refserver.RedisVersion, strconv.IntSize, currentVersion())
 	}

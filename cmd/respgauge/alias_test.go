@@ -18,6 +18,10 @@ func TestAnAliasHasTheExitStatusOfItsOriginal(t *testing.T) {
 		"respgauge check " + t.TempDir() + "/none":  2,
 		"redis-check-rdb " + t.TempDir() + "/none":  1,
 		"redis-check-dump " + t.TempDir() + "/none": 1,
+		"memtier_benchmark --no-such":               1,
+
+		"memtier_benchmark -t1 -c1 -n1 -u " + addr:                  0,
+		"memtier_benchmark -t1 -c1 -n1 --command NOSUCH -u " + addr: 1,
 	} {
 		var out strings.Builder
 		got := executeAs(t.Context(), strings.Fields(line), strings.NewReader(""), &out, &out)

@@ -65,10 +65,11 @@ func (f *benchFlags) addWorkloadFlags(cmd *cobra.Command) {
 	flags.StringVar(&o.Mix, "mix", "", "one workload of weighted `parts`, such as get=9,set=1")
 	flags.StringVar(&o.File, "file", "", "`path` of a workload file")
 	flags.StringVar(&o.Replay, "replay", "", "`path` of a MONITOR log to send as typed (needs a disposable target)")
+	flags.StringVar(&o.Suite, "suite", "", "`path` of a redis-benchmarks-specification suite, or a folder of them (needs a disposable target)")
 	flags.BoolVarP(&f.lastFromStdin, "stdin", "x", false, "read the command's last argument from standard input")
 	flags.Int64VarP(&o.Keys, "keys", "r", 0, "`number` of keys (default 16384)")
-	flags.StringVar(&o.Distribution, "distribution", "", "how keys are picked: uniform, zipfian, sequential or latest")
-	completeWith(cmd, "distribution", "uniform", "zipfian", "sequential", "latest")
+	flags.StringVar(&o.Distribution, "distribution", "", "how keys are picked: uniform, zipfian, sequential, latest or gaussian")
+	completeWith(cmd, "distribution", "uniform", "zipfian", "sequential", "latest", "gaussian")
 	flags.BoolVar(&f.sequential, "sequential", false, "valkey-benchmark's name for --distribution sequential")
 	flags.Float64Var(&o.ZipfExponent, "zipf-exponent", 0.99, "skew of zipfian and latest")
 	flags.VarP((*sizesValue)(&o.ValueSizes), "size", "d", "value bytes: 100, a range 100-4k, or a list to sweep (default 3)")
@@ -155,7 +156,7 @@ func (f *benchFlags) complete(cmd *cobra.Command) error {
 	if o.Command != nil {
 		f.displaced, o.Workloads = o.Workloads, nil
 	}
-	if f.isClassic(cmd) && o.Duration == 0 && o.Rate == 0 && o.Replay == "" && o.Objective == (bench.Objective{}) {
+	if f.isClassic(cmd) && o.Duration == 0 && o.Rate == 0 && o.Replay == "" && o.Suite == "" && o.Objective == (bench.Objective{}) {
 		o.Requests = cmp.Or(o.Requests, classicRequests)
 	}
 	o.Distribution = strings.ToLower(o.Distribution)

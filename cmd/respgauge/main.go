@@ -96,7 +96,7 @@ Exit status: 0 nothing wrong, 1 findings, 2 could not run, 130 interrupted.`,
 	}
 	root.SetFlagErrorFunc(wordFlagError)
 	root.AddCommand(
-		newRunCommand(), newTestCommand(), newDiffCommand(), newBenchCommand(), newReportCommand(), newCleanCommand(),
+		newRunCommand(), newTestCommand(), newDiffCommand(), newBenchCommand(), newMemtierCommand(), newReportCommand(), newCleanCommand(),
 		newCheckCommand(), newRepairCommand(), newExportCommand(), newConvertCommand(),
 		newServeCommand(), newSentinelCommand(), newClusterCommand(), newCLICommand(),
 	)

@@ -16,10 +16,12 @@ const (
 	Sequential Distribution = "sequential"
 	// Latest is Zipfian with the newest key as the hottest.
 	Latest Distribution = "latest"
+	// Gaussian is a bell around the middle key, with six deviations in the range.
+	Gaussian Distribution = "gaussian"
 )
 
 // Distributions lists them all.
-var Distributions = []Distribution{Uniform, Zipfian, Sequential, Latest}
+var Distributions = []Distribution{Uniform, Zipfian, Sequential, Latest, Gaussian}
 
 // golden steps a counter whose scrambled values are the SplitMix64 sequence.
 const golden = 0x9e3779b97f4a7c15
@@ -48,14 +50,19 @@ func fraction(random uint64) float64 {
 // needs an exponent above 1, and the usual one is 0.99. This is Hörmann and
 // Derflinger's rejection-inversion, which is exact and needs no table.
 type zipf struct {
-	ranks, exponent float64
-	low, high       float64
+	first, last, exponent float64
+	low, high             float64
 }
 
 func newZipf(ranks uint64, exponent float64) zipf {
-	z := zipf{ranks: float64(ranks), exponent: exponent}
-	z.low = z.area(1.5) - 1
-	z.high = z.area(z.ranks + 0.5)
+	return newZipfFrom(1, ranks, exponent)
+}
+
+// newZipfFrom weighs each number from first to last, which are above 0, by 1/number^exponent.
+func newZipfFrom(first, last uint64, exponent float64) zipf {
+	z := zipf{first: float64(first), last: float64(last), exponent: exponent}
+	z.low = z.area(z.first+0.5) - math.Pow(z.first, -exponent)
+	z.high = z.area(z.last + 0.5)
 	return z
 }
 
@@ -76,14 +83,19 @@ func (z *zipf) inverseArea(area float64) float64 {
 
 func (z *zipf) rank(random uint64) uint64 {
 	for ; ; random = scramble(random) {
-		area := z.low + fraction(random)*(z.high-z.low)
-		x := z.inverseArea(area)
-		k := min(max(math.Round(x), 1), z.ranks)
-		// The part of a rank's strip that is rejected lies at its left end.
-		if x >= k || area >= z.area(k+0.5)-math.Pow(k, -z.exponent) {
-			return uint64(k) - 1
+		if number, accepted := z.try(fraction(random)); accepted {
+			return number - 1
 		}
 	}
+}
+
+// try turns a uniform fraction into a number, which has to be drawn again unless it is accepted.
+func (z *zipf) try(uniform float64) (number uint64, accepted bool) {
+	area := z.low + uniform*(z.high-z.low)
+	x := z.inverseArea(area)
+	k := min(max(math.Round(x), z.first), z.last)
+	// The part of a number's strip that is rejected lies at its left end.
+	return uint64(k), x >= k || area >= z.area(k+0.5)-math.Pow(k, -z.exponent)
 }
 
 // inserts follows one thread's new keys, so that no read asks for a key whose

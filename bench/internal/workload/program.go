@@ -39,6 +39,7 @@ type program struct {
 
 	values values
 	zipf   zipf
+	bell   gaussian
 
 	samples [][]string
 	// owned has the patterns of the keys that are written, each under its sample.
@@ -91,6 +92,7 @@ func newProgram(p Params, scripts []script) *program {
 		compiled: time.Now(),
 		values:   newValues(p.Sizes, numbers),
 		zipf:     newZipf(p.Keys, p.Exponent),
+		bell:     newGaussian(0, p.Keys-1, 0, 0),
 		owned:    map[string]template{},
 		written:  make(numberSet, marks/64+1),
 	}
@@ -153,6 +155,8 @@ func (p *program) redraw(r *engine.Request, draw uint64) uint64 {
 		return (r.Key + draw) % p.Keys
 	case Zipfian:
 		return p.zipf.rank(random)
+	case Gaussian:
+		return p.bell.rank(random)
 	default:
 		return p.Keys - 1 - p.zipf.rank(random)
 	}

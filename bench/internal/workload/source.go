@@ -85,6 +85,8 @@ func (s *source) pick(random uint64) uint64 {
 		return below(random, s.Keys)
 	case Zipfian:
 		return s.zipf.rank(random)
+	case Gaussian:
+		return s.bell.rank(random)
 	case Sequential:
 		return s.nextInOrder()
 	}
