@@ -45,7 +45,7 @@ func TestBenchRefusesBadFlagsBeforeItOpensATarget(t *testing.T) {
 		"--shard 4/4 -n 10":       "counted from 0",
 		"--shard 0/2":             "shards cannot confer",
 		"--start-at 12:00":        "with its zone",
-		"--distribution gaussian": "there is no distribution",
+		"--distribution pareto":   "there is no distribution",
 		"-p 1":                    "not both",
 		"get __rand_10th__":       "__rand_10th__ is not one of",
 		"ping ; ; ping":           "a command is missing",
