@@ -33,7 +33,7 @@ define install-package
 	micromamba create --quiet --yes --prefix "$(CURDIR)/$(1)" --override-channels --channel conda-forge $(2)
 endef
 
-.PHONY: build test report lint install install-aliases dist peers test-peers test-versions cluster-scale test-durability test-salvage test-suites mutation bench-peers catalog clean
+.PHONY: build test report lint install install-aliases dist peers test-peers test-versions test-baseline cluster-scale test-durability test-salvage test-suites mutation bench-peers catalog clean
 
 build:
 	go build -ldflags '-X main.version=$(VERSION)' -o bin/respgauge ./cmd/respgauge
@@ -105,6 +105,10 @@ test-versions: build $(VERSIONS:%=$(CACHE)/peers/%/bin)
 		else echo "$$result"; failed="$$failed $$build"; fi; \
 	done; \
 	[ -z "$$failed" ] || { echo "Failed on:$$failed" >&2; exit 1; }
+
+# On miniredis and on Kvrocks: a recorded baseline, ten reruns of the default run, and twenty planted regressions.
+test-baseline: peers
+	go test -vet=off -tags peers -count=1 -timeout 1h -v -run '^TestABaseline' ./suites -whole-baseline
 
 # Six nodes take a new shard under load, and then lose a primary.
 CLUSTER_KEYS ?= 5000000

@@ -43,6 +43,9 @@ func (c *guardedConn) Close() error {
 }
 
 func (c *guardedConn) Write(p []byte) (int, error) {
+	if config := &c.guard.config; config.Disposable && config.Note == nil {
+		return c.Conn.Write(p)
+	}
 	c.requests.Feed(p)
 	batch, err := c.inspect()
 	if err != nil {

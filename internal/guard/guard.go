@@ -35,6 +35,7 @@ type Config struct {
 	Prefix     string
 	DB         int
 	// Note is told of each key under Prefix that a request may leave in these databases.
+	// It may be nil for a disposable server whose keys end with it.
 	Note func(key string, dbs ...int)
 }
 

@@ -169,7 +169,11 @@ func (t *Target) connect(ctx context.Context, spec spec, directives []string) (e
 		t.Disposable = t.sparedAs == ""
 	}
 	t.keepsFiles = !t.Disposable
-	t.Guard = guard.New(guard.Config{Identity: t.Identity, Disposable: t.Disposable, Prefix: t.Prefix, DB: t.DB(), Note: t.ledger.Add})
+	config := guard.Config{Identity: t.Identity, Disposable: t.Disposable, Prefix: t.Prefix, DB: t.DB(), Note: t.ledger.Add}
+	if spec.isSibling && t.ownsFiles() {
+		config.Note = nil
+	}
+	t.Guard = guard.New(config)
 	return nil
 }
 

@@ -68,17 +68,22 @@ func commandName(request []string) string {
 	return name
 }
 
-// lacks reports whether a request has a command or an option that other
-// profiles have and this one has not.
-func lacks(profile catalog.Profile, request []string) bool {
+// absentFrom says whether a request has a command or an option that other
+// profiles have and this one has not. It returns 0 if it has neither.
+func absentFrom(profile catalog.Profile, request []string) absence {
 	absent := func(feature string) bool {
 		having := features()[feature]
 		return having != 0 && !having.has(profile)
 	}
 	name := commandName(request)
-	return absent(name) || slices.ContainsFunc(request[1:], func(word string) bool {
-		return len(word) <= longestToken && absent(name+" "+word)
-	})
+	switch {
+	case absent(name):
+		return absentCommand
+	case slices.ContainsFunc(request[1:], func(word string) bool { return len(word) <= longestToken && absent(name+" "+word) }):
+		return absentOption
+	default:
+		return 0
+	}
 }
 
 const longestToken = 32

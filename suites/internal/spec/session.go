@@ -135,24 +135,13 @@ func (s Spec) Describe() reports.Spec {
 	return reports.Spec{ID: s.ID, Area: s.Area, Command: s.Command(), Rule: s.Rule, Labels: s.Labels}
 }
 
-// leniency orders verdicts for a server that may answer as either of two profiles.
-var leniency = []reports.Verdict{reports.Unsupported, reports.Fail, reports.Wording, reports.Skipped, reports.Crash, reports.Pass}
-
-// isMilderThan also prefers the profile that does not have a command that the server lacks.
-func (o outcome) isMilderThan(other outcome) bool {
-	if o.verdict == other.verdict {
-		return o.lacks == "" && other.lacks != ""
-	}
-	return slices.Index(leniency, o.verdict) > slices.Index(leniency, other.verdict)
-}
-
 // Run runs one spec. Its result means nothing if ctx ended meanwhile.
 func (s *Session) Run(ctx context.Context, spec Spec) reports.Spec {
 	start := time.Now()
 	var best *trial
 	for _, profile := range s.target.Profiles {
 		next := s.try(ctx, spec, profile)
-		if best == nil || next.outcome.isMilderThan(best.outcome) {
+		if best == nil || next.prevailsOver(best) {
 			best = next
 		}
 		if best.outcome.verdict == reports.Pass || best.outcome.verdict == reports.Crash {

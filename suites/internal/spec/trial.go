@@ -41,6 +41,8 @@ type trial struct {
 	note string
 	// place is the file and line that a text spec has come to, and rewordedAt that of its first reworded error.
 	place, rewordedAt string
+	// absent is set if the profile lacks a part of a request.
+	absent absence
 	// lostAt is the command or topic on which a connection failed.
 	lostAt string
 	// refusal is the guard's last to a go-redis client, on any goroutine.
@@ -72,7 +74,10 @@ func (t *trial) run(main *Server) {
 			t.outcome = t.judge(t.latest, pattern{text: fmt.Sprintf("a reply that the spec can read (%v)", cause)})
 		}
 	}()
-	if !t.spec.profiles.has(t.profile) || t.spec.Command() != "" && lacks(t.profile, strings.Fields(t.spec.Subject)) {
+	if t.spec.Command() != "" {
+		t.admitByProfile(strings.Fields(t.spec.Subject))
+	}
+	if !t.spec.profiles.has(t.profile) {
 		t.skipProfile()
 	}
 	if t.spec.Command() != "" {
@@ -148,9 +153,7 @@ func (t *trial) noteWording(reply Reply, expected pattern) {
 
 // admit is told of each request before it is sent.
 func (t *trial) admit(c *Client, request []string) {
-	if lacks(t.profile, request) {
-		t.skipProfile()
-	}
+	t.admitByProfile(request)
 	t.admitByAge(request)
 	t.record(step{client: c, request: request})
 }

@@ -17,8 +17,8 @@ func beDeniedKey() Shape {
 }
 
 func beDeniedChannel() Shape {
-	return BeError("NOPERM No permissions to access a channel").
-		On(Redis62, BeError("NOPERM this user has no permissions to access one of the channels used as arguments"))
+	old := BeError("NOPERM this user has no permissions to access one of the channels used as arguments")
+	return BeError("NOPERM No permissions to access a channel").Before("redis 7.2.0", old).On(Redis62, old)
 }
 
 // attempts are lines that a user sends in order, and their replies.
@@ -169,11 +169,13 @@ var _ = Describe("ACL DRYRUN", func() {
 
 	It("names what would be denied, and runs nothing", func(c *Client, key, other string) {
 		setUser(c, "+set +publish ~$key")
-		const denial = "User respgauge has no permissions to "
+		beDenial := func(of string) Shape {
+			return BeBulk("User respgauge has no permissions to "+of).Before("redis 7.2.0", BeBulk("This user has no permissions to "+of))
+		}
 		Expect(c.Do("ACL", "DRYRUN", username, "SET", key, "v")).To(BeOK())
-		Expect(c.Do("ACL", "DRYRUN", username, "GET", key)).To(BeBulk(denial + "run the 'get' command"))
-		Expect(c.Do("ACL", "DRYRUN", username, "SET", other, "v")).To(BeBulk(denial + "access the '" + other + "' key"))
-		Expect(c.Do("ACL", "DRYRUN", username, "PUBLISH", key, "m")).To(BeBulk(denial + "access the '" + key + "' channel"))
+		Expect(c.Do("ACL", "DRYRUN", username, "GET", key)).To(beDenial("run the 'get' command"))
+		Expect(c.Do("ACL", "DRYRUN", username, "SET", other, "v")).To(beDenial("access the '" + other + "' key"))
+		Expect(c.Do("ACL", "DRYRUN", username, "PUBLISH", key, "m")).To(beDenial("access the '" + key + "' channel"))
 		Expect(c.Do("EXISTS", key)).To(BeInt(0))
 	})
 })

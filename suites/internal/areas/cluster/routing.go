@@ -112,7 +112,7 @@ var _ = Describe("messages", func() {
 		Expect(outsider.Do("SPUBLISH", channel, "lost")).To(BeRedirect("MOVED", channel, p.a.Primary))
 		Expect(outsider.Do("SSUBSCRIBE", channel)).To(BeRedirect("MOVED", channel, p.a.Primary))
 		p.Connect(p.a.Primary).Given("SPUBLISH", channel, "hello")
-		Expect(listener.Receive()).To(BePush(BeBulk("smessage"), BeBulk(channel), BeBulk("hello")))
+		Expect(listener.Receive()).To(BePush(BeBulk("smessage").Before("redis 7.0.4", BeBulk("message")), BeBulk(channel), BeBulk("hello")))
 	})
 })
 

@@ -32,7 +32,7 @@ func (f flavour) beMessage(channel, message string) Shape {
 	if f == patterned {
 		return beMatch(channel, channel, message)
 	}
-	return BePush(BeBulk(f.prefix+"message"), BeBulk(channel), BeBulk(message))
+	return BePush(BeBulk(f.prefix+"message").Before("redis 7.0.4", BeBulk("message")), BeBulk(channel), BeBulk(message))
 }
 
 func beMatch(pattern, channel, message string) Shape {

@@ -94,7 +94,7 @@ var _ = Describe("EVALSHA", func() {
 var _ = Describe("EVAL_RO", func() {
 	Typical(AString, `EVAL_RO "`+getScript+`" 1 $key`, BeBulk("10"))
 	Refuses("a write", AString, beRefusedWrite(), `EVAL_RO "`+setScript+`" 1 $key v`)
-	Refuses("to publish", Nothing, beRefusedWrite(), `EVAL_RO "return redis.call('PUBLISH', ARGV[1], 'm')" 0 $key`)
+	Refuses("to publish", Nothing, beRefusedWrite().Before("redis 7.0.4", BeInt(0)), `EVAL_RO "return redis.call('PUBLISH', ARGV[1], 'm')" 0 $key`)
 	Refuses("a shebang without no-writes", Nothing, beNotReadOnly(), `EVAL_RO "#!lua\nreturn 1" 0`)
 	Answers("takes a shebang with no-writes", Nothing, `EVAL_RO "#!lua flags=no-writes\nreturn 1" 0`, BeInt(1))
 })

@@ -37,7 +37,8 @@ var _ = Describe("FUNCTION LOAD", func() {
 		})
 	}
 	const header, register = "#!lua name=lib\n", "redis.register_function('f', function() end) "
-	beBadName := beLuaError("names can only contain letters, numbers, or underscores(_)")
+	beBadName := beLuaError("names can only contain letters, numbers, or underscores(_)").
+		Before("redis 7.0.10", beLuaError("names can only contain letters and numbers"))
 
 	refuses("a wrong first line", examples{
 		{register, BeError("ERR Missing library metadata")},
