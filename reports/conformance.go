@@ -48,6 +48,15 @@ const (
 	Unmet        Gap = "unmet"        // it needs something else, such as a server that respgauge launches
 )
 
+// Kind tells the rules that any application relies on from those that only a wrong or extreme request meets.
+type Kind string
+
+// The kinds.
+const (
+	ValidUse        Kind = "valid"  // ordinary requests, and no error is due
+	ErrorsAndLimits Kind = "errors" // an error is due, or a request is malformed or extreme
+)
+
 // Conformance is one run of the suite on one target.
 type Conformance struct {
 	Target  string  `json:"target"`
@@ -76,6 +85,8 @@ type Spec struct {
 	Rule    string   `json:"rule,omitempty"`
 	Labels  []string `json:"labels,omitempty"`
 	Verdict Verdict  `json:"verdict,omitempty"`
+	// Kind follows from what the spec sent and expected, as far as it got.
+	Kind Kind `json:"kind,omitempty"`
 	// Known says that the known-failures file excuses the verdict.
 	Known bool `json:"known,omitempty"`
 	// Regressed says that the spec passed when that file was updated, and does not now.
@@ -91,6 +102,8 @@ type Spec struct {
 	// Reason is one line on any verdict but pass. Specs that went wrong in the
 	// same way have the same one.
 	Reason string `json:"reason,omitempty"`
+	// Cause is Reason without the command, if the same fault is likely to show in others.
+	Cause string `json:"cause,omitempty"`
 	// Expected and Actual are replies with their wire types.
 	Expected string `json:"expected,omitempty"`
 	Actual   string `json:"actual,omitempty"`
@@ -100,6 +113,8 @@ type Spec struct {
 	Note string `json:"note,omitempty"`
 	// Repro are lines to paste into redis-cli. One that starts with # is a remark.
 	Repro []string `json:"repro,omitempty"`
+	// Steps are the repro for a program, with nothing cut short. They are not saved.
+	Steps Steps `json:"-"`
 }
 
 // Coverage compares what a run sent with its profile's catalog. Commands

@@ -113,6 +113,7 @@ func (c *Client) Pipeline(requests ...[]string) Reply {
 		c.admit(request)
 		raw = resp.AppendCommand(raw, request...)
 	}
+	c.trial.notePipeline(len(requests))
 	c.write(raw)
 	replies := resp.Value{Kind: resp.Array}
 	for range requests {
@@ -151,7 +152,9 @@ func (c *Client) Block(request ...string) *Client {
 	// round trip on another connection lets the server finish with them.
 	ping := []string{"PING"}
 	c.unanswered = append(c.unanswered, ping)
+	c.trial.record(step{client: c, request: ping})
 	c.admit(request)
+	c.trial.notePipeline(2)
 	c.write(resp.AppendCommand(resp.AppendCommand(nil, ping...), request...))
 	c.await()
 	c.server.settle()
@@ -175,6 +178,7 @@ func (c *Client) Poll() Reply {
 func (c *Client) pollFor(wait time.Duration) Reply {
 	value, err := c.receiveWithin(wait)
 	if errors.Is(err, os.ErrDeadlineExceeded) {
+		c.trial.noteSilence(pollTime)
 		return c.reply(resp.Value{})
 	}
 	return c.received(value, err)
@@ -190,7 +194,7 @@ func (c *Client) ExpectClosed() {
 
 // Close ends the connection. Those left open are closed after the spec.
 func (c *Client) Close() {
-	c.trial.record(step{client: c, remark: "disconnect"})
+	c.trial.record(step{client: c, closes: true})
 	_ = c.conn.Close() // closing twice does no harm
 }
 
@@ -221,6 +225,7 @@ func (c *Client) awaitEvent() (resp.Value, error) {
 }
 
 func (c *Client) receiveWithin(limit time.Duration) (resp.Value, error) {
+	c.trial.noteRead(c)
 	defer func(usual time.Duration) { c.conn.Timeout = usual }(c.conn.Timeout)
 	c.conn.Timeout = limit
 	return c.conn.Receive()

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"slices"
 
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/logging"
@@ -85,6 +86,7 @@ func (r recorder) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.Proc
 		for _, command := range commands {
 			r.before(command)
 		}
+		r.client.trial.notePipeline(len(slices.DeleteFunc(slices.Clone(commands), isGreeting)))
 		err := next(ctx, commands)
 		for _, command := range commands {
 			r.after(command, command.Err())
@@ -108,6 +110,7 @@ func (r recorder) after(command redis.Cmder, err error) {
 	if isGreeting(command) {
 		return
 	}
+	r.client.trial.noteRead(r.client)
 	reply := r.client.reply(resp.Value{Kind: resp.Status, Text: command.String()})
 	reply.request = requestOf(command)
 	switch {

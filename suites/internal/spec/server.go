@@ -34,7 +34,7 @@ func (c *Client) Server() *Server {
 func (s *Server) Connect() *Client {
 	c := s.dial(target.Link{Protocol: s.trial.spec.Protocol})
 	if c.dialect.protocol == 3 {
-		s.trial.record(step{client: c, request: []string{"HELLO", "3"}})
+		s.trial.record(step{client: c, request: []string{"HELLO", "3"}, readers: []*Client{c}})
 	}
 	return c
 }

@@ -180,11 +180,13 @@ func (t *trial) result() reports.Spec {
 	result.Verdict = t.outcome.verdict
 	result.Gap, result.Lacks = t.outcome.gap, t.outcome.lacks
 	result.Measured, result.Note = t.measured, t.note
-	result.Reason = t.shown(t.outcome.reason, widestReply)
+	result.Kind = t.kind()
+	result.Reason, result.Cause = t.shown(t.title(), widestReply), t.shown(t.cause(), widestReply)
 	t.locate(&result)
 	result.Expected, result.Actual = t.contrast(t.outcome.expected, t.outcome.actual)
 	if t.outcome.steps > 0 {
-		result.Repro = t.repro()
+		result.Steps = t.evidence()
+		result.Repro = spell(result.Steps)
 	}
 	return result
 }

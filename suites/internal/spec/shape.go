@@ -2,7 +2,9 @@ package spec
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/respgauge/respgauge/internal/resp"
 )
@@ -29,6 +31,13 @@ type pattern struct {
 	code string    // an error's first word
 	text string
 	fit  func(resp.Value) fit
+}
+
+// anError finds an error in a pattern's text: as the whole, as an element or as a choice.
+var anError = regexp.MustCompile(`(^|\[|, |: | or )error `)
+
+func (p pattern) hasError() bool {
+	return strings.Contains(p.text, "error ") && anError.MatchString(p.text)
 }
 
 // Shape is an expected Reply, wire types included, and a Gomega matcher.
@@ -72,6 +81,9 @@ func (s Shape) Match(actual any) (bool, error) {
 		return false, fmt.Errorf("a Shape matches a Reply, not %T", actual)
 	}
 	expected := s.in(reply.dialect)
+	if expected.hasError() {
+		reply.trial.expectsError = true
+	}
 	result := expected.fit(reply.Value)
 	if result == reworded {
 		reply.trial.noteWording(reply, expected)

@@ -37,6 +37,8 @@ type trial struct {
 	mismatch *outcome
 	outcome  outcome
 	measured string
+	// expectsError says that a Shape with an error in it was matched.
+	expectsError bool
 	// note says that an older release's answer was accepted.
 	note string
 	// place is the file and line that a text spec has come to, and rewordedAt that of its first reworded error.
@@ -53,6 +55,8 @@ type trial struct {
 type outcome struct {
 	verdict                  reports.Verdict
 	reason, expected, actual string
+	// cause is as in reports.Spec.
+	cause string
 	// gap and lacks are as in reports.Spec.
 	gap   reports.Gap
 	lacks string
@@ -95,7 +99,7 @@ func (t *trial) failAssertion(message string) {
 	if t.mismatch != nil && strings.Contains(message, t.mismatch.reason) {
 		t.conclude(*t.mismatch)
 	}
-	t.fail(t.latest, pattern{text: strings.Join(strings.Fields(message), " ")})
+	t.conclude(t.judgeAssertion(message))
 }
 
 func (t *trial) conclude(result outcome) {
@@ -242,8 +246,12 @@ func (t *trial) keysIn(request []string) []string {
 
 // keys returns every key of its own that the spec has named.
 func (t *trial) keys() []string {
+	return t.keysOf(t.steps)
+}
+
+func (t *trial) keysOf(steps []step) []string {
 	var keys []string
-	for _, step := range t.steps {
+	for _, step := range steps {
 		keys = append(keys, t.keysIn(step.request)...)
 	}
 	slices.Sort(keys)

@@ -70,7 +70,7 @@ func (c *Client) repeat(timeouts int, ask func() Reply, isFinal func(Reply) bool
 			break
 		}
 		time.Sleep(min(shortestPause+waited/8, longestPause))
-		t.steps = append(t.steps[:recorded], step{remark: "wait a moment"})
+		t.steps = append(t.steps[:recorded], step{wait: waited})
 	}
 	return reply
 }
@@ -78,7 +78,7 @@ func (c *Client) repeat(timeouts int, ask func() Reply, isFinal func(Reply) bool
 // Sleep lets time pass. Keep it to tens of milliseconds, and never assert that
 // something has not happened yet because little time has passed.
 func (c *Client) Sleep(duration time.Duration) {
-	c.trial.record(step{remark: "wait " + duration.String()})
+	c.trial.record(step{wait: duration})
 	time.Sleep(duration)
 }
 
