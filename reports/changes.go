@@ -20,6 +20,9 @@ type Change struct {
 	// Verdict is better, worse or empty. A figure has none: two separate runs
 	// give no interval.
 	Verdict Judgement `json:"verdict,omitempty"`
+	// Cause says why a spec that got worse does not pass. One spec of each cause has the Evidence.
+	Cause    string `json:"cause,omitempty"`
+	Evidence string `json:"evidence,omitempty"`
 }
 
 // Outcome is Findings for a change to the worse.
@@ -97,5 +100,27 @@ func Compare(before, after *Document) []Change {
 			changes = append(changes, Change{Target: was.target, Item: was.item, Before: was.text, After: "-"})
 		}
 	}
+	for _, run := range after.Conformance {
+		run.explain(changes)
+	}
 	return changes
+}
+
+// explain gives each of the run's specs that got worse its cause, and one of each cause its evidence.
+func (c Conformance) explain(changes []Change) {
+	worse := map[string]*Change{}
+	for i, change := range changes {
+		if change.Target == c.Target && change.Verdict == Worse {
+			worse[change.Item] = &changes[i]
+		}
+	}
+	for _, f := range c.faults(func(s Spec) bool { return worse[s.ID] != nil }) {
+		title, example := f.title(), f.example()
+		for _, id := range f.ids() {
+			worse[id].Cause = title
+		}
+		if len(example.Repro) > 0 {
+			worse[example.ID].Evidence = example.evidence("")
+		}
+	}
 }

@@ -53,8 +53,8 @@ type Kind string
 
 // The kinds.
 const (
-	ValidUse        Kind = "valid"  // ordinary requests, and no error is due
-	ErrorsAndLimits Kind = "errors" // an error is due, or a request is malformed or extreme
+	ValidUse        Kind = "valid"  // no error is due, and no number is extreme
+	ErrorsAndLimits Kind = "errors" // an error is due, or a number is at a limit
 )
 
 // Conformance is one run of the suite on one target.
@@ -155,10 +155,10 @@ func (c Conformance) Failed() bool {
 func (c Conformance) Outcome() Outcome { return cleanUnless(c.Failed(), Findings) }
 
 func (c Conformance) known() int {
-	return lo.CountBy(c.Specs, func(s Spec) bool { return s.Known })
+	return c.countRules(func(s Spec) bool { return s.Known })
 }
 
-// gaps counts, by cause, the specs that apply to the server and were skipped.
+// gaps counts, by cause, the rules that apply to the server and were skipped in a protocol.
 func (c Conformance) gaps() []string {
 	var gaps []string
 	for _, kind := range []struct {
@@ -172,7 +172,7 @@ func (c Conformance) gaps() []string {
 		{Denied, "that the login may not run"},
 		{Unmet, "for want of another set-up"},
 	} {
-		if n := lo.CountBy(c.Specs, func(s Spec) bool { return s.Gap == kind.gap }); n > 0 {
+		if n := c.countRules(func(s Spec) bool { return s.Gap == kind.gap }); n > 0 {
 			gaps = append(gaps, display.Number(n)+" "+kind.text)
 		}
 	}

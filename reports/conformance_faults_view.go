@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,69 +11,99 @@ import (
 	"github.com/respgauge/respgauge/reports/internal/page"
 )
 
-// faultsInFull is how many causes a terminal or Markdown spells out. The rest
-// have a row each, and HTML and JUnit have them all.
-const faultsInFull = 20
+const (
+	// topFixes is how many fixes a report opens with.
+	topFixes = 5
+	// faultsInRows is how many more a terminal or Markdown gives a row, beside every crash.
+	faultsInRows = 10
+	// mostNames is how many commands a line names.
+	mostNames = 12
+)
 
-// urgency orders verdicts as a server's author should attend to them.
-var urgency = []Verdict{Crash, Fail, Wording, Unsupported, Skipped}
-
-// sharedCause is the specs that have one verdict for one reason.
-type sharedCause struct {
-	// example is the spec with the shortest way to see it.
-	example Spec
-	ids     []string
-}
-
-// causes leaves out the known failures.
-func (c Conformance) causes(verdicts ...Verdict) []sharedCause {
-	return causesOf(lo.Reject(c.Specs, func(s Spec, _ int) bool { return s.Known }), verdicts...)
-}
-
-// causesOf groups the specs with these verdicts: the most urgent first, and
-// then those that break the most specs.
-func causesOf(specs []Spec, verdicts ...Verdict) (causes []sharedCause) {
-	groups := lo.PartitionBy(specs, func(s Spec) string { return string(s.Verdict) + ": " + s.Reason })
-	slices.SortStableFunc(groups, func(a, b []Spec) int {
-		return cmp.Or(slices.Index(urgency, a[0].Verdict)-slices.Index(urgency, b[0].Verdict), len(b)-len(a))
-	})
-	for _, group := range groups {
-		if slices.Contains(verdicts, group[0].Verdict) {
-			causes = append(causes, sharedCause{
-				example: slices.MinFunc(group, func(a, b Spec) int { return len(a.Repro) - len(b.Repro) }),
-				ids:     lo.Map(group, func(s Spec, _ int) string { return s.ID }),
-			})
-		}
+// scorecard has a row for each target.
+func (v conformanceView) scorecard() page.Table {
+	t := page.NewTable("Server", "Valid use", "Errors and limits", "All rules", "Crash or hang")
+	for _, run := range v {
+		s := run.scores()
+		t.Add(run.Target, s[ValidUse].String(), s[ErrorsAndLimits].String(), s.total().String(), display.Number(run.ruleCounts()[Crash]))
 	}
-	return causes
+	return t
 }
 
-// faultBlocks lists what the server does wrong.
-func (c Conformance) faultBlocks() []page.Block {
-	var blocks []page.Block
-	rest := page.NewTable("#", "Verdict", "Specs", "Cause", "Example")
-	for i, cause := range c.causes(Crash, Fail, Wording) {
-		example := cause.example
-		explained := page.Details{
-			Label: fmt.Sprintf("%d. %s: %s (specs: %s)", i+1, example.Verdict, example.Reason, display.Number(len(cause.ids))),
-			Body: []page.Block{
-				page.Preformatted("spec:     " + example.ID + "\n" + example.evidence("")),
-				page.Details{Label: "Specs with this cause", Lengthy: true, Body: []page.Block{page.Preformatted(strings.Join(cause.ids, "\n"))}},
-			},
-		}
-		if i < faultsInFull {
-			blocks = append(blocks, explained)
+// fixes leaves out the known failures and the flaky specs.
+func (c Conformance) fixes() []fault {
+	return c.faults(func(s Spec) bool { return !s.Known && s.Flaky == nil && (s.Verdict != Skipped || s.Lacks != "") })
+}
+
+// topFixBlocks gives the scores after each of the fixes that gain most, and then an example of each.
+func (c Conformance) topFixBlocks() []page.Block {
+	fixes := lo.Slice(c.fixes(), 0, topFixes)
+	t := page.NewTable("#", "Fix first", "Rules", "Valid use then", "Errors and limits then")
+	var examples []page.Block
+	for i, f := range fixes {
+		after := c.scoresAfter(fixes[:i+1]...)
+		t.Add(display.Number(i+1), f.title(), display.Number(f.rules), after[ValidUse].percent(), after[ErrorsAndLimits].percent())
+		examples = append(examples, f.details(i+1))
+	}
+	return append(t.Under(), examples...)
+}
+
+func (f fault) details(rank int) page.Details {
+	example := f.example()
+	text := "spec:     " + example.ID + "\n" + example.evidence("")
+	if commands := lo.Uniq(lo.FilterMap(f.specs, func(s Spec, _ int) (string, bool) { return s.Command, s.Command != "" })); len(commands) > 1 {
+		text = "shows in: " + someOf(commands) + "\n" + text
+	}
+	return page.Details{
+		Label: fmt.Sprintf("%d. %s: %s (%s)", rank, f.key.verdict, f.title(), display.Count(f.rules, "rule")),
+		Body: []page.Block{
+			page.Preformatted(text),
+			page.Details{Label: "Specs with this cause", Lengthy: true, Body: []page.Block{page.Preformatted(strings.Join(f.ids(), "\n"))}},
+		},
+	}
+}
+
+func someOf(names []string) string {
+	if more := len(names) - mostNames; more > 1 {
+		return strings.Join(names[:mostNames], ", ") + " and " + display.Number(more) + " more"
+	}
+	return strings.Join(names, ", ")
+}
+
+// otherFixBlocks lists the fixes after the top ones.
+func (c Conformance) otherFixBlocks() []page.Block {
+	all := page.NewTable("#", "Verdict", "Rules", "Cause", "Example")
+	short := all
+	for i, f := range c.fixes() {
+		if i < topFixes {
 			continue
 		}
-		rest.Add(display.Number(i+1), string(example.Verdict), display.Number(len(cause.ids)), example.Reason, example.ID)
+		row := []string{display.Number(i + 1), string(f.key.verdict), display.Number(f.rules), f.title(), f.example().ID}
+		if all.Add(row...); i < topFixes+faultsInRows || f.key.verdict == Crash {
+			short.Add(row...)
+		}
 	}
-	if len(rest.Rows) > 0 {
-		blocks = append(blocks, page.Either{
-			HTML: []page.Block{page.Details{Label: "The other causes, which the matrix shows in full", Body: rest.Under()}},
-			Text: []page.Block{page.Paragraph("The other causes follow. `respgauge test --id EXAMPLE` shows one in full."), rest},
-		})
+	if len(all.Rows) == 0 {
+		return nil
 	}
-	blocks = append(blocks, c.regressionBlocks()...)
+	text := short.Under(page.Paragraph("The next fixes, and every crash or hang. `respgauge test --id EXAMPLE` shows one in full."))
+	if more := len(all.Rows) - len(short.Rows); more > 0 {
+		text = append(text, page.Paragraph(display.Number(more)+" more: --format html has them all."))
+	}
+	return []page.Block{page.Either{
+		HTML: []page.Block{page.Details{Label: "The other fixes, which the matrix shows in full", Body: all.Under()}},
+		Text: text,
+	}}
+}
+
+// baselineBlocks says where the run departs from the known failures. It has a row
+// for each cause, since one can stop thousands of specs.
+func (c Conformance) baselineBlocks() []page.Block {
+	t := page.NewTable("Verdict", "Rules", "Cause", "Example")
+	for _, f := range c.faults(func(s Spec) bool { return s.Regressed && !s.Known }) {
+		t.Add(string(f.key.verdict), display.Number(f.rules), f.title(), f.example().ID)
+	}
+	blocks := t.Under(page.Paragraph("These rules held when the known failures were updated, and do not now. To accept that, run with --update:"))
 	if len(c.Stale) > 0 {
 		blocks = append(blocks,
 			page.Paragraph("These known failures excuse nothing. Remove them, or run with --update:"),
@@ -83,34 +112,24 @@ func (c Conformance) faultBlocks() []page.Block {
 	return blocks
 }
 
-// regressionBlocks has a row for each cause, since one can stop thousands of specs.
-func (c Conformance) regressionBlocks() []page.Block {
-	c.Specs = lo.Filter(c.Specs, func(s Spec, _ int) bool { return s.Regressed })
-	t := page.NewTable("Verdict", "Specs", "Cause", "Example")
-	for _, cause := range c.causes(urgency...) {
-		t.Add(string(cause.example.Verdict), display.Number(len(cause.ids)), cause.example.Reason, cause.example.ID)
-	}
-	return t.Under(page.Paragraph("These specs passed when the known failures were updated, and do not now. To accept that, run with --update:"))
-}
-
 // gapBlocks lists what was not judged.
 func (c Conformance) gapBlocks() []page.Block {
 	var blocks []page.Block
-	var lacking []string
-	for _, cause := range c.causes(Unsupported, Skipped) {
-		if example := cause.example; example.Verdict == Unsupported || example.Lacks != "" {
-			lacking = append(lacking, cmp.Or(example.Lacks, example.Command))
-		}
-	}
+	lacking := lo.FilterMap(c.Specs, func(s Spec, _ int) (string, bool) {
+		return lo.CoalesceOrEmpty(s.Lacks, s.Command), !s.Known && (s.Verdict == Unsupported || s.Lacks != "")
+	})
 	if slices.Sort(lacking); len(lacking) > 0 {
-		blocks = append(blocks, page.Paragraph("Unsupported: "+strings.Join(slices.Compact(lacking), ", ")+
-			". A missing command fails the run, unless --known-failures lists it."))
+		lacking = slices.Compact(lacking)
+		unsupported := func(names string) []page.Block {
+			return []page.Block{page.Paragraph("Unsupported: " + names + ". A missing command fails the run, unless --known-failures lists it.")}
+		}
+		blocks = append(blocks, page.Either{HTML: unsupported(strings.Join(lacking, ", ")), Text: unsupported(someOf(lacking))})
 	}
 
 	const mostShown = 5
-	skipped := page.NewTable("Why specs were skipped", "Specs")
-	for _, cause := range c.causes(Skipped) {
-		skipped.Add(cause.example.Reason, display.Number(len(cause.ids)))
+	skipped := page.NewTable("Why rules were skipped", "Rules")
+	for _, f := range c.faults(func(s Spec) bool { return s.Verdict == Skipped && s.Lacks == "" && !s.Known }) {
+		skipped.Add(f.title(), display.Number(f.rules))
 	}
 	if len(skipped.Rows) > 0 {
 		blocks = append(blocks, page.Either{HTML: []page.Block{page.Details{Label: "Skipped", Body: skipped.Under()}}, Text: skipped.First(mostShown).Under()})

@@ -12,27 +12,31 @@ import (
 	"github.com/respgauge/respgauge/reports/internal/page"
 )
 
-// support has a column for each verdict of one target, or for each of several targets.
-func (v conformanceView) support() page.Table {
+// support is the matrix as text. It has a row for each area in which something is wrong.
+func (v conformanceView) support() []page.Block {
 	columns := v.targets()
 	if len(v) == 1 {
-		columns = verdictNames(allVerdicts)
+		columns = []string{"Valid use", "Errors and limits", "All rules"}
 	}
 	t := page.NewTable(append([]string{"Area"}, columns...)...)
+	var flawless []string
 	v.eachGroup(func(s Spec) string { return s.Area }, func(area string, runs conformanceView) {
+		totals := lo.Map(runs, func(run Conformance, _ int) score { return run.scores().total() })
 		row := []string{area}
-		if counts := runs[0].Counts(); len(v) == 1 {
-			for _, name := range allVerdicts {
-				row = append(row, display.Number(counts[name]))
-			}
-		} else {
-			for _, run := range runs {
-				row = append(row, run.Counts().share())
-			}
+		if s := runs[0].scores(); len(v) == 1 {
+			row = append(row, s[ValidUse].String(), s[ErrorsAndLimits].String())
 		}
-		t.Add(row...)
+		switch {
+		case slices.ContainsFunc(totals, func(s score) bool { return s.held < s.scored }):
+			t.Add(append(row, lo.Map(totals, func(s score, _ int) string { return s.String() })...)...)
+		case slices.ContainsFunc(totals, func(s score) bool { return s.scored > 0 }):
+			flawless = append(flawless, area)
+		}
 	})
-	return t
+	if len(t.Rows) > 0 && len(flawless) > 0 {
+		return []page.Block{t, page.Paragraph("Every rule that was examined holds in: " + strings.Join(flawless, ", ") + ".")}
+	}
+	return t.Under()
 }
 
 // matrix has a row for each area that opens onto its commands, and those onto their faults.
@@ -75,9 +79,9 @@ func (v conformanceView) eachGroup(groupOf func(Spec) string, visit func(string,
 
 func (v conformanceView) cells() (cells []page.Cell) {
 	for _, run := range v {
-		counts := run.Counts()
+		counts := run.ruleCounts()
 		cell := page.Cell{Tooltip: counts.String()}
-		cell.Percent, cell.Detail, _ = strings.Cut(counts.share(), " ")
+		cell.Percent, cell.Detail, _ = strings.Cut(run.scores().total().String(), " ")
 		cell.Counts = lo.Map(allVerdicts, func(verdict Verdict, _ int) int { return counts[verdict] })
 		cells = append(cells, cell)
 	}
@@ -87,15 +91,16 @@ func (v conformanceView) cells() (cells []page.Cell) {
 // allCauses includes the known failures, which are faults too, though they fail no run.
 func (v conformanceView) allCauses() (all []page.Cause) {
 	for _, run := range v {
-		for _, cause := range causesOf(run.Specs, urgency...) {
-			shown := page.Cause{Verdict: string(cause.example.Verdict), Text: cause.example.Reason}
+		for _, cause := range run.faults(anySpec) {
+			example := cause.example()
+			shown := page.Cause{Verdict: string(example.Verdict), Text: cause.title()}
 			if len(v) > 1 {
 				shown.Text = run.Target + ": " + shown.Text
 			}
-			if len(cause.example.Repro) > 0 {
-				shown.Evidence = []page.Block{page.Preformatted(cause.example.evidence(""))}
+			if len(example.Repro) > 0 {
+				shown.Evidence = []page.Block{page.Preformatted(example.evidence(""))}
 			}
-			shown.Evidence = append(shown.Evidence, page.Preformatted(strings.Join(cause.ids, "\n")))
+			shown.Evidence = append(shown.Evidence, page.Preformatted(strings.Join(cause.ids(), "\n")))
 			all = append(all, shown)
 		}
 	}

@@ -21,14 +21,14 @@ func (v conformanceView) summary() []page.Verdict {
 }
 
 func (c Conformance) headline() string {
-	text := fmt.Sprintf("%s in %.1f s; judged as %s", c.Counts(), c.Seconds, c.Profile)
+	text := fmt.Sprintf("%s in %.1f s: %s; judged as %s", display.Count(len(c.rules()), "rule"), c.Seconds, c.ruleCounts(), c.Profile)
 	if known := c.known(); known > 0 {
 		text += "; known failures: " + display.Number(known)
 	}
-	if regressed := lo.CountBy(c.Specs, func(s Spec) bool { return s.Regressed }); regressed > 0 {
+	if regressed := c.countRules(func(s Spec) bool { return s.Regressed }); regressed > 0 {
 		text += "; no longer passing: " + display.Number(regressed)
 	}
-	if flaky := lo.CountBy(c.Specs, func(s Spec) bool { return s.Flaky != nil }); flaky > 0 {
+	if flaky := c.countRules(func(s Spec) bool { return s.Flaky != nil }); flaky > 0 {
 		text += "; flaky: " + display.Number(flaky)
 	}
 	if gaps := c.gaps(); len(gaps) > 0 {
@@ -49,15 +49,28 @@ func (c Conformance) headline() string {
 }
 
 func (v conformanceView) blocks() []page.Block {
-	blocks := []page.Block{page.Either{HTML: []page.Block{v.matrix()}, Text: []page.Block{v.support()}}}
+	return slices.Concat(
+		v.scorecard().Under(),
+		v.underTargets("What to fix in ", func(run Conformance) []page.Block {
+			return slices.Concat(run.baselineBlocks(), run.topFixBlocks())
+		}),
+		[]page.Block{page.Either{HTML: []page.Block{page.Heading("By area and command"), v.matrix()}, Text: v.support()}},
+		v.underTargets("More on ", func(run Conformance) []page.Block {
+			return slices.Concat(run.otherFixBlocks(), run.measuredBlocks(), run.noteBlocks(), run.flakyBlocks(), run.gapBlocks())
+		}),
+	)
+}
+
+// underTargets gives each run's blocks a heading with its target, if there are several.
+func (v conformanceView) underTargets(heading string, blocksOf func(Conformance) []page.Block) (all []page.Block) {
 	for _, run := range v {
-		remarks := slices.Concat(run.measuredBlocks(), run.noteBlocks(), run.flakyBlocks(), run.faultBlocks(), run.gapBlocks())
-		if len(remarks) > 0 && len(v) > 1 {
-			blocks = append(blocks, page.Heading(run.Target))
+		blocks := blocksOf(run)
+		if len(blocks) > 0 && len(v) > 1 {
+			all = append(all, page.Heading(heading+run.Target))
 		}
-		blocks = append(blocks, remarks...)
+		all = append(all, blocks...)
 	}
-	return blocks
+	return all
 }
 
 func (c Conformance) measuredBlocks() []page.Block {
@@ -82,21 +95,10 @@ func (c Conformance) flakyBlocks() []page.Block {
 
 func (c Conformance) noteBlocks() []page.Block {
 	t := page.NewTable("Spec", "Note")
-	for _, spec := range c.Specs {
-		if spec.Note != "" {
-			t.Add(spec.ID, spec.Note)
-		}
+	for _, spec := range lo.UniqBy(lo.Filter(c.Specs, func(s Spec, _ int) bool { return s.Note != "" }), Spec.ruleID) {
+		t.Add(spec.ID, spec.Note)
 	}
 	return t.Under()
-}
-
-// share says how many of the specs that ran have passed.
-func (c Counts) share() string {
-	ran := c[Pass] + c[Wording] + c[Fail] + c[Crash] + c[Unsupported]
-	if ran == 0 {
-		return "-"
-	}
-	return fmt.Sprintf("%d%% (%s of %s)", 100*c[Pass]/ran, display.Number(c[Pass]), display.Number(ran))
 }
 
 func (v conformanceView) junit() []junit.Suite {
@@ -154,8 +156,10 @@ func (v conformanceView) records() page.Table {
 	return t
 }
 
-// String shows every count, also those that are zero.
+// String shows the passes, and each other count that is not zero.
 func (c Counts) String() string {
-	counts := lo.Map(allVerdicts, func(v Verdict, _ int) string { return display.Number(c[v]) + " " + string(v) })
+	counts := lo.FilterMap(allVerdicts, func(v Verdict, _ int) (string, bool) {
+		return display.Number(c[v]) + " " + string(v), v == Pass || c[v] > 0
+	})
 	return strings.Join(counts, ", ")
 }

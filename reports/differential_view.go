@@ -12,6 +12,9 @@ import (
 	"github.com/respgauge/respgauge/reports/internal/page"
 )
 
+// faultsInFull is how many differences a terminal or Markdown spells out. The rest have a row each.
+const faultsInFull = 20
+
 type differentialView []Differential
 
 func (v differentialView) summary() (lines []page.Verdict) {

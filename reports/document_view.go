@@ -116,10 +116,10 @@ func (d *Document) records() (names []string, tables []page.Table) {
 	return names, tables
 }
 
-// badge shows the outcome or, for one server's conformance, the share of specs that it passes.
+// badge shows the outcome or, for one server's conformance, the share of rules that hold.
 func (d *Document) badge() (label, text string) {
 	if d.Outcome() <= Findings && len(d.Conformance) == 1 && d.Conformance[0].Stopped == "" {
-		return d.Conformance[0].Profile + " conformance", d.Conformance[0].Counts().share()
+		return d.Conformance[0].Profile + " conformance", d.Conformance[0].scores().total().String()
 	}
 	return "respgauge", outcomeWords[d.Outcome()].badge
 }

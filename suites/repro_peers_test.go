@@ -77,18 +77,19 @@ func pasted(t *testing.T, repro []string) (steps reports.Steps) {
 	return steps
 }
 
-// shows reports whether the last reply has what a spec saw, which may be a part of it or cut short.
-func shows(replies []string, actual string) bool {
+// shows reports whether the last step's replies have what a spec saw, which may be a part of them or cut short.
+func shows(replies []string, last reports.Step, actual string) bool {
+	replies = replies[max(0, len(replies)-last.Reads):]
 	if strings.HasPrefix(actual, "no reply") {
 		return slices.Contains(replies, "no reply")
 	}
 	actual, _, _ = strings.Cut(strings.TrimPrefix(actual, "..."), "... (")
-	return strings.Contains(replies[len(replies)-1], actual)
+	return strings.Contains("array ["+strings.Join(replies, ", ")+"]", actual)
 }
 
 // The specs are of commands whose replies depend on neither the clock nor chance.
 func TestReprosReproduce(t *testing.T) {
-	commands := []string{"ZRANGE", "LPOS", "SETRANGE", "GETEX", "XTRIM", "EXEC", "SINTER", "PSUBSCRIBE", "BRPOP"}
+	commands := []string{"ZRANGE", "LPOS", "SETRANGE", "GETEX", "XTRIM", "EXEC", "ZUNION", "PSUBSCRIBE", "BRPOP"}
 	if more := os.Getenv("REPRO"); more != "" {
 		commands = strings.Split(more, ",")
 	}
@@ -105,7 +106,7 @@ func TestReprosReproduce(t *testing.T) {
 				if steps == nil {
 					steps = spec.Steps
 				}
-				if replies := replay(t, addr, steps); !shows(replies, spec.Actual) {
+				if replies := replay(t, addr, steps); !shows(replies, steps[len(steps)-1], spec.Actual) {
 					t.Errorf("%sThe replay ends with %.300s", spec.Explain(), replies[len(replies)-1])
 				}
 				replayed++

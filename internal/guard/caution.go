@@ -31,7 +31,7 @@ func (c *caution) check(command *catalog.Command, request []string) error {
 	if c == nil || command == nil {
 		return nil
 	}
-	inProfile := func(profile catalog.Profile) bool { return IsOrdinary(profile, request) }
+	inProfile := func(profile catalog.Profile) bool { return isOrdinary(catalog.Find(profile, request), request) }
 	if !slices.ContainsFunc(c.profiles, inProfile) || c.misreads(command, request) {
 		return &RefusedError{Command: catalog.Spell(command.Name), Reason: NotOrdinary}
 	}

@@ -19,12 +19,6 @@ import (
 // as for a key of another type. Other requests are how servers die, so a server
 // that holds the user's keys gets none of them.
 
-// IsOrdinary judges a request by a profile's grammar. An unknown command is not ordinary.
-func IsOrdinary(profile catalog.Profile, request []string) bool {
-	command := catalog.Find(profile, request)
-	return command != nil && isOrdinary(command, request)
-}
-
 // isOrdinary judges a request by the grammar of one command.
 func isOrdinary(command *catalog.Command, request []string) bool {
 	return catalog.Conforms(command, request, func(argument catalog.Argument, value string) bool {

@@ -42,7 +42,7 @@ func (h *htmlPage) matrix(m page.Matrix) {
 	h.printf(`<form class="filter" hidden><input type="search" aria-label="Search" placeholder="Search commands and failures">` +
 		`<select aria-label="Verdict"><option value="">Every verdict`)
 	h.each("<option>%s", m.Filters)
-	h.printf(`</select><output></output></form><div class="matrix" style="--targets:%d"><div class="row"><b>Specs passed</b>`, len(m.Targets))
+	h.printf(`</select><output></output></form><div class="matrix" style="--targets:%d"><div class="row"><b>Rules that hold</b>`, len(m.Targets))
 	h.each("<b>%s</b>", m.Targets)
 	h.printf("</div>\n")
 	for _, row := range m.Rows {

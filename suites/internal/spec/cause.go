@@ -58,6 +58,9 @@ func sharedCause(reply Reply, expected pattern) string {
 	case isWrapped(reply, expected), reply.Kind == 0:
 		return ""
 	case reply.IsError() && expected.kind == resp.Error:
+		if prefix := addedPrefix(reply, expected); prefix != "" {
+			return "errors start with " + resp.Quote(prefix)
+		}
 		return fmt.Sprintf("%s comes in place of %s", gist(reply.String(), reply), gist(expected.text, reply))
 	case reply.IsError() && !isAboutSyntax(reply.Text):
 		return "valid requests get the " + gist(reply.String(), reply)
@@ -70,6 +73,14 @@ func sharedCause(reply Reply, expected pattern) string {
 	default:
 		return ""
 	}
+}
+
+// addedPrefix returns what a reply has before the words of the expected error, or "" if it ends otherwise.
+func addedPrefix(reply Reply, expected pattern) string {
+	if prefix, found := strings.CutSuffix(reply.Text, expected.message); found && expected.message != "" {
+		return strings.TrimSpace(prefix)
+	}
+	return ""
 }
 
 // isAboutSyntax matches the errors that any missing option gets, each of which is a fix of its own.
@@ -89,19 +100,14 @@ func gist(text string, reply Reply) string {
 
 // cause returns what the outcome may have in common with those of other commands, or "".
 func (t *trial) cause() string {
-	if t.outcome.verdict != reports.Crash || !strings.HasSuffix(t.outcome.reason, " hangs") || len(t.steps) == 0 {
+	if t.outcome.verdict != reports.Crash {
 		return t.outcome.cause
 	}
-	last := t.steps[len(t.steps)-1]
-	command := catalog.Find(t.profile, last.request)
-	switch {
-	case command == nil || !slices.Contains(command.Categories, "@blocking"):
-		return ""
-	case last.pipelined:
-		return "a reply is held back while a blocking command of the same write waits"
-	default:
-		return "a blocking command waits where it must reply at once"
+	// Commands that share a rule share the code that it reaches.
+	if strings.HasSuffix(t.outcome.reason, " hangs") {
+		return "the server hangs on the rule: " + t.spec.Rule
 	}
+	return "the server goes down on the rule: " + t.spec.Rule
 }
 
 // title is the outcome's reason. Where that blames a topic, such as "a malformed

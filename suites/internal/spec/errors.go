@@ -8,8 +8,8 @@ import (
 	"github.com/respgauge/respgauge/internal/resp"
 )
 
-func failing(code, text string, accepts func(string) bool) Shape {
-	expected := pattern{kind: resp.Error, code: code, text: text, fit: func(v resp.Value) fit {
+func failing(code, message, text string, accepts func(string) bool) Shape {
+	expected := pattern{kind: resp.Error, code: code, message: message, text: text, fit: func(v resp.Value) fit {
 		switch {
 		case v.Kind != resp.Error || resp.ServerError(v.Text).Code() != code:
 			return wrong
@@ -25,14 +25,15 @@ func failing(code, text string, accepts func(string) bool) Shape {
 // BeError expects an error with this text, such as "ERR syntax error". Another
 // text with the same first word gives the verdict "wording".
 func BeError(text string) Shape {
-	return failing(resp.ServerError(text).Code(), "error "+resp.Quote(text), func(got string) bool {
+	_, message, _ := strings.Cut(text, " ")
+	return failing(resp.ServerError(text).Code(), message, "error "+resp.Quote(text), func(got string) bool {
 		return got == text
 	})
 }
 
 // BeErrorStarting is BeError for a text whose end varies.
 func BeErrorStarting(start string) Shape {
-	return failing(resp.ServerError(start).Code(), "error starting "+resp.Quote(start), func(got string) bool {
+	return failing(resp.ServerError(start).Code(), "", "error starting "+resp.Quote(start), func(got string) bool {
 		return strings.HasPrefix(got, start)
 	})
 }
@@ -41,7 +42,7 @@ func BeErrorStarting(start string) Shape {
 // expression is found.
 func BeErrorMatching(code, expression string) Shape {
 	text := fmt.Sprintf("error %s matching /%s/", code, expression)
-	return failing(code, text, regexp.MustCompile(expression).MatchString)
+	return failing(code, "", text, regexp.MustCompile(expression).MatchString)
 }
 
 // BeWrongType expects the error for a key of another type.

@@ -10,6 +10,8 @@ var (
 	goType = regexp.MustCompile(`<[\w.*\[\]{} ]+( \| [^<>]*)?>: ?`)
 	// comparison has a description, the actual value and what it should be. Values are indented.
 	comparison = regexp.MustCompile(`(?s)^(.*?)Expected\n(.*?)\n((?:not )?to .*)$`)
+	// innerMatcher is how a MatchRegexp is dumped when it stands for an element.
+	innerMatcher = regexp.MustCompile(`\{ ?Regexp: (".*?"), Args: nil,? ?\}`)
 	// unexpectedError has the error's text, which comes before a dump of its fields.
 	unexpectedError = regexp.MustCompile(`(?:Unexpected error|but got an error):\s+(.*)`)
 )
@@ -44,5 +46,6 @@ func readAssertion(message string) (expected, actual string) {
 var listEdges = strings.NewReplacer("[ ", "[", ", ]", "]")
 
 func oneLine(text string) string {
-	return listEdges.Replace(strings.Join(strings.Fields(text), " "))
+	text = listEdges.Replace(strings.Join(strings.Fields(text), " "))
+	return innerMatcher.ReplaceAllString(text, "text matching $1")
 }

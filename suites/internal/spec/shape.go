@@ -29,8 +29,10 @@ func fitIf(agrees bool) fit {
 type pattern struct {
 	kind resp.Kind // zero if several would do
 	code string    // an error's first word
-	text string
-	fit  func(resp.Value) fit
+	// message is what follows the code, if the whole of that is expected.
+	message string
+	text    string
+	fit     func(resp.Value) fit
 }
 
 // anError finds an error in a pattern's text: as the whole, as an element or as a choice.

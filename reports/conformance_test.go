@@ -1,0 +1,72 @@
+package reports
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/samber/lo"
+)
+
+// troubled has nine rules: five of valid use, and four of errors and limits.
+var troubled = Conformance{Target: "x", Specs: []Spec{
+	{ID: "a/good", Kind: ValidUse, Verdict: Pass},
+	{ID: "a/good/resp3", Kind: ValidUse, Verdict: Pass},
+	{ID: "a/two-faults", Kind: ValidUse, Verdict: Fail, Reason: "GET is wrong"},
+	{ID: "a/two-faults/resp3", Kind: ValidUse, Verdict: Fail, Reason: "GET errs", Cause: "wrapped"},
+	{ID: "a/lacks", Kind: ValidUse, Verdict: Unsupported, Lacks: "SORT", Reason: "the server lacks SORT"},
+	{ID: "a/needs", Kind: ValidUse, Verdict: Skipped, Lacks: "SORT", Reason: "needs SORT"},
+	{ID: "a/reworded", Kind: ValidUse, Verdict: Wording, Reason: "SET words it"},
+	{ID: "b/set", Kind: ErrorsAndLimits, Verdict: Fail, Reason: "SET errs", Cause: "wrapped", Repro: []string{"SET"}},
+	{ID: "b/del", Kind: ErrorsAndLimits, Verdict: Fail, Reason: "DEL errs", Cause: "wrapped"},
+	{ID: "b/hang", Kind: ErrorsAndLimits, Verdict: Crash, Reason: "LPOP hangs", Cause: "on one rule"},
+	{ID: "b/hang-too", Kind: ErrorsAndLimits, Verdict: Crash, Reason: "LPOP hangs", Cause: "on another rule"},
+	{ID: "c/other-profile", Verdict: Skipped, Gap: Inapplicable, Reason: "does not apply"},
+}}
+
+func TestFixesAreMergedAndRankedByGain(t *testing.T) {
+	fixes := troubled.fixes()
+	got := lo.Map(fixes, func(f fault, i int) string {
+		after := troubled.scoresAfter(fixes[:i+1]...)
+		return f.title() + ": " + after[ValidUse].String() + ", " + after[ErrorsAndLimits].String()
+	})
+	want := []string{
+		// The rule with two faults holds only once both are fixed.
+		"wrapped: 40% (2 of 5), 50% (2 of 4)",
+		"LPOP hangs: 40% (2 of 5), 100% (4 of 4)",
+		"the server lacks SORT: 80% (4 of 5), 100% (4 of 4)",
+		"GET is wrong: 100% (5 of 5), 100% (4 of 4)",
+		"SET words it: 100% (5 of 5), 100% (4 of 4)",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestWordingCostsOnlyUnderStrict(t *testing.T) {
+	strict := troubled
+	strict.Strict = true
+	if lenient, strict := troubled.scores()[ValidUse], strict.scores()[ValidUse]; lenient != (score{2, 5}) || strict != (score{1, 5}) {
+		t.Errorf("got %v, and %v if strict", lenient, strict)
+	}
+}
+
+func TestEveryFormatOpensWithTheScorecardAndThenTheFixes(t *testing.T) {
+	for format, matrix := range map[Format]string{Table: "Area", Markdown: "Area", HTML: `class="matrix"`} {
+		text := rendered(t, &Document{Conformance: []Conformance{troubled}}, format)
+		places := lo.Map([]string{"40% (2 of 5)", "Fix first", matrix}, func(part string, _ int) int { return strings.Index(text, part) })
+		if places[0] < 0 || !slices.IsSorted(places) || !strings.Contains(text, "10 rules") {
+			t.Errorf("%s:\n%s", format, text)
+		}
+	}
+}
+
+func TestAComparisonOpensWithTheCauseThatBrokeMost(t *testing.T) {
+	before := troubled
+	before.Specs = lo.Map(troubled.Specs, func(s Spec, _ int) Spec { return Spec{ID: s.ID, Verdict: Pass} })
+	changes := Compare(&Document{Conformance: []Conformance{before}}, &Document{Conformance: []Conformance{troubled}})
+	text := rendered(t, &Document{Changes: changes}, Markdown)
+	if _, rest, _ := strings.Cut(text, "| 1 | x"); !strings.HasPrefix(strings.Join(strings.Fields(rest), " "), "| wrapped | 3 |") {
+		t.Error(text)
+	}
+}
