@@ -8,7 +8,6 @@ import (
 
 	"github.com/samber/lo"
 
-	"github.com/respgauge/respgauge/internal/display"
 	"github.com/respgauge/respgauge/reports/internal/page"
 )
 

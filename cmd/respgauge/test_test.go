@@ -31,9 +31,9 @@ func TestTestGroupsFindingsAndExcusesKnownOnes(t *testing.T) {
 		status int
 		shows  string
 	}{
-		{nil, 1, "1. fail: SET accepts what it must refuse (specs: 2)"},
+		{nil, 1, "1. fail: SET accepts what it must refuse (1 rule)"},
 		{[]string{"--format", "junit"}, 1, `<failure message="SET accepts what it must refuse">`},
-		{append(known, "--update"), 0, "known failures: 2"},
+		{append(known, "--update"), 0, "known failures: 1"},
 		{append(known, "--profile", "redis-7.2"), 1, "stale entries: 2"},
 	} {
 		if got := respgauge(t, append(args, run.flags...)...); got.status != run.status || !strings.Contains(got.stdout, run.shows) {

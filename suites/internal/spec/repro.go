@@ -85,10 +85,11 @@ func (t *trial) evidence() reports.Steps {
 }
 
 // withoutNeedlessReads drops the reads that went well, where they cannot matter: in
-// a plain series of data commands that the server has survived. The command under
+// a plain series of data commands whose last one shows the fault. The command under
 // test stays, since it may be what changed the state.
 func (t *trial) withoutNeedlessReads(steps []step) []step {
-	if len(steps) == 0 || t.clients > 1 || t.outcome.verdict == reports.Crash {
+	diedOfAnyStep := t.outcome.verdict == reports.Crash && t.lostAt == ""
+	if t.clients > 1 || diedOfAnyStep {
 		return steps
 	}
 	var kept []step
