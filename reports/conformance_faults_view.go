@@ -38,11 +38,11 @@ func (c Conformance) fixes() []fault {
 // topFixBlocks gives the scores after each of the fixes that gain most, and then an example of each.
 func (c Conformance) topFixBlocks() []page.Block {
 	fixes := lo.Slice(c.fixes(), 0, topFixes)
-	t := page.NewTable("#", "Fix first", "Rules", "Valid use then", "Errors and limits then")
+	t := page.NewTable("#", "Fix first", "Rules", "Then: valid use", "errors and limits", "all rules")
 	var examples []page.Block
 	for i, f := range fixes {
 		after := c.scoresAfter(fixes[:i+1]...)
-		t.Add(display.Number(i+1), f.title(), display.Number(f.rules), after[ValidUse].percent(), after[ErrorsAndLimits].percent())
+		t.Add(display.Number(i+1), f.title(), display.Number(f.rules), after[ValidUse].percent(), after[ErrorsAndLimits].percent(), after.total().percent())
 		examples = append(examples, f.details(i+1))
 	}
 	return append(t.Under(), examples...)

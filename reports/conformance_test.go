@@ -8,7 +8,7 @@ import (
 	"github.com/samber/lo"
 )
 
-// troubled has nine rules: five of valid use, and four of errors and limits.
+// troubled has five rules of valid use, four of errors and limits, and one that does not apply.
 var troubled = Conformance{Target: "x", Specs: []Spec{
 	{ID: "a/good", Kind: ValidUse, Verdict: Pass},
 	{ID: "a/good/resp3", Kind: ValidUse, Verdict: Pass},
@@ -66,7 +66,7 @@ func TestAComparisonOpensWithTheCauseThatBrokeMost(t *testing.T) {
 	before.Specs = lo.Map(troubled.Specs, func(s Spec, _ int) Spec { return Spec{ID: s.ID, Verdict: Pass} })
 	changes := Compare(&Document{Conformance: []Conformance{before}}, &Document{Conformance: []Conformance{troubled}})
 	text := rendered(t, &Document{Changes: changes}, Markdown)
-	if _, rest, _ := strings.Cut(text, "| 1 | x"); !strings.HasPrefix(strings.Join(strings.Fields(rest), " "), "| wrapped | 3 |") {
+	if _, rest, _ := strings.Cut(strings.Join(strings.Fields(text), " "), "What broke"); !strings.Contains(rest, "| 1 | x | wrapped | 3 |") {
 		t.Error(text)
 	}
 }

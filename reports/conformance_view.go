@@ -21,7 +21,7 @@ func (v conformanceView) summary() []page.Verdict {
 }
 
 func (c Conformance) headline() string {
-	text := fmt.Sprintf("%s in %.1f s: %s; judged as %s", display.Count(len(c.rules()), "rule"), c.Seconds, c.ruleCounts(), c.Profile)
+	text := fmt.Sprintf("%s: %s in %.1f s; judged as %s", display.Count(len(c.rules()), "rule"), c.ruleCounts(), c.Seconds, c.Profile)
 	if known := c.known(); known > 0 {
 		text += "; known failures: " + display.Number(known)
 	}

@@ -106,7 +106,7 @@ func TestARunOfSkipsSaysWhyItFails(t *testing.T) {
 }
 
 func TestTheProfileIsNotGivenAsTheReasonForASkip(t *testing.T) {
-	run := Conformance{Profile: "redis-7.2", Seconds: 2, Specs: []Spec{{Verdict: Pass}, {Verdict: Skipped}}}
+	run := Conformance{Profile: "redis-7.2", Seconds: 2, Specs: []Spec{{ID: "a", Verdict: Pass}, {ID: "b", Verdict: Skipped}}}
 	if got := run.headline(); !strings.HasSuffix(got, "1 skipped in 2.0 s; judged as redis-7.2") {
 		t.Errorf("got %q", got)
 	}
