@@ -30,7 +30,8 @@ func (t *trial) locate(result *reports.Spec) {
 		place = t.rewordedAt
 	}
 	if place != "" && result.Reason != "" {
-		result.Reason = place + ": " + result.Reason
+		// Merging it with the faults of other lines would hide the place.
+		result.Reason, result.Cause = place+": "+result.Reason, ""
 	}
 }
 
