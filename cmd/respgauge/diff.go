@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -18,6 +19,7 @@ func newDiffCommand() *cobra.Command {
 		output  outputFlags
 		config  suites.DiffConfig
 		files   fileDiffFlags
+		saveTo  saveFlag
 	)
 	cmd := &cobra.Command{
 		Use:   "diff TARGET TARGET | FILE FILE",
@@ -47,6 +49,9 @@ that they load to differs, whatever its encoding and order.`,
 				config.Seed = uint64(rand.Uint32())
 				document.Command += fmt.Sprint(" --seed ", config.Seed)
 			}
+			if err := saveTo.check(args); err != nil {
+				return err
+			}
 			access, err := targets.access(cmd)
 			if err != nil {
 				return err
@@ -61,13 +66,15 @@ that they load to differs, whatever its encoding and order.`,
 				if err != nil {
 					return err
 				}
-				return output.finish(cmd, document)
+				outcome := output.finish(cmd, document)
+				return cmp.Or(saveTo.save(cmd, args, config.Access, suites.Differences(result)), outcome)
 			})
 		},
 	}
 	targets.addTo(cmd)
 	output.addTo(cmd)
 	files.addTo(cmd)
+	saveTo.addTo(cmd, "the differences")
 	cmd.Flags().Uint64Var(&config.Seed, "seed", 0, "the same seed sends the same commands (default: random)")
 	cmd.Flags().DurationVar(&config.Duration, "duration", 10*time.Second, "how long to go on")
 	cmd.Flags().Int64VarP(&config.Commands, "commands", "n", 0, "stop after this many commands, in place of the default duration")

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -22,6 +23,7 @@ type runFlags struct {
 	targets targetFlags
 	output  outputFlags
 	record  bool
+	saveTo  saveFlag
 }
 
 func newRunCommand() *cobra.Command {
@@ -55,7 +57,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	access, err := f.targets.access(cmd)
 	if err == nil {
-		err = checkCanMake(f.output.dir)
+		err = cmp.Or(checkCanMake(f.output.dir), f.saveTo.check(f.Targets))
 	}
 	if err != nil {
 		return err
@@ -77,7 +79,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 		if errors.As(outcome, new(exitStatus)) && f.output.dir != "" && !f.SuiteOnly {
 			fmt.Fprintln(cmd.ErrOrStderr(), "The report is", display.Printable(filepath.Join(f.output.dir, "report.html")))
 		}
-		return outcome
+		return cmp.Or(f.saveTo.saveFailures(cmd, f.Config, document), outcome)
 	})
 }
 

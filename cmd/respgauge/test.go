@@ -41,6 +41,7 @@ other keys, it is sent no extreme or malformed arguments.`,
 	f.addTo(cmd)
 	cmd.Flags().StringVar(&f.Suite.Select.Specs, "specs", "", "run the text specs in this file or folder (`path`), and no others")
 	cmd.Flags().BoolVar(&f.record, "record", false, "first fill in the replies of those specs from the target")
+	f.saveTo.addTo(cmd, "the failures")
 	cmd.Flags().BoolVar(&list, "list", false, "print the id and labels of each chosen spec, and run none")
 	return cmd
 }

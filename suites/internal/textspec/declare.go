@@ -66,7 +66,7 @@ func (f *Folder) declare(body func(*textCase, *spec.Client)) (specs []spec.Spec)
 // describe names a user's case. Its subject is a command only if its title starts with one and a colon.
 func (c *textCase) describe(area string) spec.Spec {
 	subject, rule, _ := strings.Cut(c.title, ": ")
-	if name := catalog.Spell(nameOf(strings.Fields(subject))); name != "" && strings.EqualFold(name, subject) {
+	if name := catalog.Spell(nameOf(strings.Fields(subject))); name != "" && rule != "" && strings.EqualFold(name, subject) {
 		return spec.Spec{ID: area + "/" + idPart(name) + "/" + idPart(rule), Area: area, Subject: name, Rule: rule}
 	}
 	return spec.Spec{ID: area + "/" + idPart(c.title), Area: area, Subject: "the case at " + c.file.place(c.line), Rule: c.title}
