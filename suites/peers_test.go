@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/respgauge/respgauge/internal/realservers"
 	"github.com/respgauge/respgauge/reports"
 	"github.com/respgauge/respgauge/suites"
@@ -112,5 +114,22 @@ func TestARunOutlastsOtherServers(t *testing.T) {
 				t.Errorf("%v %s", result.Counts(), result.Stopped)
 			}
 		})
+	}
+}
+
+func TestOverlapOnARunningServerChangesNoVerdict(t *testing.T) {
+	selection := suites.Selection{Areas: []string{"connection", "key", "pubsub", "server"}, Skip: []string{"resp3", "slow", "arity"}}
+	for _, disposable := range []bool{false, true} {
+		server := realservers.Start(t, "redis-8.8")
+		var runs [2][]string
+		for i, jobs := range []int{1, 8} {
+			options := suites.Options{Select: selection, Jobs: jobs}
+			for _, spec := range mustRun(t, suites.Config{Target: server.Addr(), Disposable: disposable, Options: options}).Specs {
+				runs[i] = append(runs[i], spec.ID+" "+string(spec.Verdict)+" "+spec.Reason)
+			}
+		}
+		if alone, together := lo.Difference(runs[0], runs[1]); !slices.Equal(runs[0], runs[1]) {
+			t.Errorf("disposable=%v, one at a time: %q\nside by side: %q", disposable, alone, together)
+		}
 	}
 }

@@ -16,9 +16,10 @@ const (
 	lull = 25 * time.Millisecond
 )
 
-// pool runs jobs side by side, each in a session that has a server to itself. It
-// starts with few, and launches another whenever the others are waiting.
+// pool runs jobs side by side, each in a session of its own. It
+// starts with few, and opens another whenever the others are waiting.
 type pool struct {
+	open     func(context.Context) (*spec.Session, error)
 	sessions []*spec.Session
 	idle     chan *spec.Session
 	// wanted asks for one more session. Nothing receives from it once there can be no more.
@@ -26,15 +27,15 @@ type pool struct {
 }
 
 // newPool takes the sessions that exist, and grows to a size.
-func newPool(size int, sessions ...*spec.Session) *pool {
-	p := &pool{sessions: sessions, idle: make(chan *spec.Session, size), wanted: make(chan struct{})}
+func newPool(size int, open func(context.Context) (*spec.Session, error), sessions ...*spec.Session) *pool {
+	p := &pool{open: open, sessions: sessions, idle: make(chan *spec.Session, size), wanted: make(chan struct{})}
 	for _, session := range sessions {
 		p.idle <- session
 	}
 	return p
 }
 
-// run returns once all jobs are done. It closes every session but the first.
+// run returns once all jobs are done.
 func (p *pool) run(ctx context.Context, jobs []job, do func(*spec.Session, job)) {
 	var growing, working sync.WaitGroup
 	growth, stopGrowth := context.WithCancel(ctx)
@@ -55,10 +56,16 @@ func (p *pool) run(ctx context.Context, jobs []job, do func(*spec.Session, job))
 	working.Wait()
 	stopGrowth()
 	growing.Wait()
-	for _, session := range p.sessions[1:] {
-		working.Go(session.Close)
+}
+
+func (p *pool) closeAllBut(kept *spec.Session) {
+	var closing sync.WaitGroup
+	for _, session := range p.sessions {
+		if session != kept {
+			closing.Go(session.Close)
+		}
 	}
-	working.Wait()
+	closing.Wait()
 }
 
 func (p *pool) take() *spec.Session {
@@ -72,7 +79,7 @@ func (p *pool) take() *spec.Session {
 	return <-p.idle
 }
 
-// grow launches servers as they are wanted. If one does not start, the run does with those that have.
+// grow opens sessions as they are wanted. If one fails to open, the run does with those that it has.
 func (p *pool) grow(ctx context.Context) {
 	for len(p.sessions) < cap(p.idle) {
 		select {
@@ -80,7 +87,7 @@ func (p *pool) grow(ctx context.Context) {
 			return
 		case <-p.wanted:
 		}
-		session, err := p.sessions[0].Fork(ctx)
+		session, err := p.open(ctx)
 		if err != nil {
 			return
 		}

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// An update records a verdict after fewTries, and a change counts after manyTries. By chance, a
-	// race then raises a false alarm in at most one run of 5,000, whatever its odds.
+	// An update records a verdict after fewTries, and a change counts after manyTries. Whatever the odds
+	// of a race, independent tries then raise a false alarm in less than one run of 50,000.
 	fewTries, manyTries = 3, 40
 	// repeatTimeouts bounds the time for the repeats of a spec that waits, in reply timeouts.
 	repeatTimeouts = 6
@@ -22,6 +22,9 @@ const (
 // judge runs a spec, and repeats it while its verdict is not the one in the known-failures file.
 func (r *run) judge(ctx context.Context, session *spec.Session, one spec.Spec) reports.Spec {
 	first := r.weighed(session.Run(ctx, one))
+	if session.GaveUp() {
+		return first
+	}
 	tries := r.triesFor(first)
 	if tries == manyTries {
 		session.Renew(ctx, one)
@@ -29,6 +32,9 @@ func (r *run) judge(ctx context.Context, session *spec.Session, one spec.Spec) r
 	deadline := time.Now().Add(repeatTimeouts * session.Timeout())
 	for try := 1; try < tries && time.Now().Before(deadline) && ctx.Err() == nil && session.Lost() == ""; try++ {
 		again := r.weighed(session.Run(ctx, one))
+		if session.GaveUp() {
+			return again
+		}
 		if again.Verdict != first.Verdict && (r.options.Update || r.triesFor(again) == 1) {
 			return r.weighed(flaky(first, again))
 		}

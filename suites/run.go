@@ -95,11 +95,18 @@ func (r *run) start(ctx context.Context, server *target.Target) error {
 	return nil
 }
 
-// runOne runs a chosen spec, unless the run has been cut short.
-func (r *run) runOne(ctx context.Context, session *spec.Session, i int) {
-	defer close(r.settled[i])
+// runOne runs a chosen spec, unless the run has been cut short. It
+// returns false if the spec has to run again, with the server to itself.
+func (r *run) runOne(ctx context.Context, session *spec.Session, i int) (isSettled bool) {
+	if isSettled = r.attempt(ctx, session, i); isSettled {
+		close(r.settled[i])
+	}
+	return isSettled
+}
+
+func (r *run) attempt(ctx context.Context, session *spec.Session, i int) (isSettled bool) {
 	if ctx.Err() != nil || !r.admit() {
-		return
+		return true
 	}
 	defer r.running.Done()
 	ctx, cancel := context.WithCancel(ctx)
@@ -107,7 +114,10 @@ func (r *run) runOne(ctx context.Context, session *spec.Session, i int) {
 	defer context.AfterFunc(r.watched, cancel)()
 	result := r.judge(ctx, session, r.chosen[i])
 	if ctx.Err() != nil {
-		return
+		return true
+	}
+	if session.GaveUp() && session.Lost() == "" {
+		return false
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -117,6 +127,7 @@ func (r *run) runOne(ctx context.Context, session *spec.Session, i int) {
 	if r.options.Progress != nil {
 		r.options.Progress(r.done, len(r.chosen))
 	}
+	return true
 }
 
 // admit counts one more spec as running, or returns false if the run is over.

@@ -76,8 +76,8 @@ type Options struct {
 	// Update rewrites that file to agree with the run, and creates it if need be. It
 	// records which specs passed, and each of those has to pass from then on.
 	Update bool
-	// Jobs is the most specs that Run runs at once, each on a launched server of its
-	// own. Zero means 16. Register runs one at a time.
+	// Jobs is the most specs that Run runs at once, and so the most copies of a
+	// launched server. Zero means 16. Register runs one at a time.
 	Jobs int
 	// Progress, if set, is called after each spec, by one goroutine at a time.
 	Progress func(done, total int)

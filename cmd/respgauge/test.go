@@ -60,7 +60,7 @@ func (f *runFlags) addTo(cmd *cobra.Command) {
 	flags.BoolVar(&o.Strict, "strict", false, "also fail on a reworded error")
 	flags.StringVar(&o.KnownFailures, "known-failures", "", "`file` of spec ids or globs that may fail; a stale entry fails the run")
 	flags.BoolVar(&o.Update, "update", false, "rewrite the file of known failures to agree with this run, and record what passes")
-	flags.IntVar(&o.Jobs, "jobs", 0, "run at most this `number` of specs at once, each on a launched server of its own (default 16)")
+	flags.IntVar(&o.Jobs, "jobs", 0, "run at most this `number` of specs at once, on as many copies of a launched server (default 16)")
 	completeList(cmd, "area", ofEverySpec(func(spec reports.Spec) []string { return []string{spec.Area} }))
 	completeList(cmd, "label", ofEverySpec(func(spec reports.Spec) []string { return spec.Labels }))
 }

@@ -77,6 +77,12 @@ func (g *Guard) Check(request ...string) error {
 	return g.check(g.find(request), request)
 }
 
+// IsConfined reports whether a request keeps to the run's own keys and connection, even if the server is disposable.
+func (g *Guard) IsConfined(request ...string) bool {
+	command := g.find(request)
+	return command != nil && g.config.objection(command, request) == ""
+}
+
 func (g *Guard) check(command *catalog.Command, request []string) error {
 	switch {
 	case g.config.Disposable:

@@ -90,7 +90,9 @@ func (t *Target) inquire(ctx context.Context, command string, directives []strin
 	case err == nil || ctx.Err() != nil:
 		return reply, err
 	case resp.HungUp(err) && (t.Launched == nil || !t.Launched.EndsWithin(launch.LastBreath)) && t.ping(ctx) == nil:
-		t.mayBeProxy = t.mayBeProxy || command == "INFO"
+		if command == "INFO" {
+			t.mayBeProxy = true
+		}
 		return resp.Value{}, nil
 	case resp.HungUp(err) && t.Launched != nil:
 		t.isFragile = true

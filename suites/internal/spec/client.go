@@ -124,6 +124,7 @@ func (c *Client) Pipeline(requests ...[]string) Reply {
 
 // Write sends raw bytes.
 func (c *Client) Write(raw string) {
+	c.trial.needServerAlone()
 	if !c.server.target.Disposable && endsMidRequest(raw) {
 		// The guard would hold the part back, and the spec would pass without the server seeing it.
 		c.trial.skipAs(reports.Unsafe, "left out to protect the server: a part of a request cannot be judged")

@@ -76,7 +76,7 @@ func (p *patience) noteMiss(subject string) {
 // patienceWith returns the timeout for a command's reply. A rule that has hung in RESP2 is hurried in RESP3.
 func (t *trial) patienceWith(command string) time.Duration {
 	p := t.session.patience
-	if t.spec.Protocol == 3 && t.inRESP2() == reports.Crash {
+	if t.inRESP2() == reports.Crash {
 		return min(p.with(command), p.fraction(hurry))
 	}
 	return p.with(command)

@@ -24,12 +24,12 @@ type Session struct {
 	target *target.Target
 	// isFork says that the session has launched its server.
 	isFork bool
+	// inCompany says that other sessions use it too, and gaveUp that the latest spec could not bear that.
+	inCompany, gaveUp bool
 
 	coverage  coverage
 	keeper    keeper
 	clockSkew func() time.Duration
-	trials    int
-	verdicts  map[string]reports.Verdict
 	lost      string
 
 	// hangsUpOn has the commands that trial.hangsUpOn has tried.
@@ -38,7 +38,7 @@ type Session struct {
 	shared map[string]*formed
 }
 
-// common is what a session has in common with its forks.
+// common is what a session has in common with those that fork from it or join it.
 type common struct {
 	timeout  time.Duration
 	patience *patience
@@ -46,6 +46,9 @@ type common struct {
 	// then, helloFailedIn is the id of the spec in which it first got none.
 	helloAnswered atomic.Bool
 	helloFailedIn atomic.Pointer[string]
+	// trials numbers the prefixes of keys, and verdicts has the latest of each spec by its id.
+	trials   atomic.Int64
+	verdicts sync.Map
 	// coverages are those of all the sessions.
 	coverages []coverage
 }
@@ -83,7 +86,6 @@ func connect(t *target.Target, run *common) (*Session, error) {
 		coverage:  coverage{},
 		shared:    map[string]*formed{},
 		keeper:    keeper{target: t},
-		verdicts:  map[string]reports.Verdict{},
 		hangsUpOn: map[string]bool{},
 	}
 	if err := s.keeper.open(); err != nil {
@@ -135,12 +137,16 @@ func (s Spec) Describe() reports.Spec {
 	return reports.Spec{ID: s.ID, Area: s.Area, Command: s.Command(), Rule: s.Rule, Labels: s.Labels}
 }
 
-// Run runs one spec. Its result means nothing if ctx ended meanwhile.
+// Run runs one spec. Its result means nothing if ctx ended meanwhile, or if the session GaveUp.
 func (s *Session) Run(ctx context.Context, spec Spec) reports.Spec {
 	start := time.Now()
+	s.gaveUp = false
 	var best *trial
 	for _, profile := range s.target.Profiles {
 		next := s.try(ctx, spec, profile)
+		if s.gaveUp {
+			return next.result()
+		}
 		if best == nil || next.prevailsOver(best) {
 			best = next
 		}
@@ -149,7 +155,7 @@ func (s *Session) Run(ctx context.Context, spec Spec) reports.Spec {
 		}
 	}
 	result := best.result()
-	s.verdicts[spec.ID] = result.Verdict
+	s.verdicts.Store(spec.ID, result.Verdict)
 	if spec.observer != nil {
 		spec.observer(result, best.trace())
 	}
@@ -158,12 +164,11 @@ func (s *Session) Run(ctx context.Context, spec Spec) reports.Spec {
 }
 
 func (s *Session) try(ctx context.Context, spec Spec, profile catalog.Profile) *trial {
-	s.trials++
 	limit := specTimeouts * s.patience.with(spec.Subject)
 	specCtx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	t := &trial{ctx: specCtx, session: s, spec: spec, profile: profile, limit: limit}
-	t.prefix = s.target.LocalPrefix + strconv.Itoa(s.trials) + ":"
+	t.prefix = s.target.LocalPrefix + strconv.FormatInt(s.trials.Add(1), 10) + ":"
 	main := &Server{trial: t, target: s.target, keeper: &s.keeper}
 	t.run(main)
 	for _, closer := range slices.Backward(t.closers) {

@@ -32,6 +32,7 @@ func (c *Client) Configure(parameter, value string) {
 // Cleanup has a command sent after the spec, however it ends: the last first,
 // on a connection that was opened before it.
 func (c *Client) Cleanup(request ...string) {
+	c.trial.needServerAlone()
 	c.server.cleanups = append(c.server.cleanups, request)
 }
 

@@ -32,6 +32,9 @@ func (s *Session) tidy(ctx context.Context, t *trial, main *Server) {
 	}
 	switch {
 	case ctx.Err() != nil:
+	case err != nil && s.inCompany:
+		t.outcome.reason = "the server went down while several specs ran"
+		s.lost = "the server stopped answering while several specs ran (--jobs 1 runs one at a time)"
 	case err != nil && !s.isRenewable():
 		s.lost = "the server stopped answering at " + t.spec.ID
 	case t.outcome.verdict == reports.Crash || t.mayHaveTainted():

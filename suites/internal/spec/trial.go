@@ -92,7 +92,11 @@ func (t *trial) run(main *Server) {
 
 // inRESP2 returns the verdict that a RESP3 spec's rule got in RESP2, if any.
 func (t *trial) inRESP2() reports.Verdict {
-	return t.session.verdicts[strings.TrimSuffix(t.spec.ID, "/resp3")]
+	stored, _ := t.session.verdicts.Load(strings.TrimSuffix(t.spec.ID, "/resp3"))
+	if verdict, found := stored.(reports.Verdict); found && t.spec.Protocol == 3 {
+		return verdict
+	}
+	return ""
 }
 
 func (t *trial) failAssertion(message string) {
@@ -125,6 +129,7 @@ func (t *trial) skipUnlaunched() {
 
 func (t *trial) skipRefused(refusal *guard.RefusedError) {
 	if refusal.LacksRoom {
+		t.needServerAlone()
 		t.skipAs(reports.NoRoom, refusal.Error())
 	}
 	if refusal.Reason == guard.NotOrdinary {
@@ -159,6 +164,7 @@ func (t *trial) noteWording(reply Reply, expected pattern) {
 func (t *trial) admit(c *Client, request []string) {
 	t.admitByProfile(request)
 	t.admitByAge(request)
+	t.admitInCompany(request)
 	t.record(step{client: c, request: request})
 }
 
