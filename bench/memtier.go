@@ -45,7 +45,7 @@ func (m Memtier) Run(ctx context.Context) (results []reports.Benchmark, err erro
 		err = m.print(config.Settings())
 	}
 	options, mistake := m.options(config)
-	if err = cmp.Or(err, mistake, checkWritable(config.OutFile), checkWritable(config.JSONFile)); err != nil {
+	if err = cmp.Or(err, mistake, checkWritable(config.OutFile, ""), checkWritable(config.JSONFile, ""), checkWritable(config.HistogramPrefix, "_FULL_RUN_1.txt")); err != nil {
 		return nil, err
 	}
 	var runs []memtier.Run
@@ -66,7 +66,7 @@ func (m Memtier) Run(ctx context.Context) (results []reports.Benchmark, err erro
 	if runs == nil {
 		return nil, err
 	}
-	return results, errors.Join(err, m.write(config, runs))
+	return results, errors.Join(err, m.write(config, runs), config.SaveHistograms(runs))
 }
 
 func (m Memtier) print(text string) error {
@@ -121,10 +121,11 @@ func noteRateLimit(b *reports.Benchmark, load *workload.Rotation) {
 }
 
 // checkWritable finds out before a long run that its results could not be saved. It changes no file.
-func checkWritable(path string) error {
-	if path == "" {
+func checkWritable(given, suffix string) error {
+	if given == "" {
 		return nil
 	}
+	path := given + suffix
 	_, absence := os.Lstat(path)
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666)
 	if err != nil {

@@ -1,6 +1,7 @@
 package bench_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"net"
 	"os"
@@ -9,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/HdrHistogram/hdrhistogram-go"
 
 	"github.com/respgauge/respgauge/bench"
 	"github.com/respgauge/respgauge/internal/shell"
@@ -40,11 +43,18 @@ func wantLines(t *testing.T, text string, patterns ...string) {
 func TestMemtierKeepsItsKeysAndWritesItsResults(t *testing.T) {
 	t.Parallel()
 	addr, path := refserver.Test(t).Addr(), filepath.Join(t.TempDir(), "out.json")
-	summary, _ := memtier(t, addr, "-t 2 -c 2 -n 30 -d 1 --ratio 1:2 --key-pattern S:S --key-prefix k --key-minimum 10 --print-percentiles 50,99.999 --json-out-file "+path)
+	summary, _ := memtier(t, addr, "-t 2 -c 2 -n 30 -d 1 --ratio 1:2 --key-pattern S:S --key-prefix k --key-minimum 10 --print-percentiles 50,99.999 --json-out-file "+path+" --hdr-file-prefix "+path)
 	wantKeys(t, addr, 10)
 	wantLines(t, summary, "2         Threads", "30        Requests per client", "ALL STATS", "={108}",
 		"Type         Ops/sec     Hits/sec   Misses/sec    Avg. Latency     p50 Latency p99.999 Latency       KB/sec",
 		`Sets +\d+\.\d\d +--- +---( +\d+\.\d{5}){3} +\d+\.\d\d`, `Waits +0\.00( +---){6}`, `Totals( +[\d.]+){7}`, `GET +[\d.]+ +100\.000`)
+
+	table, _ := os.ReadFile(path + "_GET_command_run_1.txt")
+	wantLines(t, string(table), `#\[Max .* Total count += +80\]`)
+	log, _ := os.ReadFile(path + "_FULL_RUN_1.hgrm")
+	if h, err := hdrhistogram.NewHistogramLogReader(bytes.NewReader(log)).NextIntervalHistogram(); err != nil || h.TotalCount() != 120 {
+		t.Errorf("the log is %s: %v", log, err)
+	}
 
 	type row struct {
 		Count       int
@@ -88,6 +98,15 @@ func TestMemtierLimitsEachConnection(t *testing.T) {
 	_, results := memtier(t, addr, "-t 1 -c 3 --pipeline 2 --test-time 1 --rate-limiting 7 --command 'INCR n'")
 	if b := results[0]; b.Ops == 0 || b.Ops > 21 || b.Seconds < 1 || ask(t, addr, "GET", "n").Text != strconv.FormatInt(b.Ops, 10) || len(b.Faults()) > 0 {
 		t.Errorf("got %+v", b)
+	}
+}
+
+func TestMemtierKeepsATransactionInOrderUnderALimit(t *testing.T) {
+	t.Parallel()
+	addr := refserver.Test(t).Addr()
+	_, results := memtier(t, addr, "-t 1 -c 2 -n 40 --pipeline 7 --rate-limiting 2000 --command MULTI --command 'SET __key__ 1' --command 'GET __key__' --command EXEC")
+	if b := results[0]; b.Ops != 80 || b.Failures() > 0 {
+		t.Errorf("got %+v: %v", b.Tally, b.Problems)
 	}
 }
 

@@ -36,7 +36,7 @@ type Config struct {
 	// Load is what each client sends.
 	Load workload.Rotation
 
-	OutFile, JSONFile                       string
+	OutFile, JSONFile, HistogramPrefix      string
 	Percentiles                             []float64
 	HideHistogram, ShowConfig, PrintAllRuns bool
 	Help, Version                           bool

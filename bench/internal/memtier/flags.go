@@ -29,7 +29,7 @@ const (
 
 // unsupported are the flags of memtier_benchmark that have no translation.
 var unsupported = strings.Fields(`
-	ipv4 ipv6 debug tls-protocols client-stats hdr-file-prefix
+	ipv4 ipv6 debug tls-protocols client-stats
 	statsd-host statsd-port statsd-prefix statsd-run-label graphite-port
 	clients-start clients-step step-duration max-reconnect-attempts reconnect-backoff-factor
 	monitor-input monitor-pattern data-import data-verify verify-only generate-keys no-expiry
@@ -167,6 +167,7 @@ func (c *Config) addCommandFlags(flags *pflag.FlagSet) {
 		}
 		return nil
 	}))
+	flags.Bool("transaction", false, "ignored on one server, where a client's commands share a connection anyway")
 	flags.Func("command-stats-breakdown", "`command`: results are by command name", oneOf(new(string), "command"))
 	flags.BoolVar(&c.Load.FollowsCursor, "scan-incremental-iteration", false, "follow the cursor of a --command SCAN")
 	flags.Func("scan-incremental-max-iterations", "start over after this `number` of cursors", number(&c.Load.MostContinuations, 0, math.MaxUint32))
@@ -255,6 +256,7 @@ func (c *Config) setSizeList(text string) error {
 func (c *Config) addOutputFlags(flags *pflag.FlagSet) {
 	flags.StringVarP(&c.OutFile, "out-file", "o", "", "`file` for the summary, in place of standard output")
 	flags.StringVar(&c.JSONFile, "json-out-file", "", "`file` for the results as JSON")
+	flags.StringVar(&c.HistogramPrefix, "hdr-file-prefix", "", "`start` of the names of files for HdrHistogram's tools")
 	flags.Func("print-percentiles", "`list` of percentiles to show (default 50,99,99.9)", func(text string) error {
 		entries := strings.Split(strings.TrimSuffix(text, ","), ",")
 		c.Percentiles = make([]float64, len(entries))

@@ -167,13 +167,8 @@ func (c *Config) seconds(r *row) []member {
 	})
 }
 
-// compress encodes a histogram of nanoseconds as one of microseconds.
 func compress(h *hdrhistogram.Histogram) string {
-	scaled := hdrhistogram.New(1, h.HighestTrackableValue()/1000, 3)
-	for _, bar := range h.Distribution() {
-		_ = scaled.RecordValues(bar.To/1000, bar.Count) // The range is that of h.
-	}
 	// Encoding writes to memory, and fails only for an unknown version.
-	encoded, _ := scaled.Encode(hdrhistogram.V2CompressedEncodingCookieBase)
+	encoded, _ := inMicroseconds(h).Encode(hdrhistogram.V2CompressedEncodingCookieBase)
 	return string(encoded)
 }

@@ -142,9 +142,10 @@ func (c *Config) extent() (int64, string) {
 	return int64(c.Load.Duration.Seconds()), "Seconds"
 }
 
-// distribution has ten points each time that the tail halves.
+// ticks is how many points a distribution has each time that its tail halves.
+const ticks = 10
+
 func (r *row) distribution() []hdrhistogram.Bracket {
-	const ticks = 10
 	if r.latency.TotalCount() == 0 {
 		return nil
 	}

@@ -102,6 +102,10 @@ func (t Turn) writes() bool {
 	return facts == nil || facts.Has("write") || facts.Group == "scripting" && !facts.Has("readonly")
 }
 
+func (r *Rotation) hasTransaction() bool {
+	return slices.ContainsFunc(r.Turns, func(t Turn) bool { return inTransaction(false, t.Words[0]) })
+}
+
 // StoresOnlyData reports whether every string that the rotation writes is one of its values.
 func (r *Rotation) StoresOnlyData() bool {
 	return lo.EveryBy(r.Turns, func(t Turn) bool {
@@ -139,6 +143,9 @@ func (r Rotation) Workload(name string) Workload {
 }
 
 func (r *Rotation) instance(p Params) (*Instance, error) {
+	if p.Cluster && r.hasTransaction() {
+		return nil, errors.New("a MULTI among commands that are sent in turn is not supported in a cluster")
+	}
 	p.Keys, p.Sizes, p.Distribution = r.Keys.Last-r.Keys.First+1, r.Data.Sizes, r.Turns[0].Distribution
 	in := &Instance{Params: p, WhyMisses: func() string { return "the load may ask for keys that were never written" }}
 	operations := r.Operations()
@@ -216,7 +223,7 @@ func (r *Rotation) compile(t Turn, profile catalog.Profile) compiledTurn {
 		c.expect, c.isFullyChecked = okay, true
 	}
 	// Within a transaction, every reply is QUEUED.
-	if slices.ContainsFunc(r.Turns, func(t Turn) bool { return inTransaction(false, t.Words[0]) }) {
+	if r.hasTransaction() {
 		c.expect, c.readsStrings, c.isFullyChecked = anything, false, false
 	}
 	return c
