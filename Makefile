@@ -33,7 +33,7 @@ define install-package
 	micromamba create --quiet --yes --prefix "$(CURDIR)/$(1)" --override-channels --channel conda-forge $(2)
 endef
 
-.PHONY: build test report lint install install-aliases dist peers test-peers test-versions test-baseline cluster-scale test-durability test-salvage test-suites mutation bench-peers catalog clean
+.PHONY: build test report lint install install-aliases dist peers test-peers test-versions test-baseline cluster-scale test-durability test-salvage test-suites mutation bench-peers catalog matrix clean
 
 build:
 	go build -ldflags '-X main.version=$(VERSION)' -o bin/respgauge ./cmd/respgauge
@@ -155,6 +155,9 @@ mutation: $(CACHE)/peers/redis-8.8/bin
 
 catalog: peers
 	go run ./internal/catalog/generate internal/catalog/data
+
+matrix: $(VERSIONS:%=$(CACHE)/peers/%/bin)
+	go run ./suites/internal/matrix/record suites/internal/matrix/answers.txt $(VERSIONS)
 
 clean:
 	rm -rf bin dist respgauge-report

@@ -10,9 +10,11 @@ import (
 type excuse struct {
 	reason string
 	faults []Fault
-	// subjects are commands, with the option if the fault is OptionIgnored.
+	// subjects are commands, with the mutant's Option if it has one.
 	subjects []string
 }
+
+var ignored = []Fault{OptionIgnored, LowerCaseIgnored}
 
 var excuses = []excuse{
 	{"the elements have no order", []Fault{Reordered}, []string{
@@ -27,16 +29,16 @@ var excuses = []excuse{
 	{"the command replies OK and changes nothing that a client can see", []Fault{NotApplied}, []string{
 		"ACL DRYRUN", "MEMORY PURGE", "PFSELFTEST",
 	}},
-	{"the option names the default", []Fault{OptionIgnored}, []string{
+	{"the option names the default", ignored, []string{
 		"BITCOUNT BYTE", "BITPOS BYTE", "GEODIST M", "VADD Q8", "XADD =", "XTRIM =",
 		"XADD KEEPREF", "XTRIM KEEPREF", "XDELEX KEEPREF", "XACKDEL KEEPREF",
 		"CLIENT PAUSE ALL", "CLIENT UNBLOCK TIMEOUT", "FUNCTION RESTORE APPEND",
 	}},
-	{"the option only chooses the thread that does the work", []Fault{OptionIgnored}, []string{
+	{"the option only chooses the thread that does the work", ignored, []string{
 		"FLUSHALL SYNC", "FLUSHALL ASYNC", "FLUSHDB SYNC", "FLUSHDB ASYNC", "SCRIPT FLUSH SYNC", "SCRIPT FLUSH ASYNC",
 		"FUNCTION FLUSH SYNC", "FUNCTION FLUSH ASYNC", "VADD CAS", "VSIM NOTHREAD",
 	}},
-	{"the option only sets the effort of a search that may be inexact", []Fault{OptionIgnored}, []string{
+	{"the option only sets the effort of a search that may be inexact", ignored, []string{
 		"GEOSEARCH ANY", "GEOSEARCHSTORE ANY", "GEORADIUS ANY", "GEORADIUS_RO ANY",
 		"GEORADIUSBYMEMBER ANY", "GEORADIUSBYMEMBER_RO ANY", "VADD EF", "VSIM EF", "VSIM FILTER-EF",
 	}},

@@ -25,12 +25,24 @@ const (
 	SuccessForError Fault = "success for error"
 	NotApplied      Fault = "write not applied"
 	OptionIgnored   Fault = "option ignored"
+
+	LowerCaseRefused Fault = "lower case refused"
+	LowerCaseIgnored Fault = "lower case ignored"
+	Wrapped          Fault = "number cut to 32 bits"
+	Unchecked        Fault = "limit not checked"
+	Clamped          Fault = "extreme clamped"
+	RangeOrdered     Fault = "reversed range put in order"
+	CursorKept       Fault = "cursor kept for a missing key"
+	LastDigit        Fault = "last digit wrong"
+	Stray            Fault = "stray reply"
+	Miscounted       Fault = "miscounted afterwards"
 )
 
 // Faults lists the faults in the order that the report shows them.
 var Faults = []Fault{
 	OtherType, OtherInnerType, OtherNull, OneTooHigh, OneTooLow, Dropped, Reordered,
 	ErrorForSuccess, SuccessForError, NotApplied, OptionIgnored,
+	LowerCaseRefused, LowerCaseIgnored, Wrapped, Unchecked, Clamped, RangeOrdered, CursorKept, LastDigit, Stray, Miscounted,
 }
 
 // Mutant is a server with one fault in one command.
@@ -38,13 +50,17 @@ type Mutant struct {
 	// Command is spelled like "CLIENT LIST".
 	Command string
 	Fault   Fault
-	// Option is the keyword that OptionIgnored is about.
+	// Option is the keyword, the argument or the occasion that the fault is about.
 	Option string
 
-	// plant returns what the fault does to a request that the sound server
-	// answered with a reply, if any, and false if it does nothing.
-	plant func(request []string, sound resp.Value) (proxy.Change, bool)
+	plant planter
+	// reader is the command in which the fault shows, once Command has run. It is nil if that is Command itself.
+	reader *catalog.Command
 }
+
+// planter returns what a fault does to a request that the sound server
+// answered with a reply, if any, and false if it does nothing.
+type planter func(request []string, sound resp.Value) (proxy.Change, bool)
 
 func (m Mutant) String() string {
 	return m.subject() + ": " + string(m.Fault)
@@ -54,27 +70,24 @@ func (m Mutant) subject() string {
 	return strings.TrimSpace(m.Command + " " + m.Option)
 }
 
-// mutantsOf makes a mutant of each option in the catalog, and of each other
-// fault that can show in one of the command's exchanges.
-func mutantsOf(command *catalog.Command, seen []exchange) []Mutant {
-	var mutants []Mutant
+// mutantsOf makes the mutants that follow from the catalog, whether or not a spec sends
+// what they need, and one of each other fault that can show in the command's exchanges.
+func mutantsOf(all *catalog.Catalog, command *catalog.Command, seen []exchange) []Mutant {
+	mutants := slices.Concat(keywordMutants(command), numberMutants(command), cursorMutants(command),
+		strayMutants(command), miscountMutants(all, command))
 	for _, fault := range Faults {
-		mutant := Mutant{Command: catalog.Spell(command.Name), Fault: fault}
-		switch fault {
-		case OptionIgnored:
-			for _, ignored := range optionsOf(command) {
-				mutant.Option, mutant.plant = ignored.keyword, ignored.plant
-				mutants = append(mutants, mutant)
-			}
-			continue
-		case NotApplied:
+		mutant := Mutant{Fault: fault}
+		if rewrite, ofReplies := rewrites[fault]; ofReplies {
+			mutant.plant = rewrite.plant
+		} else if fault == NotApplied {
 			mutant.plant = unapplied(command)
-		default:
-			mutant.plant = rewrites[fault].plant
 		}
-		if slices.ContainsFunc(seen, mutant.shows) {
+		if mutant.plant != nil && slices.ContainsFunc(seen, mutant.shows) {
 			mutants = append(mutants, mutant)
 		}
+	}
+	for i := range mutants {
+		mutants[i].Command = catalog.Spell(command.Name)
 	}
 	return mutants
 }
@@ -94,7 +107,7 @@ func (m Mutant) change(request []string, sound exchange) (proxy.Change, bool) {
 
 // unapplied gives the sound server's very reply, so only the state can show the
 // fault. A command that replies OK counts as a write, as CONFIG SET is one.
-func unapplied(command *catalog.Command) func([]string, resp.Value) (proxy.Change, bool) {
+func unapplied(command *catalog.Command) planter {
 	return func(_ []string, sound resp.Value) (proxy.Change, bool) {
 		writes := command.Has("write") || sound.Kind == resp.Status && sound.Text == "OK"
 		return proxy.Answer(func() resp.Value { return sound }), writes && sound.Kind != 0 && !sound.IsError()

@@ -112,7 +112,7 @@ func (c campaign) try(ctx context.Context, command *catalog.Command, witnesses [
 		result.Unanswered = append(result.Unanswered, catalog.Spell(command.Name))
 		return nil
 	}
-	for _, mutant := range mutantsOf(command, seen) {
+	for _, mutant := range mutantsOf(c.catalog, command, seen) {
 		fate := Fate{Mutant: mutant, Excuse: excuseFor(mutant)}
 		for _, w := range witnesses {
 			if fate.Excuse != "" || fate.CaughtBy != "" {
@@ -161,19 +161,22 @@ func (c campaign) record(ctx context.Context, w *witness) (reports.Verdict, erro
 // catches reports whether a spec fails on a mutant, and passes again without it.
 // Another wording of an error is no failure.
 func (c campaign) catches(ctx context.Context, w *witness, command *catalog.Command, mutant Mutant) (bool, error) {
-	sound := w.exchanges[command]
+	victim := cmp.Or(mutant.reader, command)
+	sound := w.exchanges[victim]
 	if !slices.ContainsFunc(sound, mutant.shows) {
 		return false, nil
 	}
 	var mu sync.Mutex
-	unsent := script(slices.Clone(sound))
+	unsent, hasRun := script(slices.Clone(sound)), false
 	result, err := c.run(ctx, w, func(request []string) proxy.Change {
 		mu.Lock()
 		defer mu.Unlock()
-		if catalog.Resolve(c.catalog, request) != command {
+		sent := catalog.Resolve(c.catalog, request)
+		hasRun = hasRun || sent == command
+		if sent != victim {
 			return proxy.Change{}
 		}
-		if change, shows := mutant.change(request, unsent.take(request)); shows {
+		if change, shows := mutant.change(request, unsent.take(request)); shows && hasRun {
 			return change
 		}
 		return proxy.Change{}

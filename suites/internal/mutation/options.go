@@ -6,6 +6,7 @@ import (
 
 	"github.com/respgauge/respgauge/internal/catalog"
 	"github.com/respgauge/respgauge/internal/resp"
+	"github.com/respgauge/respgauge/suites/internal/matrix"
 	"github.com/respgauge/respgauge/suites/internal/proxy"
 )
 
@@ -18,6 +19,43 @@ type option struct {
 	repeats bool
 	// instead replaces a choice that must be made, as LEFT does RIGHT. Other options are removed.
 	instead string
+}
+
+// keywordMutants ignore each option, in any letter case or in lower case alone, and
+// refuse each keyword and the command's name in lower case.
+func keywordMutants(command *catalog.Command) []Mutant {
+	var mutants []Mutant
+	for _, o := range optionsOf(command) {
+		mutants = append(mutants, Mutant{Fault: OptionIgnored, Option: o.keyword, plant: o.plant})
+		if matrix.HasLetters(o.keyword) {
+			mutants = append(mutants, Mutant{Fault: LowerCaseIgnored, Option: o.keyword, plant: inLowerCase(o.keyword, o.plant)})
+		}
+	}
+	name := command.Name[strings.LastIndex(command.Name, "|")+1:]
+	if len(command.Subcommands) == 0 {
+		mutants = append(mutants, Mutant{Fault: LowerCaseRefused, plant: inLowerCase(name, refuse)})
+	}
+	for _, keyword := range command.Tokens() {
+		if matrix.HasLetters(keyword) {
+			mutants = append(mutants, Mutant{Fault: LowerCaseRefused, Option: keyword, plant: inLowerCase(keyword, refuse)})
+		}
+	}
+	return mutants
+}
+
+// inLowerCase limits a fault to the requests that spell a keyword so.
+func inLowerCase(keyword string, plant planter) planter {
+	lower := strings.ToLower(keyword)
+	return func(request []string, sound resp.Value) (proxy.Change, bool) {
+		if !slices.Contains(request, lower) {
+			return proxy.Change{}, false
+		}
+		return plant(request, sound)
+	}
+}
+
+func refuse(_ []string, sound resp.Value) (proxy.Change, bool) {
+	return proxy.Answer(func() resp.Value { return resp.Value{Kind: resp.Error, Text: "ERR syntax error"} }), !sound.IsError()
 }
 
 // optionsOf leaves out keywords that are mere syntax, such as STREAMS.

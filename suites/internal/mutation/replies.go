@@ -2,6 +2,7 @@ package mutation
 
 import (
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,6 +25,7 @@ var rewrites = map[Fault]rewrite{
 	Reordered:       reversed,
 	ErrorForSuccess: failed,
 	SuccessForError: succeeded,
+	LastDigit:       everywhere(otherLastDigit),
 }
 
 func (r rewrite) plant(_ []string, sound resp.Value) (proxy.Change, bool) {
@@ -96,6 +98,15 @@ func plus(step int64) rewrite {
 		}
 		return v
 	}
+}
+
+var fraction = regexp.MustCompile(`^-?\d+\.\d+$`)
+
+func otherLastDigit(v resp.Value) resp.Value {
+	if last := len(v.Text) - 1; fraction.MatchString(v.Text) {
+		v.Text = v.Text[:last] + string(v.Text[last]^1) // This swaps an even digit with the next.
+	}
+	return v
 }
 
 func shortened(v resp.Value) resp.Value {

@@ -73,7 +73,7 @@ func (r *Result) String() string {
 	list("Survivors", r.Survivors())
 	for _, fault := range Faults {
 		caught, tried := r.Caught(fault)
-		fmt.Fprintf(&text, "%-26s %4d of %4d\n", fault, caught, tried)
+		fmt.Fprintf(&text, "%-30s %4d of %4d\n", fault, caught, tried)
 	}
 	caught, tried := r.Caught(Faults...)
 	fmt.Fprintf(&text, "\n%d specs caught %d of %d mutants of %s: %.2f%%. Another %d were left out.\n",

@@ -19,6 +19,8 @@ type Change struct {
 	Request []string
 	// Reply rewrites its reply.
 	Reply func(resp.Value) resp.Value
+	// Stray returns what is sent after its reply, unasked. The zero Value is nothing.
+	Stray func(reply resp.Value) resp.Value
 	// Delay holds it back once the requests before it have gone.
 	Delay time.Duration
 }

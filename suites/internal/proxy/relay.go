@@ -27,8 +27,23 @@ type relay struct {
 
 // awaited is a request whose reply has not come.
 type awaited struct {
-	name    string
-	rewrite func(resp.Value) resp.Value
+	Change
+
+	name string
+}
+
+// appendReply appends what the client gets for the server's reply.
+func (a awaited) appendReply(out []byte, reply resp.Value) []byte {
+	if a.Reply != nil {
+		reply = a.Reply(reply)
+	}
+	out = resp.AppendValue(out, reply)
+	if a.Stray != nil {
+		if stray := a.Stray(reply); stray.Kind != 0 {
+			out = resp.AppendValue(out, stray)
+		}
+	}
+	return out
 }
 
 // passRequests keeps the bytes of a request that is not changed, and writes
@@ -79,7 +94,7 @@ func (r *relay) pass(out []byte, words [][]byte, raw []byte) []byte {
 	if r.getsReply(request) {
 		name := strings.ToLower(request[0])
 		r.mu.Lock()
-		r.pending = append(r.pending, awaited{name, change.Reply})
+		r.pending = append(r.pending, awaited{change, name})
 		r.listens = r.listens || strings.HasSuffix(name, "subscribe") || name == "monitor"
 		r.mu.Unlock()
 	}
@@ -116,10 +131,7 @@ func (r *relay) passReplies() {
 	for replies := resp.NewReader(input); ; {
 		reply, err := replies.Read()
 		if err == nil {
-			if rewrite := r.requestOf(reply).rewrite; rewrite != nil {
-				reply = rewrite(reply)
-			}
-			out = resp.AppendValue(out, reply)
+			out = r.requestOf(reply).appendReply(out, reply)
 			if input.Buffered() > 0 {
 				continue
 			}

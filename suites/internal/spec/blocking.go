@@ -69,6 +69,10 @@ func Blocks(p Popper) {
 	p.declareWaking()
 	p.declareOrder()
 	p.declareTimeouts()
+	EndsEachWay(Blocker{
+		Line: p.Line, TimedOut: BeNullArray(),
+		Feed: p.feed("a"), Served: p.Reply("a"), Untaken: []Step{Gets("EXISTS $key", BeInt(1))},
+	})
 }
 
 func (p Popper) declareWaking() {
@@ -95,23 +99,6 @@ func (p Popper) declareWaking() {
 		waiter := c.Waiter(p.within("0"))
 		c.GivenLines("MULTI", p.feed("a"), "DEL $key", "EXEC", p.feed("b"))
 		Expect(waiter.Receive()).To(p.Reply("b"))
-	}, RESP2Only)
-
-	It("holds back the requests that follow it", func(c *Client) {
-		waiter := c.Waiter(p.within("0"))
-		waiter.Send("ECHO", "next")
-		c.GivenLines(p.feed("a"))
-		Expect(waiter.Receive()).To(p.Reply("a"))
-		Expect(waiter.Receive()).To(BeBulk("next"))
-	}, RESP2Only)
-
-	It("takes nothing for a client that has left", func(c *Client, key string) {
-		waiter := c.Another()
-		id := Itoa(waiter.Given("CLIENT", "ID").Int)
-		waiter.Wait(p.within("0")).Close()
-		c.Await(BeText("^$"), "CLIENT", "LIST", "ID", id)
-		c.GivenLines(p.feed("a"))
-		Expect(c.Do("EXISTS", key)).To(BeInt(1))
 	}, RESP2Only)
 }
 

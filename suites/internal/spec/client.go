@@ -95,12 +95,14 @@ func expand(line string, key func(name string) string) []string {
 
 // Send writes a command without reading its reply.
 func (c *Client) Send(request ...string) {
+	request = c.trial.spelled(request)
 	c.admit(request)
 	c.write(resp.AppendCommand(nil, request...))
 }
 
 // Post writes a command that gets no reply, such as SHUTDOWN.
 func (c *Client) Post(request ...string) {
+	request = c.trial.spelled(request)
 	c.trial.admit(c, request)
 	c.write(resp.AppendCommand(nil, request...))
 	c.trial.session.coverage.add(commandName(request), request)
@@ -110,6 +112,7 @@ func (c *Client) Post(request ...string) {
 func (c *Client) Pipeline(requests ...[]string) Reply {
 	var raw []byte
 	for _, request := range requests {
+		request = c.trial.spelled(request)
 		c.admit(request)
 		raw = resp.AppendCommand(raw, request...)
 	}
@@ -152,6 +155,7 @@ func (c *Client) Block(request ...string) *Client {
 	// The two arrive together, so the PONG shows that both were read. The
 	// round trip on another connection lets the server finish with them.
 	ping := []string{"PING"}
+	request = c.trial.spelled(request)
 	c.unanswered = append(c.unanswered, ping)
 	c.trial.record(step{client: c, request: ping})
 	c.admit(request)

@@ -44,6 +44,8 @@ type Spec struct {
 	first    []Step
 	body     func(*Client)
 	observer func(reports.Spec, Trace)
+	// isInLowerCase says that the subject and its keywords are sent in lower case.
+	isInLowerCase bool
 }
 
 // Command returns the subject if it is a command, and otherwise "".
@@ -194,8 +196,9 @@ var All = sync.OnceValue(func() []Spec {
 		if command := declaring.template.Command(); command != "" && !described[command] {
 			described[command] = true
 			declareArity(command)
+			declareRecorded(command)
 		}
 		specs = append(specs, declaring.specs...)
 	}
-	return specs
+	return withLowerCase(specs)
 })

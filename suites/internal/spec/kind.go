@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/respgauge/respgauge/reports"
+	"github.com/respgauge/respgauge/suites/internal/matrix"
 )
 
 // kind tells valid use from errors and limits by what the spec has sent and expected. A spec
@@ -16,6 +17,8 @@ func (t *trial) kind() reports.Kind {
 	switch {
 	case t.outcome.gap == reports.Inapplicable:
 		return ""
+	case slices.Contains(t.spec.Labels, matrix.Limits), slices.Contains(t.spec.Labels, matrix.Reversed):
+		return reports.ErrorsAndLimits
 	case t.expectsError, strings.HasPrefix(t.spec.Rule, "refuses "), slices.ContainsFunc(t.steps, isAtLimit):
 		return reports.ErrorsAndLimits
 	default:

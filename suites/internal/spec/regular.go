@@ -123,10 +123,12 @@ func Typical(sample Sample, line string, reply Shape, traits ...Trait) {
 // TypicalUnwatched is Typical for a write that WATCH does not promise to
 // notice, such as one to a consumer group.
 func TypicalUnwatched(sample Sample, line string, reply Shape, traits ...Trait) {
-	It("takes its name in lower case", func(c *Client) {
+	It(nameInLowerCase, func(c *Client) {
 		c.fillFor(line, sample)
 		request := c.Words(line)
-		request[0] = strings.ToLower(request[0])
+		for i := range 1 + strings.Count(commandName(request), "|") {
+			request[i] = strings.ToLower(request[i])
+		}
 		Expect(c.Do(request...)).To(reply)
 	}, traits...)
 

@@ -88,6 +88,7 @@ func (t *trial) run(main *Server) {
 		t.admitByAge(strings.Fields(t.spec.Subject))
 	}
 	t.runBody(main.Connect())
+	t.expectSilence(main)
 }
 
 // inRESP2 returns the verdict that a RESP3 spec's rule got in RESP2, if any.

@@ -114,6 +114,7 @@ var _ = Describe("channel rules", func() {
 		setUser(c, "resetchannels &$key")
 		loser.ExpectClosed()
 		Expect(c.Do("PUBLISH", key, "m")).To(BeInt(1))
+		Expect(keeper.Receive()).To(BeMessage(key, "m"))
 	}, Only(Since72))
 })
 

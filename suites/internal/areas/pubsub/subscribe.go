@@ -55,6 +55,7 @@ func init() {
 	for _, f := range []flavour{plain, patterned, sharded} {
 		Describe(f.subscribe, f.describeSubscribe)
 		Describe(f.unsubscribe, f.describeUnsubscribe)
+		Describe(f.unsubscribe, f.describeLastMessages)
 	}
 }
 
@@ -107,6 +108,7 @@ func (f flavour) describeUnsubscribe() {
 		Expect(listener.Do(f.unsubscribe, key)).To(f.beUnsubscribed(BeBulk(key), 1))
 		Expect(c.Do(f.publish, key, "m")).To(BeInt(0))
 		Expect(c.Do(f.publish, other, "m")).To(BeInt(1))
+		Expect(listener.Receive()).To(f.beMessage(other, "m"))
 	})
 
 	It("ends all without a name, and so allows every command again", func(c *Client, key, other string) {

@@ -19,7 +19,7 @@ import (
 	"github.com/respgauge/respgauge/suites/internal/spec"
 )
 
-const leastPercent = 98
+const leastPercent = 99
 
 // unusedAreas send their requests in another order in each run, or need a cluster, Sentinels or a module.
 var unusedAreas = []string{"concurrency", "durability", "cluster", "sentinel", "modules"}
