@@ -1,109 +1,99 @@
 package refserver
 
 import (
-	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"time"
 
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
-// garbagePercent is how much garbage may gather beside the live heap. That is
-// mostly data that lives long, and Go's default would let it double.
-const garbagePercent = 50
-
-// holdings is what the server has in memory, in bytes.
-type holdings struct {
-	data     int64 // by the keyspace's own estimate
-	live     int64 // as the last collection found
-	snapshot bool
+// usage is the process's memory at one tick, in bytes.
+type usage struct {
+	// data is by the server's own account, live by the last collection's.
+	data, live int64
+	// resident is what the heap has from the system, and allocated all that it ever gave out.
+	resident, allocated int64
+	// isBusy says that a snapshot or some long work is under way.
+	isBusy bool
 }
 
-// pacer puts off the collections that would visit every key and free little. Go
-// starts one whenever the heap has grown by a share, even if all of that is new
-// data, or what writes have copied under a snapshot.
-type pacer struct {
-	beforeSnapshot int64
-}
-
-// percent returns the GOGC that suits the holdings.
-func (p *pacer) percent(h holdings) int64 {
-	needed := h.data
-	if h.snapshot {
-		needed = max(needed, p.beforeSnapshot*3/2)
-	} else {
-		p.beforeSnapshot = max(h.live, h.data)
+// garbagePercent returns the GOGC that suits the usage. The heap is nearly all data that lives long and has few
+// pointers, so frequent collections cost little, and Go's default would let it double.
+func (u usage) garbagePercent() int {
+	const (
+		share, shareWhileBusy = 15, 100
+		// With less, a small server would do little else but collect.
+		leastGarbage = 12 << 20
+		// Each change stops the world.
+		step, most = 5, 400
+	)
+	percent := min(100*leastGarbage/max(u.live, 1)/step*step, most)
+	if u.isBusy {
+		return int(max(percent, shareWhileBusy))
 	}
-	if h.live == 0 || needed <= h.live {
-		return garbagePercent
-	}
-	// Growth counts twice, as it is a low estimate, and Go starts a collection
-	// well before the heap reaches its goal. The bound is for when garbage follows.
-	goal := min(h.live+h.live*garbagePercent/100+2*(needed-h.live), needed*5/3)
-	const step = 10 // Each change stops the world.
-	return 100 * (goal - h.live) / h.live / step * step
+	return int(max(percent, share))
 }
 
-// deletions watches for the end of a large deletion. Deleting allocates nothing, so
-// Go would keep that memory, and leave its collection to whichever writes come next.
-type deletions struct {
-	most int64 // data since the last one
-	last int64
+// reclaimer tells when to give memory back. Go collects only as it allocates, so a server that has come to rest
+// after a load or a large deletion would keep its garbage.
+type reclaimer struct {
+	last usage
+	// overhead is what was resident besides the data when memory was last given back.
+	overhead int64
 }
 
-// ended reports, once, that the data has lost a quarter of the heap and all but stopped shrinking.
-func (d *deletions) ended(h holdings) bool {
-	const worthCollecting = 16 << 20
-	// Deletions at an even pace are waited for this many ticks, and a trickle after a flush not at all.
-	const patience = 50
-	d.most = max(d.most, h.data)
-	freed := d.most - h.data
-	shrinking := (d.last-h.data)*patience > freed
-	d.last = h.data
-	// A snapshot still holds what was deleted.
-	if shrinking || h.snapshot || freed < max(h.live/4, worthCollecting) {
-		return false
-	}
-	d.most = h.data
-	return true
+func (r *reclaimer) isDue(u usage) bool {
+	const trickle, leastGain, leastShare = 256 << 10, 4 << 20, 16
+	isAtRest := !u.isBusy && u.allocated-r.last.allocated < trickle && r.last.data-u.data < trickle
+	r.last, r.overhead = u, min(r.overhead, u.resident-u.data)
+	return isAtRest && u.resident-u.data-r.overhead > max(u.data/leastShare, leastGain)
 }
 
-// paceCollector sets GOGC, and starts a collection if one is due, after each tick.
+// paceCollector sets GOGC, and gives memory back if that is due, after each tick.
 func paceCollector(core *engine.Server) {
-	ticks := make(chan holdings, 1)
+	ticks := make(chan usage, 1)
 	core.Hooks.Tick = append(core.Hooks.Tick, func() {
 		select {
-		case ticks <- holdings{data: core.Keys.Size(), snapshot: core.Keys.Shared()}:
+		case ticks <- usage{data: core.UsedMemory(), isBusy: core.Keys.Shared()}:
 		default:
 		}
 	})
 	core.Hooks.Stopped = append(core.Hooks.Stopped, func() { close(ticks) })
-	debug.SetGCPercent(garbagePercent)
 	// Setting GOGC waits for a running collection to end, so it must not have the lock.
-	go followPacer(ticks)
+	go followTicks(ticks)
 }
 
-func followPacer(ticks <-chan holdings) {
-	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/objects:bytes"}}
-	var p pacer
-	var d deletions
-	current := int64(garbagePercent)
-	for h := range ticks {
-		metrics.Read(heap)
-		h.live = int64(heap[0].Value.Uint64())
-		next := p.percent(h)
-		gathered := int64(heap[1].Value.Uint64()) - h.live
-		switch {
-		case d.ended(h):
-			// After one plain collection, Go still keeps the pages that were full.
-			debug.FreeOSMemory()
-		case next < current && 100*gathered > h.live*next/2:
-			// With the goal suddenly close, a collection would make clients do its work.
-			runtime.GC()
+func followTicks(ticks <-chan usage) {
+	var r reclaimer
+	percent := 0
+	for u, isOpen := (usage{}), true; isOpen; {
+		const longestTick = 1100 * time.Millisecond
+		select {
+		case u, isOpen = <-ticks:
+		case <-time.After(longestTick):
+			u.isBusy = true // A load or a script holds up the ticks.
 		}
-		if next != current {
-			current = next
-			debug.SetGCPercent(int(current))
+		if u.readHeap(); u.garbagePercent() != percent {
+			percent = u.garbagePercent()
+			debug.SetGCPercent(percent)
+		}
+		if isOpen && r.isDue(u) {
+			debug.FreeOSMemory()
+			u.readHeap()
+			r.overhead = u.resident - u.data
 		}
 	}
+}
+
+func (u *usage) readHeap() {
+	samples := []metrics.Sample{
+		{Name: "/gc/heap/live:bytes"},
+		{Name: "/gc/heap/allocs:bytes"},
+		{Name: "/memory/classes/total:bytes"},
+		{Name: "/memory/classes/heap/released:bytes"},
+	}
+	metrics.Read(samples)
+	read := func(i int) int64 { return int64(samples[i].Value.Uint64()) }
+	u.live, u.allocated, u.resident = read(0), read(1), read(2)-read(3)
 }

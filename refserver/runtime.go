@@ -10,6 +10,7 @@ import (
 // tuneRuntime suits Go's runtime to a process that is only a server, except where
 // the environment has a say.
 func tuneRuntime(core *engine.Server) {
+	unmapStartupPages()
 	if os.Getenv("GOGC") == "" {
 		paceCollector(core)
 	}

@@ -25,14 +25,23 @@ import (
 
 const million = 1_000_000
 
-// rival is a server on core 0 that holds a million keys.
+// rival is a server on core 0.
 type rival struct {
 	*target.Target
 	conn *resp.Conn
 }
 
-// startRivals returns Redis 8.8 and the reference server.
+// startRivals returns Redis 8.8 and the reference server, each with a million keys.
 func startRivals(t *testing.T) (redis, ours rival) {
+	t.Helper()
+	redis, ours = startEmptyRivals(t)
+	for _, r := range []rival{redis, ours} {
+		r.do(t, "DEBUG", "POPULATE", strconv.Itoa(million))
+	}
+	return redis, ours
+}
+
+func startEmptyRivals(t *testing.T) (redis, ours rival) {
 	t.Helper()
 	start := func(program ...string) rival {
 		command := slices.Concat(launch.Command{"taskset", "-c", "0"}, program,
@@ -46,9 +55,7 @@ func startRivals(t *testing.T) (redis, ours rival) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		r := rival{server, conn}
-		r.do(t, "DEBUG", "POPULATE", strconv.Itoa(million))
-		return r
+		return rival{server, conn}
 	}
 	return start(realservers.Bin(t, "redis-8.8", "redis-server")), start(os.Args[0], "serve")
 }

@@ -53,6 +53,11 @@ func (p *parser) value(t Type) Value {
 		p.vendorValue(t)
 		return nil
 	}
+	if p.validator != nil {
+		if value, isPacked := p.packedValue(t); isPacked {
+			return value
+		}
+	}
 	item := p.items(t)
 	p.checkDistinct()
 	if !p.building {
@@ -145,18 +150,14 @@ func (p *parser) checkDistinct() {
 
 func (p *parser) list(t Type) shape {
 	for n := p.count(); n > 0 && p.ok(); n-- {
-		container := uint64(nodePlain)
-		if t == typeListListpacks {
-			container = p.length()
-		}
 		switch {
 		case t == typeListZiplists:
 			p.packed(ziplist, listItem)
 			p.noteNode(len(p.cursor.data))
-		case container == nodePacked:
+		case t == typeListListpacks && !p.isPlainNode():
 			p.packed(listpack, listItem)
 			p.noteNode(len(p.cursor.data))
-		case container == nodePlain:
+		default:
 			p.record.Elements++
 			if p.building {
 				element := p.string()
@@ -165,11 +166,18 @@ func (p *parser) list(t Type) shape {
 			} else {
 				p.skipString()
 			}
-		default:
-			p.fail(Malformed, "a list node has an unknown container")
 		}
 	}
 	return listItem
+}
+
+// isPlainNode reads whether the next node of a list is one bare element, or else a listpack.
+func (p *parser) isPlainNode() bool {
+	container := p.length()
+	if container != nodePlain && container != nodePacked {
+		p.fail(Malformed, "a list node has an unknown container")
+	}
+	return container != nodePacked
 }
 
 func (p *parser) set() shape {

@@ -3,6 +3,8 @@ package rdb
 import (
 	"slices"
 	"strconv"
+
+	"github.com/respgauge/respgauge/internal/packed"
 )
 
 const (
@@ -108,6 +110,15 @@ func (b *CommandBuilder) Add(piece Value) {
 		}
 	case *Stream:
 		b.streamEntries(piece.Entries)
+		for _, node := range piece.Nodes {
+			b.streamEntries(node.Unpack())
+		}
+	case Packed:
+		b.Add(piece.unpack())
+	case PackedList:
+		for _, node := range piece {
+			b.Add(Packed{packed.List, node}.unpack())
+		}
 	case *Pieces:
 		for part := range piece.All {
 			b.Add(part)

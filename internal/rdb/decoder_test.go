@@ -149,9 +149,9 @@ func str(s string) string {
 }
 
 func pack(elements ...string) string {
-	var b listpackBuilder
-	b.strings(elements...)
-	return string(b.finish())
+	var e Encoder
+	e.listpack(elements)
+	return string(e.pack)
 }
 
 func TestLayoutsThatNoCurrentServerWrites(t *testing.T) {

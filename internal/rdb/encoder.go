@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"strconv"
 
 	"github.com/respgauge/respgauge/internal/lzf"
+	"github.com/respgauge/respgauge/internal/packed"
+	"github.com/respgauge/respgauge/internal/resp"
 )
 
 const (
@@ -43,8 +44,7 @@ type Encoder struct {
 
 	compressor *lzf.Compressor
 	compressed []byte
-	text       []byte
-	pack       listpackBuilder
+	pack       packed.Listpack
 }
 
 // NewEncoder starts a file on w.
@@ -168,12 +168,11 @@ func (e *Encoder) uint64(n uint64) {
 }
 
 func (e *Encoder) string(s string) {
-	e.text = append(e.text[:0], s...)
-	e.bytes(e.text)
+	e.bytes(packed.Bytes(s))
 }
 
 func (e *Encoder) bytes(s []byte) {
-	if n, ok := exactInteger(s); ok && n == int64(int32(n)) {
+	if n, ok := resp.ParseInt(s); ok && n == int64(int32(n)) {
 		e.integer(n)
 		return
 	}
@@ -220,14 +219,4 @@ func (e *Encoder) raw(data []byte) {
 	}
 	e.flush()
 	e.write(data)
-}
-
-// exactInteger returns the integer that prints as exactly s, if there is one.
-func exactInteger[Text string | []byte](s Text) (int64, bool) {
-	var printed [20]byte
-	if len(s) == 0 || len(s) > len(printed) || s[len(s)-1]-'0' > 9 || s[0]-'0' > 9 && s[0] != '-' {
-		return 0, false
-	}
-	n, err := strconv.ParseInt(string(s), 10, 64)
-	return n, err == nil && string(strconv.AppendInt(printed[:0], n, 10)) == string(s)
 }

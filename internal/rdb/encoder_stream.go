@@ -14,7 +14,7 @@ const (
 // oldestType returns the oldest layout that holds all of a stream.
 func (s *Stream) oldestType() Type {
 	oldest := typeStream
-	if s.EntriesAdded != uint64(len(s.Entries)) || s.MaxDeletedID != (StreamID{}) {
+	if count, _ := s.live(); s.EntriesAdded != count || s.MaxDeletedID != (StreamID{}) {
 		oldest = typeStreamCounters
 	}
 	if !s.Idempotence.IsDefault() {
@@ -56,23 +56,28 @@ func (h Header) streamType(stream *Stream) (Type, error) {
 }
 
 func (e *Encoder) stream(layout Type, stream *Stream) {
-	nodes := split(stream.Entries, maxNodeEntries, maxNodeSize, func(entry StreamEntry) int {
+	runs := split(stream.Entries, maxNodeEntries, maxNodeSize, func(entry StreamEntry) int {
 		size := 0
 		for _, field := range entry.Fields {
 			size += len(field)
 		}
 		return size
 	})
-	e.length(uint64(len(nodes)))
-	for _, node := range nodes {
+	e.length(uint64(len(runs) + len(stream.Nodes)))
+	for _, run := range runs {
+		node := NewStreamNode(e.pack, run[0])
+		for _, entry := range run[1:] {
+			node.Add(entry)
+		}
+		e.streamNode(node)
+		e.pack = node.Pack
+	}
+	for _, node := range stream.Nodes {
 		e.streamNode(node)
 	}
 
-	var first StreamID
-	if len(stream.Entries) > 0 {
-		first = stream.Entries[0].ID
-	}
-	e.length(uint64(len(stream.Entries)))
+	count, first := stream.live()
+	e.length(count)
 	e.id(stream.LastID)
 	if layout >= typeStreamCounters {
 		e.id(first)
@@ -98,42 +103,10 @@ func (e *Encoder) rawID(id StreamID) {
 	e.buf = binary.BigEndian.AppendUint64(e.buf, id.Seq)
 }
 
-func (e *Encoder) streamNode(entries []StreamEntry) {
-	master, pack := entries[0], &e.pack
-	pack.numbers(int64(len(entries)), 0, int64(len(master.Fields)/2))
-	for pair := range slices.Chunk(master.Fields, 2) {
-		pack.strings(pair[0])
-	}
-	pack.numbers(0)
-	for _, entry := range entries {
-		before := pack.count
-		ms, seq := int64(entry.ID.Ms-master.ID.Ms), int64(entry.ID.Seq-master.ID.Seq)
-		if sameNames(entry.Fields, master.Fields) {
-			pack.numbers(entrySameFields, ms, seq)
-			for pair := range slices.Chunk(entry.Fields, 2) {
-				pack.strings(pair[1])
-			}
-		} else {
-			pack.numbers(0, ms, seq, int64(len(entry.Fields)/2))
-			pack.strings(entry.Fields...)
-		}
-		pack.numbers(int64(pack.count - before))
-	}
+func (e *Encoder) streamNode(node StreamNode) {
 	e.length(streamIDSize)
-	e.rawID(master.ID)
-	e.bytes(pack.finish())
-}
-
-func sameNames(a, b []string) bool {
-	if len(a) != len(b) {
-		return false
-	}
-	for i := 0; i < len(a); i += 2 {
-		if a[i] != b[i] {
-			return false
-		}
-	}
-	return true
+	e.rawID(node.Origin)
+	e.bytes(node.Pack)
 }
 
 func (e *Encoder) group(layout Type, group Group) {

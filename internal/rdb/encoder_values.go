@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/respgauge/respgauge/internal/packed"
+	"github.com/respgauge/respgauge/internal/resp"
 )
 
 // Values are packed up to the default limits of Redis 7.2, which then loads them without converting.
@@ -48,11 +51,17 @@ func (h Header) typeOf(value Value) (Type, error) {
 		return typeArray, nil
 	case *Module:
 		return typeModule, nil
+	case PackedList:
+		if h.writes(typeListListpacks) {
+			return typeListListpacks, nil
+		}
+	case Packed:
+		if t := packedTypes[value.Layout].Type; h.writes(t) {
+			return t, nil
+		}
 	case *Pieces:
 		for piece := range value.All {
-			if h.writes(typeListListpacks) {
-				return unpackedTypeOf(piece)
-			}
+			return unpackedTypeOf(piece)
 		}
 	}
 	return 0, &CannotHoldError{h, fmt.Sprintf("a value of type %T", value)}
@@ -60,8 +69,6 @@ func (h Header) typeOf(value Value) (Type, error) {
 
 func unpackedTypeOf(piece Value) (Type, error) {
 	switch piece.(type) {
-	case List:
-		return typeListListpacks, nil
 	case Set:
 		return typeSet, nil
 	case SortedSet:
@@ -73,15 +80,15 @@ func unpackedTypeOf(piece Value) (Type, error) {
 }
 
 func isText(s string) bool {
-	_, isInteger := exactInteger(s)
+	_, isInteger := resp.ParseInt(s)
 	return !isInteger
 }
 
-func packedIfSmall[Item comparable](items []Item, packed, plain Type, length func(Item) int) Type {
+func packedIfSmall[Item comparable](items []Item, small, plain Type, length func(Item) int) Type {
 	if len(items) > maxPackedItems || slices.ContainsFunc(items, func(item Item) bool { return length(item) > maxPackedLength }) {
 		return plain
 	}
-	return packed
+	return small
 }
 
 func (e *Encoder) value(t Type, value Value) {
@@ -102,34 +109,28 @@ func (e *Encoder) value(t Type, value Value) {
 		e.array(value)
 	case *Module:
 		e.module(value)
+	case Packed:
+		e.bytes(value.Data)
+	case PackedList:
+		e.length(uint64(len(value)))
+		for _, node := range value {
+			e.length(nodePacked)
+			e.bytes(node)
+		}
 	case *Pieces:
-		e.pieces(t, value)
+		e.length(uint64(value.Len))
+		for piece := range value.All {
+			e.elements(piece)
+		}
 	}
 	if len(e.buf) >= flushSize {
 		e.flush()
 	}
 }
 
-func (e *Encoder) pieces(t Type, pieces *Pieces) {
-	count := pieces.Len
-	if t == typeListListpacks {
-		count = 0
-		for piece := range pieces.All {
-			list, _ := piece.(List)
-			count += len(listNodes(list))
-		}
-	}
-	e.length(uint64(count))
-	for piece := range pieces.All {
-		e.elements(piece)
-	}
-}
-
 // elements writes what follows the count in a collection that is not packed as a whole.
 func (e *Encoder) elements(collection Value) {
 	switch collection := collection.(type) {
-	case List:
-		e.nodes(listNodes(collection))
 	case Set:
 		for _, member := range collection {
 			e.string(member)
@@ -176,10 +177,6 @@ func (e *Encoder) list(t Type, list List) {
 	}
 	nodes := listNodes(list)
 	e.length(uint64(len(nodes)))
-	e.nodes(nodes)
-}
-
-func (e *Encoder) nodes(nodes []List) {
 	for _, node := range nodes {
 		if len(node[0]) > maxListNodeSize {
 			e.length(nodePlain)
@@ -187,8 +184,7 @@ func (e *Encoder) nodes(nodes []List) {
 			continue
 		}
 		e.length(nodePacked)
-		e.pack.strings(node...)
-		e.bytes(e.pack.finish())
+		e.listpack(node)
 	}
 }
 
@@ -197,38 +193,29 @@ func (e *Encoder) set(t Type, set Set) {
 	case typeSetIntset:
 		e.bytes(intsetOf(set))
 	case typeSetListpack:
-		e.pack.strings(set...)
-		e.bytes(e.pack.finish())
+		e.listpack(set)
 	default:
 		e.length(uint64(len(set)))
 		e.elements(set)
 	}
 }
 
-func intsetOf(set Set) []byte {
-	numbers := make([]int64, len(set))
-	width := 2
-	for i, member := range set {
-		numbers[i], _ = exactInteger(member)
-		for !fits(numbers[i], 8*width) {
-			width *= 2
-		}
+func (e *Encoder) listpack(elements []string) {
+	e.pack = packed.NewListpack(e.pack)
+	for _, element := range elements {
+		e.pack = e.pack.Append(packed.Text(element))
 	}
-	slices.Sort(numbers)
-	data := binary.LittleEndian.AppendUint32(nil, uint32(width))
-	data = binary.LittleEndian.AppendUint32(data, uint32(len(numbers)))
-	for _, n := range numbers {
-		data = appendInteger(data, n, width)
-	}
-	return data
+	e.bytes(e.pack)
 }
 
-func fits(n int64, bits int) bool {
-	return n == n<<(64-bits)>>(64-bits)
-}
-
-func appendInteger(dst []byte, n int64, width int) []byte {
-	return binary.LittleEndian.AppendUint64(dst, uint64(n))[:len(dst)+width]
+func intsetOf(set Set) packed.Intset {
+	integers := packed.NewIntset()
+	for _, member := range set {
+		n, _ := resp.ParseInt(member)
+		index, _ := integers.Search(n)
+		integers = integers.Insert(index, n)
+	}
+	return integers
 }
 
 func (e *Encoder) sortedSet(t Type, members SortedSet) {
@@ -237,10 +224,11 @@ func (e *Encoder) sortedSet(t Type, members SortedSet) {
 		e.elements(members)
 		return
 	}
+	e.pack = packed.NewListpack(e.pack)
 	for _, member := range slices.SortedFunc(slices.Values(members), CompareMembers) {
-		e.pack.strings(member.Name, FormatScore(member.Score))
+		e.pack = e.pack.Append(packed.Text(member.Name), packed.Text(FormatScore(member.Score)))
 	}
-	e.bytes(e.pack.finish())
+	e.bytes(e.pack)
 }
 
 // CompareMembers orders members as a sorted set does: by score, then by name.
@@ -264,10 +252,11 @@ func FormatScore(score float64) string {
 func (e *Encoder) hash(t Type, fields Hash) {
 	switch t {
 	case typeHashListpack:
+		e.pack = packed.NewListpack(e.pack)
 		for _, field := range fields {
-			e.pack.strings(field.Name, field.Value)
+			e.pack = e.pack.Append(packed.Text(field.Name), packed.Text(field.Value))
 		}
-		e.bytes(e.pack.finish())
+		e.bytes(e.pack)
 	case typeHash:
 		e.length(uint64(len(fields)))
 		e.elements(fields)

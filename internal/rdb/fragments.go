@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/respgauge/respgauge/internal/lzf"
+	"github.com/respgauge/respgauge/internal/packed"
 )
 
 // This file reads a collection from its middle, as a salvage must.
@@ -188,12 +189,12 @@ func ListNodeStart(t Type, data []byte) (node []byte, elements int64) {
 		p.length()
 		data = expandStart(data[p.pos:])
 	}
-	if !p.ok() || len(data) <= listpackHeader {
+	if !p.ok() || len(data) <= packed.First {
 		return nil, 0
 	}
-	c := cursor{format: listpack, data: append(data[:len(data):len(data)], packedEnd), pos: listpackHeader}
+	c := cursor{format: listpack, data: append(data[:len(data):len(data)], packed.EndMarker), pos: packed.First}
 	end := c.pos
-	for ; elements < uncounted && c.next(); elements++ {
+	for ; elements < packed.Uncounted && c.next(); elements++ {
 		end = c.pos
 	}
 	if elements == 0 {
@@ -201,7 +202,7 @@ func ListNodeStart(t Type, data []byte) (node []byte, elements int64) {
 	}
 	node = AppendLength([]byte{nodePacked}, uint64(end+1))
 	node = binary.LittleEndian.AppendUint16(binary.LittleEndian.AppendUint32(node, uint32(end+1)), uint16(elements))
-	return append(append(node, data[listpackHeader:end]...), packedEnd), elements
+	return append(append(node, data[packed.First:end]...), packed.EndMarker), elements
 }
 
 // expandStart expands LZF data that was cut, up to its last whole run.

@@ -3,6 +3,8 @@ package rdb
 import (
 	"encoding/binary"
 	"strconv"
+
+	"github.com/respgauge/respgauge/internal/packed"
 )
 
 // packing is a way to hold many small elements in one string.
@@ -20,12 +22,8 @@ const (
 )
 
 const (
-	packedEnd      = 0xff
-	listpackHeader = 6
-	ziplistHeader  = 10
-	intsetHeader   = 8
+	ziplistHeader = 10
 	// A count too large for its field is stored as this.
-	uncounted       = 0xffff
 	zipmapUncounted = 254
 	// In ziplists and zipmaps, this byte stands before a length of four bytes.
 	wideLength = 254
@@ -40,12 +38,12 @@ func (f packing) agrees(head []byte, size uint64) bool {
 	switch {
 	case f == zipmap:
 		return size >= 2
-	case len(head) < listpackHeader+1, f == ziplist && size <= ziplistHeader, f == intset && size < intsetHeader:
+	case len(head) < packed.First+1, f == ziplist && size <= ziplistHeader, f == intset && size < packed.IntsetHeader:
 		return false
 	case f == intset:
 		width := uint64(binary.LittleEndian.Uint32(head))
 		count := uint64(binary.LittleEndian.Uint32(head[4:]))
-		return (width == 2 || width == 4 || width == 8) && intsetHeader+width*count == size
+		return (width == 2 || width == 4 || width == 8) && packed.IntsetHeader+width*count == size
 	}
 	return uint64(binary.LittleEndian.Uint32(head)) == size
 }
@@ -70,12 +68,12 @@ type cursor struct {
 
 func (c *cursor) open(format packing, data []byte) {
 	c.format, c.data, c.seen, c.fault = format, data, 0, ""
-	c.pos = [...]int{listpack: listpackHeader, ziplist: ziplistHeader, zipmap: 1, intset: intsetHeader}[format]
+	c.pos = [...]int{listpack: packed.First, ziplist: ziplistHeader, zipmap: 1, intset: packed.IntsetHeader}[format]
 	c.previous = c.pos
 	switch {
 	case !format.agrees(data, uint64(len(data))):
 		c.stop("has a header that disagrees with its size")
-	case format != intset && data[len(data)-1] != packedEnd:
+	case format != intset && data[len(data)-1] != packed.EndMarker:
 		c.stop("lacks its end marker")
 	}
 }
@@ -158,7 +156,7 @@ func (c *cursor) finish() bool {
 	default:
 		count = int(binary.LittleEndian.Uint16(c.data[4:]))
 	}
-	if count != c.seen && count != uncounted {
+	if count != c.seen && count != packed.Uncounted {
 		return c.stop("has a wrong count")
 	}
 	return false
@@ -212,48 +210,14 @@ func (c *cursor) setNumber(entry []byte, header, width int) int {
 	if header+width > len(entry) {
 		return 0
 	}
-	number := int64(int8(entry[header+width-1]))
-	for i := header + width - 2; i >= header; i-- {
-		number = number<<8 | int64(entry[i])
-	}
-	c.isNumber, c.number = true, number
+	c.isNumber, c.number = true, packed.Integer(entry[header:header+width])
 	return header + width
 }
 
 func (c *cursor) listpackEntry(entry []byte) int {
-	if len(entry) < 2 {
-		return 0
-	}
-	size := 0
-	switch first := entry[0]; {
-	case first < 0x80:
-		size = c.setNumber(entry, 0, 1)
-	case first < 0xc0:
-		size = c.setText(entry, 1, uint32(first&0x3f))
-	case first < 0xe0:
-		c.isNumber, c.number = true, int64(int16(binary.BigEndian.Uint16(entry)<<3)>>3)
-		size = 2
-	case first < 0xf0:
-		size = c.setText(entry, 2, uint32(binary.BigEndian.Uint16(entry)&0xfff))
-	case first == 0xf0 && len(entry) >= 5:
-		size = c.setText(entry, 5, binary.LittleEndian.Uint32(entry[1:]))
-	case first > 0xf0 && first < 0xf4:
-		size = c.setNumber(entry, 1, int(first-0xf0)+1)
-	case first == 0xf4:
-		size = c.setNumber(entry, 1, 8)
-	}
-	if size == 0 || size == len(entry) {
-		return 0
-	}
-	// The backward length has seven bits a byte. All bytes but the first have their top bit set.
-	backward, end := int(entry[size]), size+1
-	for ; backward < size && end < min(len(entry), size+5) && entry[end] >= 0x80; end++ {
-		backward = backward<<7 | int(entry[end]&0x7f)
-	}
-	if backward != size || entry[size] >= 0x80 {
-		return 0
-	}
-	return end
+	e := packed.ReadEntry(entry)
+	c.isNumber, c.number, c.from, c.to = e.IsNumber, e.Number, c.pos+e.From, c.pos+e.To
+	return e.Size
 }
 
 // wideOrNarrow reads the length that begins a ziplist or zipmap entry, and the bytes that it takes.

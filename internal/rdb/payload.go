@@ -74,6 +74,20 @@ func Restore(payload []byte, maxVersion int) (Value, error) {
 	if err != nil {
 		return nil, err
 	}
+	return p.payloadValue()
+}
+
+// RestorePacked is [Restore] with the values of [Decoder.KeepPacked].
+func RestorePacked(payload []byte, maxVersion int) (Value, error) {
+	p, err := openPayload(payload, maxVersion)
+	if err != nil {
+		return nil, err
+	}
+	p.keepPacked()
+	return p.payloadValue()
+}
+
+func (p *parser) payloadValue() (Value, error) {
 	var value Value
 	if t := Type(p.byte()); p.knows(t) {
 		value = p.value(t)

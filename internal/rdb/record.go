@@ -118,6 +118,8 @@ type parser struct {
 	building bool
 	// pieces is set if large values are built a part at a time.
 	pieces *pieces
+	// validator is set if packed values are kept as they are. It walks them, and builds nothing.
+	validator *parser
 
 	// mayJump says that the parser is a Scanner's, on a file of that size. It trusts only the
 	// preamble that it reads from the file's start, and hasPreamble says that it has done so.

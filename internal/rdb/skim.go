@@ -1,6 +1,9 @@
 package rdb
 
-import "github.com/respgauge/respgauge/internal/lzf"
+import (
+	"github.com/respgauge/respgauge/internal/lzf"
+	"github.com/respgauge/respgauge/internal/packed"
+)
 
 // This file has a Scanner's short cuts. Each takes only what is plainly valid, and leaves the rest to the parser.
 
@@ -113,26 +116,10 @@ func smallNumber(entry []byte) (n int64, size int) {
 // skipSmall returns the position after n small entries of a listpack, or its size if there is another among them.
 func skipSmall(data []byte, pos, n int) int {
 	for ; n > 0 && pos < len(data); n-- {
-		size := int(smallEntrySizes[data[pos]])
+		size := packed.ShortSize(data[pos])
 		if pos += size + 1; size == 0 || pos >= len(data) || int(data[pos-1]) != size {
 			return len(data)
 		}
 	}
 	return pos
 }
-
-// smallEntrySizes has the size of a listpack entry without its backward length, where the first byte tells it.
-var smallEntrySizes = func() (sizes [256]byte) {
-	for first := range 0xe0 {
-		switch {
-		case first < 0x80:
-			sizes[first] = 1
-		case first < 0xc0:
-			sizes[first] = 1 + byte(first&0x3f)
-		default:
-			sizes[first] = 2
-		}
-	}
-	sizes[0xf1], sizes[0xf2], sizes[0xf3], sizes[0xf4] = 3, 4, 5, 9
-	return sizes
-}()

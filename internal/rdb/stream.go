@@ -7,18 +7,7 @@ import (
 	"slices"
 )
 
-// A stream's entries lie in nodes: a 16-byte ID, and a listpack of
-//
-//	live, deleted, n, n field names, 0                       the master entry
-//	flags, ms - node's, seq - node's, values, size           an entry with the master's fields
-//	flags, ms - node's, seq - node's, n, n pairs, size       any other entry
-//
-// where size counts the entry's elements before it.
-const (
-	entryDeleted    = 1
-	entrySameFields = 2
-	streamIDSize    = 16
-)
+const streamIDSize = 16
 
 // streamReader is the state of reading one stream.
 type streamReader struct {
@@ -30,10 +19,12 @@ type streamReader struct {
 	// words holds the fields of the built entries.
 	words    []string
 	hasNodes bool
+	// buildsEntries is false if the parser builds nothing, or keeps the nodes as they are.
+	buildsEntries bool
 }
 
 func (p *parser) streamValue(layout Type) Value {
-	s := streamReader{parser: p, layout: layout}
+	s := streamReader{parser: p, layout: layout, buildsEntries: p.building && p.validator == nil}
 	s.nodes()
 	if s.tail(); !p.building {
 		return nil
@@ -111,12 +102,15 @@ func (s *streamReader) node() {
 	c.open(listpack, s.blob(listpack))
 	s.noteNode(len(c.data))
 	live, deleted, fieldCount := c.needCount(), c.needCount(), c.needCount()
+	if s.validator != nil && live > 0 {
+		s.built.Nodes = append(s.built.Nodes, StreamNode{origin, slices.Clone(c.data)})
+	}
 	fields := s.elements(fieldCount, nil)
 	if c.needNumber() != 0 {
 		c.stop("lacks the end of a stream's master entry")
 	}
 	for {
-		if !s.building && s.record.Elements > 0 {
+		if !s.buildsEntries && s.record.Elements > 0 {
 			live -= s.skimEntries(origin, fieldCount)
 		}
 		if !c.next() {
@@ -142,7 +136,7 @@ func (s *streamReader) elements(n int, names []string) []string {
 	}
 	start := len(s.words)
 	for i := 0; i < n && c.fault == ""; i++ {
-		if c.need(); !s.building {
+		if c.need(); !s.buildsEntries {
 			continue
 		}
 		if i < len(names) {
@@ -180,7 +174,7 @@ func (s *streamReader) entry(origin StreamID, masterCount int, masterFields []st
 		s.oldest = id
 	}
 	s.record.Elements++
-	if s.building {
+	if s.buildsEntries {
 		s.built.Entries = append(s.built.Entries, StreamEntry{ID: id, Fields: fields})
 	}
 	return true

@@ -24,7 +24,8 @@ type Entry struct {
 }
 
 // Value is one of [String], [List], [Set], [SortedSet], [Hash], *[Stream], *[Array] and *[Module],
-// however it was stored, or for writing only, *[Pieces]. A decoded Value shares no memory with the decoder.
+// however it was stored; for a server, also [Packed] and [PackedList]; or for writing only, *[Pieces].
+// A decoded Value shares no memory with the decoder.
 type Value interface {
 	isValue()
 }
@@ -46,7 +47,7 @@ type (
 type Pieces struct {
 	// Len counts the elements of all pieces, and is not zero.
 	Len int
-	// All yields values of one type: [List], [Set], [SortedSet] or [Hash] without expiries. Each is
+	// All yields values of one type: [Set], [SortedSet] or [Hash] without expiries. Each is
 	// valid until the next. It may be run more than once.
 	All iter.Seq[Value]
 }
@@ -67,13 +68,30 @@ type Field struct {
 // Stream is a stream with its consumer groups.
 type Stream struct {
 	// Entries are those not deleted, in rising order.
-	Entries      []StreamEntry
+	Entries []StreamEntry
+	// Nodes hold the entries instead for a server. Each has a live one.
+	Nodes        []StreamNode
 	LastID       StreamID
 	MaxDeletedID StreamID
 	EntriesAdded uint64
 	Groups       []Group
 	// Idempotence is nil before Redis 8.6. Version 11 does not hold it.
 	Idempotence *Idempotence
+}
+
+// live returns the number of entries, and the ID of the first.
+func (s *Stream) live() (count uint64, first StreamID) {
+	if len(s.Entries) > 0 {
+		return uint64(len(s.Entries)), s.Entries[0].ID
+	}
+	for _, node := range s.Nodes {
+		if count == 0 {
+			first = node.FirstLive().ID
+		}
+		live, _ := node.Counts()
+		count += uint64(live)
+	}
+	return count, first
 }
 
 // StreamID identifies an entry of a stream.
@@ -219,12 +237,14 @@ func (id ModuleID) Version() int {
 	return int(id & 1023)
 }
 
-func (String) isValue()    {}
-func (List) isValue()      {}
-func (Set) isValue()       {}
-func (SortedSet) isValue() {}
-func (Hash) isValue()      {}
-func (*Stream) isValue()   {}
-func (*Array) isValue()    {}
-func (*Module) isValue()   {}
-func (*Pieces) isValue()   {}
+func (String) isValue()     {}
+func (List) isValue()       {}
+func (Set) isValue()        {}
+func (SortedSet) isValue()  {}
+func (Hash) isValue()       {}
+func (*Stream) isValue()    {}
+func (*Array) isValue()     {}
+func (*Module) isValue()    {}
+func (*Pieces) isValue()    {}
+func (Packed) isValue()     {}
+func (PackedList) isValue() {}

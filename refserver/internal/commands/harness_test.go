@@ -89,6 +89,7 @@ func describe(dbs []*keyspace.DB) string {
 					group.Consumers[i] = rdb.Consumer{Name: consumer.Name} // No log has its times.
 				}
 			}
+			stream.Nodes = nil // The digest has the entries, and each server ends nodes by its own limits.
 			lines = append(lines, fmt.Sprint(key, *stream))
 		}
 	}

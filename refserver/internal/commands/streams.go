@@ -115,7 +115,7 @@ func (w *streamWrite) exactly(key []byte, stream *value.Stream) [][]byte {
 	case !w.trims:
 		return [][]byte{key}
 	case w.trim.ByID && stream.Len() > 0:
-		return [][]byte{key, []byte("MINID"), []byte("="), stream.First().ID.Append(nil)}
+		return [][]byte{key, []byte("MINID"), []byte("="), stream.FirstID().Append(nil)}
 	}
 	return [][]byte{key, []byte("MAXLEN"), []byte("="), engine.IntArg(int64(stream.Len()))}
 }

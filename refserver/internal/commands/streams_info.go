@@ -57,7 +57,7 @@ func replyStreamCounters(r *engine.Reply, stream *value.Stream, more int) {
 	replyID(r.Field("last-generated-id"), stream.LastID)
 	replyID(r.Field("max-deleted-entry-id"), stream.MaxDeletedID)
 	r.Field("entries-added").Int(stream.EntriesAdded)
-	replyID(r.Field("recorded-first-entry-id"), stream.First().ID)
+	replyID(r.Field("recorded-first-entry-id"), stream.FirstID())
 }
 
 func replyStreamSummary(r *engine.Reply, stream *value.Stream) error {

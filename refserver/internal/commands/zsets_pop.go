@@ -1,7 +1,6 @@
 package commands
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/respgauge/respgauge/refserver/internal/engine"
@@ -27,15 +26,16 @@ func popMembers(db *keyspace.DB, key []byte, zset *value.ZSet, end value.End, co
 	if end == value.Tail {
 		first = zset.Len() - n
 	}
-	return removeMembers(db, key, zset, zset.Range(first, first+n, end == value.Tail), atEnd(end, "zpopmin", "zpopmax"))
+	popped := removeMembers(db, key, zset, first, first+n, atEnd(end, "zpopmin", "zpopmax"))
+	if end == value.Tail {
+		slices.Reverse(popped)
+	}
+	return popped
 }
 
-// removeMembers removes a range of a sorted set, and returns it.
-func removeMembers(db *keyspace.DB, key []byte, zset *value.ZSet, members iter.Seq[value.Scored], event string) []value.Scored {
-	removed := slices.Collect(members)
-	for _, s := range removed {
-		zset.Remove([]byte(s.Member))
-	}
+// removeMembers removes a range of ranks from a sorted set, and returns it.
+func removeMembers(db *keyspace.DB, key []byte, zset *value.ZSet, first, end int, event string) []value.Scored {
+	removed := zset.RemoveRange(first, end)
 	if len(removed) > 0 {
 		db.Changed(key, event)
 	}

@@ -92,7 +92,7 @@ func (kind rangeKind) remove(c *engine.Call) error {
 		return err
 	}
 	first, end := find(zset)
-	removeMembers(c.DB, c.Args[0], zset, zset.Range(first, end, false), c.Command.Name)
+	removeMembers(c.DB, c.Args[0], zset, first, end, c.Command.Name)
 	return c.Reply.Count(end - first)
 }
 

@@ -178,6 +178,7 @@ func (s *Server) run(client *Client, command *Command, request [][]byte) {
 	c := s.newCall(client, command, request)
 	if s.depth == 0 {
 		s.Keys.NoTouch, s.effects.Author = client.Is(NoTouch), client
+		s.Keys.SettleIfDue()
 	}
 	s.Keys.NextUse()
 	for _, hook := range s.Hooks.Before {

@@ -103,6 +103,9 @@ func (s *Server) tick() {
 	if s.ctx.Err() != nil {
 		return
 	}
+	if s.depth == 0 {
+		s.Keys.Settle()
+	}
 	s.policeClients()
 	s.makeRoom()
 	s.sampleStats()

@@ -1,6 +1,9 @@
 package keyspace
 
 import (
+	"encoding/binary"
+
+	"github.com/respgauge/respgauge/internal/packed"
 	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/refserver/internal/table"
 	"github.com/respgauge/respgauge/refserver/internal/value"
@@ -23,67 +26,64 @@ type DB struct {
 
 // contents is the part of a database that a flush or a swap replaces.
 type contents struct {
-	keys      table.Table[entry]
-	deadlines table.Table[int64]
-	size      int64
-	sweep     sweep
-	slots     *slotIndex // nil unless the keyspace is Slotted
-	foreign   map[string]Foreign
+	keys *table.Table
+	// boxBytes is the size of the values that are not in their records.
+	boxBytes int64
+	sweep    sweep
+	slots    *slotIndex // nil unless the keyspace is Slotted
+	foreign  map[string]Foreign
 }
 
 // Get returns the value at key for reading, or nil if there is none.
 func Get[T value.Value](db *DB, key []byte) (T, error) {
-	e, found := db.read(key)
-	if !found {
+	e := db.read(key)
+	if !e.exists() {
 		var none T
 		return none, nil
 	}
-	return unbox[T](e)
+	return typed[T](e.value(db.space.Limits))
 }
 
-// Edit returns the value at key for writing, or nil if there is none. It may
-// be another object than Get returned earlier.
+// Edit returns the value at key for writing until the command ends, or nil if
+// there is none. It may be another object than Get returned earlier.
 func Edit[T value.Value](db *DB, key []byte) (T, error) {
-	e, found := db.use(key, toWrite)
-	if !found {
+	e := db.use(key, toWrite)
+	if !e.exists() {
 		var none T
 		return none, nil
 	}
-	return edit[T](db, key, e)
+	return edit[T](db, key, &e)
 }
 
 // EditOrCreate is Edit, but stores the result of create at a missing key. The
 // caller must then fill it, so check the arguments first.
 func EditOrCreate[T value.Value](db *DB, key []byte, create func(*value.Limits) T) (T, error) {
-	e, found := db.use(key, toWrite)
-	if found {
-		return edit[T](db, key, e)
+	e := db.use(key, toWrite)
+	if e.exists() {
+		return edit[T](db, key, &e)
 	}
 	v := create(db.space.Limits)
-	db.store(key, db.space.boxEntry(v), NoDeadline)
+	db.store(key, db.space.boxContent(v), NoDeadline)
 	return v, nil
 }
 
-func unbox[T value.Value](e entry) (T, error) {
-	if b := e.box(); b != nil {
-		if v, ok := b.value.(T); ok {
-			return v, nil
-		}
+func typed[T value.Value](v value.Value) (T, error) {
+	t, isT := v.(T)
+	if !isT {
+		return t, ErrWrongType
 	}
-	var none T
-	return none, ErrWrongType
+	return t, nil
 }
 
-// edit leaves the value to the snapshots that may be reading it, if any, and
-// goes on with a copy.
-func edit[T value.Value](db *DB, key []byte, e entry) (T, error) {
-	v, err := unbox[T](e)
-	if err != nil || e.box().epoch == db.space.epoch || !db.space.Shared() {
+// edit goes on with a copy of a value that is in its record, or that a snapshot may be reading.
+func edit[T value.Value](db *DB, key []byte, e *entry) (T, error) {
+	v, err := typed[T](e.value(db.space.Limits))
+	if b := e.box(); err != nil || b != nil && (b.epoch == db.space.epoch || !db.space.Shared()) {
 		return v, err
 	}
-	e = db.space.boxEntry(v.Clone())
-	db.store(key, e, KeepDeadline)
-	return unbox[T](e)
+	copied := v.Clone()
+	db.write(e, key, db.space.boxContent(copied), e.usage(), e.deadline())
+	return typed[T](copied)
 }
 
 // Put stores v at key in place of any value and deadline, and signals event.
@@ -93,7 +93,7 @@ func (db *DB) Put(key []byte, v value.Value, event string) {
 		db.Delete(key)
 		return
 	}
-	db.store(key, db.space.boxEntry(v), NoDeadline)
+	db.store(key, db.space.boxContent(v), NoDeadline)
 	db.signal(Changed, key, event)
 }
 
@@ -108,15 +108,15 @@ func (db *DB) Delete(key []byte) bool {
 
 // Remove is Delete without the signal.
 func (db *DB) Remove(key []byte) bool {
-	e, found := db.keys.Get(key)
+	e := db.locate(key)
 	// As in Redis, an expired key counts as existing where it was only hidden.
-	if found && e.volatile() && db.expireIfDue(key, e, toRead) {
-		e, found = db.keys.Get(key)
+	if db.expireIfDue(key, &e, toRead) {
+		e = db.locate(key)
 	}
-	if found {
-		db.remove(key, e)
+	if e.exists() {
+		db.remove(key, &e)
 	}
-	return found
+	return e.exists()
 }
 
 // Changed signals a write to key, under its name in keyspace notifications,
@@ -145,7 +145,7 @@ func (db *DB) Announce(key []byte, event string) {
 func (db *DB) Flush() {
 	db.signal(Replacing, nil, "")
 	foreigners := db.Foreigners()
-	db.contents = contents{}
+	db.contents = contents{keys: &table.Table{}}
 	for v := range foreigners {
 		v.Free()
 	}
@@ -158,29 +158,29 @@ func (db *DB) Len() int {
 
 // Exists reports whether key exists, which is not a use of it.
 func (db *DB) Exists(key []byte) bool {
-	_, found := db.peek(key, toRead)
-	return found
+	e := db.peek(key, toRead)
+	return e.exists()
 }
 
 // Type returns the TYPE of key, which is not a use of it.
 func (db *DB) Type(key []byte) string {
-	e, found := db.peek(key, toRead)
+	item, found := db.Peek(key)
 	if !found {
 		return "none"
 	}
-	return e.typeName()
+	return item.Type()
 }
 
 // Touch counts as a read of key, and reports whether it exists.
 func (db *DB) Touch(key []byte) bool {
-	_, found := db.read(key)
-	return found
+	e := db.read(key)
+	return e.exists()
 }
 
 // Use is Touch for a command that writes, which counts as no hit or miss.
 func (db *DB) Use(key []byte) bool {
-	_, found := db.use(key, toWrite)
-	return found
+	e := db.use(key, toWrite)
+	return e.exists()
 }
 
 func (db *DB) signal(kind EventKind, key []byte, name string) {
@@ -192,35 +192,36 @@ func (db *DB) signal(kind EventKind, key []byte, name string) {
 	k.events = k.events[:outer]
 }
 
+// locate finds key, even past its deadline.
+func (db *DB) locate(key []byte) entry {
+	return entryAt(db.keys.Locate(packed.View(key)))
+}
+
 // peek looks key up and leaves no trace, unless the key has expired.
-func (db *DB) peek(key []byte, why purpose) (entry, bool) {
-	e, found := db.keys.Get(key)
-	if !found || e.volatile() && db.expireIfDue(key, e, why) {
-		return entry{}, false
+func (db *DB) peek(key []byte, why purpose) entry {
+	e := db.locate(key)
+	if e.volatile() && db.expireIfDue(key, &e, why) {
+		return entry{}
 	}
-	return e, true
+	return e
 }
 
 // use is peek, and records the use for eviction.
-func (db *DB) use(key []byte, why purpose) (entry, bool) {
-	// Under a snapshot, a record of use would make every read copy a page.
-	if db.space.NoTouch || db.space.Shared() {
-		return db.peek(key, why)
+func (db *DB) use(key []byte, why purpose) entry {
+	e := db.peek(key, why)
+	// Under a snapshot, a record of use would make every read copy a key.
+	if e.exists() && !db.space.Shared() {
+		binary.LittleEndian.PutUint32(e.data[usageAt:], db.space.afterUse(&e))
 	}
-	e := db.keys.Edit(key)
-	if e == nil || e.volatile() && db.expireIfDue(key, *e, why) {
-		return entry{}, false
-	}
-	db.space.recordUse(e)
-	return *e, true
+	return e
 }
 
 // read is use, and counts the hit or miss.
-func (db *DB) read(key []byte) (entry, bool) {
-	e, found := db.use(key, toRead)
+func (db *DB) read(key []byte) entry {
+	e := db.use(key, toRead)
 	db.space.NextUse()
-	db.count(key, found)
-	return e, found
+	db.count(key, e.exists())
+	return e
 }
 
 func (db *DB) count(key []byte, found bool) {
@@ -232,71 +233,53 @@ func (db *DB) count(key []byte, found bool) {
 	db.Announce(key, "keymiss")
 }
 
-// slot returns the place of key's entry, for a new value. A new key starts with
-// a string of size bytes, beside its name.
-func (db *DB) slot(key []byte, size int) (e *entry, added bool) {
+// store gives key a value in place of any other. The deadline may be KeepDeadline.
+func (db *DB) store(key []byte, c content, deadline int64) {
 	db.disown(key)
-	stored, room, e, added := db.keys.UpsertWithRoom(key, size)
-	if e.volatile() && db.expireIfDue(key, *e, toWrite) {
+	e := db.locate(key)
+	if e.volatile() && db.expireIfDue(key, &e, toWrite) {
 		// The new value must not inherit the deadline of a key that is only hidden.
-		if hidden, stays := db.keys.Get(key); stays {
-			db.remove(key, hidden)
+		if hidden := db.locate(key); hidden.exists() {
+			db.remove(key, &hidden)
 		}
-		stored, room, e, added = db.keys.UpsertWithRoom(key, size)
+		e = db.locate(key)
 	}
-	if added {
-		db.size += keyOverhead + int64(len(key)+size)
-		*e = textEntry(room)
-		db.space.recordFirstUse(e)
-		if db.space.Slotted {
-			db.index(stored)
-		}
-	} else if !db.space.NoTouch {
-		db.space.recordUse(e)
+	if deadline == KeepDeadline {
+		deadline = e.deadline()
 	}
-	return e, added
-}
-
-// store gives key the value of from.
-func (db *DB) store(key []byte, from entry, deadline int64) {
-	e, added := db.slot(key, 0)
-	db.assign(e, from)
-	db.adopt(key, from)
-	db.finishStore(key, e, added, deadline)
-}
-
-func (db *DB) assign(e *entry, from entry) {
-	db.size += from.valueSize() - e.valueSize()
-	e.data, e.length = from.data, from.length
-	e.bits = e.bits&^boxedFlag | from.bits&boxedFlag
-}
-
-func (db *DB) finishStore(key []byte, e *entry, added bool, deadline int64) {
-	db.setDeadline(key, e, deadline)
-	if added {
-		db.Announce(key, "new")
+	db.write(&e, key, c, db.space.afterUse(&e), deadline)
+	if foreign, isForeign := c.value.(Foreign); isForeign {
+		db.adopt(key, foreign)
 	}
+	if e.exists() {
+		return
+	}
+	if db.space.Slotted {
+		db.index(key)
+	}
+	db.Announce(key, "new")
 }
 
-func (db *DB) remove(key []byte, e entry) {
-	db.setDeadline(key, &e, NoDeadline)
-	db.keys.Delete(key)
+func (db *DB) remove(key []byte, e *entry) {
+	if b := e.box(); b != nil {
+		db.boxBytes -= b.size
+	}
+	db.keys.Remove(e.Place)
 	if db.slots != nil {
 		db.unindex(key)
 	}
-	db.size -= keyOverhead + int64(len(key)) + e.valueSize()
 	db.disown(key)
 }
 
 // account brings the size of key's value up to date.
 func (db *DB) account(key []byte) (emptied bool) {
-	e, _ := db.keys.Get(key)
-	b := e.box()
-	if b == nil {
+	e := db.locate(key)
+	if !e.exists() || e.box() == nil {
 		return false
 	}
-	size := b.value.Size()
-	db.size += size - b.size
+	b := e.box()
+	size := db.space.boxContent(b.value).size
+	db.boxBytes += size - b.size
 	b.size = size
 	return isEmpty(b.value)
 }

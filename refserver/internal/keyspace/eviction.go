@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/respgauge/respgauge/refserver/internal/table"
 )
 
 // Eviction is the settings that choose which keys go when memory is short.
@@ -74,8 +76,8 @@ func (k *Keyspace) Evict() bool {
 	db, key := k.candidates[0].db, []byte(k.candidates[0].key)
 	k.candidates = slices.Delete(k.candidates[:min(len(k.candidates), keptCandidates)], 0, 1)
 
-	e, _ := db.keys.Get(key)
-	db.remove(key, e)
+	e := db.locate(key)
+	db.remove(key, &e)
 	k.Stats.Evicted++
 	db.signal(Dropped, key, "evicted")
 	return true
@@ -89,7 +91,7 @@ func (k *Keyspace) rescoreCandidates() {
 		return
 	}
 	for _, c := range earlier {
-		c.db.nominate(c.key)
+		c.db.nominate(c.db.keys.Get(c.key))
 	}
 }
 
@@ -97,32 +99,30 @@ func (db *DB) sampleCandidates() {
 	k := db.space
 	for range k.Eviction.Samples {
 		switch {
-		case k.Eviction.Policy.volatileOnly && db.deadlines.Len() > 0:
-			key, _, _ := db.deadlines.Random(k.Rand)
-			db.nominate(key)
+		case k.Eviction.Policy.volatileOnly && db.keys.Marked() > 0:
+			db.nominate(db.keys.RandomMarked(k.Rand))
 		case !k.Eviction.Policy.volatileOnly && db.keys.Len() > 0:
-			key, _, _ := db.keys.Random(k.Rand)
-			db.nominate(key)
+			db.nominate(db.keys.Random(k.Rand))
 		default:
 			return
 		}
 	}
 }
 
-func (db *DB) nominate(key string) {
+func (db *DB) nominate(r table.Record) {
 	k := db.space
-	e, found := db.keys.Get([]byte(key))
-	if !found || k.Eviction.Policy.volatileOnly && !e.volatile() {
+	e := entryOf(r)
+	if !e.exists() || k.Eviction.Policy.volatileOnly && !e.volatile() {
 		return
 	}
-	c := candidate{db: db, key: key}
+	c := candidate{db: db, key: r.Key()}
 	switch k.Eviction.Policy.order {
 	case leastRecent:
-		c.score = int64(k.idle(e))
+		c.score = int64(k.idle(e.usage()))
 	case leastFrequent:
-		c.score = int64(maxCounter - k.frequency(e))
+		c.score = int64(maxCounter - k.frequency(e.usage()))
 	case soonestDeadline:
-		c.score = math.MaxInt64 - db.Deadline([]byte(key))
+		c.score = math.MaxInt64 - e.deadline()
 	default:
 		c.score = k.Rand.Int64()
 	}

@@ -1,5 +1,7 @@
 package keyspace
 
+import "github.com/respgauge/respgauge/refserver/internal/table"
+
 // What may stand in place of a deadline, which is a Unix time in milliseconds.
 const (
 	NoDeadline   int64 = -1
@@ -32,16 +34,14 @@ type sweep struct {
 
 // Deadline returns when key expires, or NoDeadline.
 func (db *DB) Deadline(key []byte) int64 {
-	if deadline, found := db.deadlines.Get(key); found {
-		return deadline
-	}
-	return NoDeadline
+	e := db.locate(key)
+	return e.deadline()
 }
 
 // SetDeadline says when key, if it exists, expires.
 func (db *DB) SetDeadline(key []byte, deadline int64) {
-	if e := db.keys.Edit(key); e != nil {
-		db.setDeadline(key, e, deadline)
+	if e := db.locate(key); e.exists() {
+		db.rewrite(&e, key, e.usage(), deadline)
 	}
 }
 
@@ -54,26 +54,10 @@ func (db *DB) Passed(deadline int64) bool {
 // Volatile returns the number of keys with a deadline, and an estimate of
 // their mean time to live in milliseconds.
 func (db *DB) Volatile() (keys int, averageTTL int64) {
-	if db.deadlines.Len() == 0 {
+	if db.keys.Marked() == 0 {
 		return 0, 0
 	}
-	return db.deadlines.Len(), db.sweep.averageTTL
-}
-
-func (db *DB) setDeadline(key []byte, e *entry, deadline int64) {
-	switch {
-	case deadline >= 0:
-		_, at, added := db.deadlines.Upsert(key)
-		*at = deadline
-		e.bits |= volatileFlag
-		if added {
-			db.size += deadlineOverhead + int64(len(key))
-		}
-	case deadline == NoDeadline && e.volatile():
-		db.deadlines.Delete(key)
-		e.bits &^= volatileFlag
-		db.size -= deadlineOverhead + int64(len(key))
-	}
+	return db.keys.Marked(), db.sweep.averageTTL
 }
 
 // purpose is what a key is looked up for.
@@ -84,10 +68,10 @@ const (
 	toWrite purpose = true
 )
 
-// expireIfDue reports whether a volatile key is to be treated as missing.
-func (db *DB) expireIfDue(key []byte, e entry, why purpose) bool {
+// expireIfDue reports whether a key is to be treated as missing because of its deadline.
+func (db *DB) expireIfDue(key []byte, e *entry, why purpose) bool {
 	mode := db.space.Expiry
-	if mode == KeepExpired || db.Deadline(key) >= db.space.Now {
+	if mode == KeepExpired || !e.volatile() || e.deadline() >= db.space.Now {
 		return false
 	}
 	if mode == DropExpired || mode == DropExpiredOnWrite && why == toWrite {
@@ -102,20 +86,22 @@ func (db *DB) expireIfDue(key []byte, e entry, why purpose) bool {
 // It reports whether it found so many that another call is worthwhile.
 func (db *DB) Sweep() (again bool) {
 	const batch, worthwhilePercent = 128, 5
-	if db.space.Expiry != DropExpired || db.deadlines.Len() == 0 {
+	if db.space.Expiry != DropExpired || db.keys.Marked() == 0 {
 		return false
 	}
 	var due []string
 	var alive, totalTTL float64
-	visit := func(key string, deadline int64) {
+	visit := func(r table.Record) {
+		e := entryOf(r)
+		deadline := e.deadline()
 		if deadline < db.space.Now {
-			due = append(due, key)
+			due = append(due, r.Key())
 			return
 		}
 		alive++
 		totalTTL += float64(deadline - db.space.Now)
 	}
-	db.sweep.cursor = db.deadlines.Scan(db.sweep.cursor, batch, visit)
+	db.sweep.cursor = db.keys.ScanMarked(db.sweep.cursor, batch, visit)
 	for _, key := range due {
 		db.peek([]byte(key), toRead)
 	}

@@ -29,12 +29,8 @@ func (db *DB) Foreigners() iter.Seq[Foreign] {
 	return maps.Values(db.foreign)
 }
 
-// adopt takes note of a value that was stored, if it is Foreign.
-func (db *DB) adopt(key []byte, e entry) {
-	v, err := unbox[Foreign](e)
-	if err != nil {
-		return
-	}
+// adopt takes note of a value that was stored.
+func (db *DB) adopt(key []byte, v Foreign) {
 	if db.foreign == nil {
 		db.foreign = map[string]Foreign{}
 	}

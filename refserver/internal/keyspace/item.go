@@ -1,11 +1,11 @@
 package keyspace
 
 import (
-	"bytes"
 	"iter"
 	"time"
 
 	"github.com/respgauge/respgauge/internal/resp"
+	"github.com/respgauge/respgauge/refserver/internal/table"
 	"github.com/respgauge/respgauge/refserver/internal/value"
 )
 
@@ -24,7 +24,7 @@ type Item struct {
 	// Frequency is meaningful if it does.
 	Frequency uint8
 
-	buffer *Buffer // of a string that has one
+	form form
 }
 
 // Type returns the TYPE of the item.
@@ -42,11 +42,9 @@ func (i Item) Encoding() string {
 	switch {
 	case i.Value != nil:
 		return i.Value.Encoding()
-	case i.buffer != nil:
-		return i.buffer.Encoding()
-	case len(i.Text) > longestEmbedded:
+	case i.form == formBoxed, len(i.Text) > longestEmbedded:
 		return "raw"
-	case isInt:
+	case isInt && i.form == formText:
 		return "int"
 	}
 	return "embstr"
@@ -61,23 +59,20 @@ func (db *DB) Inspect(key []byte) (Item, bool) {
 
 // Peek is Inspect without the count.
 func (db *DB) Peek(key []byte) (Item, bool) {
-	e, found := db.peek(key, toRead)
-	if !found {
+	e := db.peek(key, toRead)
+	if !e.exists() {
 		return Item{}, false
 	}
-	return db.item(key, e), true
+	return db.item(&e), true
 }
 
-func (db *DB) item(key []byte, e entry) Item {
-	item := Item{Deadline: NoDeadline, Idle: db.space.idle(e), Frequency: uint8(db.space.frequency(e))}
+func (db *DB) item(e *entry) Item {
+	k := db.space
+	item := Item{Deadline: e.deadline(), Idle: k.idle(e.usage()), Frequency: uint8(k.frequency(e.usage())), form: e.form()}
 	if text, isString := e.text(); isString {
 		item.Text = text
-		item.buffer, _ = unbox[*Buffer](e)
 	} else {
-		item.Value = e.box().value
-	}
-	if e.volatile() {
-		item.Deadline = db.Deadline(key)
+		item.Value = e.value(k.Limits)
 	}
 	return item
 }
@@ -88,54 +83,70 @@ func (db *DB) Restore(key []byte, item Item) {
 		db.SetString(key, item.Text, item.Deadline)
 		return
 	}
-	db.store(key, db.space.boxEntry(item.Value), item.Deadline)
+	c, fits := inlineContent(item.Value)
+	if !fits {
+		c = db.space.boxContent(item.Value)
+	}
+	db.store(key, c, item.Deadline)
+}
+
+// Reserve makes room in an empty database for the keys that a file announces. Call Trim once they are in.
+func (db *DB) Reserve(keys int64) {
+	const mostBelieved = 1 << 24
+	db.keys.Reserve(int(min(max(keys, 0), mostBelieved)))
+}
+
+// Trim gives up the room that was reserved and not used.
+func (db *DB) Trim() {
+	db.keys.Trim()
 }
 
 // Copy duplicates an existing key, with its deadline, under another name or in
 // another database, in place of any value there.
 func (db *DB) Copy(key []byte, to *DB, newKey []byte) error {
-	e, _ := db.keys.Get(key)
-	if foreign := db.foreign[string(key)]; foreign != nil {
+	e := db.locate(key)
+	c, deadline := e.content(), e.deadline()
+	if foreign, isForeign := c.value.(Foreign); isForeign {
 		copied, err := foreign.Copy(to.ID, string(newKey))
 		if err != nil {
 			return err
 		}
-		e = db.space.boxEntry(copied)
-	} else if b := e.box(); b != nil {
-		e = db.space.boxEntry(b.value.Clone())
-	} else {
-		text, _ := e.text()
-		e = textEntry(bytes.Clone(text))
+		c = db.space.boxContent(copied)
+	} else if c.value != nil {
+		c = db.space.boxContent(c.value.Clone())
 	}
 	to.vacate(newKey)
-	to.store(newKey, e, db.Deadline(key))
+	to.store(newKey, c, deadline)
 	return nil
 }
 
 // Move takes an existing key, with its deadline and its record of use, to
 // another name or database, in place of any value there.
 func (db *DB) Move(key []byte, to *DB, newKey []byte) {
-	e, _ := db.keys.Get(key)
-	deadline := db.Deadline(key)
+	e := db.locate(key)
 	delete(db.foreign, string(key)) // It lives on.
-	db.remove(key, e)
+	db.remove(key, &e)
 	to.vacate(newKey)
-	to.store(newKey, e, deadline)
-	to.keys.Edit(newKey).setUsage(e.bits & usageMask)
+	to.store(newKey, e.content(), e.deadline())
+	if moved := to.locate(newKey); moved.exists() {
+		to.rewrite(&moved, newKey, e.usage(), moved.deadline())
+	}
 }
 
 // vacate removes the key that another is about to replace.
 func (db *DB) vacate(key []byte) {
-	if e, found := db.peek(key, toWrite); found {
-		db.remove(key, e)
+	if e := db.peek(key, toWrite); e.exists() {
+		db.remove(key, &e)
 	}
 }
 
-// SizeOf estimates the bytes that an existing key takes with its value.
+// SizeOf returns the bytes that an existing key takes with its value.
 func (db *DB) SizeOf(key []byte) int64 {
-	e, _ := db.keys.Get(key)
-	size := keyOverhead + int64(len(key)) + e.valueSize()
-	if foreign := db.foreign[string(key)]; foreign != nil {
+	const shareOfTable = 16
+	e := db.locate(key)
+	c := e.content()
+	size := shareOfTable + e.Record.Size() + c.size
+	if foreign, isForeign := c.value.(Foreign); isForeign {
 		size += foreign.Usage()
 	}
 	return size
@@ -145,8 +156,8 @@ func (db *DB) SizeOf(key []byte) int64 {
 // The database must not change meanwhile.
 func (db *DB) All() iter.Seq2[string, Item] {
 	return func(yield func(string, Item) bool) {
-		for key, e := range db.keys.All() {
-			if !yield(key, db.item([]byte(key), e)) {
+		for r := range db.keys.All() {
+			if e := entryOf(r); !yield(r.Key(), db.item(&e)) {
 				return
 			}
 		}
@@ -161,7 +172,7 @@ func (db *DB) Expired(item Item) bool {
 // Scan visits about count keys, expired or not, and returns the cursor to go on from.
 // A full pass, from 0 to 0, visits every key that was stored throughout.
 func (db *DB) Scan(cursor uint64, count int, visit func(key string)) uint64 {
-	return db.keys.Scan(cursor, count, func(key string, _ entry) { visit(key) })
+	return db.keys.Scan(cursor, count, func(r table.Record) { visit(r.Key()) })
 }
 
 // RandomKey returns any key.
@@ -169,7 +180,7 @@ func (db *DB) RandomKey() (key string, found bool) {
 	// Hidden keys stay, so a database of nothing else needs a bound.
 	const maxHidden = 100
 	for hidden := 0; db.Len() > 0; {
-		key, _, _ = db.keys.Random(db.space.Rand)
+		key = db.keys.Random(db.space.Rand).Key()
 		if db.Exists([]byte(key)) || hidden == maxHidden {
 			return key, true
 		}
@@ -180,8 +191,8 @@ func (db *DB) RandomKey() (key string, found bool) {
 	return "", false
 }
 
-// Overhead estimates the bytes that the tables of keys and of deadlines take,
-// without the names and values in them.
+// Overhead returns the bytes that the table of keys takes without its records,
+// and those of the deadlines in them.
 func (db *DB) Overhead() (keys, deadlines int64) {
-	return int64(db.keys.Len()) * keyOverhead, int64(db.deadlines.Len()) * deadlineOverhead
+	return db.keys.Overhead(), int64(db.keys.Marked() * (inlineAt(true) - inlineAt(false)))
 }

@@ -6,9 +6,11 @@
 package keyspace
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"sync/atomic"
 
+	"github.com/respgauge/respgauge/refserver/internal/table"
 	"github.com/respgauge/respgauge/refserver/internal/value"
 )
 
@@ -38,8 +40,8 @@ type Keyspace struct {
 	candidates []candidate
 	epoch      uint64       // how many snapshots were ever taken
 	snapshots  atomic.Int32 // how many are still being read
-	counted    *entry       // what this command has just used for a write; only ever compared
-	warmed     int          // written only so that the compiler keeps Warm's reads
+	counted    uint32       // the hash of what this command has just used for a write, made odd
+	unsettled  []unsettled
 }
 
 // Stats are the keyspace's counters in INFO.
@@ -79,7 +81,7 @@ const (
 func New(databases int, random *rand.Rand, observe func(*Event)) *Keyspace {
 	k := &Keyspace{Rand: random, Limits: value.DefaultLimits(), observe: observe, dbs: make([]*DB, databases)}
 	for id := range k.dbs {
-		k.dbs[id] = &DB{ID: id, space: k}
+		k.dbs[id] = &DB{ID: id, space: k, contents: contents{keys: &table.Table{}}}
 	}
 	return k
 }
@@ -93,7 +95,7 @@ func (k *Keyspace) DBs() []*DB {
 func (k *Keyspace) Size() int64 {
 	var size int64
 	for _, db := range k.dbs {
-		size += db.size
+		size += db.keys.Size() + db.boxBytes + db.slots.size()
 	}
 	return size
 }
@@ -110,6 +112,9 @@ func (k *Keyspace) Swap(a, b *DB) {
 	a.signal(Replacing, nil, "")
 	b.signal(Replacing, nil, "")
 	a.contents, b.contents = b.contents, a.contents
+	for i, u := range k.unsettled {
+		k.unsettled[i].db = cmp.Or(map[*DB]*DB{a: b, b: a}[u.db], u.db)
+	}
 	a.placeForeigners()
 	b.placeForeigners()
 	a.signal(Replacing, nil, "")

@@ -15,13 +15,13 @@ type Snapshot struct {
 }
 
 // Snapshot copies no key. From now until its release, a write copies the page
-// of the table that it falls on, and the value that it edits.
+// of the table that it falls on, and the record or value that it edits.
 func (k *Keyspace) Snapshot() *Snapshot {
 	k.epoch++
 	k.snapshots.Add(1)
-	frozen := &Keyspace{Now: k.Now, Eviction: k.Eviction}
+	frozen := &Keyspace{Now: k.Now, Eviction: k.Eviction, Limits: k.Limits}
 	for _, db := range k.dbs {
-		copied := contents{keys: db.keys.Clone(), deadlines: db.deadlines.Clone()}
+		copied := contents{keys: db.keys.Clone()}
 		frozen.dbs = append(frozen.dbs, &DB{ID: db.ID, space: frozen, contents: copied})
 	}
 	release := sync.OnceFunc(func() { k.snapshots.Add(-1) })

@@ -2,16 +2,14 @@ package keyspace
 
 import (
 	"bytes"
+	"unsafe"
 
-	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/refserver/internal/value"
 )
 
-// Buffer is a string that is edited in place, as by APPEND, SETRANGE or SETBIT.
+// Buffer is a string that is long, or is edited in place, as by APPEND, SETRANGE or SETBIT.
 type Buffer struct {
 	Bytes []byte
-
-	embedded bool // it was stored by SetDigits, and not edited since
 }
 
 // Grow pads the string with zeros to at least size bytes.
@@ -25,58 +23,54 @@ func (b *Buffer) Grow(size int) {
 func (*Buffer) Type() string { return "string" }
 
 // Size implements value.Value.
-func (b *Buffer) Size() int64 { return int64(cap(b.Bytes)) }
+func (b *Buffer) Size() int64 { return int64(unsafe.Sizeof(*b)) + int64(cap(b.Bytes)) }
 
 // Clone implements value.Value.
-func (b *Buffer) Clone() value.Value { return &Buffer{bytes.Clone(b.Bytes), b.embedded} }
+func (b *Buffer) Clone() value.Value { return &Buffer{bytes.Clone(b.Bytes)} }
 
 // Encoding implements value.Value.
-func (b *Buffer) Encoding() string {
-	if b.embedded {
-		return "embstr"
-	}
-	return "raw"
-}
+func (*Buffer) Encoding() string { return "raw" }
 
 // String returns the string at key. The bytes must not be changed, and are
 // valid until the key is next written.
 func (db *DB) String(key []byte) (text []byte, found bool, err error) {
-	e, found := db.read(key)
-	return stringOf(e, found)
+	e := db.read(key)
+	return stringOf(&e)
 }
 
 // StringToReplace is String for a command that only reads in order to write,
 // such as INCR. It counts as neither a hit nor a miss.
 func (db *DB) StringToReplace(key []byte) (text []byte, found bool, err error) {
-	e, found := db.use(key, toWrite)
-	return stringOf(e, found)
+	e := db.use(key, toWrite)
+	return stringOf(&e)
 }
 
-func stringOf(e entry, found bool) ([]byte, bool, error) {
+func stringOf(e *entry) (text []byte, found bool, err error) {
+	if !e.exists() {
+		return nil, false, nil
+	}
 	text, isString := e.text()
 	if !isString {
 		return nil, false, ErrWrongType
 	}
-	return text, found, nil
+	return text, true, nil
 }
 
 // SetString stores a copy of text at key, in place of any value. The deadline
 // is a Unix time in milliseconds, NoDeadline or KeepDeadline.
 func (db *DB) SetString(key, text []byte, deadline int64) {
-	// Room beside the name is lost when a value of another length follows, so it is kept small.
-	const cacheLine = 64
-	room := 0
-	if len(key)+len(text) <= cacheLine {
-		room = len(text)
+	if len(text) <= maxInline {
+		db.store(key, content{inline: text}, deadline)
+		return
 	}
-	e, added := db.slot(key, room)
-	if e.box() == nil && int(e.length) == len(text) && (added || !db.space.Shared()) {
-		old, _ := e.text()
-		copy(old, text)
-	} else {
-		db.assign(e, textEntry(bytes.Clone(text)))
+	// A long string that replaces one of its length makes no garbage.
+	var room []byte
+	if e := db.locate(key); e.exists() && !db.space.Shared() {
+		if old, _ := e.text(); len(old) == len(text) {
+			room = old[:0]
+		}
 	}
-	db.finishStore(key, e, added, deadline)
+	db.store(key, db.space.boxContent(&Buffer{append(room, text...)}), deadline)
 }
 
 // PutString is SetString and then Changed, which saves a lookup.
@@ -88,26 +82,18 @@ func (db *DB) PutString(key, text []byte, deadline int64, event string) {
 // SetDigits is SetString with KeepDeadline for a float, which OBJECT ENCODING
 // does not call an integer even if it is one.
 func (db *DB) SetDigits(key, text []byte) {
-	if _, isInt := resp.ParseInt(text); !isInt {
-		db.SetString(key, text, KeepDeadline)
-		return
-	}
-	db.store(key, db.space.boxEntry(&Buffer{bytes.Clone(text), true}), KeepDeadline)
+	db.store(key, content{form: formDigits, inline: text}, KeepDeadline)
 }
 
 // EditString returns the string at key for writing in place. A missing key is
 // created with the empty string.
 func (db *DB) EditString(key []byte) (*Buffer, error) {
-	e, found := db.use(key, toWrite)
-	if found && e.box() != nil {
-		buffer, err := edit[*Buffer](db, key, e)
-		if err == nil {
-			buffer.embedded = false
-		}
-		return buffer, err
+	e := db.use(key, toWrite)
+	if e.exists() && e.form() >= formBoxed {
+		return edit[*Buffer](db, key, &e)
 	}
-	text, _ := e.text()
-	buffer := &Buffer{Bytes: bytes.Clone(text)}
-	db.store(key, db.space.boxEntry(buffer), KeepDeadline)
+	text, _, _ := stringOf(&e)
+	buffer := &Buffer{bytes.Clone(text)}
+	db.store(key, db.space.boxContent(buffer), KeepDeadline)
 	return buffer, nil
 }

@@ -10,6 +10,7 @@ import "time"
 //
 // Both clocks wrap, after three years or more.
 const (
+	usageMask      = 1<<30 - 1
 	tickMillis     = 100
 	minuteMillis   = 60_000
 	counterBits    = 8
@@ -18,40 +19,31 @@ const (
 	initialCounter = 5 // so that a new key has time to prove itself
 )
 
-func (k *Keyspace) recordFirstUse(e *entry) {
-	if !k.Eviction.Policy.ByFrequency() {
-		e.setUsage(k.recencyRecord(0))
-		return
-	}
-	k.counted = e
-	e.setUsage(k.frequencyRecord(initialCounter))
-}
-
 // NextUse makes the next lookup a use of its own. Call it before each command:
 // until then, the lookups of one write count as one.
 func (k *Keyspace) NextUse() {
-	k.counted = nil
+	k.counted = 0
 }
 
-func (k *Keyspace) recordUse(e *entry) {
-	if !k.Eviction.Policy.ByFrequency() {
-		e.setUsage(k.recencyRecord(0))
-		return
+// afterUse returns the record of use that a key has after one more, or after its first if it is new.
+func (k *Keyspace) afterUse(e *entry) uint32 {
+	isNew, isCounted := !e.exists(), k.counted == e.Hash|1
+	switch {
+	case !isNew && k.NoTouch:
+		return e.usage()
+	case !k.Eviction.Policy.ByFrequency():
+		return k.recencyRecord(0)
 	}
-	if e == k.counted {
-		return
+	k.counted = e.Hash | 1
+	if isNew {
+		return k.frequencyRecord(initialCounter)
 	}
-	k.counted = e
-	counter := k.frequency(*e)
+	counter := k.frequency(e.usage())
 	odds := float64(max(counter-initialCounter, 0))*float64(k.Eviction.LogFactor) + 1
-	if counter < maxCounter && k.Rand.Float64()*odds < 1 {
+	if !isCounted && counter < maxCounter && k.Rand.Float64()*odds < 1 {
 		counter++
 	}
-	e.setUsage(k.frequencyRecord(counter))
-}
-
-func (e *entry) setUsage(record uint32) {
-	e.bits = e.bits&^usageMask | record
+	return k.frequencyRecord(counter)
 }
 
 func (k *Keyspace) recencyRecord(idle time.Duration) uint32 {
@@ -62,8 +54,8 @@ func (k *Keyspace) frequencyRecord(counter int) uint32 {
 	return uint32(k.Now/minuteMillis)&minutesMask<<counterBits | uint32(counter)
 }
 
-func (k *Keyspace) idle(e entry) time.Duration {
-	ticks := (k.recencyRecord(0) - e.bits) & usageMask
+func (k *Keyspace) idle(usage uint32) time.Duration {
+	ticks := (k.recencyRecord(0) - usage) & usageMask
 	if ticks > usageMask/2 {
 		return 0 // the clock was set back
 	}
@@ -71,26 +63,26 @@ func (k *Keyspace) idle(e entry) time.Duration {
 }
 
 // frequency returns the counter, less one for each decay period without a use.
-func (k *Keyspace) frequency(e entry) int {
-	counter := int(e.bits & maxCounter)
+func (k *Keyspace) frequency(usage uint32) int {
+	counter := int(usage & maxCounter)
 	if k.Eviction.DecayMinutes == 0 {
 		return counter
 	}
-	minutes := (uint32(k.Now/minuteMillis) - e.bits>>counterBits) & minutesMask
+	minutes := (uint32(k.Now/minuteMillis) - usage>>counterBits) & minutesMask
 	return max(counter-int(minutes)/k.Eviction.DecayMinutes, 0)
 }
 
 // SetIdle sets how long ago key was used, unless the policy goes by frequency.
 func (db *DB) SetIdle(key []byte, idle time.Duration) {
 	const longest = usageMask / 2 * tickMillis * time.Millisecond
-	if e := db.keys.Edit(key); e != nil && !db.space.Eviction.Policy.ByFrequency() {
-		e.setUsage(db.space.recencyRecord(min(idle, longest)))
+	if e := db.locate(key); e.exists() && !db.space.Eviction.Policy.ByFrequency() {
+		db.rewrite(&e, key, db.space.recencyRecord(min(idle, longest)), e.deadline())
 	}
 }
 
 // SetFrequency sets key's counter of uses, if the policy goes by frequency.
 func (db *DB) SetFrequency(key []byte, counter uint8) {
-	if e := db.keys.Edit(key); e != nil && db.space.Eviction.Policy.ByFrequency() {
-		e.setUsage(db.space.frequencyRecord(int(counter)))
+	if e := db.locate(key); e.exists() && db.space.Eviction.Policy.ByFrequency() {
+		db.rewrite(&e, key, db.space.frequencyRecord(int(counter)), e.deadline())
 	}
 }

@@ -12,12 +12,5 @@ func (db *DB) Cold() bool {
 
 // Warm makes the coming lookups of keys faster, and changes nothing.
 func (db *DB) Warm(keys [][]byte) {
-	var found [WarmBatch]*entry
-	sum := db.keys.Warm(keys, found[:])
-	for _, e := range found {
-		if e != nil && e.data != nil {
-			sum += int(*(*byte)(e.data))
-		}
-	}
-	db.space.warmed = sum
+	db.keys.Warm(keys)
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/respgauge/respgauge/internal/packed"
 	"github.com/respgauge/respgauge/internal/rdb"
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
 	"github.com/respgauge/respgauge/refserver/internal/value"
@@ -15,7 +16,7 @@ type Loader interface {
 }
 
 // Decode returns the item, for DB.Restore, that holds a key read from a file of
-// any version. If Redis 7.2 has no place for some of its data, the error names
+// any version by a decoder that keeps values packed. If Redis 7.2 has no place for some of its data, the error names
 // the key and the data.
 func Decode(entry rdb.Entry, limits *value.Limits, modules Loader) (keyspace.Item, error) {
 	item := keyspace.Item{Deadline: keyspace.NoDeadline}
@@ -38,23 +39,38 @@ func Decode(entry rdb.Entry, limits *value.Limits, modules Loader) (keyspace.Ite
 	return item, nil
 }
 
+// limited is a collection that gives up its listpack above a number of elements.
+type limited interface {
+	Len() int
+	Expect(elements int)
+}
+
 func decodeCollection(stored rdb.Value, limits *value.Limits) (value.Value, error) {
 	switch stored := stored.(type) {
+	case rdb.Packed:
+		v := value.FromPacked(limits, stored.Layout, stored.Data)
+		// As in Redis, only the count is held against this server's limits.
+		if c, isLimited := v.(limited); isLimited {
+			c.Expect(c.Len())
+		}
+		return v, nil
+	case rdb.PackedList:
+		return value.ListOf(limits, stored), nil
 	case rdb.List:
 		list := value.NewList(limits)
 		for _, element := range stored {
-			list.Push(value.Tail, []byte(element))
+			list.Push(value.Tail, packed.Bytes(element))
 		}
 		return list, nil
 	case rdb.Set:
 		return value.SetOf(limits, stored), nil
 	case rdb.Hash:
-		hash := value.NewHash(limits)
+		hash := value.HashFor(limits, len(stored))
 		for _, field := range stored {
 			if field.ExpireAt != 0 {
 				return nil, errors.New("a hash field with an expiry, which Redis 7.2 does not have")
 			}
-			hash.Set([]byte(field.Name), []byte(field.Value))
+			hash.Set(packed.Bytes(field.Name), packed.Bytes(field.Value))
 		}
 		return hash, nil
 	case rdb.SortedSet:
@@ -74,15 +90,15 @@ func decodeStream(stored *rdb.Stream, limits *value.Limits) (value.Value, error)
 		return nil, errors.New("a stream with idempotent producers, which Redis 7.2 does not have")
 	}
 	stream := value.NewStream(limits)
-	for _, entry := range stored.Entries {
-		stream.AddEntry(value.Entry{ID: decodeID(entry.ID), Fields: entry.Fields})
+	for _, node := range stored.Nodes {
+		stream.AddNode(node)
 	}
-	stream.LastID = decodeID(stored.LastID)
-	stream.MaxDeletedID = decodeID(stored.MaxDeletedID)
+	stream.LastID = value.IDOf(stored.LastID)
+	stream.MaxDeletedID = value.IDOf(stored.MaxDeletedID)
 	stream.EntriesAdded = int64(stored.EntriesAdded)
 
 	for _, g := range stored.Groups {
-		group := stream.AddGroup([]byte(g.Name), decodeID(g.LastID), g.EntriesRead)
+		group := stream.AddGroup([]byte(g.Name), value.IDOf(g.LastID), g.EntriesRead)
 		for _, c := range g.Consumers {
 			group.AddConsumer([]byte(c.Name), c.SeenAt).ActiveAt = c.ActiveAt
 		}
@@ -91,13 +107,9 @@ func decodeStream(stored *rdb.Stream, limits *value.Limits) (value.Value, error)
 				return nil, errors.New("a pending stream entry without a consumer, which Redis 7.2 does not have")
 			}
 			group.SetPending(value.Pending{
-				ID: decodeID(p.ID), Consumer: p.Consumer, DeliveredAt: p.DeliveredAt, Deliveries: int64(p.Deliveries),
+				ID: value.IDOf(p.ID), Consumer: p.Consumer, DeliveredAt: p.DeliveredAt, Deliveries: int64(p.Deliveries),
 			})
 		}
 	}
 	return stream, nil
-}
-
-func decodeID(id rdb.StreamID) value.StreamID {
-	return value.StreamID{Time: id.Ms, Seq: id.Seq}
 }

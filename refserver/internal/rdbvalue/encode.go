@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"iter"
 	"slices"
-	"unsafe"
 
+	"github.com/respgauge/respgauge/internal/packed"
 	"github.com/respgauge/respgauge/internal/rdb"
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
 	"github.com/respgauge/respgauge/refserver/internal/value"
@@ -22,11 +22,16 @@ type Saver interface {
 // so the item may be a snapshot's. The result shares memory with the item, and is
 // valid until that is next written to.
 func Encode(item keyspace.Item) (rdb.Value, error) {
+	if packer, isPacker := item.Value.(value.Packer); isPacker {
+		if layout, data := packer.Packed(); data != nil && layout != packed.List {
+			return rdb.Packed{Layout: layout, Data: data}, nil
+		}
+	}
 	switch v := item.Value.(type) {
 	case nil:
 		return rdb.String(item.Text), nil
 	case *value.List:
-		return collect[rdb.List](v.Len(), listElements(v)), nil
+		return rdb.PackedList(v.Nodes()), nil
 	case *value.Set:
 		return collect[rdb.Set](v.Len(), v.All()), nil
 	case *value.Hash:
@@ -69,16 +74,6 @@ func collect[Whole collection[Element], Element string | rdb.Field | rdb.Member]
 	}}
 }
 
-func listElements(list *value.List) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for _, element := range list.Walk(0, value.Tail) {
-			if !yield(unsafe.String(unsafe.SliceData(element), len(element))) {
-				return
-			}
-		}
-	}
-}
-
 func hashFields(hash *value.Hash) iter.Seq[rdb.Field] {
 	return func(yield func(rdb.Field) bool) {
 		for field, text := range hash.All() {
@@ -102,13 +97,10 @@ func zsetMembers(zset *value.ZSet) iter.Seq[rdb.Member] {
 
 func encodeStream(s *value.Stream) *rdb.Stream {
 	stream := &rdb.Stream{
-		Entries:      make([]rdb.StreamEntry, 0, s.Len()),
-		LastID:       encodeID(s.LastID),
-		MaxDeletedID: encodeID(s.MaxDeletedID),
+		Nodes:        s.Nodes(),
+		LastID:       s.LastID.Stored(),
+		MaxDeletedID: s.MaxDeletedID.Stored(),
 		EntriesAdded: uint64(s.EntriesAdded),
-	}
-	for entry := range s.Range(value.StreamID{}, value.MaxStreamID, false) {
-		stream.Entries = append(stream.Entries, rdb.StreamEntry{ID: encodeID(entry.ID), Fields: entry.Fields})
 	}
 	for group := range s.Groups() {
 		stream.Groups = append(stream.Groups, encodeGroup(group))
@@ -117,18 +109,14 @@ func encodeStream(s *value.Stream) *rdb.Stream {
 }
 
 func encodeGroup(g *value.Group) rdb.Group {
-	group := rdb.Group{Name: g.Name, LastID: encodeID(g.LastID), EntriesRead: g.EntriesRead}
+	group := rdb.Group{Name: g.Name, LastID: g.LastID.Stored(), EntriesRead: g.EntriesRead}
 	for c := range g.Consumers() {
 		group.Consumers = append(group.Consumers, rdb.Consumer{Name: c.Name, SeenAt: c.SeenAt, ActiveAt: c.ActiveAt})
 	}
 	for p := range g.PendingFrom(value.StreamID{}, nil) {
 		group.Pending = append(group.Pending, rdb.Pending{
-			ID: encodeID(p.ID), Consumer: p.Consumer, DeliveredAt: p.DeliveredAt, Deliveries: uint64(p.Deliveries),
+			ID: p.ID.Stored(), Consumer: p.Consumer, DeliveredAt: p.DeliveredAt, Deliveries: uint64(p.Deliveries),
 		})
 	}
 	return group
-}
-
-func encodeID(id value.StreamID) rdb.StreamID {
-	return rdb.StreamID{Ms: id.Time, Seq: id.Seq}
 }

@@ -48,7 +48,7 @@ func TestACollectionIsWrittenWholeAtEveryBoundOfAPiece(t *testing.T) {
 				t.Fatal(err)
 			}
 			stored, _ := Encode(item)
-			if _, inPieces := stored.(*rdb.Pieces); inPieces != (length > pieceLength) {
+			if _, inPieces := stored.(*rdb.Pieces); inPieces != (length > pieceLength && item.Type() != "list") {
 				t.Errorf("a %T of %d came as a %T", original, length, stored)
 			}
 			payload, _ := rdb.Dump(stored)

@@ -76,6 +76,9 @@ func (in *Incoming) Discard() {
 
 func (in *Incoming) vet(r io.Reader) error {
 	decoder, err := rdb.NewDecoder(r)
+	if err == nil {
+		decoder.KeepPacked()
+	}
 	for limits := value.DefaultLimits(); err == nil; {
 		var record *rdb.Record
 		switch record, err = decoder.Next(); {

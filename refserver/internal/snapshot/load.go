@@ -35,6 +35,7 @@ type loader struct {
 	dropExpired bool
 	overwrite   bool // a key that exists is no error
 
+	reserved *keyspace.DB
 	position Position
 	expired  []Key // only if there is a position
 }
@@ -78,6 +79,8 @@ func (l *loader) load(in *rdb.Decoder) error {
 	server := l.saver.server
 	delay := time.Duration(server.Config.Int("key-load-delay")) * time.Microsecond
 	l.saver.keysLoaded, l.saver.keysExpired = 0, 0
+	in.KeepPacked()
+	defer l.trim()
 	for n := 1; ; n++ {
 		record, err := in.Next()
 		if errors.Is(err, io.EOF) {
@@ -100,6 +103,8 @@ func (l *loader) apply(record *rdb.Record) error {
 	switch record.Kind {
 	case rdb.KindKey:
 		return l.restore(record.Entry)
+	case rdb.KindSizeHint:
+		l.reserve(record)
 	case rdb.KindAux:
 		l.position.read(record)
 	case rdb.KindFunction:
@@ -109,6 +114,21 @@ func (l *loader) apply(record *rdb.Record) error {
 		return l.saver.Libraries.Load(record.Text)
 	}
 	return unloadable(record, l.saver.server.Modules)
+}
+
+// reserve makes room for one database at a time, so that wrong hints do not add up.
+func (l *loader) reserve(hint *rdb.Record) {
+	l.trim()
+	if db, err := l.saver.server.DB(hint.DB); err == nil {
+		db.Reserve(hint.Elements)
+		l.reserved = db
+	}
+}
+
+func (l *loader) trim() {
+	if l.reserved != nil {
+		l.reserved.Trim()
+	}
 }
 
 // unloadable names the records that this server has no place for, unless a module takes them.

@@ -1,218 +1,150 @@
 package table
 
 import (
-	"math/bits"
+	"math"
 	"slices"
 )
 
 const (
-	// pageCapacity fills an index of 1,024 slots to three quarters, less one entry
-	// so that the allocator's header does not push a page into the next size class.
-	pageCapacity = 767
-	mergeBelow   = pageCapacity / 3
-	// unindexed is how many entries are cheaper to compare than to index.
-	unindexed = 8
+	// A page splits above maxLength records, and two merge at mergeLength.
+	maxLength   = 768
+	mergeLength = maxLength / 3
+	// A page is rebuilt with idealLoad when its records leave these bounds, in percent of its buckets.
+	minLoad, idealLoad, maxLoad = 25, 66, 88
+
+	// A stored hash has the record's mark for its lowest bit.
+	markBit = 1
+	// free is the hash of a slot without a record, and above that of any record.
+	free    = math.MaxUint32
+	maxHash = free - 3
+
+	slotSize = 12
 )
 
-type entry[V any] struct {
-	// value comes first, because Go pads an empty last field.
-	value V
-	key   string
-}
-
-// slot is a cell of a page's index.
-type slot struct {
-	hash uint32
-	// place is the entry's position plus one, and zero in a free slot.
-	place uint32
-}
-
-// page holds the keys whose hashes share depth leading bits with prefix. Its
-// entries are dense, for sampling and for insertion order. The index finds them
-// by linear probing from the hash bits that follow the prefix, so its buckets
-// are in hash order.
-type page[V any] struct {
-	entries []entry[V]
-	index   []slot
+// page holds the records whose hashes share depth leading bits with prefix. The bits that follow choose a bucket,
+// and a record lies in that slot or as near behind it as the order of hashes allows. So a search ends at the first
+// higher hash, and a scan needs no more of a cursor than a hash. The last slot is always free.
+type page struct {
+	hashes  []uint32
+	records []Record
 	prefix  uint32
+	buckets uint16
+	length  uint16
+	marked  uint16
 	depth   uint8
-	// shift turns the bits after the prefix into a bucket number.
-	shift uint8
-	// shared says that a clone may be reading entries and index.
+	// shared says that a clone may be reading hashes and records.
 	shared bool
 }
 
-func newPage[V any](prefix uint32, depth uint8, capacity int) page[V] {
-	p := page[V]{entries: slices.Grow([]entry[V](nil), capacity), prefix: prefix, depth: depth}
-	p.reindex(capacity)
+// newPage returns a page with room for length records, and in it those of the sources that belong there.
+func newPage(prefix uint32, depth uint8, length int, sources ...*page) page {
+	// Records spill over from the last buckets into a few more slots.
+	buckets := length*100/idealLoad + 1
+	spare := min(buckets/8, 16) + 1
+	p := page{prefix: prefix, depth: depth}
+	p.extend(buckets + spare)
+	p.buckets = uint16(len(p.hashes) - spare)
+	at := -1
+	for _, source := range sources {
+		for i, hash := range source.hashes {
+			if hash == free || !p.covers(hash) {
+				continue
+			}
+			if at = max(at+1, p.bucket(hash)); at == len(p.hashes)-1 {
+				p.extend(1)
+			}
+			p.fill(at, hash, source.records[i])
+		}
+	}
 	return p
 }
 
+// extend adds at least so many free slots: as many as the allocator gives anyway.
+func (p *page) extend(slots int) {
+	records := slices.Grow([]Record(nil), len(p.records)+slots)
+	records = records[:cap(records)]
+	hashes := make([]uint32, len(records))
+	copy(records, p.records)
+	for i := copy(hashes, p.hashes); i < len(hashes); i++ {
+		hashes[i] = free
+	}
+	p.hashes, p.records = hashes, records
+}
+
 // own makes the page safe to write to.
-func (p *page[V]) own() {
+func (p *page) own() {
 	if p.shared {
-		p.entries = append(make([]entry[V], 0, cap(p.entries)), p.entries...)
-		p.index = slices.Clone(p.index)
+		p.extend(0)
 		p.shared = false
 	}
 }
 
-func (p *page[V]) bucket(hash uint32) int { return int(hash << p.depth >> p.shift) }
-func (p *page[V]) next(i int) int         { return (i + 1) & (len(p.index) - 1) }
-
-func (p *page[V]) find(hash uint32, key []byte) int {
-	if p.index == nil {
-		for at := range p.entries {
-			if p.entries[at].key == string(key) {
-				return at
-			}
-		}
-		return -1
-	}
-	for i := p.bucket(hash); p.index[i].place != 0; i = p.next(i) {
-		if s := p.index[i]; s.hash == hash && p.entries[s.place-1].key == string(key) {
-			return int(s.place - 1)
-		}
-	}
-	return -1
+func (p *page) covers(hash uint32) bool {
+	return uint64(hash^p.prefix)>>(hashBits-p.depth) == 0
 }
 
-// add appends an entry whose key is absent, and returns its position.
-func (p *page[V]) add(hash uint32, e entry[V]) int {
-	at := len(p.entries)
-	if at >= max(unindexed, len(p.index)/4*3) {
-		p.reindex(at + 1)
-	}
-	if at == cap(p.entries) && at >= pageCapacity/4 {
-		// Doubling would leave most of a large table's memory unused.
-		p.entries = append(slices.Grow([]entry[V](nil), min(at+at/4, pageCapacity)), p.entries...)
-	}
-	p.entries = append(p.entries, e)
-	if p.index != nil {
-		p.link(slot{hash, uint32(at + 1)})
+// end returns the first hash above the page's.
+func (p *page) end() uint64 {
+	return uint64(p.prefix) + hashSpace>>p.depth
+}
+
+func (p *page) bucket(hash uint32) int {
+	return int(uint64(hash&^markBit<<p.depth) * uint64(p.buckets) >> hashBits)
+}
+
+// seek returns the slot from which the records have this hash or a higher one.
+func (p *page) seek(hash uint32) int {
+	at := p.bucket(hash)
+	for p.hashes[at] < hash {
+		at++
 	}
 	return at
 }
 
-func (p *page[V]) addAll(other *page[V]) {
-	for _, s := range other.index {
-		if s.place != 0 {
-			p.add(s.hash, other.entries[s.place-1])
+// find returns the slot of key, or the one that it would take.
+func (p *page) find(hash uint32, key string) (at int, found bool) {
+	for at = p.seek(hash); p.hashes[at]&^markBit == hash; at++ {
+		if p.records[at].Key() == key {
+			return at, true
 		}
 	}
+	return at, false
 }
 
-// split moves to a new page the entries whose hashes have the next bit set. Both
-// halves have room to fill up again, so a growing table makes no garbage, each
-// collection of which would have to visit every key.
-func (p *page[V]) split() (high page[V]) {
-	p.own()
-	var hashes [pageCapacity]uint32
-	for _, s := range p.index {
-		if s.place != 0 {
-			hashes[s.place-1] = s.hash
-		}
-	}
-	all := p.entries
-	p.entries = all[:0]
-	clear(p.index)
-	p.depth++
-	high = newPage[V](p.prefix|lastBit(p.depth), p.depth, pageCapacity)
-	for at, e := range all {
-		if hashes[at]&lastBit(p.depth) == 0 {
-			p.add(hashes[at], e)
-		} else {
-			high.add(hashes[at], e)
-		}
-	}
-	clear(all[len(p.entries):])
-	return high
+func (p *page) fill(at int, hash uint32, r Record) {
+	p.hashes[at], p.records[at] = hash, r
+	p.length++
+	p.marked += uint16(hash & markBit)
 }
 
-// reindex replaces the index by one with room for capacity entries.
-func (p *page[V]) reindex(capacity int) {
-	old := p.index
-	width := bits.Len(uint(max(capacity, unindexed) * 4 / 3))
-	p.index = make([]slot, 1<<width)
-	p.shift = uint8(hashBits - width)
-	if old == nil {
-		for at := range p.entries {
-			p.link(slot{hashString(p.entries[at].key), uint32(at + 1)})
-		}
-	}
-	for _, s := range old {
-		if s.place != 0 {
-			p.link(s)
-		}
-	}
+// forget takes the record of a slot out of the counts.
+func (p *page) forget(at int) {
+	p.length--
+	p.marked -= uint16(p.hashes[at] & markBit)
 }
 
-func (p *page[V]) link(s slot) {
-	i := p.bucket(s.hash)
-	for p.index[i].place != 0 {
-		i = p.next(i)
+// open frees a slot, by moving the records from there to the next free one.
+func (p *page) open(at int) {
+	end := at
+	for p.hashes[end] != free {
+		end++
 	}
-	p.index[i] = s
+	if end == len(p.hashes)-1 {
+		p.extend(1)
+	}
+	copy(p.hashes[at+1:], p.hashes[at:end])
+	copy(p.records[at+1:], p.records[at:end])
 }
 
-// slotOf returns the slot that points at the entry at a position.
-func (p *page[V]) slotOf(hash uint32, at int) int {
-	i := p.bucket(hash)
-	for int(p.index[i].place) != at+1 {
-		i = p.next(i)
+// remove empties a slot, and moves back the records that it kept from their buckets.
+func (p *page) remove(at int) {
+	p.forget(at)
+	for ; p.hashes[at+1] != free && p.bucket(p.hashes[at+1]) <= at; at++ {
+		p.hashes[at], p.records[at] = p.hashes[at+1], p.records[at+1]
 	}
-	return i
+	p.hashes[at], p.records[at] = free, Record{}
 }
 
-// unlink frees a slot, and pulls back those that had to probe past it.
-func (p *page[V]) unlink(free int) {
-	mask := len(p.index) - 1
-	for i := p.next(free); p.index[i].place != 0; i = p.next(i) {
-		if (i-p.bucket(p.index[i].hash))&mask >= (i-free)&mask {
-			p.index[free] = p.index[i]
-			free = i
-		}
-	}
-	p.index[free] = slot{}
-}
-
-// remove deletes the entry at a position. It closes the gap with the last entry
-// unless told to keep the order.
-func (p *page[V]) remove(hash uint32, at int, keepOrder bool) {
-	if p.index != nil {
-		p.unlink(p.slotOf(hash, at))
-	}
-	last := len(p.entries) - 1
-	if keepOrder && at != last {
-		for i, s := range p.index {
-			if int(s.place) > at {
-				p.index[i].place--
-			}
-		}
-	} else if at != last {
-		p.entries[at] = p.entries[last]
-		p.index[p.slotOf(hashString(p.entries[at].key), last)].place = uint32(at + 1)
-		at = last
-	}
-	p.entries = slices.Delete(p.entries, at, at+1)
-}
-
-// scanBucket visits the entries from the hash from to the end of its bucket,
-// and returns the first hash of the next bucket.
-func (p *page[V]) scanBucket(from uint32, visit func(*entry[V])) uint64 {
-	if p.index == nil {
-		for at := range p.entries {
-			if hashString(p.entries[at].key) >= from {
-				visit(&p.entries[at])
-			}
-		}
-		return hashSpace
-	}
-	bucket := p.bucket(from)
-	for i := bucket; p.index[i].place != 0; i = p.next(i) {
-		if s := p.index[i]; s.hash >= from && p.bucket(s.hash) == bucket {
-			visit(&p.entries[s.place-1])
-		}
-	}
-	return uint64(p.prefix) + uint64(bucket+1)<<(p.shift-p.depth)
+func (p *page) isLoadedAbove(percent int) bool {
+	return int(p.length)*100 > percent*int(p.buckets)
 }

@@ -1,10 +1,9 @@
-// Package table owns the hash table behind the keyspace, hashes, sets and
-// sorted sets. It adds to a Go map what a Redis server needs: cheap snapshots,
+// Package table owns the hash table behind the keyspace and large hashes, sets and sorted sets, and the record
+// that it keeps for each element. It adds to a Go map what a Redis server needs: little memory, cheap snapshots,
 // a cursor that survives writes, and fair sampling.
 //
-// It uses extendible hashing. The leading bits of a key's hash pick a page of a
-// few hundred entries, and pages split and merge one at a time, so no write
-// ever rehashes or copies more than a page.
+// It uses extendible hashing. The leading bits of a key's hash pick a page of a few hundred records, and pages
+// split and merge one at a time, so no write ever rehashes or copies more than a page.
 package table
 
 import (
@@ -15,180 +14,224 @@ import (
 	"unsafe"
 )
 
-// Ordered is the size up to which a table iterates in insertion order, as long
-// as it has never been larger.
-const Ordered = 512
-
-// seed differs in each process, so that a client cannot choose keys that collide.
-var seed = maphash.MakeSeed()
-
-func hashBytes(key []byte) uint32  { return skew(maphash.Bytes(seed, key)) }
-func hashString(key string) uint32 { return skew(maphash.String(seed, key)) }
-
-// skew makes the lowest hashes twice as likely as the highest, by taking x in
-// [0, 1) to (2x + x²) / 3. With even odds all pages would fill up together, and
-// the table would double its memory in one burst.
-func skew(hash uint64) uint32 {
-	x := hash >> hashBits
-	return uint32((2*x + x*x>>hashBits) / 3)
-}
-
-// Table maps byte strings to values. It copies the keys that it keeps. The zero
-// value is empty and ready to use; duplicate one with Clone, not by assignment.
-// A table must not be written to while All or Scan is running on it.
-type Table[V any] struct {
-	pages []page[V]
+// Table holds records with distinct keys. Some may be marked, and can then be scanned and sampled apart.
+//
+// The zero value is empty and ready to use; duplicate one with Clone, not by assignment. A table must not be
+// written to while All or Scan is running on it.
+type Table struct {
+	pages []page
 	// directory is nil while there is at most one page.
 	directory *directory
-	length    int
+	// seed differs between tables, so that a client cannot choose keys that collide, and
+	// so that the order of one table does not crowd another.
+	seed           maphash.Seed
+	length, marked int
+	// slots counts those of all pages, and widest is the most that one page ever had.
+	slots, widest int
+	recordBytes   int64
 }
 
-// Len returns the number of keys.
-func (t *Table[V]) Len() int { return t.length }
+// Place is where a key is or would be in a table. It is valid until the next write.
+type Place struct {
+	// Record is the key's, if it has one.
+	Record Record
+	// Hash tells nearly all keys of all tables apart.
+	Hash uint32
+	page *page
+	at   int
+}
 
-// Get returns the value at key.
-func (t *Table[V]) Get(key []byte) (value V, found bool) {
-	if p := t.Peek(key); p != nil {
-		return *p, true
+// Len returns the number of records.
+func (t *Table) Len() int { return t.length }
+
+// Marked returns the number of marked records.
+func (t *Table) Marked() int { return t.marked }
+
+// Size returns the bytes of memory that the table and its records take.
+func (t *Table) Size() int64 { return t.Overhead() + t.recordBytes }
+
+// Overhead is Size without the records.
+func (t *Table) Overhead() int64 {
+	if t.length == 0 {
+		return 0
 	}
-	return value, false
+	return int64(t.slots*slotSize + len(t.pages)*int(unsafe.Sizeof(page{})))
 }
 
-// Peek returns a pointer for reading the value at key, or nil. It is valid
-// until the next write.
-func (t *Table[V]) Peek(key []byte) *V {
-	p, at := t.find(hashBytes(key), key)
-	if at < 0 {
-		return nil
+func (t *Table) hash(key string) uint32 {
+	return min(uint32(maphash.String(t.seed, key))&^markBit, maxHash)
+}
+
+// Get returns the record of key, or none.
+func (t *Table) Get(key string) Record {
+	if t.length == 0 {
+		return Record{}
 	}
-	return &p.entries[at].value
+	return t.Locate(key).Record
 }
 
-// Edit returns a pointer for changing the value at key, or nil. It is valid
-// until the next write or Clone.
-func (t *Table[V]) Edit(key []byte) *V {
-	p, at := t.find(hashBytes(key), key)
-	if at < 0 {
-		return nil
-	}
-	p.own()
-	return &p.entries[at].value
-}
-
-// Upsert is Edit, but adds a missing key with the zero value. It also returns
-// the table's own copy of the key, for an index that wants to share it.
-func (t *Table[V]) Upsert(key []byte) (stored string, value *V, added bool) {
-	stored, _, value, added = t.UpsertWithRoom(key, 0)
-	return stored, value, added
-}
-
-// UpsertWithRoom is Upsert, and for a new key also returns size bytes that share
-// its allocation. A short value kept there costs no cache miss of its own.
-func (t *Table[V]) UpsertWithRoom(key []byte, size int) (stored string, room []byte, value *V, added bool) {
+// Locate finds key for a write.
+func (t *Table) Locate(key string) Place {
 	if t.pages == nil {
-		t.pages = make([]page[V], 1)
+		t.Reserve(0)
 	}
-	hash := hashBytes(key)
-	p, at := t.find(hash, key)
-	added = at < 0
-	for added && len(p.entries) == pageCapacity {
-		t.split(hash)
-		p = t.pageOf(hash)
+	hash := t.hash(key)
+	p := t.pageOf(hash)
+	at, found := p.find(hash, key)
+	if !found {
+		return Place{Hash: hash, page: p, at: at}
 	}
-	p.own()
-	if added {
-		memory := make([]byte, len(key)+size)
-		room = memory[copy(memory, key):]
-		at = p.add(hash, entry[V]{key: unsafe.String(unsafe.SliceData(memory), len(key))})
-		t.length++
-	}
-	return p.entries[at].key, room, &p.entries[at].value, added
+	return Place{p.records[at], hash, p, at}
 }
 
-// Set stores value at key and reports whether the key is new.
-func (t *Table[V]) Set(key []byte, value V) (added bool) {
-	_, stored, added := t.Upsert(key)
-	*stored = value
-	return added
+// Store puts a record with the located key in its place.
+func (t *Table) Store(place Place, r Record, isMarked bool) {
+	p, hash := place.page, place.Hash
+	p.own()
+	if place.Record.Exists() {
+		t.forget(place)
+		p.forget(place.at)
+	} else {
+		slots := len(p.hashes)
+		p.open(place.at)
+		t.slots, t.widest = t.slots+len(p.hashes)-slots, max(t.widest, len(p.hashes))
+	}
+	if isMarked {
+		hash |= markBit
+		t.marked++
+	}
+	p.fill(place.at, hash, r)
+	t.length++
+	t.recordBytes += r.Size()
+	t.grow(p)
 }
 
-// Delete removes key and returns the value that it had.
-func (t *Table[V]) Delete(key []byte) (value V, found bool) {
-	hash := hashBytes(key)
-	p, at := t.find(hash, key)
-	if at < 0 {
-		return value, false
-	}
-	value = p.entries[at].value
-	p.own()
-	p.remove(hash, at, t.directory == nil && t.length <= Ordered)
+// Remove deletes the record at a place that has one.
+func (t *Table) Remove(place Place) {
+	place.page.own()
+	t.forget(place)
+	place.page.remove(place.at)
+	t.shrink(place.Hash)
+}
+
+func (t *Table) forget(place Place) {
 	t.length--
-	t.mergeAround(hash)
-	return value, true
+	t.marked -= int(place.page.hashes[place.at] & markBit)
+	t.recordBytes -= place.Record.Size()
 }
 
-// Clone returns a table with the same contents, at the cost of one small header
-// for each page. The two share every page until either writes to it. Values are
-// copied by assignment. One goroutine may read either table while another
-// writes to or clones the other, or clones the one being read.
-func (t *Table[V]) Clone() Table[V] {
+// Set gives key a new record with a copy of data, and reports whether the key is new.
+func (t *Table) Set(key, data string) (added bool) {
+	place := t.Locate(key)
+	if place.Record.Exists() && data == "" {
+		if _, old := place.Record.Open(); len(old) == 0 {
+			return false
+		}
+	}
+	r, room := NewRecord(key, len(data))
+	copy(room, data)
+	t.Store(place, r, false)
+	return !place.Record.Exists()
+}
+
+// Delete removes key, and returns the record that it had.
+func (t *Table) Delete(key string) Record {
+	place := t.Locate(key)
+	if place.Record.Exists() {
+		t.Remove(place)
+	}
+	return place.Record
+}
+
+// Clone returns a table with the same records, at the cost of one small header for each page. The two share
+// every page until either writes to it. One goroutine may read either table while another writes to or clones
+// the other, or clones the one being read.
+func (t *Table) Clone() *Table {
 	for i := range t.pages {
 		t.pages[i].shared = true
 	}
-	return Table[V]{pages: slices.Clone(t.pages), directory: t.directory.clone(), length: t.length}
+	clone := *t
+	clone.pages, clone.directory = slices.Clone(t.pages), t.directory.clone()
+	return &clone
 }
 
-// All yields every key and value.
-func (t *Table[V]) All() iter.Seq2[string, V] {
-	return func(yield func(string, V) bool) {
+// All yields every record.
+func (t *Table) All() iter.Seq[Record] {
+	return func(yield func(Record) bool) {
 		for i := range t.pages {
-			for _, e := range t.pages[i].entries {
-				if !yield(e.key, e.value) {
-					return
+			for records := range slices.Chunk(t.pages[i].records, 2*WarmBatch) {
+				warm(records)
+				for _, r := range records {
+					if r.Exists() && !yield(r) {
+						return
+					}
 				}
 			}
 		}
 	}
 }
 
-// Scan visits about count keys from cursor on, and returns the next cursor. A
-// scan starts and ends at 0. Whatever is written between calls, it visits every
-// key that is present throughout exactly once: the cursor is a position among
-// the hashes, which no resizing moves.
-func (t *Table[V]) Scan(cursor uint64, count int, visit func(key string, value V)) uint64 {
-	if t.length == 0 {
-		return 0
-	}
-	for cursor < hashSpace && count > 0 {
-		from := uint32(cursor)
-		cursor = t.pageOf(from).scanBucket(from, func(e *entry[V]) {
-			visit(e.key, e.value)
-			count--
-		})
-	}
-	if cursor >= hashSpace {
-		return 0
-	}
-	return cursor
+// Scan visits about count records from cursor on, and returns the next cursor. A scan starts and ends at 0.
+// Whatever is written between calls, it visits every key that is present throughout exactly once: the cursor is
+// a position among the hashes, which no resizing moves.
+func (t *Table) Scan(cursor uint64, count int, visit func(Record)) uint64 {
+	return t.scan(cursor, max(count, 1), 0, visit)
 }
 
-// Random returns a key and its value, each key with the same chance.
-func (t *Table[V]) Random(random *rand.Rand) (key string, value V, found bool) {
-	// Merging keeps pages full enough that few draws miss.
-	for t.length > 0 {
-		entries := t.pages[random.IntN(len(t.pages))].entries
-		if at := random.IntN(min(t.length, pageCapacity)); at < len(entries) {
-			return entries[at].key, entries[at].value, true
+// ScanMarked is Scan for the marked records.
+func (t *Table) ScanMarked(cursor uint64, count int, visit func(Record)) uint64 {
+	return t.scan(cursor, max(count, 1), markBit, visit)
+}
+
+func (t *Table) scan(cursor uint64, count int, mark uint32, visit func(Record)) uint64 {
+	for t.length > 0 && cursor < hashSpace {
+		from := uint32(cursor) &^ markBit
+		p, last := t.pageOf(from), uint32(0)
+		if cursor = p.end(); mark != 0 && p.marked == 0 {
+			continue
+		}
+		for at := p.seek(from); at < len(p.hashes); at++ {
+			hash := p.hashes[at]
+			if hash == free || hash&mark != mark {
+				continue
+			}
+			// No cursor lies between two records with the same hash.
+			if hash &^= markBit; count <= 0 && hash != last {
+				return uint64(hash)
+			}
+			visit(p.records[at])
+			count, last = count-1, hash
 		}
 	}
-	return "", value, false
+	return 0
 }
 
-// find returns the page that key belongs in, and its position there or -1.
-func (t *Table[V]) find(hash uint32, key []byte) (*page[V], int) {
-	if t.pages == nil {
-		return nil, -1
+// Random returns a record of a table that is not empty, each with the same chance.
+func (t *Table) Random(random *rand.Rand) Record {
+	width := t.widest
+	if t.directory == nil {
+		width = len(t.pages[0].records)
 	}
-	p := t.pageOf(hash)
-	return p, p.find(hash, key)
+	// Merging keeps pages full enough that few draws miss.
+	for {
+		records := t.pages[random.IntN(len(t.pages))].records
+		if at := random.IntN(width); at < len(records) && records[at].Exists() {
+			return records[at]
+		}
+	}
+}
+
+// RandomMarked returns a marked record of a table that has some. It takes the next one from a random slot on,
+// so it is quick even if they are rare, and not quite fair.
+func (t *Table) RandomMarked(random *rand.Rand) Record {
+	number := random.IntN(len(t.pages))
+	for t.pages[number].marked == 0 {
+		number = (number + 1) % len(t.pages)
+	}
+	p := &t.pages[number]
+	at := random.IntN(len(p.hashes))
+	for p.hashes[at] == free || p.hashes[at]&markBit == 0 {
+		at = (at + 1) % len(p.hashes)
+	}
+	return p.records[at]
 }

@@ -1,59 +1,48 @@
 package table
 
+import (
+	"runtime"
+
+	"github.com/respgauge/respgauge/internal/packed"
+)
+
 // WarmBatch is the most keys that one call of Warm takes.
 const WarmBatch = 16
 
-// Warm brings into the processor's cache what lookups of the keys will read, and
-// sets found[i] to the value that keys[i] probably has, for reading, or to nil.
+// Warm brings into the processor's cache what lookups of the keys will read, and changes nothing.
 //
-// A lookup in a large table waits for memory three times, each read depending on
-// the last. Here each of those steps is a loop over all the keys with no branch
-// on what it reads, so that the waits overlap. The result only keeps the
-// compiler from dropping the reads.
-func (t *Table[V]) Warm(keys [][]byte, found []*V) (sum int) {
-	clear(found)
+// A lookup in a large table waits for memory twice, the second read depending on the first. Here each of those
+// steps is a loop over all the keys with no branch on what it reads, so that the waits overlap.
+func (t *Table) Warm(keys [][]byte) {
 	if t.directory == nil {
-		return 0
+		return
 	}
-	var probes [WarmBatch]struct {
-		page  *page[V]
-		hash  uint32
-		entry *entry[V]
-	}
-	batch := probes[:len(keys)]
+	var hashes [WarmBatch]uint32
+	var pages [WarmBatch]*page
+	var records [WarmBatch]Record
 	for i, key := range keys {
-		batch[i].hash = hashBytes(key)
-		batch[i].page = t.pageOf(batch[i].hash)
+		hashes[i] = t.hash(packed.View(key))
+		pages[i] = t.pageOf(hashes[i])
 	}
-	for _, probe := range batch {
-		sum += int(probe.page.index[probe.page.bucket(probe.hash)].place)
+	sum := uint32(0)
+	for i, p := range pages[:len(keys)] {
+		bucket := p.bucket(hashes[i])
+		sum, records[i] = sum+p.hashes[bucket], p.records[bucket]
 	}
-	for i, probe := range batch {
-		batch[i].entry = probe.page.withHash(probe.hash)
+	runtime.KeepAlive(sum)
+	for i, p := range pages[:len(keys)] {
+		records[i] = p.records[p.seek(hashes[i])]
 	}
-	for i, probe := range batch {
-		if probe.entry != nil {
-			found[i] = &probe.entry.value
-			sum += len(probe.entry.key)
-		} else if entries := probe.page.entries; len(entries) < cap(entries) {
-			sum += len(entries[:cap(entries)][len(entries)].key) // where a write would add the key
-		}
-	}
-	for _, probe := range batch {
-		if probe.entry != nil && probe.entry.key != "" {
-			key := probe.entry.key
-			sum += int(key[0] + key[len(key)-1]) // It may lie across two cache lines.
-		}
-	}
-	return sum
+	warm(records[:len(keys)])
 }
 
-// withHash returns the first entry with a hash, without reading the entry.
-func (p *page[V]) withHash(hash uint32) *entry[V] {
-	for i := p.bucket(hash); p.index[i].place != 0; i = p.next(i) {
-		if p.index[i].hash == hash {
-			return &p.entries[p.index[i].place-1]
+// warm reads the first byte of each record.
+func warm(records []Record) {
+	sum := byte(0)
+	for _, r := range records {
+		if r.Exists() {
+			sum += *(*byte)(r.start)
 		}
 	}
-	return nil
+	runtime.KeepAlive(sum) // Otherwise the compiler drops the reads.
 }

@@ -3,102 +3,173 @@ package value
 import (
 	"iter"
 	"math/rand/v2"
+	"slices"
 
+	"github.com/respgauge/respgauge/internal/packed"
 	"github.com/respgauge/respgauge/refserver/internal/table"
 )
 
 // Hash maps fields to strings. A small one keeps its fields in insertion order.
 type Hash struct {
-	fields table.Table[string]
+	// The fields are in small, until they have outgrown it and are in large.
+	small  packed.Listpack
+	large  *table.Table
 	limits *Limits
-	bytes  int64
-	large  bool
 }
 
 // NewHash returns an empty hash.
-func NewHash(limits *Limits) *Hash { return &Hash{limits: limits} }
+func NewHash(limits *Limits) *Hash { return &Hash{limits: limits, small: packed.NewListpack(nil)} }
+
+// HashFor returns an empty hash with room for so many distinct fields.
+func HashFor(limits *Limits, fields int) *Hash {
+	h := NewHash(limits)
+	if h.Expect(fields); h.large != nil {
+		h.large.Reserve(fields)
+	}
+	return h
+}
 
 // Type returns "hash".
 func (h *Hash) Type() string { return "hash" }
 
 // Encoding returns "listpack" or "hashtable".
 func (h *Hash) Encoding() string {
-	if h.large {
+	if h.large != nil {
 		return "hashtable"
 	}
 	return "listpack"
 }
 
+// Packed implements Packer.
+func (h *Hash) Packed() (packed.Layout, []byte) { return packed.Hash, h.small }
+
 // Size implements Value.
-func (h *Hash) Size() int64 {
-	return collectionOverhead + h.bytes + int64(h.Len())*(tableEntryOverhead+stringHeader)
-}
+func (h *Hash) Size() int64 { return sizeOf(h.small, h.large) }
 
 // Clone implements Value.
 func (h *Hash) Clone() Value {
-	clone := *h
-	clone.fields = h.fields.Clone()
-	return &clone
+	if h.large != nil {
+		return &Hash{limits: h.limits, large: h.large.Clone()}
+	}
+	return &Hash{limits: h.limits, small: slices.Clone(h.small)}
 }
 
 // Len returns the number of fields. A nil hash, which stands for a missing key, has none.
 func (h *Hash) Len() int {
-	if h == nil {
+	switch {
+	case h == nil:
 		return 0
+	case h.large != nil:
+		return h.large.Len()
 	}
-	return h.fields.Len()
+	return h.small.Len() / 2
 }
 
 // Get returns the text of a field. The hash may be nil.
 func (h *Hash) Get(field []byte) (text string, found bool) {
-	if h == nil {
-		return "", false
+	switch {
+	case h == nil:
+	case h.large != nil:
+		if r := h.large.Get(packed.View(field)); r.Exists() {
+			_, text = fieldOf(r)
+			return text, true
+		}
+	default:
+		if at, found := h.small.Find(packed.View(field), 2); found {
+			return textAt(h.small, h.small.Next(at)), true
+		}
 	}
-	return h.fields.Get(field)
+	return "", false
 }
 
-// Expect is as for a Set.
+func fieldOf(r table.Record) (field, text string) {
+	field, data := r.Open()
+	return field, packed.View(data)
+}
+
+// Expect says that so many fields are about to be set. Redis goes by that
+// number, and not by how many of them prove to be new.
 func (h *Hash) Expect(fields int) {
-	h.large = h.large || int64(fields) > h.limits.HashMaxListpackEntries
+	if exceeds(fields, h.limits.HashMaxListpackEntries) {
+		h.enlarge()
+	}
+}
+
+func (h *Hash) enlarge() {
+	if h.large != nil {
+		return
+	}
+	large := &table.Table{}
+	for field, text := range h.All() {
+		large.Set(field, text)
+	}
+	h.small, h.large = nil, large
 }
 
 // Set stores text in a field, and reports whether the field is new.
 func (h *Hash) Set(field, text []byte) (added bool) {
-	_, stored, added := h.fields.Upsert(field)
-	if added {
-		h.bytes += int64(len(field))
+	if exceeds(max(len(field), len(text)), h.limits.HashMaxListpackValue) || len(h.small)+len(field)+len(text) > packed.MaxSize {
+		h.enlarge()
 	}
-	h.bytes += int64(len(text) - len(*stored))
-	*stored = string(text)
-	h.large = h.large || int64(h.Len()) > h.limits.HashMaxListpackEntries ||
-		int64(max(len(field), len(text))) > h.limits.HashMaxListpackValue
-	return added
+	if h.large != nil {
+		return h.large.Set(packed.View(field), packed.View(text))
+	}
+	at, found := h.small.Find(packed.View(field), 2)
+	if found {
+		h.small = h.small.Replace(h.small.Next(at), 1, packed.Text(packed.View(text)))
+	} else {
+		h.small = h.small.Append(packed.Text(packed.View(field)), packed.Text(packed.View(text)))
+	}
+	h.Expect(h.Len())
+	return !found
 }
 
 // Remove deletes a field, and reports whether it was there.
 func (h *Hash) Remove(field []byte) bool {
-	text, found := h.fields.Delete(field)
+	if h.large != nil {
+		return h.large.Delete(packed.View(field)).Exists()
+	}
+	at, found := h.small.Find(packed.View(field), 2)
 	if found {
-		h.bytes -= int64(len(field) + len(text))
+		h.small = h.small.Replace(at, 2)
 	}
 	return found
 }
 
 // All yields every field and its text. The hash may be nil.
 func (h *Hash) All() iter.Seq2[string, string] {
-	if h == nil {
-		return func(func(string, string) bool) {}
+	return func(yield func(string, string) bool) {
+		if h == nil {
+			return
+		}
+		if h.large != nil {
+			h.large.All()(func(r table.Record) bool { return yield(fieldOf(r)) })
+			return
+		}
+		var speller packed.Speller
+		for at := packed.First; at < h.small.End(); {
+			field, next := h.small.Read(at)
+			text, next := h.small.Read(next)
+			if at = next; !yield(speller.Text(field), speller.Text(text)) {
+				return
+			}
+		}
 	}
-	return h.fields.All()
 }
 
 // Scan is one step of HSCAN.
 func (h *Hash) Scan(cursor uint64, count int, visit func(field, text string)) uint64 {
-	return scan(&h.fields, !h.large, cursor, count, visit)
+	if h.large == nil {
+		return visitAll(h.All(), visit)
+	}
+	return h.large.Scan(cursor, count, func(r table.Record) { visit(fieldOf(r)) })
 }
 
 // Random returns any field of a hash that is not empty.
 func (h *Hash) Random(random *rand.Rand) (field, text string) {
-	field, text, _ = h.fields.Random(random)
-	return field, text
+	if h.large != nil {
+		return fieldOf(h.large.Random(random))
+	}
+	at := h.small.Seek(2 * random.IntN(h.Len()))
+	return textAt(h.small, at), textAt(h.small, h.small.Next(at))
 }

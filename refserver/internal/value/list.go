@@ -1,8 +1,10 @@
 package value
 
 import (
-	"bytes"
 	"iter"
+	"slices"
+
+	"github.com/respgauge/respgauge/internal/packed"
 )
 
 // End is one end of a list.
@@ -14,21 +16,51 @@ const (
 	Tail End = true
 )
 
-// List is a sequence of strings, packed into a ring of small chunks. Work at
-// either end takes constant time, and finding an index skips whole chunks from
-// the nearer end.
+// List is a sequence of strings, in a ring of listpacks. Work at either end takes
+// constant time, and finding an index skips whole chunks from the nearer end.
 type List struct {
 	chunks ring
 	limits *Limits
 	length int
-	// packed is the size that the elements would have in a listpack.
-	packed int64
-	bytes  int64
-	large  bool
+	// bytes is the capacity of all chunks.
+	bytes int64
+	large bool
+	// only is the ring's memory while it has one slot.
+	only [1]chunk
 }
 
 // NewList returns an empty list.
-func NewList(limits *Limits) *List { return &List{limits: limits} }
+func NewList(limits *Limits) *List {
+	l := &List{limits: limits}
+	l.chunks.slots = l.only[:]
+	return l
+}
+
+// listOf returns the small list that lies in a listpack.
+func listOf(limits *Limits, pack packed.Listpack) *List {
+	l := NewList(limits)
+	l.insertChunk(0, pack)
+	return l
+}
+
+// ListOf returns the list of valid nodes that are not empty, and takes them over.
+func ListOf(limits *Limits, nodes []packed.Listpack) *List {
+	l := NewList(limits)
+	for i, node := range nodes {
+		l.insertChunk(i, node)
+	}
+	l.large = len(nodes) > 1 || l.outgrows(l.length, len(nodes[0]), 1)
+	return l
+}
+
+// Nodes returns the elements as they are stored.
+func (l *List) Nodes() []packed.Listpack {
+	nodes := make([]packed.Listpack, l.chunks.length)
+	for i := range nodes {
+		nodes[i] = l.chunks.at(i).pack
+	}
+	return nodes
+}
 
 // Type returns "list".
 func (l *List) Type() string { return "list" }
@@ -41,16 +73,23 @@ func (l *List) Encoding() string {
 	return "listpack"
 }
 
+// Packed implements Packer.
+func (l *List) Packed() (packed.Layout, []byte) {
+	if l.large || l.chunks.length != 1 {
+		return packed.List, nil
+	}
+	return packed.List, l.chunks.at(0).pack
+}
+
 // Size implements Value.
 func (l *List) Size() int64 {
-	return collectionOverhead + l.bytes + int64(4*l.length+chunkOverhead*l.chunks.length)
+	const chunkSize = 32
+	return 2*headerSize + l.bytes + int64(chunkSize*len(l.chunks.slots))
 }
 
 // Clone implements Value.
 func (l *List) Clone() Value {
-	clone := *l
-	clone.chunks = l.chunks.clone()
-	return &clone
+	return &List{chunks: l.chunks.clone(), limits: l.limits, length: l.length, bytes: l.bytes, large: l.large}
 }
 
 // Len returns the number of elements. A nil list, which stands for a missing key, has none.
@@ -64,7 +103,8 @@ func (l *List) Len() int {
 // At returns the element at an index below Len.
 func (l *List) At(index int) []byte {
 	number, at := l.locate(index)
-	return l.chunks.at(number).element(at)
+	pack := l.chunks.at(number).pack
+	return packed.Bytes(textAt(pack, pack.Seek(at)))
 }
 
 // Peek returns the element at one end of a list that is not empty.
@@ -86,56 +126,151 @@ func (l *List) Push(end End, element []byte) {
 
 // Insert adds an element so that it has an index of at most Len.
 func (l *List) Insert(index int, element []byte) {
-	number, at := l.locate(index)
+	e := packed.Text(packed.View(element))
 	if l.length == 0 {
-		l.chunks.insert(0, chunk{})
+		l.insertChunk(0, packed.NewListpack(nil).Append(e))
+		l.large = l.outgrows(1, len(l.chunks.at(0).pack), 1)
+		return
 	}
-	if c := l.chunks.at(number); !c.fits(element) {
-		if 0 < at && at < len(c.sizes) {
-			l.chunks.insert(number+1, c.split(at))
-		}
-		if c = l.chunks.at(number); !c.fits(element) {
-			// A list that has filled one chunk is likely to fill the next.
-			fresh := c.emptyLike()
-			number += min(at, 1)
-			at = 0
-			l.chunks.insert(number, fresh)
+	number, at := l.locate(index)
+	if !l.hasRoom(number, e) {
+		l.large = true
+		number, at = l.makeRoom(number, at, e)
+	}
+	l.replace(number, at, 0, e)
+}
+
+func (l *List) hasRoom(number int, e packed.Element) bool {
+	c := l.chunks.at(number)
+	return !l.outgrows(int(c.length)+1, len(c.pack)+e.Size(), 1)
+}
+
+// outgrows reports whether so many elements and bytes are above a share, 1/divisor, of what one chunk may hold.
+func (l *List) outgrows(length, size, divisor int) bool {
+	setting := l.limits.ListMaxListpackSize
+	if setting < 0 {
+		// -1 to -5 stand for 4 KiB to 64 KiB.
+		return size > 2048<<-max(setting, -5)/divisor
+	}
+	const sizeBesideCount = 8 << 10
+	return size > sizeBesideCount || exceeds(length, max(setting, 1)/int64(divisor))
+}
+
+// makeRoom returns a place with room for e, that is as good as one in a full chunk.
+func (l *List) makeRoom(number, at int, e packed.Element) (int, int) {
+	full := *l.chunks.at(number)
+	if at == 0 && number > 0 && l.hasRoom(number-1, e) {
+		return number - 1, int(l.chunks.at(number - 1).length)
+	}
+	if 0 < at && at < int(full.length) {
+		l.insertChunk(number+1, slices.Clone(full.pack).Replace(packed.First, at))
+		if l.replace(number, at, int(full.length)-at); l.hasRoom(number, e) {
+			return number, at
 		}
 	}
-	l.chunks.at(number).insert(at, element)
-	l.account(element, 1)
+	number += min(at, 1)
+	var room []byte
+	if isAtAnEnd := number == 0 || number == l.chunks.length; isAtAnEnd {
+		// A list that has filled one chunk is likely to fill the next.
+		const mostReserved = 8 << 10
+		room = make([]byte, 0, min(cap(full.pack), mostReserved))
+	}
+	l.insertChunk(number, packed.NewListpack(room))
+	return number, 0
+}
+
+func (l *List) insertChunk(number int, pack packed.Listpack) {
+	l.chunks.insert(number, chunk{pack: pack, length: int32(pack.Len())})
+	l.length, l.bytes = l.length+pack.Len(), l.bytes+int64(cap(pack))
+}
+
+// replace puts elements in the place of count in one chunk. It does not remove a chunk that it leaves empty.
+func (l *List) replace(number, at, count int, elements ...packed.Element) {
+	c := l.chunks.at(number)
+	l.bytes -= int64(cap(c.pack))
+	switch {
+	case count == int(c.length) && len(elements) == 0:
+		c.pack = nil
+	case c.isShared:
+		c.pack, c.isShared = slices.Clone(c.pack), false
+		fallthrough
+	default:
+		c.pack = c.pack.Replace(c.pack.Seek(at), count, elements...)
+	}
+	c.length += int32(len(elements) - count)
+	l.length, l.bytes = l.length+len(elements)-count, l.bytes+int64(cap(c.pack))
 }
 
 // Set replaces the element at an index below Len.
 func (l *List) Set(index int, element []byte) {
+	e := packed.Text(packed.View(element))
+	if number, at := l.locate(index); l.hasRoom(number, e) {
+		l.replace(number, at, 1, e)
+		l.shrank()
+		return
+	}
 	l.Delete(index)
 	l.Insert(index, element)
 }
 
+// Delete removes the element at an index below Len.
+func (l *List) Delete(index int) {
+	number, at := l.locate(index)
+	if l.replace(number, at, 1); l.chunks.at(number).length == 0 {
+		l.chunks.remove(number)
+	}
+	l.shrank()
+}
+
 // Drop removes count elements, at most Len, from one end.
 func (l *List) Drop(end End, count int) {
-	for range count {
-		if end == Head {
-			l.Delete(0)
-		} else {
-			l.Delete(l.length - 1)
+	touched := 0
+	for ; count > 0; touched++ {
+		number := l.chunks.number(end, touched)
+		length := int(l.chunks.at(number).length)
+		dropped, at := min(count, length), 0
+		if end == Tail {
+			at = length - dropped
 		}
+		l.replace(number, at, dropped)
+		count -= dropped
 	}
+	l.chunks.dropEmpty(end, touched)
+	l.shrank()
 }
 
 // Remove deletes up to limit elements that equal element, starting at one end,
 // and returns how many there were.
 func (l *List) Remove(from End, element []byte, limit int) (removed int) {
-	searched := 0
+	wanted, searched := packed.Text(packed.View(element)), 0
 	for ; searched < l.chunks.length && removed < limit; searched++ {
-		c := l.chunks.from(from, searched)
-		for range c.removeEqual(from, element, limit-removed) {
-			l.account(element, -1)
-			removed++
+		number := l.chunks.number(from, searched)
+		var matches []int
+		for pack, at, i := l.chunks.at(number).pack, packed.First, 0; at < pack.End(); i++ {
+			var e packed.Element
+			if e, at = pack.Read(at); e.Matches(wanted) {
+				matches = append(matches, i)
+			}
 		}
+		count := min(len(matches), limit-removed)
+		if from == Tail {
+			matches = matches[len(matches)-count:]
+		}
+		for _, at := range slices.Backward(matches[:count]) {
+			l.replace(number, at, 1)
+		}
+		removed += count
 	}
 	l.chunks.dropEmpty(from, searched)
+	l.shrank()
 	return removed
+}
+
+// shrank goes back to a listpack only at half the limit, so that a list at the limit does not flap.
+func (l *List) shrank() {
+	if l.large && l.chunks.length == 1 {
+		l.large = l.outgrows(l.length, len(l.chunks.at(0).pack), 2)
+	}
 }
 
 // Walk yields the elements with their indexes, from the index start towards one
@@ -145,21 +280,29 @@ func (l *List) Walk(start int, towards End) iter.Seq2[int, []byte] {
 		if start < 0 || start >= l.Len() {
 			return
 		}
-		step := 1
-		if towards == Head {
-			step = -1
-		}
-		index := start
-		for number, at := l.locate(start); number >= 0 && number < l.chunks.length; number += step {
-			for _, element := range l.chunks.at(number).walk(at, towards) {
-				if !yield(index, element) {
-					return
-				}
-				index += step
+		var speller packed.Speller
+		number, position := l.locate(start)
+		pack := l.chunks.at(number).pack
+		at := pack.Seek(position)
+		for index := start; ; {
+			e, next := pack.Read(at)
+			if !yield(index, packed.Bytes(speller.Text(e))) {
+				return
 			}
-			at = 0
-			if towards == Head && number > 0 {
-				at = len(l.chunks.at(number-1).sizes) - 1
+			switch {
+			case towards == Tail && next < pack.End():
+				index, at = index+1, next
+			case towards == Tail && index < l.length-1:
+				number++
+				index, pack, at = index+1, l.chunks.at(number).pack, packed.First
+			case towards == Head && at > packed.First:
+				index, at = index-1, pack.Previous(at)
+			case towards == Head && index > 0:
+				number--
+				pack = l.chunks.at(number).pack
+				index, at = index-1, pack.Previous(pack.End())
+			default:
+				return
 			}
 		}
 	}
@@ -168,7 +311,7 @@ func (l *List) Walk(start int, towards End) iter.Seq2[int, []byte] {
 // Index returns the index of the first element that equals element, or -1.
 func (l *List) Index(element []byte) int {
 	for index, candidate := range l.Walk(0, Tail) {
-		if bytes.Equal(candidate, element) {
+		if string(candidate) == string(element) {
 			return index
 		}
 	}
@@ -179,46 +322,16 @@ func (l *List) Index(element []byte) int {
 // index Len is just past the end of the last chunk.
 func (l *List) locate(index int) (number, at int) {
 	if index <= l.length/2 {
-		for number < l.chunks.length-1 && index >= len(l.chunks.at(number).sizes) {
-			index -= len(l.chunks.at(number).sizes)
+		for number < l.chunks.length-1 && index >= int(l.chunks.at(number).length) {
+			index -= int(l.chunks.at(number).length)
 			number++
 		}
 		return number, index
 	}
 	first := l.length
 	for number = l.chunks.length - 1; ; number-- {
-		if first -= len(l.chunks.at(number).sizes); first <= index {
+		if first -= int(l.chunks.at(number).length); first <= index {
 			return number, index - first
 		}
-	}
-}
-
-// Delete removes the element at an index below Len.
-func (l *List) Delete(index int) {
-	number, at := l.locate(index)
-	c := l.chunks.at(number)
-	l.account(c.element(at), -1)
-	if len(c.sizes) == 1 {
-		l.chunks.remove(number)
-	} else {
-		c.remove(at)
-	}
-}
-
-// account records that an element came (1) or went (-1). Redis goes back to a
-// listpack only at half the limit, so that a list at the limit does not flap.
-func (l *List) account(element []byte, change int) {
-	l.length += change
-	l.bytes += int64(change * len(element))
-	l.packed += int64(change * listpackSize(element))
-	size, limit := int64(l.length), max(l.limits.ListMaxListpackSize, 1)
-	if setting := l.limits.ListMaxListpackSize; setting < 0 {
-		// -1 to -5 stand for 4 KiB to 64 KiB.
-		size, limit = listpackOverhead+l.packed, 2048<<-max(setting, -5)
-	}
-	if change > 0 {
-		l.large = l.large || size > limit
-	} else {
-		l.large = l.large && size > limit/2
 	}
 }

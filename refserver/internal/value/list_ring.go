@@ -1,6 +1,18 @@
 package value
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/respgauge/respgauge/internal/packed"
+)
+
+// chunk is a node of a list.
+type chunk struct {
+	pack   packed.Listpack
+	length int32
+	// isShared says that a clone may be reading pack.
+	isShared bool
+}
 
 // ring is a double-ended queue of chunks. Its capacity is a power of two.
 type ring struct {
@@ -11,17 +23,19 @@ type ring struct {
 
 func (r *ring) at(i int) *chunk { return &r.slots[(r.first+i)&(len(r.slots)-1)] }
 
-// from counts from either end.
-func (r *ring) from(end End, i int) *chunk {
+// number returns that of the chunk which is i from one end.
+func (r *ring) number(end End, i int) int {
 	if end == Tail {
-		i = r.length - 1 - i
+		return r.length - 1 - i
 	}
-	return r.at(i)
+	return i
 }
+
+func (r *ring) from(end End, i int) *chunk { return r.at(r.number(end, i)) }
 
 func (r *ring) clone() ring {
 	for i := range r.length {
-		r.at(i).shared = true
+		r.at(i).isShared = true
 	}
 	return ring{slots: slices.Clone(r.slots), first: r.first, length: r.length}
 }
@@ -31,6 +45,7 @@ func (r *ring) resize(capacity int) {
 	for i := range r.length {
 		slots[i] = *r.at(i)
 	}
+	clear(r.slots) // The first lie in the list itself.
 	r.slots, r.first = slots, 0
 }
 
@@ -68,7 +83,7 @@ func (r *ring) dropEmpty(end End, count int) {
 	for i := count - 1; i >= 0; i-- {
 		c := *r.from(end, i)
 		*r.from(end, i) = chunk{}
-		if len(c.sizes) == 0 {
+		if c.length == 0 {
 			dropped++
 		} else {
 			*r.from(end, i+dropped) = c

@@ -6,6 +6,9 @@ import (
 	"sort"
 
 	"github.com/tidwall/btree"
+
+	"github.com/respgauge/respgauge/internal/packed"
+	"github.com/respgauge/respgauge/internal/rdb"
 )
 
 // Entry is one record of a stream. It never changes once added.
@@ -13,6 +16,41 @@ type Entry struct {
 	ID StreamID
 	// Fields alternates names and values.
 	Fields []string
+}
+
+// block is a node of a stream, with at least one live entry.
+type block struct {
+	rdb.StreamNode
+	// isShared says that a clone may be reading the node.
+	isShared bool
+}
+
+func (b *block) isFull(next rdb.StreamEntry, limits *Limits) bool {
+	size := len(b.Pack)
+	for _, text := range next.Fields {
+		size += len(text)
+	}
+	live, deleted := b.Counts()
+	return size >= packed.MaxSize || limits.StreamNodeMaxBytes > 0 && int64(size) >= limits.StreamNodeMaxBytes ||
+		limits.StreamNodeMaxEntries > 0 && live+deleted >= limits.StreamNodeMaxEntries
+}
+
+// lastID may be that of a deleted entry.
+func (b *block) lastID() (id StreamID) {
+	for e := range b.Entries(true) {
+		return IDOf(e.ID)
+	}
+	return id
+}
+
+// liveBelow counts the live entries below an ID.
+func (b *block) liveBelow(id StreamID) (count int64) {
+	for e := range b.Entries(false) {
+		if !e.IsDeleted() && IDOf(e.ID).Before(id) {
+			count++
+		}
+	}
+	return count
 }
 
 // Stream is a log of entries in order of ID, with its consumer groups.
@@ -24,9 +62,8 @@ type Stream struct {
 	// EntriesAdded counts the entries ever added.
 	EntriesAdded int64
 
-	blocks     []*block
+	blocks     []block
 	groups     btree.Map[string, *Group]
-	owner      *owner
 	limits     *Limits
 	length     int
 	bytes      int64
@@ -45,13 +82,16 @@ func (s *Stream) Type() string { return "stream" }
 func (s *Stream) Encoding() string { return "stream" }
 
 // Size implements Value.
-func (s *Stream) Size() int64 { return collectionOverhead + s.bytes + s.groupBytes }
+func (s *Stream) Size() int64 {
+	return 4*headerSize + int64(len(s.blocks))*headerSize + s.bytes + s.groupBytes
+}
 
 // Clone implements Value.
 func (s *Stream) Clone() Value {
-	s.owner = new(owner)
+	for i := range s.blocks {
+		s.blocks[i].isShared = true
+	}
 	clone := *s
-	clone.owner = new(owner)
 	clone.blocks = slices.Clone(s.blocks)
 	clone.groups = btree.Map[string, *Group]{}
 	for group := range s.Groups() {
@@ -68,39 +108,85 @@ func (s *Stream) Len() int {
 	return s.length
 }
 
-// First returns the first entry, or the zero Entry if there is none.
-func (s *Stream) First() Entry {
+// FirstID returns the ID of the first entry, or zero if there is none.
+func (s *Stream) FirstID() StreamID {
 	if s.Len() == 0 {
-		return Entry{}
+		return StreamID{}
 	}
-	return s.blocks[0].entries[0]
+	return IDOf(s.blocks[0].FirstLive().ID)
 }
 
+// First returns the first entry, or the zero Entry if there is none.
+func (s *Stream) First() Entry { return firstOf(s.Range(StreamID{}, MaxStreamID, false)) }
+
 // Last returns the last entry, or the zero Entry if there is none.
-func (s *Stream) Last() Entry {
-	if s.Len() == 0 {
-		return Entry{}
+func (s *Stream) Last() Entry { return firstOf(s.Range(StreamID{}, MaxStreamID, true)) }
+
+func firstOf(entries iter.Seq[Entry]) (first Entry) {
+	for first = range entries {
+		break
 	}
-	entries := s.blocks[len(s.blocks)-1].entries
-	return entries[len(entries)-1]
+	return first
 }
 
 // Add appends an entry, whose ID must be above LastID.
 func (s *Stream) Add(id StreamID, fields [][]byte) {
-	s.AddEntry(Entry{ID: id, Fields: packStrings(fields)})
+	var room [16]string
+	entry := rdb.StreamEntry{ID: id.Stored(), Fields: room[:0]}
+	for _, text := range fields {
+		entry.Fields = append(entry.Fields, packed.View(text))
+	}
+	s.add(entry)
+	s.LastID = id
+	s.EntriesAdded++
 }
 
-// AddEntry is Add, but keeps the entry's fields instead of copying them.
-func (s *Stream) AddEntry(entry Entry) {
-	if len(s.blocks) == 0 || s.blocks[len(s.blocks)-1].isFull(entry, s.limits) {
-		s.blocks = append(s.blocks, newBlock(entry, s.owner))
-		s.radixNodes += s.radixNodesOf(len(s.blocks) - 1)
+func (s *Stream) add(entry rdb.StreamEntry) {
+	last := len(s.blocks) - 1
+	switch {
+	case last < 0:
+		s.appendBlock(rdb.NewStreamNode(nil, entry))
+	case s.blocks[last].isFull(entry, s.limits):
+		// The full node gets memory of just its size. The next is likely to grow as large.
+		const mostReserved = 4 << 10
+		room := make([]byte, 0, min(len(s.blocks[last].Pack)*9/8, mostReserved))
+		s.edit(last, func(node *rdb.StreamNode) { node.Pack = slices.Clone(node.Pack) })
+		s.appendBlock(rdb.NewStreamNode(room, entry))
+	default:
+		s.edit(last, func(node *rdb.StreamNode) { node.Add(entry) })
+		s.length++
 	}
-	s.own(len(s.blocks) - 1).add(entry)
-	s.LastID = entry.ID
-	s.EntriesAdded++
-	s.length++
-	s.bytes += entry.size()
+}
+
+// AddNode appends the entries of a valid node, which must be above all others. It takes the node over.
+func (s *Stream) AddNode(node rdb.StreamNode) {
+	origin := IDOf(node.Origin)
+	isAboveOthers := len(s.blocks) == 0 || s.blocks[len(s.blocks)-1].lastID().Before(origin)
+	if isAboveOthers && !IDOf(node.FirstLive().ID).Before(origin) {
+		s.appendBlock(node)
+		return
+	}
+	// Blocks are found by their origins, and a file can have any there.
+	for _, entry := range node.Unpack() {
+		s.add(entry)
+	}
+}
+
+func (s *Stream) appendBlock(node rdb.StreamNode) {
+	s.blocks = append(s.blocks, block{StreamNode: node})
+	live, _ := node.Counts()
+	s.length += int(live)
+	s.bytes += int64(cap(node.Pack))
+	s.radixNodes += s.radixNodesOf(len(s.blocks) - 1)
+}
+
+// Nodes returns the entries as they are stored.
+func (s *Stream) Nodes() []rdb.StreamNode {
+	nodes := make([]rdb.StreamNode, len(s.blocks))
+	for i := range nodes {
+		nodes[i] = s.blocks[i].StreamNode
+	}
+	return nodes
 }
 
 // Get returns the entry with an ID.
@@ -118,11 +204,32 @@ func (s *Stream) Range(first, last StreamID, reverse bool) iter.Seq[Entry] {
 		if s.Len() == 0 || last.Before(first) {
 			return
 		}
-		for b := range inOrder(s.blocks[s.blockOf(first):s.blockOf(last)+1], reverse) {
-			for entry := range inOrder(b.between(first, last), reverse) {
-				if !yield(entry) {
+		var speller packed.Speller
+		var words []string
+		blocks := s.blocks[s.blockOf(first) : s.blockOf(last)+1]
+		for i := range blocks {
+			if reverse {
+				i = len(blocks) - 1 - i
+			}
+			for e := range blocks[i].Entries(reverse) {
+				id := IDOf(e.ID)
+				isEarly, isLate := id.Before(first), last.Before(id)
+				if reverse {
+					isEarly, isLate = isLate, isEarly
+				}
+				if e.IsDeleted() || isEarly {
+					continue
+				}
+				// Entries share allocations, but callers keep them, so none is used twice.
+				const wordsAtOnce = 64
+				if cap(words) < wordsAtOnce/4 {
+					words = make([]string, 0, wordsAtOnce)
+				}
+				words = blocks[i].AppendFields(words, e, &speller)
+				if isLate || !yield(Entry{id, slices.Clip(words)}) {
 					return
 				}
+				words = words[len(words):]
 			}
 		}
 	}
@@ -146,9 +253,7 @@ func (s *Stream) Delete(id StreamID) bool {
 	if _, found := s.Get(id); !found {
 		return false
 	}
-	number := s.blockOf(id)
-	at := s.blocks[number].from(id)
-	s.cut(number, at, at+1)
+	s.cut(s.blockOf(id), id, 1)
 	if s.MaxDeletedID.Before(id) {
 		s.MaxDeletedID = id
 	}
@@ -170,52 +275,50 @@ type Trim struct {
 // Trim removes old entries, and returns how many.
 func (s *Stream) Trim(trim Trim) (removed int) {
 	for len(s.blocks) > 0 {
-		b := s.blocks[0]
-		count := int(min(int64(len(b.entries)), int64(s.length)-trim.MaxLen))
-		whole := count == len(b.entries)
+		b := &s.blocks[0]
+		live, _ := b.Counts()
+		count := min(live, int64(s.length)-trim.MaxLen)
+		whole := count == live
 		if trim.ByID {
-			count, whole = b.from(trim.MinID), b.lastID.Before(trim.MinID)
+			count, whole = b.liveBelow(trim.MinID), b.lastID().Before(trim.MinID)
 		}
-		overLimit := trim.Limit > 0 && int64(removed+count) > trim.Limit
+		overLimit := trim.Limit > 0 && int64(removed)+count > trim.Limit
 		if count <= 0 || overLimit || trim.Approximate && !whole {
 			break
 		}
-		s.cut(0, 0, count)
-		removed += count
+		s.cut(0, StreamID{}, count)
+		removed += int(count)
 	}
 	return removed
 }
 
 // blockOf returns the number of the only block that could hold an ID.
 func (s *Stream) blockOf(id StreamID) int {
-	return sort.Search(len(s.blocks)-1, func(i int) bool { return id.Before(s.blocks[i+1].first.ID) })
+	return sort.Search(len(s.blocks)-1, func(i int) bool { return id.Before(IDOf(s.blocks[i+1].Origin)) })
 }
 
-// own makes a block safe to write to.
-func (s *Stream) own(number int) *block {
-	if b := *s.blocks[number]; b.owner != s.owner {
-		b.entries = slices.Clone(b.entries)
-		b.owner = s.owner
-		s.blocks[number] = new(b)
+// edit changes the node of a block, which is made safe to write to first.
+func (s *Stream) edit(number int, change func(*rdb.StreamNode)) {
+	b := &s.blocks[number]
+	s.bytes -= int64(cap(b.Pack))
+	if b.isShared {
+		b.Pack, b.isShared = slices.Clone(b.Pack), false
 	}
-	return s.blocks[number]
+	change(&b.StreamNode)
+	s.bytes += int64(cap(b.Pack))
 }
 
-// cut removes the entries at positions from first up to end of one block.
-func (s *Stream) cut(number, first, end int) {
-	entries := s.blocks[number].entries
-	for _, entry := range entries[first:end] {
-		s.bytes -= entry.size()
-	}
-	s.length -= end - first
-	if end-first < len(entries) {
-		b := s.own(number)
-		b.entries = slices.Delete(b.entries, first, end)
+// cut removes count entries of one block, from an ID on.
+func (s *Stream) cut(number int, from StreamID, count int64) {
+	s.length -= int(count)
+	if live, _ := s.blocks[number].Counts(); count < live {
+		s.edit(number, func(node *rdb.StreamNode) { node.Delete(from.Stored(), count) })
 		return
 	}
+	s.bytes -= int64(cap(s.blocks[number].Pack))
 	s.radixNodes -= s.radixNodesOf(number)
 	if number == 0 {
-		s.blocks[0] = nil
+		s.blocks[0] = block{}
 		s.blocks = s.blocks[1:]
 	} else {
 		s.blocks = slices.Delete(s.blocks, number, number+1)

@@ -192,7 +192,7 @@ func (g *Group) release(pending Pending) {
 
 // Advance moves the group on to id, the entry that follows LastID.
 func (g *Group) Advance(id StreamID) {
-	if g.EntriesRead != Unknown && !g.LastID.Before(g.stream.First().ID) && !g.stream.hasGapFrom(g.LastID) {
+	if g.EntriesRead != Unknown && !g.LastID.Before(g.stream.FirstID()) && !g.stream.hasGapFrom(g.LastID) {
 		g.EntriesRead++
 	} else if g.stream.EntriesAdded > 0 {
 		g.EntriesRead = g.stream.addedUpTo(id)
@@ -204,7 +204,7 @@ func (g *Group) Advance(id StreamID) {
 // stream's counters can tell.
 func (g *Group) Lag() (lag int64, known bool) {
 	s, read := g.stream, g.EntriesRead
-	if first := s.First().ID; s.length == 0 || g.LastID.Before(first) && s.MaxDeletedID.Before(first) {
+	if first := s.FirstID(); s.length == 0 || g.LastID.Before(first) && s.MaxDeletedID.Before(first) {
 		return int64(s.length), true
 	}
 	if read == Unknown || s.hasGapFrom(g.LastID) {
@@ -216,13 +216,13 @@ func (g *Group) Lag() (lag int64, known bool) {
 // hasGapFrom reports whether an entry at or after id was deleted from the
 // middle of the stream, which spoils counting from there.
 func (s *Stream) hasGapFrom(id StreamID) bool {
-	return s.length > 0 && !s.MaxDeletedID.Before(s.First().ID) && !s.MaxDeletedID.Before(id)
+	return s.length > 0 && !s.MaxDeletedID.Before(s.FirstID()) && !s.MaxDeletedID.Before(id)
 }
 
 // addedUpTo counts the entries ever added up to id. That is Unknown except at
 // the ends of the stream.
 func (s *Stream) addedUpTo(id StreamID) int64 {
-	first := s.First().ID
+	first := s.FirstID()
 	removed := s.EntriesAdded - int64(s.length)
 	switch {
 	case s.EntriesAdded == 0:

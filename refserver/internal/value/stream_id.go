@@ -5,6 +5,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/respgauge/respgauge/internal/rdb"
 	"github.com/respgauge/respgauge/internal/resp"
 )
 
@@ -53,6 +54,12 @@ func (id StreamID) Append(dst []byte) []byte {
 }
 
 func (id StreamID) String() string { return string(id.Append(nil)) }
+
+// Stored returns the ID as the file codec has it.
+func (id StreamID) Stored() rdb.StreamID { return rdb.StreamID{Ms: id.Time, Seq: id.Seq} }
+
+// IDOf is the reverse of [StreamID.Stored].
+func IDOf(id rdb.StreamID) StreamID { return StreamID{id.Ms, id.Seq} }
 
 // IsZero reports whether id is 0-0, which no entry can have.
 func (id StreamID) IsZero() bool { return id == StreamID{} }

@@ -25,7 +25,7 @@ func (s *Stream) radixNodesOf(number int) int {
 		if other < 0 || other >= len(s.blocks) {
 			return -1
 		}
-		return sharedBytes(s.blocks[number], s.blocks[other])
+		return sharedBytes(&s.blocks[number], &s.blocks[other])
 	}
 	// The block parts from its nearest relatives, first to last, after fork bytes.
 	fork := max(shared(number-1), shared(number+1))
@@ -39,7 +39,7 @@ func (s *Stream) radixNodesOf(number int) int {
 	}
 
 	nodes := pathNodes(fork+1, idBytes)
-	if forkBelow := sharedBytes(s.blocks[first], s.blocks[last]); forkBelow > fork {
+	if forkBelow := sharedBytes(&s.blocks[first], &s.blocks[last]); forkBelow > fork {
 		// Nobody else forks here, so the block cuts a path in two.
 		nodes += pathNodes(forkAbove+1, fork) + pathNodes(fork+1, forkBelow) - pathNodes(forkAbove+1, forkBelow)
 	}
@@ -53,8 +53,8 @@ func pathNodes(from, to int) int {
 }
 
 func sharedBytes(a, b *block) int {
-	if difference := a.first.ID.Time ^ b.first.ID.Time; difference != 0 {
+	if difference := a.Origin.Ms ^ b.Origin.Ms; difference != 0 {
 		return bits.LeadingZeros64(difference) / 8
 	}
-	return 8 + bits.LeadingZeros64(a.first.ID.Seq^b.first.ID.Seq)/8
+	return 8 + bits.LeadingZeros64(a.Origin.Seq^b.Origin.Seq)/8
 }

@@ -2,10 +2,16 @@
 // keys, commands or the wire.
 //
 // Methods copy the bytes that they keep. What they return or yield is for
-// reading, and is valid until the value is next written to.
+// reading, and is valid until the value is next written to. That goes for Go
+// strings too, which may lie in a listpack.
 package value
 
-import "github.com/respgauge/respgauge/refserver/internal/table"
+import (
+	"iter"
+
+	"github.com/respgauge/respgauge/internal/packed"
+	"github.com/respgauge/respgauge/refserver/internal/table"
+)
 
 // Value is what a key holds.
 type Value interface {
@@ -21,10 +27,31 @@ type Value interface {
 	Clone() Value
 }
 
-// Limits are the sizes at which Redis gives up a compact encoding. Here they
-// decide what Encoding reports, the order of a set of integers, whether a scan
-// ends in one call, and how streams and HyperLogLogs are laid out. A value keeps
-// a pointer to them, and reads them only when it is written to.
+// Packer is a collection that may be small enough to be one run of bytes.
+type Packer interface {
+	Value
+	// Packed returns those bytes, or nil while it is not.
+	Packed() (packed.Layout, []byte)
+}
+
+// FromPacked returns the collection that lies in valid bytes. Writing to it writes to them.
+func FromPacked(limits *Limits, layout packed.Layout, data []byte) Packer {
+	switch layout {
+	case packed.List:
+		return listOf(limits, data)
+	case packed.Hash:
+		return &Hash{limits: limits, small: data}
+	case packed.SortedSet:
+		return &ZSet{limits: limits, small: data}
+	case packed.Set:
+		return &Set{limits: limits, small: data}
+	}
+	return &Set{limits: limits, small: data, isIntset: true}
+}
+
+// Limits are the sizes at which a collection gives up its compact encoding, and
+// those of the nodes of lists and streams. A value keeps a pointer to them, and
+// reads them only when it is written to.
 type Limits struct {
 	ListMaxListpackSize    int64
 	HashMaxListpackEntries int64
@@ -43,7 +70,7 @@ type Limits struct {
 func DefaultLimits() *Limits {
 	return &Limits{
 		ListMaxListpackSize:    -2,
-		HashMaxListpackEntries: table.Ordered,
+		HashMaxListpackEntries: 512,
 		HashMaxListpackValue:   64,
 		SetMaxIntsetEntries:    512,
 		SetMaxListpackEntries:  128,
@@ -56,21 +83,30 @@ func DefaultLimits() *Limits {
 	}
 }
 
-// Rough costs in bytes, for Size.
-const (
-	collectionOverhead = 128
-	tableEntryOverhead = 32
-	stringHeader       = 16
-)
+// headerSize is the memory of a collection's own struct, for Size.
+const headerSize = 48
 
-// scan is Table.Scan, but takes a compact value in one call and in order, as
-// Redis does whatever the cursor.
-func scan[V any](t *table.Table[V], compact bool, cursor uint64, count int, visit func(string, V)) uint64 {
-	if !compact {
-		return t.Scan(cursor, count, visit)
+// exceeds reports whether a count or a length is above its limit.
+func exceeds(n int, limit int64) bool { return int64(n) > limit }
+
+// sizeOf is Size for a collection that is either small or in a table.
+func sizeOf(small []byte, large *table.Table) int64 {
+	if large != nil {
+		return 3*headerSize + large.Size()
 	}
-	for key, v := range t.All() {
-		visit(key, v)
+	return headerSize + int64(cap(small))
+}
+
+// visitAll is the scan of a small collection, which Redis takes in one call whatever the cursor.
+func visitAll[V string | float64](all iter.Seq2[string, V], visit func(string, V)) (cursor uint64) {
+	for name, v := range all {
+		visit(name, v)
 	}
 	return 0
+}
+
+// textAt returns the string at an offset of a listpack.
+func textAt(pack packed.Listpack, at int) string {
+	e, _ := pack.Read(at)
+	return new(packed.Speller).Text(e)
 }

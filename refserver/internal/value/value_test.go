@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/respgauge/respgauge/internal/packed"
 )
 
 // model describes how to test a value against a plain Go counterpart.
@@ -46,10 +48,13 @@ func (spec model[V, M]) run(t *testing.T, phaseLengths ...int) {
 
 func TestListMatchesSlice(t *testing.T) {
 	model[*List, []string]{
-		create: NewList,
-		empty:  func() []string { return nil },
-		clone:  slices.Clone[[]string],
-		step:   stepList,
+		create: func(limits *Limits) *List {
+			limits.ListMaxListpackSize = 20
+			return NewList(limits)
+		},
+		empty: func() []string { return nil },
+		clone: slices.Clone[[]string],
+		step:  stepList,
 		equal: func(random *rand.Rand, l *List, m []string) bool {
 			start := random.IntN(len(m) + 1)
 			var got []string
@@ -63,9 +68,16 @@ func TestListMatchesSlice(t *testing.T) {
 				}
 				got = append(got, string(element))
 			}
-			return slices.Equal(got, m) && l.Len() == len(m) && l.bytes == int64(len(strings.Join(m, "")))
+			return slices.Equal(got, m) && l.Len() == len(m) && l.bytes == capacityOf(l.Nodes())
 		},
 	}.run(t, 10, 300, 3000)
+}
+
+func capacityOf(nodes []packed.Listpack) (capacity int64) {
+	for _, node := range nodes {
+		capacity += int64(cap(node))
+	}
+	return capacity
 }
 
 func stepList(random *rand.Rand, l *List, m []string, growing bool) []string {
@@ -98,11 +110,12 @@ func stepList(random *rand.Rand, l *List, m []string, growing bool) []string {
 		m[index] = element
 		return m
 	}
-	l.Drop(end, 1)
+	count := min(len(m), 1+random.IntN(2)*random.IntN(9))
+	l.Drop(end, count)
 	if end == Head {
-		return m[1:]
+		return m[count:]
 	}
-	return m[:len(m)-1]
+	return m[:len(m)-count]
 }
 
 func TestHashMatchesMap(t *testing.T) {

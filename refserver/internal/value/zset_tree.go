@@ -3,10 +3,13 @@ package value
 import (
 	"slices"
 	"sort"
+
+	"github.com/respgauge/respgauge/refserver/internal/table"
 )
 
 // fanout is the most members in a leaf, and the most branches in an inner node.
-const fanout = 64
+// With the allocator's header, a full leaf takes one of its sizes exactly.
+const fanout = 63
 
 // rankTree is a B+ tree whose branches count their members, which makes a rank
 // as cheap to find as a member. A clone shares every node, and a write copies
@@ -16,20 +19,49 @@ type rankTree struct {
 	owner *owner
 }
 
+// member is an element of a large sorted set. Its record has the score too, but most comparisons need not read that.
+type member struct {
+	score  float64
+	record table.Record
+}
+
+func (m member) scored() Scored { return Scored{m.record.Key(), m.score} }
+
+func (m member) before(other member) bool {
+	return m.score < other.score || m.score == other.score && m.record.Key() < other.record.Key()
+}
+
 // owner is compared by address, so it cannot be an empty struct.
 type owner struct{ _ byte }
 
 // node is a leaf, with members, or an inner node, with branches.
 type node struct {
-	members  []Scored
+	members  []member
 	branches []branch
 	owner    *owner
 }
 
 type branch struct {
-	first Scored
+	first member
 	count int
 	node  *node
+}
+
+// treeOf returns a tree of members that are in order, and not none. It leaves room in each node for a few more.
+func treeOf(members []member) rankTree {
+	const width = fanout * 7 / 8
+	var level []branch
+	for leaf := range slices.Chunk(members, width) {
+		level = append(level, (&node{members: append(make([]member, 0, fanout), leaf...)}).summary())
+	}
+	for len(level) > 1 {
+		var above []branch
+		for branches := range slices.Chunk(level, width) {
+			above = append(above, (&node{branches: slices.Clone(branches)}).summary())
+		}
+		level = above
+	}
+	return rankTree{root: level[0].node}
 }
 
 func (t *rankTree) clone() rankTree {
@@ -45,7 +77,7 @@ func (t *rankTree) own(link **node) *node {
 	return *link
 }
 
-func (t *rankTree) insert(s Scored) {
+func (t *rankTree) insert(s member) {
 	if t.root == nil {
 		t.root = &node{owner: t.owner}
 	}
@@ -61,7 +93,7 @@ func (t *rankTree) insert(s Scored) {
 		}
 		b := &n.branches[i]
 		b.count++
-		if i == 0 && s.Before(b.first) {
+		if i == 0 && s.before(b.first) {
 			b.first = s
 		}
 		n = t.own(&b.node)
@@ -88,14 +120,14 @@ func halve[T any](full []T) (left, right []T) {
 }
 
 // remove deletes a member that is in the tree.
-func (t *rankTree) remove(s Scored) {
+func (t *rankTree) remove(s member) {
 	t.removeUnder(t.own(&t.root), s)
 	for len(t.root.branches) == 1 {
 		t.root = t.root.branches[0].node
 	}
 }
 
-func (t *rankTree) removeUnder(n *node, s Scored) {
+func (t *rankTree) removeUnder(n *node, s member) {
 	if n.branches == nil {
 		end := n.after(s)
 		n.members = slices.Delete(n.members, end-1, end)
@@ -130,18 +162,18 @@ func (t *rankTree) join(parent *node, i int) {
 func (t *rankTree) search(reached func(Scored) bool) (rank int) {
 	n := t.root
 	for n.branches != nil {
-		i := sort.Search(len(n.branches)-1, func(i int) bool { return reached(n.branches[i+1].first) })
+		i := sort.Search(len(n.branches)-1, func(i int) bool { return reached(n.branches[i+1].first.scored()) })
 		for _, b := range n.branches[:i] {
 			rank += b.count
 		}
 		n = n.branches[i].node
 	}
-	return rank + sort.Search(len(n.members), func(i int) bool { return reached(n.members[i]) })
+	return rank + sort.Search(len(n.members), func(i int) bool { return reached(n.members[i].scored()) })
 }
 
 func (n *node) width() int { return len(n.members) + len(n.branches) }
 
-func (n *node) first() Scored {
+func (n *node) first() member {
 	if n.branches == nil {
 		return n.members[0]
 	}
@@ -159,40 +191,34 @@ func (n *node) count() int {
 func (n *node) summary() branch { return branch{n.first(), n.count(), n} }
 
 // branchOf returns the branch that s belongs under.
-func (n *node) branchOf(s Scored) int {
-	return sort.Search(len(n.branches)-1, func(i int) bool { return s.Before(n.branches[i+1].first) })
+func (n *node) branchOf(s member) int {
+	return sort.Search(len(n.branches)-1, func(i int) bool { return s.before(n.branches[i+1].first) })
 }
 
 // after returns the position in a leaf of the first member that sorts after s.
-func (n *node) after(s Scored) int {
-	return sort.Search(len(n.members), func(i int) bool { return s.Before(n.members[i]) })
+func (n *node) after(s member) int {
+	return sort.Search(len(n.members), func(i int) bool { return s.before(n.members[i]) })
 }
 
 // walk yields the members under n with ranks in [first, end), and reports
-// whether yield wants more.
-func (n *node) walk(first, end int, reverse bool, yield func(Scored) bool) bool {
-	count := n.count()
-	skipped := 0
-	for step := range n.width() {
-		i, size := step, 1
-		if reverse {
-			i = n.width() - 1 - step
-		}
-		if n.branches != nil {
-			size = n.branches[i].count
-		}
-		start := skipped
-		if reverse {
-			start = count - skipped - size
-		}
-		skipped += size
-		switch {
-		case start >= end || start+size <= first:
-		case n.branches == nil:
-			if !yield(n.members[i]) {
+// whether yield wants more. There are count members under n.
+func (n *node) walk(first, end, count int, reverse bool, yield func(Scored) bool) bool {
+	if n.branches == nil {
+		for m := range inOrder(n.members[max(first, 0):min(end, count)], reverse) {
+			if !yield(m.scored()) {
 				return false
 			}
-		case !n.branches[i].node.walk(first-start, end-start, reverse, yield):
+		}
+		return true
+	}
+	skipped := 0
+	for b := range inOrder(n.branches, reverse) {
+		start := skipped
+		if reverse {
+			start = count - skipped - b.count
+		}
+		skipped += b.count
+		if start < end && start+b.count > first && !b.node.walk(first-start, end-start, b.count, reverse, yield) {
 			return false
 		}
 	}
