@@ -55,6 +55,7 @@ func (s *session) describe(l load) reports.Benchmark {
 			Distribution: string(p.Distribution),
 			ValueSize:    p.Sizes.String(),
 			Seed:         s.Seed,
+			Compression:  s.CompressionRatio,
 			Requests:     l.requests,
 			Duration:     l.duration.Seconds(),
 			Warmup:       s.Warmup.Seconds(),

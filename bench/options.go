@@ -45,6 +45,8 @@ type Options struct {
 	Connections, Pipelines []int
 	ValueSizes             []Sizes
 	Threads                int
+	// CompressionRatio is how many times smaller a compressor can make the values. The default is 1.
+	CompressionRatio float64
 
 	Keys int64
 	// Distribution is uniform, zipfian, sequential, latest or gaussian.
@@ -157,6 +159,7 @@ func (o Options) withDefaults(targets int) Options {
 	o.ValueSizes = orOne(o.ValueSizes, Sizes{})
 	// The other half of the cores is for a server on the same machine.
 	o.Threads = cmp.Or(o.Threads, min(max(runtime.GOMAXPROCS(0)/2, 1), 4))
+	o.CompressionRatio = cmp.Or(o.CompressionRatio, 1)
 	o.ZipfExponent = cmp.Or(o.ZipfExponent, 0.99)
 	// A seed this short survives a JSON reader that has only floats.
 	o.Seed = cmp.Or(o.Seed, 1+rand.Uint64N(1<<32))

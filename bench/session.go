@@ -51,6 +51,7 @@ func (r *run) newSession(t *target.Target, trial trial) (*session, error) {
 		Sizes:        trial.sizes,
 		Exponent:     r.ZipfExponent,
 		Seed:         r.Seed,
+		Compression:  r.CompressionRatio,
 		Threads:      min(r.Threads, clients),
 		Clients:      clients,
 		Pipeline:     trial.pipeline,
@@ -189,6 +190,10 @@ func (s *session) warmUp(ctx context.Context) {
 	s.carry(result)
 	if s.instance.TakeCache != nil {
 		s.instance.TakeCache()
+	}
+	if s.instance.Audit != nil {
+		// The next run has a clock of its own, so these writes cannot be ordered among its.
+		s.instance.Audit()
 	}
 }
 

@@ -65,6 +65,7 @@ func (o *Options) check() error {
 		within("rounds", 1, mostRounds, o.Rounds),
 		within("the share", 0.001, 1, o.Share),
 		within("the Zipf exponent", lowestExponent, 5, o.ZipfExponent),
+		within("the compression ratio", 1, 100, o.CompressionRatio),
 		within("receivers", 1, mostReceivers, o.Receivers),
 		within("the share of writes", 0, 1, o.CacheWrites),
 		within("dirty keys", 1, mostKeys, int64(o.DirtyKeys)),

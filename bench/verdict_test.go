@@ -155,7 +155,10 @@ func TestOnlyEvictionsThatHappenedExcuseAMiss(t *testing.T) {
 	t.Parallel()
 	roomy := refserver.Test(t, "--maxmemory", "100gb", "--maxmemory-policy", "allkeys-lru").Addr()
 	for _, workload := range only("get", "set", "lpush") {
-		b := run(t, small(workload), disposable(t, discarding(t, roomy, 1, anyWrite)))[0]
+		options := small(workload)
+		// Each key is read back once, however often it was written.
+		options.Distribution = "sequential"
+		b := run(t, options, disposable(t, discarding(t, roomy, 1, anyWrite)))[0]
 		if b.Wrong != 200 || b.Misses > 0 || workload == "get" && b.Ops > 0 {
 			t.Errorf("%s: got %+v", workload, b.Tally)
 		}

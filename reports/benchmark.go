@@ -143,12 +143,14 @@ type Settings struct {
 	Keys         int64  `json:"keys"`
 	Distribution string `json:"distribution"`
 	// ValueSize is a number of bytes, or a range such as "100-1000".
-	ValueSize string  `json:"value_size"`
-	Seed      uint64  `json:"seed"`
-	Requests  int64   `json:"requests,omitempty"`
-	Duration  float64 `json:"duration_seconds,omitempty"`
-	Warmup    float64 `json:"warmup_seconds,omitempty"`
-	Rate      float64 `json:"rate,omitempty"`
+	ValueSize string `json:"value_size"`
+	// Compression is the ratio by which the values can be compressed.
+	Compression float64 `json:"compression_ratio,omitempty"`
+	Seed        uint64  `json:"seed"`
+	Requests    int64   `json:"requests,omitempty"`
+	Duration    float64 `json:"duration_seconds,omitempty"`
+	Warmup      float64 `json:"warmup_seconds,omitempty"`
+	Rate        float64 `json:"rate,omitempty"`
 	// Share is the part of the measured throughput that Rate was set to, if it was.
 	Share     float64 `json:"share,omitempty"`
 	Poisson   bool    `json:"poisson,omitempty"`

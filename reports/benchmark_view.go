@@ -104,9 +104,16 @@ func (v benchmarkView) setting() string {
 		each("pipeline", func(s Settings) string { return strconv.Itoa(s.Pipeline) }),
 		each("threads", func(s Settings) string { return strconv.Itoa(s.Threads) }),
 		each("keys", func(s Settings) string { return display.Number(s.Keys) + " " + s.Distribution }),
-		each("value bytes", func(s Settings) string { return s.ValueSize }),
+		each("value bytes", Settings.describeValues),
 		each("seed", func(s Settings) string { return strconv.FormatUint(s.Seed, 10) }),
 	}, ", ")
+}
+
+func (s Settings) describeValues() string {
+	if s.Compression > 1 {
+		return s.ValueSize + " (compressible " + display.Plain(s.Compression) + ":1)"
+	}
+	return s.ValueSize
 }
 
 // machines says where the server and the generator ran, as far as that is known.

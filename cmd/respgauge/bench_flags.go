@@ -73,6 +73,7 @@ func (f *benchFlags) addWorkloadFlags(cmd *cobra.Command) {
 	flags.BoolVar(&f.sequential, "sequential", false, "valkey-benchmark's name for --distribution sequential")
 	flags.Float64Var(&o.ZipfExponent, "zipf-exponent", 0.99, "skew of zipfian and latest")
 	flags.VarP((*sizesValue)(&o.ValueSizes), "size", "d", "value bytes: 100, a range 100-4k, or a list to sweep (default 3)")
+	flags.Float64Var(&o.CompressionRatio, "compression-ratio", 1, "how many `times` smaller a compressor can make the values")
 	flags.BoolVar(&o.NoLoad, "no-load", false, "do not load the keys first")
 	flags.Uint64Var(&o.Seed, "seed", 0, "`number` that fixes every random choice (default: random)")
 	flags.IntVar(&o.Receivers, "receivers", 0, "subscribers or consumers for each thread, in pubsub and queue (default 10)")
@@ -118,7 +119,7 @@ func (f *benchFlags) addOutputFlags(cmd *cobra.Command) {
 func (f *benchFlags) complete(cmd *cobra.Command) error {
 	flags, o := cmd.Flags(), &f.options
 	// In the options, zero asks for the default, which is not what was typed.
-	for _, name := range strings.Fields("requests duration rate rounds share receivers dirty-keys cache-writes store-latency zipf-exponent") {
+	for _, name := range strings.Fields("requests duration rate rounds share receivers dirty-keys cache-writes store-latency zipf-exponent compression-ratio") {
 		if flag := flags.Lookup(name); flag.Changed && slices.Contains([]string{"0", ""}, flag.Value.String()) {
 			return fmt.Errorf("--%s must be above 0", name)
 		}

@@ -73,7 +73,7 @@ func (c *compiler) addChecks(op *routine, mix []script) error {
 		return len(c.checks) - 1, nil
 	}
 	var err error
-	if op.readBack != nil && (op.inserts || c.NoLoad || !sends(mix, op.readBack[0])) {
+	if op.readBack != nil && (c.NoLoad || !sends(mix, op.readBack[0])) {
 		op.reads = true
 		op.readAt, err = add(op.readBack)
 	}
@@ -81,6 +81,20 @@ func (c *compiler) addChecks(op *routine, mix []script) error {
 		op.countAt, err = add(trip{send(op.census.count, nil)})
 	}
 	return err
+}
+
+// ask adds to a check a command whose arguments are those of a write, the key first.
+func (p *program) ask(check *step, name string, arguments []term, expect expectation, kept time.Duration) {
+	words, sample := []template{{pieces: []piece{{text: []byte(name)}}}}, []string{name}
+	for _, argument := range arguments {
+		words, sample = append(words, *argument.compiled), append(sample, argument.text)
+	}
+	check.request.addCommand(words, p.Sizes)
+	check.key = arguments[0].compiled
+	check.expects = append(check.expects, expect)
+	check.calls = append(check.calls, p.newCall(words, sample))
+	check.kept = append(check.kept, kept)
+	p.samples = append(p.samples, sample)
 }
 
 func sends(mix []script, read command) bool {
@@ -91,8 +105,16 @@ func sends(mix []script, read command) bool {
 
 // write is what it takes to ask for the data of an acknowledged request.
 type write struct {
-	key, salt, memo uint64
-	operation       uint16
+	key, salt, memo  uint64
+	issued, answered int64
+	operation        uint16
+	// step is the last round trip that it made, and missed says that a miss ended it there.
+	step   uint16
+	missed bool
+}
+
+func (w write) request() engine.Request {
+	return engine.Request{Key: w.key, Salt: w.salt, Memo: [2]uint64{w.memo}}
 }
 
 // writeLog is one thread's acknowledged writes.
@@ -100,35 +122,48 @@ type writeLog struct {
 	// latest is a ring, and next the place of its oldest entry once it is full.
 	latest []write
 	next   int
+	// forgotten is the latest answer to a write that has left the ring, or else -1.
+	forgotten int64
 	// totals counts them for each operation, since the load.
 	totals []int64
 }
 
-// mostReadBack is how many of a thread's latest writes are read back.
+// mostWrites is how many of its latest writes a thread remembers.
+const mostWrites = 1 << 14
+
+// mostReadBack is how many values a thread reads back.
 func (p Params) mostReadBack() int {
-	const mostWrites, mostBytes = 1 << 14, 64 << 20
+	const mostBytes = 64 << 20
 	return min(mostWrites, 1+mostBytes/p.Sizes.Max)
 }
 
-func (p *program) newWriteLog(routines []routine) writeLog {
-	log := writeLog{totals: make([]int64, len(routines))}
-	if slices.ContainsFunc(routines, func(r routine) bool { return r.reads }) {
-		log.latest = make([]write, 0, p.mostReadBack())
+func newWriteLog(routines []routine) writeLog {
+	log := writeLog{totals: make([]int64, len(routines)), forgotten: -1}
+	if slices.ContainsFunc(routines, func(r routine) bool { return r.reads || len(r.stores) > 0 }) {
+		log.latest = make([]write, 0, mostWrites)
 	}
 	return log
 }
 
-func (l *writeLog) note(r *engine.Request) {
-	l.totals[r.Operation]++
+func (l *writeLog) note(r *engine.Request, verdict engine.Verdict) {
+	if verdict == engine.Correct {
+		l.totals[r.Operation]++
+	}
+	var w *write
 	switch {
 	case len(l.latest) < cap(l.latest):
-		l.latest = append(l.latest, write{r.Key, r.Salt, r.Memo[0], r.Operation})
+		l.latest = l.latest[:len(l.latest)+1]
+		w = &l.latest[len(l.latest)-1]
 	case len(l.latest) > 0:
-		l.latest[l.next] = write{r.Key, r.Salt, r.Memo[0], r.Operation}
-		if l.next++; l.next == len(l.latest) {
-			l.next = 0
-		}
+		w = &l.latest[l.next]
+		l.forgotten = max(l.forgotten, w.answered)
+		l.next = (l.next + 1) % mostWrites
+	default:
+		return
 	}
+	w.key, w.salt, w.memo = r.Key, r.Salt, r.Memo[0]
+	w.issued, w.answered = r.Span()
+	w.operation, w.step, w.missed = r.Operation, r.Step, verdict != engine.Correct
 }
 
 // audit has each thread read back its own writes, and the first take the censuses.
@@ -144,12 +179,14 @@ func (p *program) audit(sources []*source) Audit {
 		}
 		a.counts = append(a.counts, c)
 	}
+	places := p.latestPlaces(sources)
 	for thread, s := range sources {
 		checker := &auditor{source: p.newSource(thread, p.checks), unread: s.writes.latest}
+		checker.places = places[len(places)*thread/len(sources) : len(places)*(thread+1)/len(sources)]
 		if thread == 0 {
 			checker.counts = a.counts
 		}
-		s.writes.latest, s.writes.next = s.writes.latest[:0], 0
+		s.writes.latest, s.writes.next, s.writes.forgotten = s.writes.latest[:0], 0, -1
 		a.Sources = append(a.Sources, checker)
 	}
 	return a
@@ -159,14 +196,23 @@ func (p *program) audit(sources []*source) Audit {
 type auditor struct {
 	*source
 	unread []write
+	// A request for one of the places has its position, from 1, in Memo[1].
+	places []place
+	asked  int
 	counts []*count
 }
 
 func (a *auditor) Next(r *engine.Request) bool {
+	if a.asked < len(a.places) {
+		at := &a.places[a.asked]
+		a.asked++
+		r.Key, r.Salt, r.Memo, r.Operation = at.last.key, at.last.salt, [2]uint64{at.last.memo, uint64(a.asked)}, uint16(at.store.check)
+		return true
+	}
 	for len(a.unread) > 0 {
 		w := a.unread[0]
 		a.unread = a.unread[1:]
-		if op := &a.program.routines[w.operation]; op.reads {
+		if op := &a.program.routines[w.operation]; op.reads && !w.missed {
 			r.Key, r.Salt, r.Memo[0], r.Operation = w.key, w.salt, w.memo, uint16(op.readAt)
 			r.Extra = int32(len(a.checks[op.readAt].steps[0].expects) - 1)
 			return true
@@ -188,6 +234,9 @@ func (a *auditor) Next(r *engine.Request) bool {
 }
 
 func (a *auditor) Judge(r *engine.Request, reply []byte) engine.Verdict {
+	if r.Memo[1] > 0 {
+		return a.judgePlace(&a.places[r.Memo[1]-1], reply)
+	}
 	at := slices.IndexFunc(a.counts, func(c *count) bool { return c.check == int(r.Operation) })
 	if at < 0 {
 		return a.source.Judge(r, reply)

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/samber/lo"
-
 	"github.com/respgauge/respgauge/bench/internal/engine"
 	"github.com/respgauge/respgauge/internal/resp"
 )
@@ -14,7 +12,7 @@ import (
 var classic = []Workload{
 	simple("ping_inline", nil, command{words: []string{"PING"}, expect: pong, inline: true}),
 	simple("ping_mbulk", nil, send("PING", pong)),
-	writing("set", setKey, getKey),
+	simple("set", nil, setKey),
 	simple("get", forEachKey(setKey), getKey),
 	counting("incr", send("INCR counter:__key__", positive)),
 	growing("lpush", send("LPUSH lpush __data__", positive), trimList),
@@ -22,7 +20,7 @@ var classic = []Workload{
 	draining("lpop", send("LPOP lpop", someData), "RPUSH", "__data__", "LLEN"),
 	draining("rpop", send("RPOP rpop", someData), "LPUSH", "__data__", "LLEN"),
 	writing("sadd", send("SADD sadd element:__key__", zeroOne), send("SISMEMBER sadd element:__key__", isThere)),
-	writing("hset", setField, getField),
+	simple("hset", nil, setField),
 	draining("spop", send("SPOP spop", poppedMember), "SADD", "element:__noise__", "SCARD"),
 	writing("zadd", send("ZADD zadd __rand_int__ element:__key__", zeroOne), send("ZSCORE zadd element:__key__", someScore)),
 	draining("zpopmin", send("ZPOPMIN zpopmin", poppedPair), "ZADD", "__noise__ element:__same__", "ZCARD"),
@@ -30,8 +28,7 @@ var classic = []Workload{
 	listRange(300),
 	listRange(500),
 	listRange(600),
-	writing("mset", send("MSET"+tenTimes(" key:__rand_int__:%d __data__"), okay),
-		send("MGET"+tenTimes(" key:__rand_int__:%d"), tenValues())).titled("MSET (10 keys)"),
+	simple("mset", nil, send("MSET"+tenTimes(" key:__rand_int__:%d __data__"), okay)).titled("MSET (10 keys)"),
 	growing("xadd", send("XADD xadd * myfield __data__", newEntry), trimStream),
 }
 
@@ -65,10 +62,6 @@ func tenTimes(format string) string {
 		fmt.Fprintf(&all, format, i)
 	}
 	return all.String()
-}
-
-func tenValues() expectation {
-	return arrayOf(lo.Times(10, func(draw int) expectation { return dataOfDraw(uint64(draw)) })...)
 }
 
 func scripted(name string, write func(Params) script) Workload {
@@ -109,10 +102,10 @@ func listRange(count int) Workload {
 	const length = 600
 	name := fmt.Sprint("lrange_", count)
 	return scripted(name, func(p Params) script {
-		values := newValues(p.Sizes, length)
+		values := p.newValues(length)
 		fill := send("RPUSH lrange", between(length, length))
 		for n := range uint64(length) {
-			fill.words = append(fill.words, string(values.append(nil, n)))
+			fill.words = append(fill.words, string(values.append(nil, n, p.Seed)))
 		}
 		want := resp.AppendCommand(nil, fill.words[2:2+count]...)
 		op := do(name, 1, send(fmt.Sprint("LRANGE lrange 0 ", count-1), exactly(string(want))))

@@ -51,6 +51,9 @@ type compiler struct {
 	last  piece  // the latest hole with a number
 	// named has the draws of __rand_1st__ and its like in this operation.
 	named map[string]uint32
+	// serials counts the values of this operation under each command. The first of
+	// an RPUSH is then the first of an LREM too.
+	serials map[string]uint32
 }
 
 // compile builds a program that runs the scripts as one mix.
@@ -91,6 +94,9 @@ func compile(p Params, scripts ...script) (*program, error) {
 	}
 	if program.origin == fromFile {
 		program.inferPresence()
+	}
+	if !p.sharesKeys {
+		program.findStores()
 	}
 	program.finish(chores)
 	return program, nil
@@ -160,7 +166,7 @@ func (c *compiler) routine(op operation) (routine, error) {
 	// The first __rand_int__ is the operation's key, unless that has a name.
 	c.draws = 0
 	c.last = piece{}
-	c.named = map[string]uint32{}
+	c.named, c.serials = map[string]uint32{}, map[string]uint32{}
 	if c.countsInOrder() || slices.ContainsFunc(slices.Concat(op.trips...), command.namesKey) {
 		c.draws = 1
 	}
@@ -173,7 +179,7 @@ func (c *compiler) routine(op operation) (routine, error) {
 		}
 		compiled.steps = append(compiled.steps, s)
 	}
-	compiled.draws = c.draws
+	compiled.draws, compiled.versioned = c.draws, len(c.serials) > 0
 	if c.countsInOrder() {
 		c.stride = uint64(c.draws - 1)
 	}
@@ -196,6 +202,7 @@ func (c *compiler) addCommand(s *step, cmd command) error {
 		own := isKey && c.origin != typed
 		writes := own && len(facts.KeySpecs) > 0 && !facts.Has("readonly")
 		words[i] = c.word(text, own, writes)
+		c.markValues(&words[i], strings.ToLower(cmd.words[0]), isKey || isName(facts, i, len(words)), isKey || text != "__data__")
 		if own && (words[i].numbers() > 1 || strings.Contains(text, "__data__")) {
 			return errors.New("a key may hold one number and no __data__, so that it can be removed afterwards")
 		}
@@ -223,6 +230,36 @@ func (c *compiler) addCommand(s *step, cmd command) error {
 	}
 	s.request.addCommand(words, c.Sizes)
 	return nil
+}
+
+// markValues says what the values in a word are like. One that a user puts in a key
+// or amid other text, such as JSON, has to be text.
+func (c *compiler) markValues(word *template, command string, isName, isText bool) {
+	for i := range word.pieces {
+		hole := &word.pieces[i]
+		if hole.hole != data {
+			continue
+		}
+		hole.spelled = isText && c.origin != builtIn
+		if !isName {
+			c.serials[command]++
+			hole.serial = c.serials[command]
+		}
+	}
+}
+
+// isName reports whether the word at a position can be a member or a field,
+// which other requests must be able to name again.
+func isName(facts *catalog.Command, at, words int) bool {
+	if facts == nil {
+		return false
+	}
+	if facts.Group == "hash" {
+		// These end in pairs of a field and its value.
+		setsFields := strings.HasPrefix(facts.Name, "hset") || facts.Name == "hmset"
+		return !setsFields || (words-at)%2 == 0
+	}
+	return slices.Contains([]string{"set", "sorted-set", "geo", "hyperloglog"}, facts.Group)
 }
 
 // word compiles one argument. The run's own keys get its prefix and a tag.

@@ -103,16 +103,6 @@ func itsData(s *source, r *engine.Request, reply []byte) engine.Verdict {
 	return missIfNull(reply)
 }
 
-// dataOfDraw expects the value of one of the request's further key numbers.
-func dataOfDraw(draw uint64) expectation {
-	return func(s *source, r *engine.Request, reply []byte) engine.Verdict {
-		if draw == 0 || s.Cluster {
-			return itsData(s, r, reply)
-		}
-		return itsData(s, &engine.Request{Key: s.redraw(r, draw)}, reply)
-	}
-}
-
 func missIfNull(reply []byte) engine.Verdict {
 	if isNull(reply) {
 		return engine.Miss

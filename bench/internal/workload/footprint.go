@@ -87,7 +87,11 @@ func (p *program) bytes() int64 {
 	f.send(mix...)
 	for i, op := range p.routines[:p.operations] {
 		if op.reads {
-			f.readBack(batch{calls: p.checks[op.readAt].calls(), times: min(p.share(i)*float64(p.Requests), float64(p.Threads*p.mostReadBack()))})
+			f.readBack(batch{calls: p.checks[op.readAt].calls(), times: min(p.share(i)*float64(p.Requests), float64(p.Threads*mostWrites))})
+		}
+		for _, s := range op.stores {
+			times := min(p.share(i)*float64(p.Requests), float64(p.Threads*p.mostReadBack())/float64(len(op.stores)))
+			f.readBack(batch{calls: p.checks[s.check].calls(), times: times})
 		}
 		if op.census != nil {
 			f.readBack(batch{calls: p.checks[op.countAt].calls(), times: p.share(i) * float64(p.Requests)})

@@ -42,6 +42,9 @@ func (s *loneSource) Next(r *engine.Request) bool {
 	r.Salt = s.salt()
 	r.Key = below(r.Salt, s.keys)
 	r.Optional = true
+	if s.counts != nil {
+		s.stamp(r)
+	}
 	return true
 }
 
@@ -64,8 +67,6 @@ type loneWriter struct{ *loneSource }
 
 func (s loneWriter) Judge(r *engine.Request, reply []byte) engine.Verdict {
 	verdict := s.expect(s.source, r, reply)
-	if verdict == engine.Correct {
-		s.writes.note(r)
-	}
+	s.writes.note(r, verdict)
 	return verdict
 }

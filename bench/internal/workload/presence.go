@@ -229,16 +229,7 @@ func (p *presence) askFor(readBack *step, c *call, d datum) {
 			name, expect = "ZSCORE", someScore
 		}
 	}
-	words, sample := []template{{pieces: []piece{{text: []byte(name)}}}}, []string{name}
-	for _, argument := range arguments {
-		words, sample = append(words, *argument.compiled), append(sample, argument.text)
-	}
-	readBack.request.addCommand(words, p.Sizes)
-	readBack.key = key.compiled
-	readBack.expects = append(readBack.expects, expect)
-	readBack.calls = append(readBack.calls, p.newCall(words, sample))
-	readBack.kept = append(readBack.kept, p.lifetime(key))
-	p.samples = append(p.samples, sample)
+	p.ask(readBack, name, arguments, expect, p.lifetime(key))
 }
 
 // created returns what is sure to exist once a command has run.

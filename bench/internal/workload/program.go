@@ -54,6 +54,8 @@ type routine struct {
 	lanes uint64
 	// draws is how many key numbers it draws.
 	draws uint32
+	// versioned says that it sends values which differ from one time to the next.
+	versioned bool
 	// upTo is the share of the mix that this operation and those before it have.
 	upTo float64
 	// upkeep is the place of its chore among the chores.
@@ -63,6 +65,7 @@ type routine struct {
 	audited         bool
 	readAt, countAt int
 	reads           bool
+	stores          []store
 	// count is how often a load is sent.
 	count uint64
 }
@@ -90,7 +93,7 @@ func newProgram(p Params, scripts []script) *program {
 		origin:   scripts[0].origin,
 		Params:   p,
 		compiled: time.Now(),
-		values:   newValues(p.Sizes, numbers),
+		values:   p.newValues(numbers),
 		zipf:     newZipf(p.Keys, p.Exponent),
 		bell:     newGaussian(0, p.Keys-1, 0, 0),
 		owned:    map[string]template{},

@@ -67,7 +67,8 @@ type operation struct {
 	// consumer removes the others.
 	holds int64
 	// readBack finds what the operation wrote, given the same numbers, and census
-	// counts it. They are for writes that nothing in the run reads.
+	// counts it. They are for writes that nothing in the run reads. The values of
+	// strings and fields are read back without being named here.
 	readBack trip
 	census   *census
 }

@@ -1,6 +1,8 @@
 package workload
 
 import (
+	"slices"
+
 	"github.com/respgauge/respgauge/bench/internal/engine"
 	"github.com/respgauge/respgauge/internal/catalog"
 	"github.com/respgauge/respgauge/internal/resp"
@@ -20,20 +22,28 @@ type source struct {
 	refilling int
 	inserts   inserts
 	writes    writeLog
-	scratch   []byte
-	reply     cursor
+	// The versions of values are counted on from first.
+	counts  *versionCounts
+	first   uint8
+	scratch []byte
+	reply   cursor
 }
 
 func (p *program) newSource(thread int, routines []routine) *source {
-	return &source{
+	s := &source{
 		program:  p,
 		routines: routines,
 		thread:   uint64(thread),
 		random:   scramble(scramble(scramble(p.Seed)+uint64(p.Shard)) + uint64(thread)),
 		begun:    make([]uint64, len(routines)),
 		chores:   make([]uint64, len(routines)),
-		writes:   p.newWriteLog(routines),
+		writes:   newWriteLog(routines),
+		first:    p.firstVersion(uint64(thread)),
 	}
+	if slices.ContainsFunc(routines, func(r routine) bool { return r.versioned }) {
+		s.counts = new(versionCounts)
+	}
+	return s
 }
 
 func (s *source) salt() uint64 {
@@ -61,6 +71,9 @@ func (s *source) Next(r *engine.Request) bool {
 	default:
 		r.Key = s.pick(r.Salt)
 		r.Optional = s.Distribution != Sequential
+	}
+	if op.versioned {
+		s.stamp(r)
 	}
 	if op.begin != nil {
 		op.begin(s, r)
@@ -166,8 +179,8 @@ func (s *source) Judge(r *engine.Request, replies []byte) engine.Verdict {
 		if op.inserts {
 			s.inserts.end(r.Memo[0])
 		}
-		if op.audited && verdict == engine.Correct {
-			s.writes.note(r)
+		if op.audited {
+			s.writes.note(r, verdict)
 		}
 		return verdict
 	}
@@ -229,7 +242,7 @@ func (l *loader) Next(r *engine.Request) bool {
 	r.Operation = uint16(l.load)
 	r.Extra = int32(len(load.steps[0].expects) - 1)
 	// The loader's choices must differ from those of the run that follows.
-	r.Salt = scramble(^l.salt())
+	r.Salt = withLowByte(scramble(^l.salt()), l.firstVersion(0))
 	r.Key = l.next
 	if load.count != l.Keys {
 		r.Key = l.inLane(l.next, load.lanes)

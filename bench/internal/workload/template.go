@@ -38,6 +38,10 @@ type piece struct {
 	draw uint32
 	// written marks the number of a key that has to be removed afterwards.
 	written bool
+	// serial tells apart the values of one request. It is 0 for a value that is a
+	// name, and so has to stay the same. spelled makes a value one of letters.
+	serial  uint32
+	spelled bool
 }
 
 // template is a request, or a part of one, that is built without allocating.
@@ -133,7 +137,11 @@ func (p *program) render(dst []byte, t *template, r *engine.Request) []byte {
 		case plainNumber:
 			dst = strconv.AppendUint(dst, p.number(piece, r), 10)
 		case data:
-			dst = p.values.append(dst, p.number(piece, r))
+			start := len(dst)
+			dst = p.values.append(dst, p.number(piece, r), p.version(piece, r))
+			if piece.spelled {
+				spell(dst[start:])
+			}
 		case tag:
 			dst = append(dst, laneTags()[r.Key%t.lanes]...)
 		case noise:

@@ -2,8 +2,12 @@ package workload
 
 import (
 	"bytes"
+	"crypto/subtle"
+	"encoding/binary"
 	"fmt"
-	"strings"
+	"math"
+	"slices"
+	"sync"
 )
 
 // Sizes is the range of the values' lengths in bytes. A key always has the same length.
@@ -19,28 +23,44 @@ func (s Sizes) String() string {
 }
 
 const (
-	alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
-	// nameLength is how many letters of a value spell its key's number.
-	nameLength = 6
-	offsets    = 4096
+	// headLength is how many bytes of a value hold its key's number and its version.
+	headLength = 8
+	// numberBits holds the largest key number, that of an insert.
+	numberBits = 34
+	// chunkLength is the unit in which a value is made, and has its compression ratio.
+	chunkLength = 4 << 10
+	// A chunk is the XOR of two stretches of noise, each from one of 2^offsetBits
+	// places. That costs little more than a copy, and gives 64 GiB of different
+	// bytes out of tables that fit a processor's cache.
+	offsetBits = 18
 )
 
-// values gives each key number its own value, without storing any. A value
-// starts with the number in base 64, lowest digit first, and goes on with a
-// stretch of random text that the number picks. So a value can be checked even
-// where its key is not known, as when it is popped from a list.
+type noiseTables [2][1<<offsetBits + chunkLength]byte
+
+var sharedNoise = sync.OnceValue(func() *noiseTables {
+	var tables noiseTables
+	for i := range tables {
+		for at := 0; at < len(tables[i]); at += 8 {
+			binary.LittleEndian.PutUint64(tables[i][at:], scramble(uint64(at+i)))
+		}
+	}
+	return &tables
+})
+
+// values gives each version of each key number its own value, without storing
+// any. A value's head is the two numbers, shuffled so that they look random, and
+// the rest follows from the head. So a value can be checked where its version is
+// not known, and even where its key is not, as when it is popped from a list.
 type values struct {
 	Sizes
 	numbers uint64 // every key number is below it
-	text    []byte
+	// randomShare is the part of each chunk that is noise. The rest is zeros.
+	randomShare float64
+	noise       *noiseTables
 }
 
-func newValues(sizes Sizes, numbers uint64) values {
-	text := make([]byte, offsets+sizes.Max)
-	for i := range text {
-		text[i] = alphabet[scramble(uint64(i))%64]
-	}
-	return values{sizes, numbers, text}
+func (p Params) newValues(numbers uint64) values {
+	return values{p.Sizes, numbers, 1 / max(1, p.Compression), sharedNoise()}
 }
 
 func (v *values) size(n uint64) int {
@@ -50,50 +70,134 @@ func (v *values) size(n uint64) int {
 	return v.Min + int(below(scramble(n), uint64(v.Max-v.Min+1)))
 }
 
-func (v *values) tail(n uint64, size int) []byte {
-	return v.text[scramble(n)%offsets:][:size-nameLength]
-}
-
-func (v *values) append(dst []byte, n uint64) []byte {
+func (v *values) append(dst []byte, n, version uint64) []byte {
 	size := v.size(n)
-	for i := range min(size, nameLength) {
-		dst = append(dst, alphabet[n>>(6*i)%64])
+	head := layouts[min(size, headLength)].pack(n, version)
+	if size <= headLength {
+		return binary.LittleEndian.AppendUint64(dst, head)[:len(dst)+size]
 	}
-	if size > nameLength {
-		dst = append(dst, v.tail(n, size)...)
+	dst = slices.Grow(dst, size)
+	value := dst[len(dst):][:size]
+	for at := 0; at < size; at += chunkLength {
+		v.fill(value[at:min(size, at+chunkLength)], head+uint64(at))
 	}
-	return dst
+	binary.LittleEndian.PutUint64(value, head)
+	return dst[:len(dst)+size]
 }
 
-// is reports whether text is the value of key number n.
+func (v *values) fill(chunk []byte, seed uint64) {
+	if v.randomShare < 1 {
+		random := int(math.Round(float64(len(chunk)) * v.randomShare))
+		clear(chunk[random:])
+		chunk = chunk[:random]
+	}
+	places := scramble(seed)
+	first, second := places%(1<<offsetBits), places>>(64-offsetBits)
+	subtle.XORBytes(chunk, v.noise[0][first:][:len(chunk)], v.noise[1][second:])
+}
+
+// spell turns a value into letters, for a place where any byte will not do.
+func spell(value []byte) {
+	const alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+	for i, b := range value {
+		value[i] = alphabet[b%64]
+	}
+}
+
+// is reports whether text is any version of the value of key number n.
 func (v *values) is(text []byte, n uint64) bool {
 	if len(text) != v.size(n) {
 		return false
 	}
-	digits := n
-	for _, letter := range text[:min(len(text), nameLength)] {
-		if letter != alphabet[digits%64] {
-			return false
-		}
-		digits /= 64
-	}
-	return len(text) <= nameLength || bytes.Equal(text[nameLength:], v.tail(n, len(text)))
+	l, head := &layouts[min(len(text), headLength)], headOf(text)
+	return l.number(head) == n&l.numberMask && (len(text) <= headLength || v.hasTail(text, head))
 }
 
-// isAny reports whether text is the value of some key.
+// isVersion reports whether text is one version of the value of key number n.
+func (v *values) isVersion(text []byte, n, version uint64) bool {
+	return headOf(text) == layouts[min(len(text), headLength)].pack(n, version) && v.is(text, n)
+}
+
+// isAny reports whether text is a value of some key.
 func (v *values) isAny(text []byte) bool {
-	name := text[:min(len(text), nameLength)]
-	var n uint64
-	for i, letter := range name {
-		digit := strings.IndexByte(alphabet, letter)
-		if digit < 0 {
-			return false
-		}
-		n |= uint64(digit) << (6 * i)
-	}
-	if v.numbers > 1<<(6*len(name)) {
+	l := &layouts[min(len(text), headLength)]
+	if v.numbers-1 > l.numberMask {
 		// The value is too short to tell its whole number.
 		return v.Min <= len(text) && len(text) <= v.Max
 	}
+	n := l.number(headOf(text))
 	return n < v.numbers && v.is(text, n)
+}
+
+func headOf(text []byte) (head uint64) {
+	if len(text) >= headLength {
+		return binary.LittleEndian.Uint64(text)
+	}
+	for i, b := range text {
+		head |= uint64(b) << (8 * i % 64)
+	}
+	return head
+}
+
+// hasTail reports whether all that comes after the head follows from it.
+func (v *values) hasTail(text []byte, head uint64) bool {
+	// Clearing room for a whole chunk would cost more than checking a short value.
+	const short = 256
+	if len(text) <= short {
+		return v.hasTailUsing(text, head, make([]byte, short))
+	}
+	return v.hasTailUsing(text, head, make([]byte, chunkLength))
+}
+
+func (v *values) hasTailUsing(text []byte, head uint64, room []byte) bool {
+	for at, skip := 0, headLength; at < len(text); at, skip = at+chunkLength, 0 {
+		chunk := text[at:min(len(text), at+chunkLength)]
+		v.fill(room[:len(chunk)], head+uint64(at))
+		if !bytes.Equal(chunk[skip:], room[skip:len(chunk)]) {
+			return false
+		}
+	}
+	return true
+}
+
+// layout divides a head of some length between the low bits of a key number and
+// those of a version.
+type layout struct {
+	mask, numberMask  uint64
+	half, versionBits uint8
+}
+
+// layouts has one for each length. A short head gives a third to the version.
+var layouts = func() (all [headLength + 1]layout) {
+	for length := range all {
+		bits := 8 * length
+		versionBits := max(bits/3, bits-numberBits)
+		all[length] = layout{mask: 1<<bits - 1, numberMask: 1<<(bits-versionBits) - 1, half: uint8(bits / 2), versionBits: uint8(versionBits)}
+	}
+	return all
+}()
+
+// Each multiplier times its inverse is 1, in any number of low bits.
+const (
+	firstMultiplier, firstInverse   = 0xbf58476d1ce4e5b9, 0x96de1b173f119089
+	secondMultiplier, secondInverse = 0x94d049bb133111eb, 0x319642b2d24d8ec3
+)
+
+// pack shuffles the two numbers in steps that number undoes.
+func (l *layout) pack(n, version uint64) uint64 {
+	x := n<<l.versionBits | version&(1<<l.versionBits-1)
+	x = l.fold(x * firstMultiplier)
+	return l.fold(x * secondMultiplier)
+}
+
+func (l *layout) number(head uint64) uint64 {
+	x := l.fold(head) * secondInverse
+	x = l.fold(x) * firstInverse
+	return x & l.mask >> l.versionBits
+}
+
+// fold mixes the upper half of a head into the lower, and is its own inverse.
+func (l *layout) fold(x uint64) uint64 {
+	x &= l.mask
+	return x ^ x>>l.half
 }

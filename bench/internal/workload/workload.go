@@ -60,6 +60,8 @@ type Params struct {
 	Sizes        Sizes
 	Exponent     float64
 	Seed         uint64
+	// Compression is the ratio by which values can be compressed, if over 1.
+	Compression float64
 	// Halvings shrinks the default keys, and the collections that workloads fill.
 	Halvings int
 
@@ -120,8 +122,8 @@ type Instance struct {
 	WhyMisses func() string
 	// Expiring says that it gives keys an expiry, so that volatile policies evict them.
 	Expiring bool
-	// Audit returns a check of what was written since it was last called. Nothing
-	// may be in flight, nor have failed. It is nil if the workload reads what it writes.
+	// Audit returns a check of what was written since it was last called, in one run.
+	// Nothing may be in flight, nor have failed. It is nil if the workload reads what it writes.
 	Audit func() Audit
 	// Caveats says what the workload leaves out or cannot check.
 	Caveats []string

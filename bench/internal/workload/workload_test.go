@@ -3,11 +3,10 @@ package workload
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
-
-	"pgregory.net/rapid"
 
 	"github.com/respgauge/respgauge/bench/internal/engine"
 	"github.com/respgauge/respgauge/internal/catalog"
@@ -116,9 +115,9 @@ func TestTheDefaultKeysCoverEverySlot(t *testing.T) {
 func TestARequestAllocatesNothing(t *testing.T) {
 	p := params()
 	p.Cluster, p.Keys, p.Sizes = true, 1, Sizes{5, 500}
-	values := newValues(p.Sizes, 1)
+	values := p.newValues(1)
 	for name, reply := range map[string][]byte{
-		"get":     resp.AppendBulk(nil, values.append(nil, 0)),
+		"get":     resp.AppendBulk(nil, values.append(nil, 0, 0)),
 		"mset":    []byte("+OK\r\n"),
 		"zpopmin": resp.AppendCommand(nil, "element:000000000007", "7"),
 	} {
@@ -137,23 +136,6 @@ func TestARequestAllocatesNothing(t *testing.T) {
 			t.Errorf("%s allocates %v times", name, allocations)
 		}
 	}
-}
-
-func TestAValueIsRightOnlyForItsKeyAndOnlyIfWhole(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		low := rapid.IntRange(3, 40).Draw(t, "low")
-		v := newValues(Sizes{low, low + rapid.IntRange(0, 40).Draw(t, "span")}, 1<<18)
-		n := rapid.Uint64Range(0, 1<<18-1).Draw(t, "key")
-		text := v.append(nil, n)
-		if !v.is(text, n) || !v.isAny(text) || v.is(text, n^1) || v.is(text[1:], n) || len(text) < v.Min || len(text) > v.Max {
-			t.Fatalf("%q for key %d", text, n)
-		}
-		at := rapid.IntRange(0, len(text)-1).Draw(t, "at")
-		text[at] ^= 1
-		if v.is(text, n) || at >= 3 && v.isAny(text) {
-			t.Fatalf("%q passes for key %d", text, n)
-		}
-	})
 }
 
 func TestZipfianRanksHaveTheirWeights(t *testing.T) {
@@ -216,13 +198,15 @@ func TestATypedCommandIsFilledInAndOtherwiseLeftAlone(t *testing.T) {
 		p := params()
 		p.Keys = keys
 		in, _ := w.Build(p)
-		if got := commands(t, in.Sources[0], &engine.Request{})[0]; !slices.Equal(got, []string{"set", want, "<AAA>", "__noise__"}) {
+		if got := commands(t, in.Sources[0], &engine.Request{})[0]; !regexp.MustCompile(`^set ` + regexp.QuoteMeta(want) + ` <[\w+/]{3}> __noise__$`).MatchString(strings.Join(got, " ")) {
 			t.Errorf("with %d keys: %q", keys, got)
 		}
 	}
 }
 
 func TestWrongContentIsCaught(t *testing.T) {
+	values := Params{Sizes: Sizes{3, 3}}.newValues(1)
+	value := string(values.append(nil, 0, 1))
 	array := func(words ...string) string { return string(resp.AppendCommand(nil, words...)) }
 	for _, c := range []struct{ workload, reply string }{
 		{"ping_mbulk", "+OK\r\n"},
@@ -231,12 +215,12 @@ func TestWrongContentIsCaught(t *testing.T) {
 		{"lpop", "$3\r\nAAB\r\n"},
 		{"spop", "$9\r\nelement:1\r\n"},
 		{"zpopmin", array("element:000000000007", "8")},
-		{"lrange_100", array("AAA")},
+		{"lrange_100", array(value)},
 		{"xadd", "$-1\r\n"},
-		{"mget", array("AAA")},
-		{"ycsb_c", array("field0", "AAA", "field0", "AAA")},
+		{"mget", array(value)},
+		{"ycsb_c", array("field0", value, "field0", value)},
 		{"pubsub", ":0\r\n"},
-		{"write_through", "$5\r\n9:AAA\r\n"},
+		{"write_through", "$5\r\n9:" + value + "\r\n"},
 	} {
 		p := params()
 		p.Keys, p.Sizes = 1, Sizes{3, 3}

@@ -90,6 +90,6 @@ func shortRanges(p Params) script {
 	}
 	return script{
 		loads:      forEachKey(writeRecord, indexRecord),
-		operations: []operation{scan, insertRecord(5, writeRecord, indexRecord).readBy(getRecord)},
+		operations: []operation{scan, insertRecord(5, writeRecord, indexRecord)},
 	}
 }
