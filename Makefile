@@ -33,7 +33,7 @@ define install-package
 	micromamba create --quiet --yes --prefix "$(CURDIR)/$(1)" --override-channels --channel conda-forge $(2)
 endef
 
-.PHONY: build test report lint install install-aliases dist peers test-peers test-versions test-baseline cluster-scale test-durability test-salvage test-suites mutation bench-peers catalog matrix clean
+.PHONY: build test report lint install install-aliases dist peers test-peers test-versions test-baseline cluster-scale test-durability test-salvage test-suites test-gate test-namespaces mutation bench-peers catalog matrix clean
 
 build:
 	go build -ldflags '-X main.version=$(VERSION)' -o bin/respgauge ./cmd/respgauge
@@ -148,6 +148,14 @@ test-suites: build $(CACHE)/peers/redis-8.8/bin
 	done; \
 	echo "$$passed of $$total suites ran with exit status 0. The target is 95%."; \
 	[ $$((passed * 100)) -ge $$((total * 95)) ]
+
+# The regression gate, against itself beside other work and against a planted slowdown. GATE=Busy or GATE=Idle runs one.
+test-gate: $(CACHE)/peers/redis-8.8/bin
+	go test -vet=off -tags peers,pace -count=1 -timeout 15m -v -run '^TestGate$(GATE)' ./bench
+
+# Shards and a cluster, each process in a network namespace of its own. It needs Linux, ip, unshare, nsenter and user namespaces.
+test-namespaces: $(CACHE)/peers/redis-8.8/bin
+	go test -vet=off -tags peers,pace -count=1 -timeout 5m -v -run '^TestShardsInNamespaces$$' ./cmd/respgauge
 
 # COMMANDS="SET 'CLIENT LIST'" narrows it, and -v there names the spec that caught each mutant.
 mutation: $(CACHE)/peers/redis-8.8/bin

@@ -1,10 +1,7 @@
 package bench
 
 import (
-	"errors"
-	"fmt"
 	"math"
-	"slices"
 
 	"github.com/samber/lo"
 	"golang.org/x/perf/benchmath"
@@ -115,55 +112,4 @@ func compareRounds(b, first *reports.Benchmark, metric reports.Metric, confidenc
 		}
 	}
 	return c, true
-}
-
-// CompareWithBaseline marks as a regression each benchmark that is worse than
-// the same load in an earlier run by more than limit, where 0.05 is 5%. It is
-// an error if a benchmark has nothing to be compared with.
-func CompareWithBaseline(benchmarks, baseline []reports.Benchmark, limit float64) error {
-	var errs []error
-	for i := range benchmarks {
-		b := &benchmarks[i]
-		// A rate that follows the measured throughput is another load in each run.
-		if b.Settings.Share > 0 {
-			continue
-		}
-		earlier, err := findIn(baseline, b)
-		if err != nil {
-			errs = append(errs, fmt.Errorf("%s (%s): %w", b.Workload, b.DescribeLoad(), err))
-			continue
-		}
-		metrics := []reports.Metric{reports.Throughput}
-		if b.Mode == reports.FixedRate {
-			metrics = append(metrics, reports.TailLatency)
-		}
-		for _, metric := range metrics {
-			c := compare(b, earlier, "baseline", metric)
-			c.Verdict = reports.WithinLimit
-			if metric == reports.Throughput && c.Change < -limit || metric != reports.Throughput && c.Change > limit {
-				c.Verdict = reports.Regression
-			}
-			b.Comparisons = append(b.Comparisons, c)
-		}
-	}
-	return errors.Join(errs...)
-}
-
-// findIn returns the benchmark under the same load. The target's name matters
-// only if there are several, because a port may change from run to run.
-func findIn(baseline []reports.Benchmark, b *reports.Benchmark) (*reports.Benchmark, error) {
-	same := slices.DeleteFunc(slices.Clone(baseline), func(other reports.Benchmark) bool {
-		return keyOf(&other) != keyOf(b) || other.Settings.Keys != b.Settings.Keys ||
-			other.Settings.Distribution != b.Settings.Distribution || b.Mode == reports.FixedRate && other.Settings.Rate != b.Settings.Rate
-	})
-	if len(same) > 1 {
-		same = slices.DeleteFunc(same, func(other reports.Benchmark) bool { return other.Target != b.Target })
-	}
-	switch {
-	case len(same) == 0:
-		return nil, errors.New("the baseline has no run with the same workload, load, keys and target")
-	case same[0].Ops == 0 || same[0].Incomplete != "":
-		return nil, errors.New("its run in the baseline failed")
-	}
-	return &same[0], nil
 }

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"errors"
 	"math"
 	"math/rand/v2"
 	"strings"
@@ -64,25 +65,58 @@ func TestTheSummaryAndTheChangeAgreeWithTheFigures(t *testing.T) {
 	}
 }
 
-func TestTheBaselineGates(t *testing.T) {
-	measured := func(mode reports.Mode, opsPerSec, p99 float64) []reports.Benchmark {
-		return []reports.Benchmark{{Target: "t", Workload: "get", Mode: mode, Tally: reports.Tally{Ops: 1}, OpsPerSec: opsPerSec, Latency: reports.Latency{P99: p99}}}
+// inRounds is a result whose throughput or, at a fixed rate, whose p99 had these figures.
+func inRounds(mode reports.Mode, figures ...float64) []reports.Benchmark {
+	b := reports.Benchmark{Target: "t", Workload: "get", Mode: mode, Tally: reports.Tally{Ops: 1}}
+	for _, figure := range figures {
+		round := reports.Round{OpsPerSec: figure, P99: 900}
+		if mode == reports.FixedRate {
+			round = reports.Round{OpsPerSec: 100, P99: figure}
+		}
+		b.Rounds = append(b.Rounds, round)
+		b.OpsPerSec += round.OpsPerSec / float64(len(figures))
+		b.Latency.P99 += round.P99 / float64(len(figures))
 	}
+	return []reports.Benchmark{b}
+}
+
+func TestTheBaselineGatesByItsInterval(t *testing.T) {
+	steady := []float64{100, 100.2, 99.8, 100}
 	for _, c := range []struct {
-		now  []reports.Benchmark
-		want reports.Outcome
+		mode        reports.Mode
+		before, now []float64
+		want        reports.Judgement
 	}{
-		{measured(reports.ClosedLoop, 96, 900), reports.Clean},
-		{measured(reports.ClosedLoop, 94, 100), reports.Findings},
-		{measured(reports.FixedRate, 100, 104), reports.Clean},
-		{measured(reports.FixedRate, 100, 106), reports.Findings},
+		{reports.ClosedLoop, steady, []float64{96, 96.2, 95.8}, reports.WithinLimit},
+		{reports.ClosedLoop, steady, []float64{94, 94.2, 93.8}, reports.Regression},
+		{reports.ClosedLoop, steady, []float64{60, 110, 70}, reports.Inconclusive},
+		{reports.ClosedLoop, []float64{70, 130, 100}, []float64{80, 80, 80}, reports.Inconclusive},
+		{reports.ClosedLoop, []float64{100}, []float64{90, 90.2, 89.8}, reports.Regression},
+		{reports.ClosedLoop, []float64{100}, []float64{50}, reports.Inconclusive},
+		{reports.FixedRate, steady, []float64{104, 104.1, 103.9}, reports.WithinLimit},
+		{reports.FixedRate, steady, []float64{106, 106.1, 105.9}, reports.Regression},
 	} {
-		err := CompareWithBaseline(c.now, measured(c.now[0].Mode, 100, 100), 0.05)
-		if got := (&reports.Document{Benchmarks: c.now}).Outcome(); err != nil || got != c.want {
-			t.Errorf("%+v: outcome %d, %v", c.now[0].Comparisons, got, err)
+		d := reports.Document{Benchmarks: inRounds(c.mode, c.now...)}
+		err := CompareWithBaseline(d.Benchmarks, inRounds(c.mode, c.before...), 0.05)
+		var out strings.Builder
+		if err := errors.Join(err, d.Write(&out, reports.Table)); err != nil {
+			t.Fatal(err)
+		}
+		advised := strings.Contains(out.String(), "more --rounds may decide")
+		if !strings.Contains(out.String(), "t against baseline: "+string(c.want)) || advised != (c.want == reports.Inconclusive) ||
+			(d.Outcome() == reports.Findings) != (c.want == reports.Regression) {
+			t.Errorf("%+v: outcome %d of\n%s", c, d.Outcome(), &out)
 		}
 	}
-	if err := CompareWithBaseline(measured(reports.ClosedLoop, 1, 1), measured(reports.FixedRate, 1, 1), 0.05); err == nil {
+	if err := CompareWithBaseline(inRounds(reports.ClosedLoop, 1), inRounds(reports.FixedRate, 1), 0.05); err == nil {
 		t.Error("a baseline with another load lets the run pass")
+	}
+}
+
+func TestABaselineWithoutADigestIsComparedWithACaveat(t *testing.T) {
+	now := inRounds(reports.ClosedLoop, 50, 50)
+	now[0].Settings.Compression, now[0].Settings.Digest = 1, "0123"
+	if err := CompareWithBaseline(now, inRounds(reports.ClosedLoop, 100, 100), 0.05); err != nil || len(now[0].Faults()) != 1 || len(now[0].Caveats) != 1 {
+		t.Errorf("got %v with %+v", err, now[0])
 	}
 }

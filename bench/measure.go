@@ -45,6 +45,7 @@ func (s *session) describe(l load) reports.Benchmark {
 		Started:  time.Now(),
 		Server:   reports.Server{Product: s.target.Product()},
 		Notes:    s.notes,
+		Commands: w.Content.Commands,
 		Caveats:  slices.Clone(s.instance.Caveats),
 		Settings: reports.Settings{
 			Connections:  s.trial.connections,
@@ -62,7 +63,16 @@ func (s *session) describe(l load) reports.Benchmark {
 			Rate:         l.rate,
 			Poisson:      s.Poisson && l.rate > 0,
 			Reconnect:    s.Reconnect,
+			Digest:       w.Content.Digest,
+			NoLoad:       s.NoLoad,
+			Tracking:     s.Tracking,
 		},
+	}
+	if s.instance.Listeners != nil {
+		b.Settings.Receivers = p.Receivers
+	}
+	if s.instance.TakeCache != nil {
+		b.Settings.CacheWrites, b.Settings.StoreLatency, b.Settings.DirtyKeys = s.CacheWrites, s.StoreLatency.Seconds(), s.DirtyKeys
 	}
 	if l.rate > 0 {
 		b.Mode = reports.FixedRate

@@ -99,8 +99,8 @@ type Options struct {
 	// StartAt is when the first measurement begins, after its keys are loaded.
 	StartAt time.Time
 
-	// Baseline holds the results of an earlier run. A figure that is worse by over
-	// MaxRegression, where 0.05 is 5%, is a regression.
+	// Baseline holds the results of an earlier run. A figure that the rounds show
+	// to be worse by over MaxRegression, where 0.05 is 5%, is a regression.
 	Baseline      []reports.Benchmark
 	MaxRegression float64
 
@@ -170,7 +170,8 @@ func (o Options) withDefaults(targets int) Options {
 	o.CacheWrites = cmp.Or(o.CacheWrites, 0.1)
 	o.StoreLatency = cmp.Or(o.StoreLatency, time.Millisecond)
 	o.DirtyKeys = cmp.Or(o.DirtyKeys, 1000)
-	if targets > 1 && !o.searching() {
+	// A comparison needs rounds, which shards cannot have.
+	if compares := targets > 1 || o.Baseline != nil && o.Shards == 1; compares && !o.searching() {
 		o.Rounds = cmp.Or(o.Rounds, 6)
 	}
 	o.Rounds = cmp.Or(o.Rounds, 1)

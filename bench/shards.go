@@ -79,7 +79,7 @@ func mergeRun(parts []reports.Benchmark) (*measurement, error) {
 	}
 	whole := &measurement{histograms: engine.NewHistograms(), Benchmark: reports.Benchmark{
 		Target: first.Target, Workload: first.Workload, Title: first.Title, Mode: first.Mode, Started: first.Started,
-		Settings: first.Settings, Server: reports.Server{Product: first.Server.Product, Identity: first.Server.Identity},
+		Commands: first.Commands, Settings: first.Settings, Server: reports.Server{Product: first.Server.Product, Identity: first.Server.Identity},
 	}}
 	whole.Settings.Shard, whole.Settings.Shards, whole.Settings.Threads = 0, 0, 0
 	var d decoder

@@ -39,10 +39,12 @@ type Benchmark struct {
 	Seconds float64   `json:"seconds"`
 	// Behind is how many seconds late a fixed rate sent the last of a count of
 	// requests, less a grace of a tenth of a second.
-	Behind    float64   `json:"behind_seconds,omitempty"`
-	Settings  Settings  `json:"settings"`
-	Server    Server    `json:"server"`
-	Generator Generator `json:"generator"`
+	Behind   float64  `json:"behind_seconds,omitempty"`
+	Settings Settings `json:"settings"`
+	// Commands counts by name those that a workload file or a log held.
+	Commands  map[string]int `json:"commands,omitempty"`
+	Server    Server         `json:"server"`
+	Generator Generator      `json:"generator"`
 
 	// Series has each second of the run, round after round.
 	Series []Second `json:"series,omitempty"`
@@ -156,6 +158,15 @@ type Settings struct {
 	Poisson   bool    `json:"poisson,omitempty"`
 	Exponent  float64 `json:"zipf_exponent,omitempty"`
 	Reconnect bool    `json:"reconnect,omitempty"`
+	NoLoad    bool    `json:"no_load,omitempty"`
+	Tracking  bool    `json:"tracking,omitempty"`
+	// Digest stands for the commands of a workload file, a log or a long typed line.
+	Digest string `json:"digest,omitempty"`
+	// Receivers is set for messaging workloads, and the next three for caching ones.
+	Receivers    int     `json:"receivers,omitempty"`
+	CacheWrites  float64 `json:"cache_writes,omitempty"`
+	StoreLatency float64 `json:"store_latency_seconds,omitempty"`
+	DirtyKeys    int     `json:"dirty_keys,omitempty"`
 	// Shard, from 0, is this result's part of a run that was split in Shards.
 	Shard  int `json:"shard,omitempty"`
 	Shards int `json:"shards,omitempty"`
@@ -230,14 +241,18 @@ const (
 // Judgement is what a comparison shows.
 type Judgement string
 
-// The judgements. The last two are those of a comparison with a baseline.
+// The judgements. The last three are those of a comparison with a baseline.
 const (
 	Better       Judgement = "better"
 	Worse        Judgement = "worse"
 	NoDifference Judgement = "no significant difference"
 	WithinLimit  Judgement = "within the limit"
 	Regression   Judgement = "regression"
+	Inconclusive Judgement = "inconclusive"
 )
+
+// Baseline is what a comparison with an earlier run is against.
+const Baseline = "baseline"
 
 // Interval is a confidence interval.
 type Interval struct {
@@ -248,7 +263,7 @@ type Interval struct {
 
 // Comparison sets a benchmark against the same load elsewhere.
 type Comparison struct {
-	// Against is the first target of the run, or "baseline".
+	// Against is the first target of the run, or [Baseline].
 	Against string `json:"against"`
 	Metric  Metric `json:"metric"`
 	// From is the figure of Against and To the benchmark's own, each over all rounds.

@@ -60,6 +60,28 @@ func (g chartGroup) lines(points func(Benchmark) []page.Point) (lines []page.Ser
 	return lines
 }
 
+// linesByLoad is lines for a chart that does not show the rate. It draws the chosen
+// benchmarks, and each one's load is in its name or, if all had the same, in the suffix.
+func (g chartGroup) linesByLoad(chosen func(Benchmark) bool, points func(Benchmark) []page.Point) (lines []page.Series, suffix string) {
+	loads := lo.Uniq(lo.FilterMap(g.benchmarks, func(b Benchmark, _ int) (string, bool) { return b.describeMode(), chosen(b) }))
+	// A name's further lines come after all the first ones, which so keep their colours.
+	var further []page.Series
+	for _, same := range lo.PartitionBy(g.benchmarks, g.nameOf) {
+		own := lo.FilterMap(same, func(b Benchmark, _ int) (page.Series, bool) {
+			if !chosen(b) {
+				return page.Series{}, false
+			}
+			return page.Series{Name: g.nameOf(b) + lo.Ternary(len(loads) > 1, " "+b.describeMode(), ""), Points: points(b)}, true
+		})
+		lines = append(lines, lo.FirstOr(own, page.Series{Name: g.nameOf(same[0])}))
+		further = append(further, lo.Drop(own, 1)...)
+	}
+	if len(loads) == 1 && !slices.ContainsFunc(g.benchmarks, func(b Benchmark) bool { return chosen(b) && b.Settings.Rate == 0 }) {
+		suffix = " (" + loads[0] + ")"
+	}
+	return append(lines, further...), suffix
+}
+
 func (g chartGroup) has(mode Mode) bool {
 	return slices.ContainsFunc(g.benchmarks, func(b Benchmark) bool { return b.Mode == mode })
 }
@@ -70,10 +92,7 @@ func (g chartGroup) percentiles() page.Chart {
 	if closed {
 		title = "Latency in a closed loop"
 	}
-	return page.Chart{Title: title + g.subject, X: percentileAxis, Y: latencyAxis, Series: g.lines(func(b Benchmark) (points []page.Point) {
-		if (b.Mode == ClosedLoop) != closed {
-			return nil
-		}
+	lines, load := g.linesByLoad(inClosedLoop(closed), func(b Benchmark) (points []page.Point) {
 		// Without a valid histogram there is no curve.
 		if h, err := b.Latency.Decode(); err == nil {
 			for _, bracket := range h.CumulativeDistributionWithTicks(ticks) {
@@ -81,7 +100,13 @@ func (g chartGroup) percentiles() page.Chart {
 			}
 		}
 		return points
-	})}
+	})
+	return page.Chart{Title: title + g.subject + load, X: percentileAxis, Y: latencyAxis, Series: lines}
+}
+
+// inClosedLoop chooses the benchmarks that were, or else those that were not.
+func inClosedLoop(closed bool) func(Benchmark) bool {
+	return func(b Benchmark) bool { return (b.Mode == ClosedLoop) == closed }
 }
 
 func (g chartGroup) curve() page.Chart {
@@ -103,15 +128,13 @@ func (g chartGroup) curve() page.Chart {
 
 // timeline prefers a closed loop, whose throughput is the server's choice.
 func (g chartGroup) timeline() page.Chart {
-	closed := g.has(ClosedLoop)
-	return page.Chart{Title: "Operations per second" + g.subject, X: secondAxis, Y: rateAxis, Series: g.lines(func(b Benchmark) (points []page.Point) {
-		if (b.Mode == ClosedLoop) == closed {
-			elapsed := 0.0
-			for _, s := range b.Series {
-				elapsed += s.Seconds
-				points = append(points, page.Point{X: elapsed, Y: display.Ratio(s.Ops, s.Seconds)})
-			}
+	lines, load := g.linesByLoad(inClosedLoop(g.has(ClosedLoop)), func(b Benchmark) (points []page.Point) {
+		elapsed := 0.0
+		for _, s := range b.Series {
+			elapsed += s.Seconds
+			points = append(points, page.Point{X: elapsed, Y: display.Ratio(s.Ops, s.Seconds)})
 		}
 		return points
-	})}
+	})
+	return page.Chart{Title: "Operations per second" + g.subject + load, X: secondAxis, Y: rateAxis, Series: lines}
 }

@@ -57,6 +57,46 @@ func TestOnlyARateThatWasAskedForMustBeKeptUp(t *testing.T) {
 	}
 }
 
+func TestResultsAtDifferentRatesAreMarked(t *testing.T) {
+	at := func(target, workload string, rate float64) Benchmark {
+		b := loaded(t, "benchmarks.json").Benchmarks[0]
+		b.Target, b.Workload, b.Mode, b.Settings = target, workload, FixedRate, Settings{Rate: rate}
+		return b
+	}
+	for want, view := range map[string]benchmarkView{
+		"|get at 100/s|set at 200/s":             {at("a", "get", 100), at("a", "set", 200)},
+		": get|a at 100/s|b at 200/s|a at 300/s": {at("a", "get", 100), at("a", "get", 300), at("b", "get", 200)},
+		": get (at 100/s)|a|b":                   {at("a", "get", 100), at("b", "get", 100)},
+	} {
+		chart := view.charts()[0]
+		got := strings.TrimPrefix(chart.Title, "Latency at a fixed rate")
+		for _, line := range chart.Series {
+			got += "|" + line.Name
+		}
+		if got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+	before, after := &Document{Benchmarks: []Benchmark{at("a", "get", 100)}}, &Document{Benchmarks: []Benchmark{at("a", "get", 200)}}
+	after.Benchmarks[0].Latency.P99 *= 2
+	for _, c := range Compare(before, after) {
+		if c.Before != "-" && c.After != "-" {
+			t.Errorf("two rates are compared in %+v", c)
+		}
+	}
+}
+
+func TestAnInterruptionIsNoFaultAndHidesNone(t *testing.T) {
+	for tally, want := range map[Tally]string{
+		{}: unmarked, {Ops: 1, Unanswered: 5, Unsent: 5}: unmarked, {Ops: 1, Wrong: 1}: "FAIL", {Unanswered: 1, Disconnects: 1}: "FAIL",
+	} {
+		view := benchmarkView{{Mode: FixedRate, Tally: tally, Incomplete: "interrupted", Search: &Search{}}}
+		if got := view.summary()[0]; got.Mark != want || !strings.Contains(got.Text, "interrupted") {
+			t.Errorf("%+v: got %+v", tally, got)
+		}
+	}
+}
+
 func TestAReportNamesEachKindOfMachineOnce(t *testing.T) {
 	for cores, want := range map[int]page.Paragraph{
 		2: "Server: Linux 6.1. Generator: linux/amd64, Xeon, 2 cores.",

@@ -14,6 +14,10 @@ func (b Benchmark) Outcome() Outcome { return cleanUnless(len(b.Faults()) > 0, F
 
 // Faults returns what makes the benchmark a finding, or nothing.
 func (b Benchmark) Faults() []string {
+	if b.wasInterrupted() && b.Disconnects == 0 {
+		// These were cut off by the user, not by the server.
+		b.Unanswered = 0
+	}
 	var faults []string
 	for _, kind := range []struct {
 		count int64
@@ -28,6 +32,9 @@ func (b Benchmark) Faults() []string {
 		if kind.count > 0 {
 			faults = append(faults, kind.name+": "+display.Number(kind.count))
 		}
+	}
+	if b.wasInterrupted() {
+		return faults
 	}
 	// A rate that respgauge chose, in a search or as a share, was not asked for.
 	if shortfall := b.shortfall(); shortfall != "" && b.Mode == FixedRate && b.Settings.Share == 0 {
@@ -48,6 +55,16 @@ func (b Benchmark) Faults() []string {
 		}
 	}
 	return faults
+}
+
+// wasInterrupted reports whether the user ended the run, which says nothing of the server.
+func (b Benchmark) wasInterrupted() bool {
+	return b.Incomplete == "interrupted"
+}
+
+// isInconclusive reports whether its rounds leave open how it compares with the baseline.
+func (b Benchmark) isInconclusive() bool {
+	return slices.ContainsFunc(b.Comparisons, func(c Comparison) bool { return c.Verdict == Inconclusive })
 }
 
 // shortfall says by how much a fixed rate was missed, if by over 1%.
@@ -72,6 +89,7 @@ func (b Benchmark) warnings() []string {
 		}
 	}
 	add(b.Settings.Share > 0 && b.shortfall() != "", "the rate at which latency is measured was not kept up")
+	add(b.wasInterrupted(), "the run was interrupted")
 	add(len(b.Search.missedBelow()) > 0, "the rate found is not reliable")
 	add(b.Disconnects > 0 && b.Failures() == 0, "connections were lost")
 	add(b.Generator.Limiting, "the generator was the limit")
@@ -95,7 +113,14 @@ func (b Benchmark) Remarks() []string {
 	case b.Generator.Limiting:
 		remarks = append(remarks, "The generator was the limit: its own lag is much of this latency. Give it more --threads, cores or shards.")
 	}
-	add("The rate was not kept up: %s requests were still unsent at the end. Their wait so far counts as latency.", b.Unsent)
+	if b.wasInterrupted() {
+		remarks = append(remarks, "The run was interrupted, so these figures are partial.")
+	} else {
+		add("The rate was not kept up: %s requests were still unsent at the end. Their wait so far counts as latency.", b.Unsent)
+	}
+	if b.isInconclusive() {
+		remarks = append(remarks, "The comparison with the baseline is inconclusive. "+b.adviceForTheGate())
+	}
 	if missed := b.Search.missedBelow(); len(missed) > 0 {
 		remarks = append(remarks, "The objective was missed at lower rates too ("+strings.Join(missed, " and ")+
 			" a second), so the rate found is not reliable. Repeat with a longer --duration.")
@@ -113,6 +138,13 @@ func (b Benchmark) Remarks() []string {
 		remarks = append(remarks, display.Number(b.Problems[text])+" × "+text)
 	}
 	return remarks
+}
+
+func (b Benchmark) adviceForTheGate() string {
+	if b.Search != nil || b.Settings.Shards > 1 {
+		return "It needs rounds, which neither --slo nor --shard has."
+	}
+	return "Give both runs more --rounds, or a quieter machine."
 }
 
 // missedBelow returns the rates that missed the objective although a higher one held it.

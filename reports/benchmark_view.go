@@ -50,7 +50,11 @@ func (v benchmarkView) summary() []page.Verdict {
 		if len(faults) > 0 {
 			text += "; " + strings.Join(faults, "; ")
 		}
-		verdicts = append(verdicts, worst(target).verdict(target[0].Target, text+target.warnings()))
+		verdict := worst(target).verdict(target[0].Target, text+target.warnings())
+		if len(faults) == 0 && slices.ContainsFunc(target, Benchmark.wasInterrupted) {
+			verdict.Mark = unmarked
+		}
+		verdicts = append(verdicts, verdict)
 	}
 	return append(verdicts, v.comparisonVerdicts()...)
 }
@@ -76,6 +80,14 @@ func (v benchmarkView) label(b Benchmark) string {
 		label += " -d " + b.Settings.ValueSize
 	}
 	return label
+}
+
+// labelWithRate is label, and then the rate if the benchmark had one.
+func (v benchmarkView) labelWithRate(b Benchmark) string {
+	if b.Settings.Rate == 0 {
+		return v.label(b)
+	}
+	return v.label(b) + " " + b.describeMode()
 }
 
 func (v benchmarkView) blocks() []page.Block {

@@ -49,9 +49,14 @@ func (d *Document) facts() []fact {
 	}
 	for _, b := range d.Benchmarks {
 		item := fmt.Sprintf("%s %s -c %d -P %d -d %s ", b.Workload, b.Mode, b.Settings.Connections, b.Settings.Pipeline, b.Settings.ValueSize)
+		// A figure at another rate is another item, and is not set beside this one.
+		rate := ""
+		if b.Settings.Rate > 0 {
+			rate = " " + b.describeMode()
+		}
 		facts = append(facts,
-			fact{b.Target, item + "ops/s", display.Rounded(b.OpsPerSec), b.OpsPerSec, 0},
-			fact{b.Target, item + "p99", display.Latency(b.Latency.P99), b.Latency.P99, 0},
+			fact{b.Target, item + "ops/s" + lo.Ternary(b.Mode == RateSearch, "", rate), display.Rounded(b.OpsPerSec), b.OpsPerSec, 0},
+			fact{b.Target, item + "p99" + rate, display.Latency(b.Latency.P99), b.Latency.P99, 0},
 			fact{b.Target, item + "failures", display.Number(b.Failures()), 0, int(min(b.Failures(), 1))})
 	}
 	for _, c := range d.Checks {

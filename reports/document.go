@@ -87,9 +87,10 @@ func cleanUnless(applies bool, outcome Outcome) Outcome {
 	return Clean
 }
 
-// hasGaps reports whether the run left out a step, or specs or commands that the servers should handle.
+// hasGaps reports whether the run left out a step, or specs or commands that the servers
+// should handle, or left a comparison with a baseline open.
 func (d *Document) hasGaps() bool {
-	return len(d.Omissions) > 0 ||
+	return len(d.Omissions) > 0 || slices.ContainsFunc(d.Benchmarks, Benchmark.isInconclusive) ||
 		slices.ContainsFunc(d.Conformance, func(c Conformance) bool { return len(c.gaps()) > 0 }) ||
 		slices.ContainsFunc(d.Differentials, func(run Differential) bool { return len(run.gaps()) > 0 })
 }

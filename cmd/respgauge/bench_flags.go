@@ -95,7 +95,7 @@ func (f *benchFlags) addLoadFlags(cmd *cobra.Command) {
 	flags.IntSliceVarP(&o.Connections, "connections", "c", nil, "`number` of connections, or a list to sweep (default 50)")
 	flags.IntSliceVarP(&o.Pipelines, "pipeline", "P", nil, "`number` of requests in flight on each, or a list to sweep (default 1)")
 	flags.IntVar(&o.Threads, "threads", 0, "generator threads (default: half of the cores, up to 4)")
-	flags.IntVar(&o.Rounds, "rounds", 0, "repeats of each measurement (default 1, or 6 with several targets)")
+	flags.IntVar(&o.Rounds, "rounds", 0, "repeats of each measurement (default 1, or 6 with several targets or a baseline)")
 	flags.Var(shardValue{o}, "shard", "this process's part of a split run, counted from 0, such as 0/4")
 	flags.Var((*instantValue)(&o.StartAt), "start-at", "when to begin: RFC 3339, or seconds since 1970")
 	flags.BoolVarP(&f.loop, "loop", "l", false, "repeat until interrupted")
@@ -112,7 +112,7 @@ func (f *benchFlags) addOutputFlags(cmd *cobra.Command) {
 	flags.StringVar(&f.hgrm, "hgrm", "", "`directory` for a .hgrm percentile table of each result")
 	flags.StringVar(&f.baselinePath, "baseline", "", "results `file` of an earlier run to compare with")
 	f.options.MaxRegression = 0.05
-	flags.Var((*percentValue)(&f.options.MaxRegression), "max-regression", "exit 1 if a figure is this much worse than the baseline's")
+	flags.Var((*percentValue)(&f.options.MaxRegression), "max-regression", "exit 1 if the rounds show a figure this much worse than the baseline's")
 }
 
 // complete turns the flags into options, and refuses those that contradict.

@@ -47,6 +47,10 @@ func (p *classicPrinter) print(b reports.Benchmark) {
 	if p.several {
 		b.Title += " on " + b.Target
 	}
+	if b.Mode == reports.RateSearch {
+		// Each search ends at a rate of its own.
+		b.Title += " at " + display.Rounded(b.Settings.Rate) + "/s"
+	}
 	_, err := fmt.Fprintln(p.cmd.OutOrStdout(), p.header+p.line(&b))
 	p.err = cmp.Or(p.err, err)
 	p.header = ""

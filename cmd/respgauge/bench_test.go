@@ -113,7 +113,7 @@ func TestBenchSavesItsFilesAndGatesOnThem(t *testing.T) {
 
 	baseline := filepath.Join(dir, "results.json")
 	saved, _ := os.ReadFile(baseline)
-	for earlier, want := range map[string]int{"0.001": 0, "1e12": 1} {
+	for earlier, want := range map[string]int{"0.001": 0, "1e30": 1} {
 		if err := os.WriteFile(baseline, regexp.MustCompile(`"ops_per_sec": [^,]+`).ReplaceAll(saved, []byte(`"ops_per_sec": `+earlier)), 0o600); err != nil {
 			t.Fatal(err)
 		}

@@ -96,11 +96,12 @@ func ParseFile(path string, r io.Reader) (Workload, error) {
 	if err := eachLine(path, r, parser.line); err != nil {
 		return Workload{}, err
 	}
-	s := script{origin: fromFile}
+	s, held := script{origin: fromFile}, newInventory()
 	for _, section := range parser.sections {
 		if err := section.check(); err != nil {
 			return Workload{}, fmt.Errorf("%s: %w", section.where, err)
 		}
+		section.addTo(held)
 		if section.isLoad {
 			s.loads = append(s.loads, load{trip: section.trips[0]})
 		} else {
@@ -111,7 +112,7 @@ func ParseFile(path string, r io.Reader) (Workload, error) {
 		return Workload{}, fmt.Errorf(`%s: the file has no "operation" line`, path)
 	}
 	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-	return Workload{Name: name, Title: name, script: func(Params) script { return s }}, nil
+	return Workload{Name: name, Title: name, Content: held.content(), script: func(Params) script { return s }}, nil
 }
 
 func (p *fileParser) line(line, where string) error {
@@ -194,6 +195,16 @@ func parseCommand(words []string, where string) (command, error) {
 		return cmd, errors.New("SELECT cannot be benchmarked: name the database in the target")
 	}
 	return cmd, checkRepeatable(cmd.words)
+}
+
+func (s section) addTo(held *inventory) {
+	held.note("weight", fmt.Sprint(s.weight))
+	for _, commands := range s.trips {
+		held.note("round trip")
+		for _, cmd := range commands {
+			held.command(cmd.words)
+		}
+	}
 }
 
 func (s section) check() error {

@@ -44,6 +44,7 @@ type recording struct {
 	// open has the transaction that each client is in the middle of.
 	open  map[int]record
 	bytes int
+	held  *inventory
 	// leftOut counts the commands that would upset a connection.
 	leftOut int
 	// manyDBs says that the log moves between databases. If it does not, it is
@@ -53,7 +54,7 @@ type recording struct {
 
 // ParseLog reads the output of MONITOR. Its errors name the line.
 func ParseLog(path string, r io.Reader) (Workload, error) {
-	log := &recording{clients: map[string]int{}, open: map[int]record{}}
+	log := &recording{clients: map[string]int{}, open: map[int]record{}, held: newInventory()}
 	if err := eachLine(path, r, log.line); err != nil {
 		return Workload{}, err
 	}
@@ -61,7 +62,7 @@ func ParseLog(path string, r io.Reader) (Workload, error) {
 		return Workload{}, fmt.Errorf("%s: the log has no command to replay", path)
 	}
 	name := "replay " + filepath.Base(path)
-	return Workload{Name: name, Title: name, AsTyped: true, Recorded: true, special: log.instance}, nil
+	return Workload{Name: name, Title: name, AsTyped: true, Recorded: true, Content: log.held.content(), special: log.instance}, nil
 }
 
 func (l *recording) line(line, _ string) error {
@@ -93,6 +94,8 @@ func (l *recording) line(line, _ string) error {
 	if l.bytes += len(line); l.bytes > longestLog {
 		return fmt.Errorf("the log is longer than %s", display.Bytes(longestLog))
 	}
+	l.held.note(strconv.Itoa(client), head[1])
+	l.held.command(words)
 	l.add(client, db, words)
 	return nil
 }

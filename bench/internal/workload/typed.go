@@ -102,6 +102,11 @@ func Typed(words []string, data ...string) (Workload, error) {
 	w := Workload{AsTyped: true, length: len(op.trips)}
 	if len(title) > longestTitle {
 		title = strings.ToValidUTF8(title[:longestTitle], "") + "..."
+		held := newInventory()
+		for _, commands := range op.trips {
+			held.command(secret.HideInRequest(commands[0].words))
+		}
+		w.Content = held.content()
 	}
 	w.Name, w.Title, op.name = title, title, title
 	w.special = func(p Params) (*Instance, error) { return typedInstance(p, op) }

@@ -32,6 +32,8 @@ type Workload struct {
 	AsTyped bool
 	// Recorded says that it has an end of its own, and may touch anything.
 	Recorded bool
+	// Content is empty where the name tells all.
+	Content Content
 
 	// length is the number of commands in a typed sequence.
 	length       int

@@ -1,0 +1,175 @@
+package bench
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/samber/lo"
+
+	"github.com/respgauge/respgauge/reports"
+)
+
+// CompareWithBaseline judges each benchmark against the same work in an earlier
+// run. It is a regression if its rounds show it worse by more than limit, where
+// 0.05 is 5%, and inconclusive if they show neither that nor the opposite. It is
+// an error if a benchmark has nothing to be compared with.
+func CompareWithBaseline(benchmarks, baseline []reports.Benchmark, limit float64) error {
+	type pair struct {
+		b, earlier *reports.Benchmark
+		metric     reports.Metric
+	}
+	var pairs []pair
+	var errs []error
+	for i := range benchmarks {
+		b := &benchmarks[i]
+		// A rate that follows the measured throughput is another load in each run.
+		if b.Settings.Share > 0 {
+			continue
+		}
+		earlier, err := findIn(baseline, b)
+		if err != nil {
+			errs = append(errs, fmt.Errorf("%s (%s): %w", b.Workload, b.DescribeLoad(), err))
+			continue
+		}
+		if !recordsAllWork(earlier.Settings) && recordsAllWork(b.Settings) {
+			b.Caveats = append(b.Caveats, "the baseline had values that compress, and does not record all of its work")
+		}
+		pairs = append(pairs, pair{b, earlier, reports.Throughput})
+		if b.Mode == reports.FixedRate {
+			pairs = append(pairs, pair{b, earlier, reports.TailLatency})
+		}
+	}
+	// Many comparisons are many chances of a false alarm, so each gets stricter.
+	confidence := 1 - 0.05/float64(len(pairs))
+	for _, p := range pairs {
+		c := compare(p.b, p.earlier, reports.Baseline, p.metric)
+		if margin, known := marginOfChange(p.b.Rounds, p.earlier.Rounds, p.metric, confidence); known {
+			// Wild rounds can give a bound that JSON cannot hold.
+			factor := min(math.Exp(margin), math.MaxFloat32)
+			c.Interval = &reports.Interval{Low: (1+c.Change)/factor - 1, High: (1+c.Change)*factor - 1, Confidence: confidence}
+		}
+		c.Verdict = judgeAgainstLimit(c, limit)
+		p.b.Comparisons = append(p.b.Comparisons, c)
+	}
+	return errors.Join(errs...)
+}
+
+// marginOfChange returns half of the interval of the logarithm of a ratio between
+// two runs. Their rounds are not paired, so the margins of the two means add in
+// squares. A run of one round is taken to vary as the other's rounds do.
+func marginOfChange(these, those []reports.Round, metric reports.Metric, confidence float64) (margin float64, known bool) {
+	more, fewer := logFigures(these, metric), logFigures(those, metric)
+	if len(more) < len(fewer) {
+		more, fewer = fewer, more
+	}
+	ofMean := func(values []float64) float64 {
+		interval := meanInterval(values, confidence)
+		return (interval.High - interval.Low) / 2
+	}
+	switch {
+	case len(more) < 2:
+		return 0, false
+	case len(fewer) < 2:
+		return ofMean(more) * math.Sqrt(float64(1+len(more))), true
+	}
+	return math.Hypot(ofMean(more), ofMean(fewer)), true
+}
+
+func logFigures(rounds []reports.Round, metric reports.Metric) []float64 {
+	return lo.FilterMap(rounds, func(r reports.Round, _ int) (float64, bool) {
+		return math.Log(figure(metric, r)), figure(metric, r) > 0
+	})
+}
+
+func judgeAgainstLimit(c reports.Comparison, limit float64) reports.Judgement {
+	if c.Interval == nil {
+		return reports.Inconclusive
+	}
+	leastHarm, mostHarm := c.Interval.Low, c.Interval.High
+	if c.Metric == reports.Throughput {
+		leastHarm, mostHarm = -mostHarm, -leastHarm
+	}
+	switch {
+	case leastHarm > limit:
+		return reports.Regression
+	case mostHarm <= limit:
+		return reports.WithinLimit
+	}
+	return reports.Inconclusive
+}
+
+// findIn returns the benchmark of the same work. The target's name matters only
+// if there are several, because a port may change from run to run.
+func findIn(baseline []reports.Benchmark, b *reports.Benchmark) (*reports.Benchmark, error) {
+	similar := lo.Filter(baseline, func(other reports.Benchmark, _ int) bool { return keyOf(&other) == keyOf(b) })
+	same := lo.Filter(similar, func(other reports.Benchmark, _ int) bool { return otherWork(&other, b) == nil })
+	if len(similar) > 0 && len(same) == 0 {
+		return nil, otherWork(&similar[0], b)
+	}
+	if len(same) > 1 {
+		same = slices.DeleteFunc(same, func(other reports.Benchmark) bool { return other.Target != b.Target })
+	}
+	switch {
+	case len(same) == 0:
+		return nil, errors.New("the baseline has no run with the same workload, load and target")
+	case same[0].Ops == 0 || same[0].Incomplete != "":
+		return nil, errors.New("its run in the baseline failed")
+	}
+	return &same[0], nil
+}
+
+// recordsAllWork reports whether a result is of a release that records a digest,
+// and the other settings that came with it. All of those have a compression ratio.
+func recordsAllWork(s reports.Settings) bool {
+	return s.Compression > 0
+}
+
+// otherWork names a setting by which two results of one load did different work.
+func otherWork(earlier, b *reports.Benchmark) error {
+	was, is := earlier.Settings, b.Settings
+	if b.Mode == reports.RateSearch {
+		// The rate is what a search finds.
+		was.Rate = is.Rate
+	}
+	err := cmp.Or(
+		differs("the number of keys", was.Keys, is.Keys),
+		differs("the distribution", was.Distribution, is.Distribution),
+		differs("the Zipf exponent", was.Exponent, is.Exponent),
+		differs("the rate", was.Rate, is.Rate),
+		differs("--poisson", was.Poisson, is.Poisson),
+		differs("the protocol", was.Protocol, is.Protocol),
+		differs("reconnecting", was.Reconnect, is.Reconnect),
+		differs("the number of shards", was.Shards, is.Shards),
+		differs("the objective", objectiveOf(earlier), objectiveOf(b)),
+	)
+	if err != nil || !recordsAllWork(was) {
+		return err
+	}
+	return cmp.Or(
+		differs("the digest of the commands", was.Digest, is.Digest),
+		differs("the compression ratio", was.Compression, is.Compression),
+		differs("--no-load", was.NoLoad, is.NoLoad),
+		differs("tracking", was.Tracking, is.Tracking),
+		differs("the number of receivers", was.Receivers, is.Receivers),
+		differs("the share of writes", was.CacheWrites, is.CacheWrites),
+		differs("the store's latency", was.StoreLatency, is.StoreLatency),
+		differs("the number of dirty keys", was.DirtyKeys, is.DirtyKeys),
+	)
+}
+
+func objectiveOf(b *reports.Benchmark) string {
+	if b.Search == nil {
+		return "none"
+	}
+	return fmt.Sprintf("p%v=%vus", b.Search.Percentile, b.Search.Limit)
+}
+
+func differs[T comparable](setting string, was, is T) error {
+	if was == is {
+		return nil
+	}
+	return fmt.Errorf("the baseline is of other work: %s was %v, and is now %v", setting, was, is)
+}
