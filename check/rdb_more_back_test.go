@@ -7,7 +7,9 @@ import (
 	"io"
 	"math/rand/v2"
 	"path/filepath"
+	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/respgauge/respgauge/check"
@@ -16,36 +18,42 @@ import (
 	"github.com/respgauge/respgauge/reports"
 )
 
-// elementsOf returns the elements of the key "large", each as text.
-func elementsOf(t *testing.T, data []byte) (elements []string) {
+// valueOf returns the value of the key "large", or nil.
+func valueOf(t *testing.T, data []byte) (value rdb.Value) {
 	t.Helper()
 	decoder, err := rdb.NewDecoder(bytes.NewReader(data))
 	for err == nil {
 		var record *rdb.Record
-		if record, err = decoder.Next(); err != nil || string(record.Key) != "large" {
-			continue
-		}
-		switch value := record.Value.(type) {
-		case rdb.List:
-			elements = value
-		case rdb.Set:
-			elements = value
-		case rdb.Hash:
-			for _, field := range value {
-				elements = append(elements, field.Name+"="+field.Value)
-			}
-		case rdb.SortedSet:
-			for _, member := range value {
-				elements = append(elements, member.Name+"="+rdb.FormatScore(member.Score))
-			}
-		case *rdb.Stream:
-			for _, entry := range value.Entries {
-				elements = append(elements, fmt.Sprint(entry))
-			}
+		if record, err = decoder.Next(); err == nil && string(record.Key) == "large" {
+			value = record.Value
 		}
 	}
 	if !errors.Is(err, io.EOF) {
 		t.Fatal(err)
+	}
+	return value
+}
+
+// elementsOf returns the elements of the key "large", each as text.
+func elementsOf(t *testing.T, data []byte) (elements []string) {
+	t.Helper()
+	switch value := valueOf(t, data).(type) {
+	case rdb.List:
+		elements = value
+	case rdb.Set:
+		elements = value
+	case rdb.Hash:
+		for _, field := range value {
+			elements = append(elements, field.Name+"="+field.Value)
+		}
+	case rdb.SortedSet:
+		for _, member := range value {
+			elements = append(elements, member.Name+"="+rdb.FormatScore(member.Score))
+		}
+	case *rdb.Stream:
+		for _, entry := range value.Entries {
+			elements = append(elements, fmt.Sprint(entry))
+		}
 	}
 	return elements
 }
@@ -101,6 +109,61 @@ func TestAKeyWithAShortNameComesBackInPartWhenItIsTheOnlyOne(t *testing.T) {
 	}
 }
 
+func TestAHashComesBackFromBetweenTwoHoles(t *testing.T) {
+	const n = 20_000
+	var hash rdb.Hash
+	for _, number := range rand.New(rand.NewPCG(1, 1)).Perm(n) {
+		hash = append(hash, rdb.Field{Name: fmt.Sprint("field:", number), Value: fmt.Sprint("value:", number)})
+	}
+	original := encodeRDB(rdb.EncoderOptions{}, append(smallEntries("key", 50), rdb.Entry{Key: []byte("large"), Value: hash}))
+	for shift := 0; shift < 24; shift += 6 {
+		got := elementsOf(t, salvageRDB(t, fixtures.Zero(fixtures.Zero(original, 100_000+shift, 4096), 300_000, 4096)).output)
+		isWrong := slices.ContainsFunc(got, func(element string) bool {
+			field, value, _ := strings.Cut(element, "=")
+			return value != strings.Replace(field, "field:", "value:", 1) || value == field
+		})
+		if isWrong || len(got) < n*97/100 {
+			t.Errorf("shift %d: %d fields, a wrong one among them: %t", shift, len(got), isWrong)
+		}
+	}
+}
+
+func TestAPartialStreamKeepsItsGroups(t *testing.T) {
+	var stream rdb.Stream
+	for i := range uint64(20_000) {
+		stream.LastID, stream.EntriesAdded = rdb.StreamID{Ms: i + 1}, i+1
+		stream.Entries = append(stream.Entries, rdb.StreamEntry{ID: stream.LastID, Fields: []string{"n", fmt.Sprint(i * i)}})
+	}
+	stream.Groups = []rdb.Group{{
+		Name: "workers", LastID: rdb.StreamID{Ms: 7}, EntriesRead: 7, Consumers: []rdb.Consumer{{Name: "first", SeenAt: 5e11, ActiveAt: 5e11}},
+		Pending: []rdb.Pending{{ID: rdb.StreamID{Ms: 7}, Consumer: "first", DeliveredAt: 5e11, Deliveries: 1}},
+	}}
+	original := encodeRDB(rdb.EncoderOptions{}, append([]rdb.Entry{{Key: []byte("large"), Value: &stream}}, smallEntries("key", 50)...))
+	got, _ := valueOf(t, salvageRDB(t, fixtures.Zero(original, 40_960, 4096)).output).(*rdb.Stream)
+	if got == nil {
+		t.Fatal("the stream is lost")
+	}
+	if len(got.Entries) < 19_000 || !reflect.DeepEqual(got.Groups, stream.Groups) {
+		t.Errorf("%d entries are left, with the groups %+v", len(got.Entries), got.Groups)
+	}
+}
+
+func TestARepeatedMemberIsDroppedFromAPackedCollection(t *testing.T) {
+	for _, c := range []struct {
+		stored string
+		want   rdb.Value
+	}{
+		{"\x14\x05large\x10\x10\x00\x00\x00\x03\x00\x81a\x02\x81b\x02\x81a\x02\xff", rdb.Set{"a", "b"}},
+		{"\x0b\x05large\x0e\x02\x00\x00\x00\x03\x00\x00\x00\x01\x00\x01\x00\x02\x00", rdb.Set{"1", "2"}},
+		{"\x10\x05large\x13\x13\x00\x00\x00\x04\x00\x81a\x02\x81b\x02\x81a\x02\x81c\x02\xff", rdb.Hash{{Name: "a", Value: "b"}}},
+	} {
+		s := salvageRDB(t, sealed("REDIS0011\xfe\x00"+c.stored))
+		if got := valueOf(t, s.output); !reflect.DeepEqual(got, c.want) || len(s.account.PartialKeys) != 1 {
+			t.Errorf("got %v, want %v: %+v", got, c.want, s.account)
+		}
+	}
+}
+
 // repairWith returns the account and the directory of a plain repair with another file.
 func repairWith(t *testing.T, damaged, other []byte) (*reports.Repair, string) {
 	t.Helper()
@@ -132,6 +195,27 @@ func TestTwoDamagedCopiesGiveTheOriginal(t *testing.T) {
 			if repair, out := repairWith(t, copies[i], copies[1-i]); !bytes.Equal(loadFile(t, out, "dump.rdb"), original) || len(repair.Doubts) > 0 {
 				t.Errorf("%s, copy %d: got %.300v", name, i, repair.Actions)
 			}
+		}
+	}
+}
+
+func TestThreeCopiesGiveTheOriginalWhereNoTwoDo(t *testing.T) {
+	original := encodeRDB(rdb.EncoderOptions{}, smallEntries("key", 9000))
+	for _, step := range []int{60_000, 6000} {
+		var paths []string
+		for intact := range 3 {
+			data := original
+			for place, offset := 0, 1000; offset < len(original)-1000; place, offset = place+1, offset+step/3 {
+				if place%3 != intact {
+					data = fixtures.Overwrite(data, offset+20*intact, 300, uint64(offset+intact))
+				}
+			}
+			paths = append(paths, saveFile(t, "dump.rdb", data))
+		}
+		out := filepath.Join(t.TempDir(), "fixed")
+		_, err := check.Repair(t.Context(), check.Input{Path: paths[0]}, out, check.RepairOptions{With: paths[1:]})
+		if err != nil || !bytes.Equal(loadFile(t, out, "dump.rdb"), original) {
+			t.Errorf("holes every %d bytes: the copy is not the original: %v", step, err)
 		}
 	}
 }

@@ -251,9 +251,41 @@ func TestALengthThatSwallowsItsNeighboursIsFound(t *testing.T) {
 	length := keys["key:50"][0].end - len("value:50") - 1
 	damaged := fixtures.Overwrite(original, length+1, 8, 1)
 	damaged[length] = byte(keys["key:52"][0].end - length - 1)
-	s := salvageRDB(t, damaged)
-	if wrong, lost := s.compare(t, original, length, length+9); len(wrong) > 0 || lost > 12 {
-		t.Errorf("%s are wrong, and %d intact keys are not in the copy", wrong, lost)
+	var score trialScore
+	score.add(t, t.TempDir(), "a wrong length", original, damaged)
+	if t.Log(score); score.inValue > 0 || score.copied+score.aside != score.intact || score.aside > 8 {
+		t.Errorf("%d keys are set aside: %v", score.aside, score)
+	}
+}
+
+func TestAHoleInsideANameIsFoundBesideAnother(t *testing.T) {
+	original := encodeRDB(rdb.EncoderOptions{}, smallEntries("tenant/größe/orders", 2000))
+	name, holed := bytes.Index(original, []byte("tenant/größe/orders:1500")), fixtures.Zero(original, 4096, 4096)
+	var score trialScore
+	score.add(t, t.TempDir(), "zeros", original, fixtures.Zero(holed, name+2, 16))
+	score.add(t, t.TempDir(), "noise", original, fixtures.Overwrite(holed, name+2, 16, 1))
+	if score.judge(t); score.copied < score.intact-40 {
+		t.Error(score)
+	}
+}
+
+func TestZerosThatEndOnATypeMakeNoString(t *testing.T) {
+	entries := smallEntries("key", 2000)
+	entries[999].Value, entries[1000].Value = rdb.String("a value of thirty bytes or so."), rdb.Set{"1", "2", "3"}
+	original := encodeRDB(rdb.EncoderOptions{}, entries)
+	var score trialScore
+	score.add(t, t.TempDir(), "zeros", original, fixtures.Zero(fixtures.Zero(original, 4096, 512), storedKeys(t, original)["key:1000"][0].start-15, 16))
+	score.judge(t)
+}
+
+func TestKeysBeforeALostSelectStayInTheCopy(t *testing.T) {
+	first := smallEntries("first", 2000)
+	rand.New(rand.NewPCG(1, 1)).Shuffle(len(first), func(i, j int) { first[i], first[j] = first[j], first[i] })
+	original := encodeRDB(rdb.EncoderOptions{}, first, nil, nil, smallEntries("second", 2000))
+	damaged := fixtures.Zero(fixtures.Zero(original, 4096, 512), storedKeys(t, original)["second:0"][0].start-256, 512)
+	var score trialScore
+	if score.add(t, t.TempDir(), "two holes", original, damaged); score.copied < 1900 {
+		t.Error(score)
 	}
 }
 
@@ -364,6 +396,30 @@ func TestTwoFlippedBitsAreUndoneAndThreeNeedConsent(t *testing.T) {
 			if s := salvageRDB(t, fixtures.Flip(damaged, at["acct:20"][0].end-1, 1)); !s.NeedsConsent() {
 				t.Errorf("%d keys, %s: a changed value needs no consent: %+v", keys, other, s.Findings)
 			}
+		}
+	}
+}
+
+func TestAFlippedLengthInALargeKeyDoesNotExplainTheChecksum(t *testing.T) {
+	d := dataShape{Rand: rand.New(rand.NewPCG(1, 1))}
+	for _, value := range []rdb.Value{d.hash(5000, d.name), rdb.Set(d.names(6000)), d.sortedSet(4000), rdb.List(d.names(6000))} {
+		entries := smallEntries("acct", 300)
+		entries[150].Value = value
+		original := encodeRDB(rdb.EncoderOptions{NoCompression: true}, entries)
+		at := storedKeys(t, original)
+		late := at["acct:150"][0].end - 9000
+		length := late + bytes.Index(original[late:], []byte("user:")) - 1
+		for _, bit := range []byte{0x02, 0x40} {
+			damaged := fixtures.Flip(fixtures.Flip(original, length, bit), at["acct:290"][0].end-1, 8)
+			if s := salvageRDB(t, damaged); !bytes.Equal(s.output, original) {
+				t.Errorf("%T, bit %#x: two flips are not undone", value, bit)
+			}
+			if s := salvageRDB(t, fixtures.Flip(damaged, at["acct:20"][0].end-1, 1)); !s.NeedsConsent() {
+				t.Errorf("%T, bit %#x: a changed value needs no consent", value, bit)
+			}
+		}
+		if s := salvageRDB(t, fixtures.Overwrite(original, late, 512, 1)); s.NeedsConsent() {
+			t.Errorf("%T: noise needs consent", value)
 		}
 	}
 }

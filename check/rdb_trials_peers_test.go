@@ -38,7 +38,9 @@ func TestSalvageTrials(t *testing.T) {
 	for i := uint64(0); score.trials < *rdbTrials; i++ {
 		seed, file := *rdbSeed+i/filesPerBatch, i%filesPerBatch
 		random := rand.New(rand.NewPCG(seed, file))
-		original, server := randomRDB(random), []realServer{old, old, recent}[file%3]
+		// Redis 7.2 loads every second file of our encoder's, and Redis 8.8 the others, which have fields that expire.
+		server := []realServer{old, old, recent, recent, old, recent}[file%6]
+		original := randomRDB(random, file%6 == 3 || file%3 == 2)
 		if file%3 > 0 {
 			server.load(original)
 			server.must("CONFIG", "SET", "rdbcompression", []string{"yes", "no"}[random.IntN(2)])
@@ -48,6 +50,9 @@ func TestSalvageTrials(t *testing.T) {
 			if copied := score.add(t, dir, fmt.Sprintf("seed %d, file %d, damage %d", seed, file, damage), original, punch(random, original)); copied != nil {
 				server.load(copied)
 			}
+		}
+		if file == filesPerBatch-1 {
+			t.Log("so far: ", score)
 		}
 	}
 	score.judge(t)

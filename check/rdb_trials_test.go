@@ -109,8 +109,23 @@ var largeValues = []func(dataShape) rdb.Value{
 	},
 }
 
+// expireFields gives some or all fields of a hash an expiry.
+func (d dataShape) expireFields(hash rdb.Hash) {
+	oneIn := 1 << d.IntN(5)
+	for i := range hash {
+		if d.IntN(oneIn) == 0 {
+			hash[i].ExpireAt = 4102444800000 + d.Int64N(1e9)
+		}
+	}
+}
+
 // randomRDB returns a data set of up to four databases, each with a few kinds of small and of large values.
-func randomRDB(random *rand.Rand) []byte {
+// With hasFieldExpiries it is of RDB 12, and half of its hashes have fields that expire.
+func randomRDB(random *rand.Rand, hasFieldExpiries bool) []byte {
+	options := rdb.EncoderOptions{NoCompression: random.IntN(2) == 0}
+	if hasFieldExpiries {
+		options.Format = rdb.Header{Version: 12}
+	}
 	databases := make([][]rdb.Entry, 6)
 	for i := range 1 + random.IntN(2)*random.IntN(4) {
 		d := dataShape{random, random.IntN(len(nameStyles))}
@@ -122,6 +137,9 @@ func randomRDB(random *rand.Rand) []byte {
 				value = largeValues[random.IntN(len(largeValues))]
 			}
 			entry := rdb.Entry{Key: []byte(name), Value: value(d)}
+			if hash, isHash := entry.Value.(rdb.Hash); isHash && hasFieldExpiries && random.IntN(2) == 0 {
+				d.expireFields(hash)
+			}
 			if random.IntN(2) < expiring {
 				entry.ExpireAt, entry.HasExpiry = 4102444800000+random.Int64N(1e9), true
 			}
@@ -130,15 +148,15 @@ func randomRDB(random *rand.Rand) []byte {
 		random.Shuffle(len(entries), func(i, j int) { entries[i], entries[j] = entries[j], entries[i] })
 		databases[min(i+random.IntN(2), 1)*random.IntN(len(databases))] = entries
 	}
-	return encodeRDB(rdb.EncoderOptions{NoCompression: random.IntN(2) == 0}, databases...)
+	return encodeRDB(options, databases...)
 }
 
-// punch makes one to a hundred holes of zeros or noise, of 64 bytes to a page, aligned or not. The more
+// punch makes one to a hundred holes of zeros or noise, of 16 bytes to a page, aligned or not. The more
 // there are, the smaller they get, so that some of the file is left.
 func punch(random *rand.Rand, original []byte) []byte {
 	data, holes, kinds := original, int(math.Pow(101, random.Float64())), random.IntN(3)
 	for range holes {
-		size := 64 << random.IntN(7)
+		size := 16 << random.IntN(9)
 		for size > 64 && size*holes > len(data) {
 			size /= 2
 		}
@@ -264,7 +282,7 @@ func TestRandomHolesInRandomData(t *testing.T) {
 	dir := t.TempDir()
 	for seed := range uint64(*rdbTrials) {
 		random := rand.New(rand.NewPCG(seed, 1))
-		original := randomRDB(random)
+		original := randomRDB(random, seed%3 == 0)
 		score.add(t, dir, fmt.Sprint("seed ", seed), original, punch(random, original))
 	}
 	score.judge(t)

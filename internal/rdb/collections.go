@@ -139,7 +139,7 @@ func (p *parser) addExpiry(at, latest int64) {
 }
 
 func (p *parser) checkDistinct() {
-	if p.members.Drain() == nil {
+	if p.members.Drain() == nil || p.cursor.allowsRepeats {
 		return
 	}
 	names := slices.Sorted(slices.Values(p.collection.names))

@@ -217,6 +217,22 @@ func expandStart(data []byte) []byte {
 	return nil
 }
 
+// NextStreamTail reads all that follows the nodes of a stream, of which some entries up to an ID are left. It returns
+// the offset behind the count of entries. It is false unless the bytes are sound, and those of such a stream.
+func (s *Scanner) NextStreamTail(t Type, entries int64, last StreamID) (afterCount int64, ok bool) {
+	p := &s.parser
+	p.record, p.fault = Record{}, ""
+	start := p.offset()
+	stored := p.length()
+	if afterCount = p.offset(); !p.ok() || stored < uint64(entries) {
+		return 0, false
+	}
+	p.seek(start)
+	stream := streamReader{parser: p, layout: t, newest: last}
+	stream.tail()
+	return afterCount, p.ok() && p.fault == ""
+}
+
 // BareStream returns the type and the last bytes of a stream that has entries and nothing else.
 func BareStream(entries int64, last StreamID) (t Type, tail []byte) {
 	const groups = 0
@@ -224,4 +240,9 @@ func BareStream(entries int64, last StreamID) (t Type, tail []byte) {
 		tail = AppendLength(tail, n)
 	}
 	return typeStream, tail
+}
+
+// Offset returns where the next record or element is read.
+func (s *Scanner) Offset() int64 {
+	return s.parser.offset()
 }

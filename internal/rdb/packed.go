@@ -58,6 +58,8 @@ type cursor struct {
 	seen     int
 	// fault is why the walk stopped early.
 	fault string
+	// allowsRepeats lets a member occur several times.
+	allowsRepeats bool
 
 	// The current element is number if isNumber, and otherwise data[from:to].
 	isNumber bool
@@ -275,7 +277,7 @@ func (c *cursor) nextInIntset() bool {
 	}
 	before := c.number
 	c.pos += c.setNumber(c.data[c.pos:], 0, int(c.data[0]))
-	if c.seen > 0 && c.number <= before {
+	if c.seen > 0 && c.number <= before && (c.number < before || !c.allowsRepeats) {
 		return c.stop("is not in rising order")
 	}
 	c.seen++

@@ -99,38 +99,59 @@ func (s *Survey) undoFlip(trailers []trailer) (wider []rdb.Flip, err error) {
 	return wider, nil
 }
 
-// undoTwoFlips is undoFlip for two bits: one in or near the first broken record, and one anywhere. Without
-// a fault, one must lie at the start of the file.
-func (s *Survey) undoTwoFlips(trailers []trailer, fault *rdb.Error) error {
-	const (
-		near, reach = 2 << 10, 64 << 10
-		// Each bit breaks one record, and the search behind it may miss another.
-		mostLost = 4
-		// One bit can also look like many damaged places. Up to this size, trying takes under a second.
-		alwaysTried = 16 << 20
-	)
-	isZeros := func(d *damage) bool { return d.cause == reports.CauseZeroed && !d.isSuspicion }
+// undoTwoFlips is undoFlip for two bits: one in or near the first damage, and one anywhere. Without
+// damage, one must lie at the start of the file.
+func (s *Survey) undoTwoFlips(trailers []trailer) error {
 	index := slices.IndexFunc(trailers, func(t trailer) bool { return t.end == s.content.size })
-	isLikely := len(s.damages) <= 2 && s.lost <= mostLost
-	if s.seal != sealBroken || index < 0 || !isLikely && s.content.size > alwaysTried || slices.ContainsFunc(s.damages, isZeros) {
+	if s.seal != sealBroken || index < 0 || s.isHoled {
 		return nil
 	}
 	t := trailers[index]
-	suspect := span{0, min(t.end, reach)}
-	if fault != nil && len(s.damages) > 0 {
-		broken := s.damages[0].broken
-		suspect = span{broken.start - near, min(broken.end, broken.start+reach) + near}
-	}
-	for _, pair := range rdb.BitPairs(t.computed, t.stored, t.end-rdb.ChecksumSize, suspect.start, suspect.end) {
-		trial, err := s.without(t, pair[:]...)
-		if trial != nil {
-			*s = *trial
-		}
-		if trial != nil || err != nil {
-			return err
+	for _, suspect := range s.placesOfFlips() {
+		for _, pair := range rdb.BitPairs(t.computed, t.stored, t.end-rdb.ChecksumSize, suspect.start, suspect.end) {
+			trial, err := s.without(t, pair[:]...)
+			if trial != nil {
+				*s = *trial
+			}
+			if trial != nil || err != nil {
+				return err
+			}
 		}
 	}
 	return nil
+}
+
+// placesOfFlips returns where to look for one of two flipped bits, the likeliest first. Each costs a pass over
+// the file's length, and memory by its own.
+func (s *Survey) placesOfFlips() (places []span) {
+	const (
+		near, reach = 2 << 10, 64 << 10
+		// mostTried leaves room for a few suspicions beside the two bits.
+		mostTried = 4
+		// One bit can look like many damaged places. Up to this size, trying takes under a second all the same.
+		alwaysTried = 16 << 20
+	)
+	for _, at := range s.likelyFlips[:min(len(s.likelyFlips), mostTried)] {
+		places = append(places, span{at - near, at + near})
+	}
+	// A suspicion may be unfounded, so it counts only if nothing is broken.
+	index := slices.IndexFunc(s.damages, func(d *damage) bool { return !d.isSuspicion })
+	if index < 0 {
+		index = slices.IndexFunc(s.damages, func(d *damage) bool { return d.cause != reports.CauseZeroed })
+	}
+	switch {
+	case index < 0:
+		return []span{{0, min(s.content.size, reach)}}
+	case s.isExplained && (s.lost > 2*lostPerFlip || len(s.damages) > 2 && s.content.size > alwaysTried):
+		return places
+	}
+	broken := s.damages[index].broken
+	places = append(places, span{broken.start - near, min(broken.end, broken.start+reach) + near})
+	if !s.isExplained {
+		// A collection that is out of step can parse to an end, and break only what follows it.
+		places = append(places, span{max(0, broken.start-reach), broken.start})
+	}
+	return places
 }
 
 // without returns the survey of the file with the flips undone, or nil if that is not sound in depth.

@@ -2,18 +2,20 @@ package rdbcheck
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"io"
 	"math/bits"
 	"slices"
 
+	"github.com/respgauge/respgauge/check/internal/describe"
 	"github.com/respgauge/respgauge/internal/rdb"
 	"github.com/respgauge/respgauge/reports"
 )
 
 const (
-	// maxChoices is how many choices between two copies a checksum of 64 bits may make, and still be a proof.
+	// maxChoices is how many choices between copies a checksum of 64 bits may make, and still be a proof.
 	maxChoices = 32
 	// near is how far before the damage that shows noise may have begun, inside a value that still parses.
 	near = 64
@@ -39,11 +41,40 @@ func (p patched) ReadAt(data []byte, offset int64) (int, error) {
 	return n, err
 }
 
-// With returns the survey of a damaged file that has the help of others: the original, if one is a copy that
-// restores it, and otherwise this one with the keys that they supply, in the order given.
+// borrowed is a span of another copy.
+type borrowed struct {
+	span
+	from *Survey
+}
+
+// with returns the content with some spans from other copies.
+func (c content) with(taken ...borrowed) content {
+	byCopy := map[*Survey]spans{}
+	var copies []*Survey
+	for _, b := range taken {
+		if byCopy[b.from] == nil {
+			copies = append(copies, b.from)
+		}
+		byCopy[b.from] = append(byCopy[b.from], b.span)
+	}
+	for _, other := range copies {
+		slices.SortFunc(byCopy[other], func(a, b span) int { return cmp.Compare(a.start, b.start) })
+		c.ReaderAt = patched{c.ReaderAt, other.content, byCopy[other]}
+	}
+	return c
+}
+
+// With returns the survey of a damaged file that has the help of others: the original, if they are copies that
+// restore it, and otherwise this one with the keys that they supply, in the order given.
 func (s *Survey) With(ctx context.Context, others []*Survey) (*Survey, error) {
-	for _, other := range others {
-		if restored, err := s.restore(ctx, other); restored != nil || err != nil {
+	copies := slices.DeleteFunc(slices.Clone(others), func(other *Survey) bool { return !s.mayBeCopyOf(other) })
+	// One copy alone leaves the checksum the fewest choices, and is not spoiled by a backup among the others.
+	groups := slices.Collect(slices.Chunk(copies, 1))
+	if len(copies) > 1 {
+		groups = append(groups, copies)
+	}
+	for _, group := range groups {
+		if restored, err := s.restore(ctx, group); restored != nil || err != nil {
 			return restored, err
 		}
 	}
@@ -55,54 +86,81 @@ func (s *Survey) With(ctx context.Context, others []*Survey) (*Survey, error) {
 	return s, nil
 }
 
-// restore returns the survey of the file that the server saved, if this copy and another have all its bytes
+// mayBeCopyOf reports whether two files agree in their times of saving and their sizes, as far as both show them.
+func (s *Survey) mayBeCopyOf(other *Survey) bool {
+	a, b := s.tally.savedAt, other.tally.savedAt
+	isCut := s.seal == sealLost || other.seal == sealLost
+	return (a == b || a == 0 || b == 0) && (s.content.size == other.content.size || isCut)
+}
+
+// restore returns the survey of the file that the server saved, if this copy and the others have all its bytes
 // between them and its checksum proves them. Otherwise it returns nil.
-func (s *Survey) restore(ctx context.Context, other *Survey) (*Survey, error) {
-	// Two files that were saved at different times are no copies, even if one of them is sound.
-	if a, b := s.tally.savedAt, other.tally.savedAt; a != b && a != 0 && b != 0 {
-		return nil, nil
+func (s *Survey) restore(ctx context.Context, copies []*Survey) (*Survey, error) {
+	whole := s.content
+	var tail []borrowed
+	longest := slices.MaxFunc(copies, func(a, b *Survey) int { return cmp.Compare(a.content.size, b.content.size) })
+	if longest.content.size > whole.size {
+		tail, whole.size = []borrowed{{span{whole.size, longest.content.size}, longest}}, longest.content.size
+		whole = whole.with(tail...)
 	}
-	own, theirs := s.content, other.content
-	differences, err := own.differences(theirs)
+	taken, open, err := s.sortDifferences(whole, copies)
 	if err != nil {
 		return nil, err
 	}
-	if own.size != theirs.size && s.seal != sealLost && other.seal != sealLost {
-		return nil, nil
-	}
-	view := patched{file: own, other: theirs}
-	var open spans
-	for _, d := range differences {
-		switch ours, others := s.suspects(d), other.suspects(d); {
-		case len(differences) <= maxChoices || ours == others:
-			open = append(open, d)
-		case ours:
-			view.taken = append(view.taken, d)
-		}
-	}
-	if theirs.size > own.size {
-		view.taken = append(view.taken, span{own.size, theirs.size})
-	}
-	whole := content{ReaderAt: view, size: max(own.size, theirs.size)}
-	chosen, found, err := whole.choose(theirs, open)
+	whole = whole.with(taken...)
+	chosen, found, err := whole.choose(open)
 	if !found || err != nil {
 		return nil, err
 	}
-	view.taken = append(view.taken, chosen...)
-	slices.SortFunc(view.taken, func(a, b span) int { return int(a.start - b.start) })
 	file := *s.file
-	file.SectionReader = io.NewSectionReader(view, 0, whole.size)
+	file.SectionReader = io.NewSectionReader(whole.with(chosen...), 0, whole.size)
 	restored, err := Examine(ctx, &file, s.options)
-	if err != nil || restored.seal != sealIntact || !s.isRemnantOf(restored, view.taken) {
+	taken = slices.Concat(tail, taken, chosen)
+	if err != nil || restored.seal != sealIntact || !s.isRemnantOf(restored, taken) {
 		return nil, err
 	}
-	restored.restoredFrom = other.file
+	for _, other := range copies {
+		if len(copies) == 1 || slices.ContainsFunc(taken, func(b borrowed) bool { return b.from == other }) {
+			restored.restoredFrom = append(restored.restoredFrom, describe.Name(other.file.Path))
+		}
+	}
 	return restored, nil
+}
+
+// sortDifferences finds where the copies differ from this file's bytes. If that is more often than the checksum can
+// decide, those are taken where only this file shows damage, and dropped where only the copy does. The rest are open.
+func (s *Survey) sortDifferences(own content, copies []*Survey) (taken, open []borrowed, err error) {
+	var all []borrowed
+	for _, other := range copies {
+		differences, err := own.differences(other.content)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, d := range differences {
+			all = append(all, borrowed{d, other})
+		}
+	}
+	if len(all) <= maxChoices {
+		return nil, all, nil
+	}
+	for _, b := range all {
+		switch ours, theirs := s.suspects(b.span), b.from.suspects(b.span); {
+		case ours == theirs:
+			open = append(open, b)
+		case ours:
+			taken = append(taken, b)
+		}
+	}
+	// Where one copy is free of damage, another that has some is not needed.
+	open = slices.DeleteFunc(open, func(b borrowed) bool {
+		return slices.ContainsFunc(taken, func(t borrowed) bool { return t.overlaps(b.span) })
+	})
+	return taken, open, nil
 }
 
 // isRemnantOf reports whether this file is what damage has left of a sound one, which differs from it in the
 // taken spans. A checksum that was taken proves nothing of that, since any backup matches its own.
-func (s *Survey) isRemnantOf(sound *Survey, taken spans) bool {
+func (s *Survey) isRemnantOf(sound *Survey, taken []borrowed) bool {
 	end := sound.content.size - rdb.ChecksumSize
 	if bytes.Equal(s.content.peek(end, rdb.ChecksumSize), sound.content.peek(end, rdb.ChecksumSize)) {
 		return true
@@ -110,7 +168,7 @@ func (s *Survey) isRemnantOf(sound *Survey, taken spans) bool {
 	var agreed int64
 	hasHead := false
 	for _, intact := range s.undamaged(min(s.content.size, end)) {
-		if len(taken.touching(intact)) > 0 {
+		if slices.ContainsFunc(taken, func(b borrowed) bool { return b.overlaps(intact) }) {
 			return false
 		}
 		agreed, hasHead = agreed+intact.size(), hasHead || intact.start == 0 && intact.end >= blockSize
@@ -184,9 +242,9 @@ func (c content) differences(other content) (found spans, err error) {
 	return found, nil
 }
 
-// choose returns those of the open spans that must come from the other file for the checksum to match.
+// choose returns those of the open spans that must come from their copies for the checksum to match.
 // A CRC is linear, so each choice changes the mismatch by a fixed amount, and elimination finds the set.
-func (c content) choose(other content, open spans) (chosen spans, found bool, err error) {
+func (c content) choose(open []borrowed) (chosen []borrowed, found bool, err error) {
 	if len(open) > maxChoices || c.size <= rdb.ChecksumSize {
 		return nil, false, nil
 	}
@@ -202,7 +260,7 @@ func (c content) choose(other content, open spans) (chosen spans, found bool, er
 	mismatch, err := c.mismatch()
 	for i := 0; i < len(open) && err == nil; i++ {
 		var changed uint64
-		changed, err = content{ReaderAt: patched{c, other, open[i : i+1]}, size: c.size}.mismatch()
+		changed, err = c.with(open[i]).mismatch()
 		if v := reduce(change{changed ^ mismatch, 1 << i}); v.amount != 0 {
 			basis[bits.Len64(v.amount)-1] = v
 		}

@@ -55,106 +55,174 @@ func (s *salvager) provedSections() (proved []section) {
 	return proved
 }
 
-// proveDatabases returns the proved pieces whose database is proved too, and sets the others aside.
-func (s *salvager) proveDatabases() (kept []piece) {
-	sections := s.provedSections()
-	// Redis writes each database once, in rising order, with a size hint. Dragonfly does none of that.
-	isOrdered, numbers, highest := s.header.Version < rdb.SizeHintVersion, map[int]bool{}, noDatabase
-	for _, c := range sections {
-		isOrdered = isOrdered || c.claimed != noClaim
+// stretch is the proved sections from one proved select up to the next. Only the file's first can lack its select.
+type stretch struct {
+	sections []section
+	// db and claimed are those of its select, and next is the database of the next select, if they rise.
+	db, next int
+	claimed  int64
+	// proved counts its proved keys, and seen those with a second reading too.
+	proved, seen int64
+}
+
+func (st *stretch) add(c section) {
+	st.sections = append(st.sections, c)
+	st.proved, st.seen = st.proved+c.keys, st.seen+c.keys+c.unproved
+}
+
+// firstBeyond returns the index of the first section that cannot be of the select's database, because the count
+// of keys is used up. It is the number of sections if there is none.
+func (st *stretch) firstBeyond() int {
+	var keys int64
+	for i, c := range st.sections {
+		if keys += c.keys; st.claimed != noClaim && keys > st.claimed {
+			return i
+		}
 	}
-	var stretches [][]section
+	return len(st.sections)
+}
+
+// lacksOneKey reports whether by its count the stretch has lost a single key, in a single place.
+func (st *stretch) lacksOneKey() bool {
+	return st.claimed == st.seen+1 && len(st.sections) <= 2
+}
+
+// stretchesOf groups the sections by their selects, and sets aside those whose select is a stored RDB's.
+func (s *salvager) stretchesOf(sections []section) (stretches []*stretch) {
+	// Redis writes each database once, in rising order, with a size hint. Dragonfly does none of that.
+	isOrdered := s.header.Version < rdb.SizeHintVersion || slices.ContainsFunc(sections, func(c section) bool { return c.claimed != noClaim })
+	highest := noDatabase
+	var last *stretch
 	for _, c := range sections {
+		isOutOfOrder := isOrdered && c.db <= highest && c.run > 0 && s.seal != sealIntact
 		switch {
-		case c.db == noDatabase && len(stretches) > 0:
-			stretches[len(stretches)-1] = append(stretches[len(stretches)-1], c)
-		case c.db != noDatabase && c.db <= highest && isOrdered && c.run > 0 && s.seal != sealIntact:
-			s.aside = append(s.aside, c.piece) // It is of an RDB that is stored as a value.
+		case c.db == noDatabase && last != nil:
+			last.add(c)
+		case c.db != noDatabase && isOutOfOrder:
+			c.standing = edgeRecords
+			s.aside = append(s.aside, c.piece)
 		default:
-			stretches, highest = append(stretches, []section{c}), max(highest, c.db)
-			if c.db != noDatabase {
-				numbers[c.db] = true
+			if last != nil && isOrdered {
+				last.next = c.db
+			}
+			last = &stretch{db: c.db, next: noDatabase, claimed: c.claimed}
+			last.add(c)
+			stretches, highest = append(stretches, last), max(highest, c.db)
+		}
+	}
+	return stretches
+}
+
+// proveDatabases returns the proved pieces whose database is proved too, and sets the others aside. Under
+// [Options.Salvage], a file that shows only one database is taken to have no other.
+func (s *salvager) proveDatabases() (kept []piece) {
+	stretches := s.stretchesOf(s.provedSections())
+	for _, st := range stretches {
+		certain := s.sectionsBeforeLostSelect(st)
+		mayAssume := showsOneDatabase(stretches, st)
+		s.countLosses(st, certain)
+		for i, c := range st.sections {
+			var isProved bool
+			c.db, isProved = st.databaseOf(i, certain)
+			if !isProved && mayAssume {
+				s.assumable += c.keys
+			}
+			if isProved || mayAssume && s.options.Salvage {
+				kept = append(kept, c.piece)
+				s.placeBrokenRecord(c, st)
+			} else {
+				s.aside = append(s.aside, c.piece)
 			}
 		}
 	}
-	for i, stretch := range stretches {
-		// Damage before a select may have held whole databases, unless no number is left for one.
-		if i > 0 && s.seal != sealIntact {
-			before := stretches[i-1]
-			isBehindDamage := before[len(before)-1].run != stretch[0].run
-			s.isUncounted = s.isUncounted || isBehindDamage && stretch[0].db != before[0].db+1
-		}
-		next := noDatabase
-		if i+1 < len(stretches) && isOrdered {
-			next = stretches[i+1][0].db
-		}
-		for _, c := range s.place(stretch, next, len(numbers) <= 1) {
-			kept = append(kept, c.piece)
-		}
-	}
-	// The end of the file may have held any number of databases.
-	isEndLost := s.runs[len(s.runs)-1].damage != nil && s.seal != sealIntact
-	s.isUncounted = s.isUncounted || isEndLost && !s.isCluster
-	s.setAsideTheRest(kept)
+	s.isUncounted = s.seal != sealIntact && (s.isUncounted || s.mayHaveLostDatabases(stretches))
 	return kept
 }
 
-// place returns those sections from one proved select up to the next whose database is proved. Damage
-// between them may have held another select, unless no number is left for it, or the database's keys do not fit
-// before it. Under [Options.Salvage], a file that shows only one database is taken to have no other.
-func (s *salvager) place(stretch []section, next int, isOnly bool) (placed []section) {
-	first := stretch[0]
-	var total, seen int64
-	for _, c := range stretch {
-		total, seen = total+c.keys, seen+c.keys+c.unproved
+// databaseOf returns the likeliest database of a section, and whether it is proved. The sections before
+// the index certain are known to follow the stretch's select with no other between.
+func (st *stretch) databaseOf(index, certain int) (db int, isProved bool) {
+	beyond := st.firstBeyond()
+	switch {
+	case index < certain:
+		return max(st.db, 0), true
+	case st.db == noDatabase:
+		// Only one number lies below 1.
+		return 0, st.next == 1
+	case index >= beyond:
+		// Its select is lost, and proved only if one number lies between the selects that are left.
+		return st.db + 1, st.next == st.db+2
 	}
-	if first.claimed != noClaim {
-		s.claims[first.db] = first.claimed
-		s.lost += max(0, first.claimed-seen)
+	// No number is left for a lost select. Yet if the count is exceeded, some keys are none.
+	return st.db, st.next == st.db+1 && beyond == len(st.sections)
+}
+
+// sectionsBeforeLostSelect returns how many sections of a stretch precede the first gap that may have held a
+// select. A gap held none if it lies inside one key, or if the keys that the database has yet to show do not fit
+// into the gaps so far.
+func (s *salvager) sectionsBeforeLostSelect(st *stretch) int {
+	first := st.sections[0]
+	switch {
+	case s.seal == sealIntact:
+		return len(st.sections)
+	case st.db == noDatabase && (first.run > 0 || first.start != rdb.HeaderSize):
+		return 0
 	}
-	// More keys than the database has means a lost select, or keys that are none.
-	overflows := first.claimed != noClaim && total > first.claimed
-	db, isProved := first.db, first.db != noDatabase || first.start == rdb.HeaderSize && first.run == 0
-	// atLeast is the number of proved keys since the select.
-	var atLeast int64
 	var between gaps
-	for i, c := range stretch {
-		if i > 0 {
-			isOneKey := first.claimed == seen+1 && len(stretch) == 2
-			mayHideSelect := s.addGap(&between, stretch[i-1], c, isOneKey) && !s.isCluster
-			isProved = isProved && (!mayHideSelect || first.claimed != noClaim && !s.mayEndIn(&between, first.claimed-atLeast, first.claimed-seen))
+	shown, count := first.keys, 1
+	for ; count < len(st.sections); count++ {
+		isInsideKey := s.addGap(&between, st.sections[count-1], st.sections[count], st.lacksOneKey())
+		needsCount := !isInsideKey && !s.isCluster
+		if needsCount && (st.claimed == noClaim || s.mayEndIn(&between, st.claimed-shown, st.claimed-st.seen)) {
+			break
 		}
-		atLeast += c.keys
-		isBeyond := first.db == noDatabase && (i > 0 || !isProved) || first.claimed != noClaim && atLeast > first.claimed
-		// A count says nothing of the keys of another database.
-		s.isUncounted = s.isUncounted || s.seal != sealIntact && (!isProved || overflows)
-		switch {
-		case i == 0 && isProved, s.seal == sealIntact, isProved && !overflows:
-		case next == first.db+1 && next > 0 && !overflows:
-		case next == first.db+2 && next > 0 && isBeyond && !isProved:
-			db = first.db + 1
-		default:
-			if isOnly && !overflows && (first.db != noDatabase || next == noDatabase) {
-				if s.assumable += c.keys; s.options.Salvage {
-					break
-				}
-			}
-			if c.db = max(db, 0); isBeyond && first.db != noDatabase {
-				c.db = first.db + 1
-			}
-			s.aside = append(s.aside, c.piece)
-			continue
-		}
-		c.db = max(db, 0)
-		placed = append(placed, c)
-		if r := s.runs[c.run]; r.damage != nil && c.end == r.proved.end && !r.selectsAfter(c.end) {
-			r.damage.db = c.db
-			if s.options.Salvage {
-				s.recoverElements(c.run, first.claimed == seen+1 && len(stretch) <= 2)
-			}
+		shown += st.sections[count].keys
+	}
+	// A count that is exceeded where no select can be lost means keys that are none.
+	if beyond := st.firstBeyond(); beyond < len(st.sections) && (beyond < count || st.next == st.db+1) {
+		return 1
+	}
+	return count
+}
+
+// showsOneDatabase reports whether nothing in the file speaks against a stretch being all of its only database.
+func showsOneDatabase(stretches []*stretch, st *stretch) bool {
+	isOther := func(other *stretch) bool { return other.db != noDatabase && other.db != st.db }
+	return st.firstBeyond() == len(st.sections) && !slices.ContainsFunc(stretches, isOther)
+}
+
+// countLosses notes the keys that a stretch lacks. Its count says nothing of those behind a lost select.
+func (s *salvager) countLosses(st *stretch, certain int) {
+	if st.claimed != noClaim {
+		s.claims[st.db] = st.claimed
+		s.lost += max(0, st.claimed-st.seen)
+	}
+	s.isUncounted = s.isUncounted || certain < len(st.sections) || st.firstBeyond() < len(st.sections)
+}
+
+// mayHaveLostDatabases reports whether damage may have held whole databases: at the end of the file, or before a
+// select whose number leaves room for one.
+func (s *salvager) mayHaveLostDatabases(stretches []*stretch) bool {
+	for i := 1; i < len(stretches); i++ {
+		before, after := stretches[i-1], stretches[i]
+		isBehindDamage := before.sections[len(before.sections)-1].run != after.sections[0].run
+		if isBehindDamage && after.db != before.db+1 {
+			return true
 		}
 	}
-	return placed
+	return s.runs[len(s.runs)-1].damage != nil && !s.isCluster
+}
+
+// placeBrokenRecord gives the record that breaks off a kept section that section's database, and under
+// [Options.Salvage] looks for what is left of it.
+func (s *salvager) placeBrokenRecord(c section, st *stretch) {
+	r := s.runs[c.run]
+	if r.damage == nil || c.end != r.proved.end || r.selectsAfter(c.end) {
+		return
+	}
+	if r.damage.db = c.db; s.options.Salvage {
+		s.recoverElements(c.run, st.lacksOneKey())
+	}
 }
 
 func (r *run) selectsAfter(offset int64) bool {

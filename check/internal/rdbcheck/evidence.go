@@ -1,7 +1,6 @@
 package rdbcheck
 
 import (
-	"bytes"
 	"iter"
 	"slices"
 
@@ -33,11 +32,6 @@ func weigh(record *rdb.Record, isWhole bool) int {
 		return 1
 	}
 	return 0
-}
-
-func isText(name []byte) bool {
-	const shortest = 3
-	return len(name) >= shortest && !slices.ContainsFunc(name, func(b byte) bool { return b < ' ' || b > '~' })
 }
 
 // beginsCollection reports whether the head of a broken record is followed by elements that noise does not
@@ -110,7 +104,7 @@ func (s *salvager) provedEnd(r *run, needed int) int64 {
 	return end
 }
 
-// provedStart returns the start of the first record of a run that has no second reading.
+// provedStart returns the start of the first record of a run that lies beyond all its second readings.
 func (s *salvager) provedStart(r *run, valueEnds []int64) int64 {
 	switch {
 	case r.isNested:
@@ -118,34 +112,70 @@ func (s *salvager) provedStart(r *run, valueEnds []int64) int64 {
 	case r.isAnchored:
 		return r.start
 	}
-	// As the inside of a value: one as large as those that are seen to hold records, or one whose head is left.
-	ambiguous := r.start + s.nesting
-	for _, end := range valueEnds {
-		if !s.runsAcross(r, end) {
-			ambiguous = max(ambiguous, end)
+	asValue := s.endAsValue(r, valueEnds)
+	asNoise := s.endAsNoise(r)
+	asElements := s.endAsElements(r, asNoise)
+	asFields := s.endAsExpiringFields(r, asNoise)
+	// Only a stored RDB makes a select with its size hint, or an end marker in its place.
+	start := min(max(asValue, asNoise.end, asElements, asFields), r.landmarkFrom(asValue))
+	return s.firstStep(r, r.start, func(record step) bool { return record.start >= start }).start
+}
+
+// firstStep returns the first record of a run, from the one at an offset on, that is wanted. If none is, it
+// returns an empty one at the run's end.
+func (s *salvager) firstStep(r *run, from int64, isWanted func(step) bool) step {
+	s.scanner.Restrict(from, s.size)
+	for at := from; at < r.end && s.err == nil; {
+		record, _ := s.read(s.scanner)
+		if current := stepOf(record, true); isWanted(current) {
+			return current
+		}
+		at = record.End
+	}
+	return step{span: span{r.end, r.end}}
+}
+
+// landmarkFrom returns the start of the first select with a size hint or end marker from an offset on, or the run's end.
+func (r *run) landmarkFrom(offset int64) int64 {
+	for _, c := range r.sections {
+		if c.claimed != noClaim && c.start >= offset {
+			return c.start
 		}
 	}
-	var previous step
-	isInHash := s.hasExpiringFields
-	for at, weight := r.start, 0; at < r.end; at = previous.end {
-		s.scanner.Restrict(at, s.size)
-		record, _ := s.read(s.scanner)
-		current := stepOf(record, true)
-		// As the fields of a hash whose fields can expire, which have the very bytes of string keys.
-		isInHash = isInHash && (weight < proof && current.weight < proof || record.Kind == rdb.KindKey && record.Type.IsString() && !record.HasExpiry)
-		isSelect := slices.ContainsFunc(r.sections, func(c section) bool { return c.start == at && c.claimed != noClaim })
-		if at >= ambiguous && (isSelect || record.Kind == rdb.KindEnd || weight >= proof && !isInHash) {
-			return at
-		}
-		// As noise, until the records weigh a proof, and from there as the elements of any other collection.
-		if weight < proof && weight+current.weight >= proof && current.weight < proof {
-			ambiguous = max(ambiguous, s.endOfElements(current.span, r.end))
-		}
-		if previous, weight = current, weight+current.weight; s.err != nil {
-			break
-		}
+	if n := len(r.tail); n > 0 && r.tail[n-1].kind == rdb.KindEnd && r.tail[n-1].start >= offset {
+		return r.tail[n-1].start
 	}
 	return r.end
+}
+
+// endAsValue returns how far a run may be the inside of a value: of one as large as those that are seen to hold
+// records, or of one whose head is left and claims one of the ends.
+func (s *salvager) endAsValue(r *run, valueEnds []int64) int64 {
+	furthest := r.start + s.nesting
+	for _, end := range valueEnds {
+		if !s.runsAcross(r, end) {
+			furthest = max(furthest, end)
+		}
+	}
+	return furthest
+}
+
+// endAsNoise returns the last record of a run that may be noise: the one with which they weigh a proof.
+func (s *salvager) endAsNoise(r *run) step {
+	weight := 0
+	return s.firstStep(r, r.start, func(record step) bool {
+		weight += record.weight
+		return weight >= proof
+	})
+}
+
+// endAsExpiringFields returns how far a run may be a hash whose fields can expire, in a file that shows one.
+// Its other fields have the very bytes of string keys without an expiry.
+func (s *salvager) endAsExpiringFields(r *run, lastNoise step) int64 {
+	if !s.hasExpiringFields || lastNoise.weight >= proof {
+		return r.start
+	}
+	return s.firstStep(r, lastNoise.end, func(record step) bool { return !record.isBareString }).start
 }
 
 // runsAcross reports whether a record of a run begins before an offset and ends behind it, so that no value ends there.
@@ -160,10 +190,16 @@ func (s *salvager) runsAcross(r *run, offset int64) bool {
 	return false
 }
 
-// endOfElements returns how far the records from one on also read as the elements of a collection. A reading
-// must end where a record does. An element that takes in a whole record does not explain why that parses.
-func (s *salvager) endOfElements(first span, limit int64) int64 {
+// endAsElements returns how far a run, from its last record that may be noise, also reads as the elements of
+// a collection. A reading must end where a record does. An element that takes in a whole record does not explain
+// why that parses.
+func (s *salvager) endAsElements(r *run, first step) int64 {
+	// starts is how many offsets are tried for an element's. Few elements are longer.
 	const starts = 128
+	if first.weight >= proof || first.size() == 0 {
+		return r.start
+	}
+	limit := r.end
 	bounds := []int64{first.start, first.end}
 	furthest := first.end
 	s.scanner.Restrict(first.end, s.size)
@@ -213,12 +249,27 @@ func (s *salvager) elementsFrom(bytes span, t rdb.Type) iter.Seq[element] {
 	}
 }
 
+// mayHaveExpiringFields reports whether the header, if it is left, allows the hash whose fields look like keys.
+func (s *salvager) mayHaveExpiringFields() bool {
+	return !s.header.Valkey && (s.header.Version == 0 || s.header.Version >= rdb.ExpiringHash.Since().Version)
+}
+
+// isExpiringField reports whether the damage between two runs is exactly a field with an expiry, behind one without.
+func (s *salvager) isExpiringField(before *run, d *damage) bool {
+	if before.isAnchored || len(before.tail) == 0 || !s.mayHaveExpiringFields() || !before.tail[len(before.tail)-1].isBareString {
+		return false
+	}
+	s.probe.Restrict(d.start, d.end)
+	field, ok := s.probe.NextElement(rdb.ExpiringHash)
+	return ok && field.End == d.end && !d.broken.isBareString
+}
+
 // showsExpiringFields reports whether the bytes at an offset are fields of a hash, several with an expiry.
 func (s *salvager) showsExpiringFields(at int64) bool {
 	const fields, expiring, short = 40, 4, 256
 	// A reading that starts inside a string key takes a few leaps before it falls into step.
 	const leaps = 16
-	if s.header.Valkey || s.header.Version != 0 && s.header.Version < rdb.ExpiringHash.Since().Version {
+	if !s.mayHaveExpiringFields() {
 		return false
 	}
 	read, times := 0, 0
@@ -231,105 +282,4 @@ func (s *salvager) showsExpiringFields(at int64) bool {
 		}
 	}
 	return read == fields && times >= expiring
-}
-
-// swallows reports whether a record reads, from some offset inside it, as other records. A damaged length
-// that happens to end where a record does leaves no other sign. A value that is records from its first
-// byte, or that ends as an RDB does, is no such accident, but shows that values of its size hold records.
-func (s *salvager) swallows(record *rdb.Record) bool {
-	const smallest, headSize = 16, 32
-	whole := span{record.Offset, record.End}
-	searched := span{max(whole.start+1, whole.end-2*leap), whole.end}
-	name := span{whole.start + 1, min(whole.end, whole.start+headSize+int64(len(record.Key)))}
-	if record.Type.IsPacked() || record.Type.HasNodes() || record.Type.MimicsKeys() || record.Compressed && record.Type.IsString() {
-		if searched = name; len(record.Key) < smallest {
-			return false
-		}
-	}
-	if searched.size() < smallest {
-		return false
-	}
-	isString := record.Kind == rdb.KindKey && record.Type.IsString() && isText(record.Key)
-	valueStart := name.end - headSize + 8
-	if record.HasExpiry {
-		valueStart += 9
-	}
-	data := s.bytes(searched)
-	for i := range data {
-		at := searched.start + int64(i)
-		if !s.header.MayStart(data[i:], min(maxName, int(whole.end-at))) {
-			continue
-		}
-		weight, records, end := s.recordsFrom(at, whole.end)
-		if records < 2 || weight < 2*proof && (weight < 2*textWeight || end < whole.end) {
-			continue
-		}
-		isFile := end < whole.end && bytes.HasPrefix(s.bytes(span{end, end + 1}), []byte{rdb.EndMarker})
-		if !isFile && (!isString || at > valueStart) {
-			return true
-		}
-		s.nesting = max(s.nesting, whole.size())
-		break
-	}
-	return false
-}
-
-// recordsFrom reads the records that begin from one offset up to another, and returns their weight, count and end.
-func (s *salvager) recordsFrom(at, before int64) (weight, count int, end int64) {
-	s.probe.Restrict(at, min(s.size, before+searchSize, at+max(searchSize, s.credit)))
-	for end = at; end < before; count++ {
-		record, fault := s.read(s.probe)
-		s.credit -= record.Elements
-		if misfit(record, fault, -1) != "" || record.Kind == rdb.KindKey && len(record.Key) == 0 {
-			break
-		}
-		weight, end = weight+weigh(record, true), record.End
-	}
-	return weight, count, end
-}
-
-// explainsChecksum reports whether the damage accounts for a failed checksum. A flipped bit does not: where
-// there is one, there may be another, inside a value.
-// Nor does noise repeat a member and leave the collection in step, so nothing that is found in there counts.
-func (s *salvager) explainsChecksum() bool {
-	var inStepUpTo int64
-	return slices.ContainsFunc(s.damages, func(d *damage) bool {
-		if d.cause == reports.CauseOverwritten && d.reason == rdb.RepeatedMember && len(s.wrong) == 0 && s.startsRun(d.broken.end) {
-			inStepUpTo = max(inStepUpTo, d.broken.end)
-		}
-		if d.start < inStepUpTo {
-			return false
-		}
-		if d.isSuspicion {
-			return d.cause != reports.CauseZeroed && s.lost > 0
-		}
-		return d.cause != reports.CauseOverwritten || len(s.wrong) > 0 || !s.isOneBit(d)
-	})
-}
-
-// isOneBit reports whether flipping one bit lets the records lead through the damage.
-func (s *salvager) isOneBit(d *damage) bool {
-	const tried = 256
-	index := slices.IndexFunc(s.runs, func(r *run) bool { return r.damage == d })
-	start, end := s.runs[index].proved.end, s.size
-	if index+1 < len(s.runs) {
-		end = s.runs[index+1].start
-	}
-	if s.seal != sealBroken || d.start == 0 || end-start > leap {
-		return false
-	}
-	data := s.peek(start, int(end-start))
-	// The scanner's window is the bytes themselves, so a change shows without another read.
-	scanner := rdb.NewBytesScanner(data, s.header)
-	for bit := 8 * max(0, d.start-tried-start); bit < 8*min(end-start, d.start+tried-start); bit++ {
-		data[bit/8] ^= 1 << (bit % 8)
-		scanner.Restrict(0, end-start)
-		for record, err := scanner.Next(); err == nil && record.End-record.Offset < maxName; record, err = scanner.Next() {
-			if record.End == end-start {
-				return true
-			}
-		}
-		data[bit/8] ^= 1 << (bit % 8)
-	}
-	return false
 }

@@ -3,6 +3,7 @@ package rdbcheck
 import (
 	"hash/maphash"
 	"math"
+	"slices"
 
 	"github.com/respgauge/respgauge/internal/rdb"
 	"github.com/respgauge/respgauge/reports"
@@ -28,8 +29,12 @@ type partial struct {
 	lastID         rdb.StreamID
 	// reachesEnd says that the elements lead to the next record, so that all the damage lay inside the key.
 	reachesEnd bool
-	seed       maphash.Seed
-	names      map[uint64]bool
+	// groups is what follows a stream's count of entries, with its consumer groups, if that is intact.
+	groups span
+	// rebuilt is set in place of the parts for a packed value, which cannot be cut.
+	rebuilt *rdb.Rebuilt
+	seed    maphash.Seed
+	names   map[uint64]bool
 }
 
 func (p *partial) isToItsEnd() bool {
@@ -64,6 +69,9 @@ func (p *partial) add(e element) {
 // isOneKey says that by the file's counts no other key is lost.
 func (s *salvager) recoverElements(index int, isOneKey bool) *partial {
 	d := s.runs[index].damage
+	if d.partial == nil && d.isPackedWithRepeats() {
+		d.partial = s.withoutRepeats(d)
+	}
 	if d.partial != nil || d.name == nil || !d.broken.valueType.HasElements() {
 		return d.partial
 	}
@@ -78,7 +86,8 @@ func (s *salvager) recoverElements(index int, isOneKey bool) *partial {
 		end := s.takeElements(p, span{at, d.end}, d)
 		// The last element may have been taken for a record, and a stream ends in its counters.
 		const slack = 48
-		if p.reachesEnd = end == d.end || at > head.End && d.end-end < slack; p.reachesEnd {
+		p.groups = s.streamGroups(p, span{end, d.end})
+		if p.reachesEnd = end == d.end || p.groups.size() > 0 || at > head.End && d.end-end < slack; p.reachesEnd {
 			break
 		}
 		if at = s.nextElements(p, span{end, d.end}); at == d.end {
@@ -92,14 +101,40 @@ func (s *salvager) recoverElements(index int, isOneKey bool) *partial {
 	return p
 }
 
+// withoutRepeats returns a packed collection with each member once, or nil if it has another fault too.
+func (s *salvager) withoutRepeats(d *damage) *partial {
+	rebuilt, ok := rdb.WithoutRepeats(s.peek(d.start, int(d.broken.size())), s.header)
+	if !ok {
+		return nil
+	}
+	return &partial{
+		name: d.name, hasExpiry: rebuilt.HasExpiry, valueType: rebuilt.Type, rebuilt: &rebuilt, reachesEnd: true,
+		items: rebuilt.Kept, elements: rebuilt.Kept, read: rebuilt.Kept + rebuilt.Repeats,
+	}
+}
+
+// streamGroups returns the part of a stream's last bytes that has its counters and groups. It is empty unless
+// they fill the bytes and fit the entries that are left. Their last few may have been taken for the next record.
+func (s *salvager) streamGroups(p *partial, bytes span) span {
+	if _, hasZeros := s.zerosIn(bytes); hasZeros || p.valueType.Name() != "stream" {
+		return span{}
+	}
+	s.probe.Restrict(bytes.start, min(s.size, bytes.end+searchSize))
+	start, ok := s.probe.NextStreamTail(p.valueType, p.elements, p.lastID)
+	if !ok || s.probe.Offset() < bytes.end {
+		return span{}
+	}
+	return span{start, s.probe.Offset()}
+}
+
 // takeElements adds the elements from the start of bytes on, and returns where they end.
 func (s *salvager) takeElements(p *partial, bytes span, d *damage) int64 {
 	isExact := d.cause == ""
 	end, largest := bytes.start, int64(0)
 	for e := range s.elementsFrom(bytes, p.valueType) {
 		// Noise that parses leaps out of the row, to go on in step or not.
-		isLeap := !e.IsPacked && d.cause == reports.CauseOverwritten && largest > 0 && e.size() > 2*largest+elementMargin
-		if isLeap || p.read == p.head.Count {
+		mayBeNoise := !e.IsPacked && d.cause == reports.CauseOverwritten && isLeap(e.size(), largest)
+		if mayBeNoise || p.read == p.head.Count {
 			break
 		}
 		end, largest = e.end, max(largest, e.size())
@@ -164,8 +199,8 @@ func (s *salvager) nextElements(p *partial, bytes span) int64 {
 }
 
 // fieldStart tells the fields of a hash from its values, which read as fields too. The right reading is the
-// only one without a repeated name, or the only one that ends where the next record begins. It returns the
-// end of bytes if neither tells.
+// only one without a repeated name, the only one that ends where the next record begins, or the one whose
+// fields and values look like those before the damage. It returns the end of bytes if none of that tells.
 func (s *salvager) fieldStart(p *partial, bytes span) int64 {
 	if p.valueType != rdb.FlatHash {
 		return bytes.start
@@ -190,18 +225,72 @@ func (s *salvager) fieldStart(p *partial, bytes span) int64 {
 			return start
 		}
 	}
+	if parity, isClear := s.parityByLooks(p, bytes); isClear {
+		return starts[parity]
+	}
 	return bytes.end
+}
+
+// parityByLooks returns 0 if bytes begin with a field of a hash, and 1 if with a value. It goes by the sizes and
+// first bytes that only the fields before the damage have, or only the values, and these must all agree.
+func (s *salvager) parityByLooks(p *partial, bytes span) (parity int, isClear bool) {
+	// Where fields and values are alike, the votes fall like a coin, and never that many on one side.
+	const learned, compared, enough = 4096, 256, 40
+	type look struct {
+		size  int
+		first byte
+	}
+	// looks shows visit the looks of the strings in a span, each with the parity of its place.
+	looks := func(in span, limit int, visit func(look, int)) {
+		s.probe.Restrict(in.start, in.end)
+		for i := range limit {
+			text, ok := s.probe.NextElement(rdb.FlatSet)
+			if !ok {
+				return
+			}
+			seen := look{size: len(text.Name)}
+			if seen.size > 0 {
+				seen.first = text.Name[0]
+			}
+			visit(seen, i%2)
+		}
+	}
+	if len(p.parts) == 0 {
+		return 0, false
+	}
+	isSeenAs := [2]map[look]bool{{}, {}}
+	looks(p.parts[0].span, learned, func(seen look, role int) { isSeenAs[role][seen] = true })
+	var votes [2]int
+	looks(span{bytes.start, min(bytes.end, s.zeros.nextStart(bytes.start))}, compared, func(seen look, place int) {
+		if isField, isValue := isSeenAs[0][seen], isSeenAs[1][seen]; isField && !isValue {
+			votes[place]++
+		} else if isValue && !isField {
+			votes[1-place]++
+		}
+	})
+	if votes[1] > votes[0] {
+		parity = 1
+	}
+	return parity, votes[parity] >= enough && votes[1-parity] == 0
 }
 
 // record returns the collection as a record of its own.
 func (p *partial) record(from content, db int) extra {
-	parts := []part{{span: span{p.start, p.head.CountAt}}}
-	var tail []byte
-	if p.valueType.Name() == "stream" {
-		var t rdb.Type
-		t, tail = rdb.BareStream(p.elements, p.lastID)
-		parts = []part{{span: span{p.start, p.head.TypeAt}}, {bytes: []byte{byte(t)}}, {span: span{p.head.TypeAt + 1, p.head.CountAt}}}
+	key := extra{from: from, db: db, name: p.name, hasExpiry: p.hasExpiry, needs: p.valueType.Since()}
+	if p.rebuilt != nil {
+		key.parts = []part{{bytes: p.rebuilt.Record}}
+		return key
 	}
-	parts = append(append(parts, part{bytes: rdb.AppendLength(nil, uint64(p.items))}), p.parts...)
-	return extra{from: from, db: db, name: p.name, hasExpiry: p.hasExpiry, needs: p.valueType.Since(), parts: append(parts, part{bytes: tail})}
+	head := []part{{span: span{p.start, p.head.CountAt}}}
+	var tail part
+	switch {
+	case p.groups.size() > 0:
+		tail = part{bytes: rdb.AppendLength(nil, uint64(p.elements)), span: p.groups}
+	case p.valueType.Name() == "stream":
+		var t rdb.Type
+		t, tail.bytes = rdb.BareStream(p.elements, p.lastID)
+		head = []part{{span: span{p.start, p.head.TypeAt}}, {bytes: []byte{byte(t)}, span: span{p.head.TypeAt + 1, p.head.CountAt}}}
+	}
+	key.parts = slices.Concat(head, []part{{bytes: rdb.AppendLength(nil, uint64(p.items))}}, p.parts, []part{tail})
+	return key
 }

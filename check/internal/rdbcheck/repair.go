@@ -9,6 +9,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/respgauge/respgauge/check/internal/describe"
 	"github.com/respgauge/respgauge/internal/display"
@@ -132,8 +133,8 @@ func (s *Survey) account() reports.Repair {
 	if s.content.header.Version == 0 {
 		did("Gave %s the header of %s, the oldest that fits its records.", name, s.newHeader().String())
 	}
-	if s.restoredFrom != nil {
-		did("Took what was damaged in %s from %s. The original checksum matches again.", name, describe.Name(s.restoredFrom.Path))
+	if len(s.restoredFrom) > 0 {
+		did("Took what was damaged in %s from %s. The original checksum matches again.", name, strings.Join(s.restoredFrom, " and "))
 	}
 	var skipped int64
 	for _, d := range s.damages {
@@ -196,7 +197,7 @@ func (s *Survey) doubts() []string {
 			display.Count(s.assumable, "key")+" went into the only one, or into database 0 if its number is lost.")
 	}
 	if slices.ContainsFunc(s.damages, s.keepsPartOf) {
-		doubts = append(doubts, "A partial key lacks the elements in and around the damage. A partial stream has no consumer groups.")
+		doubts = append(doubts, "A partial key lacks the elements in and around the damage. A partial stream has no consumer groups if the damage reaches its end.")
 	}
 	if len(s.older) > 0 {
 		doubts = append(doubts, "The backup gave older values to "+display.Count(len(s.older), "key")+".")

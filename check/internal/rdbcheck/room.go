@@ -24,15 +24,15 @@ type gaps struct {
 	unread []span
 }
 
-// addGap adds what lies between two sections, and reports whether a select may.
-func (s *salvager) addGap(g *gaps, before, after section, isOneKey bool) (mayHideSelect bool) {
+// addGap adds what lies between two sections, and reports whether it lies inside one key, and so holds no select.
+func (s *salvager) addGap(g *gaps, before, after section, isOneKey bool) (isInsideKey bool) {
 	g.unread = append(g.unread, before.span)
 	r, gap := s.runs[before.run], span{before.end, after.start}
 	if after.run == before.run+1 && !r.selectsAfter(before.end) && s.runs[after.run].sections[0].end > after.start {
 		if r.damage.isInside || s.recoverElements(before.run, isOneKey).isToItsEnd() {
 			keys := 1 + s.keysIn(span{before.end, r.end}) + s.keysIn(span{r.damage.end, after.start})
 			g.all.keys, g.zeros.keys = g.all.keys+keys, g.zeros.keys+keys
-			return false
+			return true
 		}
 	}
 	const edges = 2
@@ -46,7 +46,7 @@ func (s *salvager) addGap(g *gaps, before, after section, isOneKey bool) (mayHid
 		g.zeros.keys += edges + s.keysIn(span{before.end, r.end})
 		g.zeros.bytes += zeros[len(zeros)-1].end - zeros[0].start
 	}
-	return true
+	return false
 }
 
 // showsSelect reports whether a select with its size hint begins anywhere in a gap.
@@ -83,7 +83,7 @@ func (s *salvager) mayHold(g *gaps, in room, keys int64) bool {
 		widest       = 64 << 10
 	)
 	// A lost key may be somewhat smaller than any that is left.
-	least := max(3, s.smallestKey*3/4)
+	least := max(blankSize, s.smallestKey*3/4)
 	if keys -= in.keys; keys <= 0 {
 		return true
 	}

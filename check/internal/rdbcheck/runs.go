@@ -20,6 +20,8 @@ const (
 	creditPerByte = 16
 	// tailLength is more records than it takes to reach the weight of a proof.
 	tailLength = 4 * proof
+	// blankSize is the size of the smallest key, which is zeros: a string with no name and no value.
+	blankSize = 3
 )
 
 // run is records in a row.
@@ -45,14 +47,23 @@ type step struct {
 	kind      rdb.Kind
 	valueType rdb.Type
 	weight    int
+	// isBareString says that it is a string key without an expiry.
+	isBareString bool
+	// isPacked says that its value is one packed or compressed string, so that a change inside it shows.
+	isPacked bool
 }
 
 func stepOf(record *rdb.Record, isWhole bool) step {
-	return step{span{record.Offset, record.End}, record.Kind, record.Type, weigh(record, isWhole)}
+	return step{
+		span: span{record.Offset, record.End}, kind: record.Kind, valueType: record.Type, weight: weigh(record, isWhole),
+		isBareString: record.Kind == rdb.KindKey && record.Type.IsString() && !record.HasExpiry,
+		isPacked:     record.Type.IsPacked() || record.Compressed && record.Type.IsString(),
+	}
 }
 
 // findRuns reads the file as runs with damage between them.
 func (s *salvager) findRuns() {
+	s.runs, s.damages, s.strays, s.oddities, s.credit = nil, nil, nil, oddities{}, 1<<20+4*s.size
 	r := &run{span: span{rdb.HeaderSize, rdb.HeaderSize}, isAnchored: true}
 	if s.header == (rdb.Header{}) {
 		r = &run{damage: s.headerDamage()}
@@ -70,6 +81,7 @@ func (s *salvager) findRuns() {
 			d.end = s.size
 			return
 		}
+		s.hasExpiringFields = s.hasExpiringFields || s.isExpiringField(r, d)
 		r = &run{span: span{d.end, d.end}, isAnchored: d.isInside}
 		d.isInside = d.isDelimited && d.end == d.broken.end && d.cause != reports.CauseZeroed || d.isInside
 		s.follow(r)
@@ -107,10 +119,12 @@ func (s *salvager) follow(r *run) {
 		switch record.Kind {
 		case rdb.KindKey:
 			last.keys++
+			s.oddities.add(record)
 			last.add(shapeOf(record))
 			s.smallestKey = min(s.smallestKey, current.size())
 			s.compresses = s.compresses || record.Compressed
 		case rdb.KindSelect:
+			s.oddities.recent = 0 // Another database may have other names.
 			r.sections = append(r.sections, section{piece: piece{span: current.span, db: record.DB}, claimed: noClaim})
 		case rdb.KindSizeHint:
 			if n := len(r.tail); n > 0 && r.tail[n-1].kind == rdb.KindSelect && record.Elements >= 0 {
@@ -134,18 +148,36 @@ func (s *salvager) follow(r *run) {
 	}
 }
 
+// suspicionOf says why a record that parses may not be what the server wrote. It is empty if nothing does.
+// isOdd says that it is for how the record looks, and not for what it may hide.
+func (s *salvager) suspicionOf(record *rdb.Record, read step) (reason string, isOdd bool) {
+	_, isOddKey := slices.BinarySearch(s.oddKeys, read.start)
+	switch {
+	case s.seal == sealIntact:
+		return "", false
+	case isOddKey:
+		return "a name or expiry is unlike all around it, and may be noise", true
+	case s.mayHaveLostType(read):
+		return "zeros may have made a string of a collection", true
+	case s.noteInside(record) == swallowedRecords:
+		return "a wrong length may take in the records that follow", false
+	}
+	return "", false
+}
+
 // judge returns the damage that a record shows, if any.
 func (s *salvager) judge(record *rdb.Record, fault *rdb.Error, read step) *damage {
 	zeros, hasZeros := s.zerosIn(read.span)
 	wrong := s.wrong.touching(read.span)
 	reason := misfit(record, fault, s.size)
-	isSuspicion := false
-	if reason == "" && !hasZeros && (len(wrong) == 0 || record.Kind == rdb.KindEnd) {
-		if isSuspicion = s.seal != sealIntact && s.swallows(record); !isSuspicion {
+	var isSuspicion, isOdd bool
+	if isSound := reason == "" && !hasZeros && (len(wrong) == 0 || record.Kind == rdb.KindEnd); isSound {
+		if reason, isOdd = s.suspicionOf(record, read); reason == "" {
 			return nil
 		}
+		isSuspicion = true
 	}
-	d := &damage{reason: reason, cause: reports.CauseOverwritten, at: read.start, broken: read, db: noDatabase, isSuspicion: isSuspicion}
+	d := &damage{reason: reason, cause: reports.CauseOverwritten, at: read.start, broken: read, db: noDatabase, isSuspicion: isSuspicion, isOdd: isOdd}
 	d.start, d.isWhole = read.start, fault == nil
 	d.isDelimited = record.Kind == rdb.KindKey && (fault == nil || fault.Problem == rdb.Invalid)
 	if record.Kind == rdb.KindKey && record.HasName && read.weight < textWeight && s.beginsCollection(record) {
@@ -163,7 +195,6 @@ func (s *salvager) judge(record *rdb.Record, fault *rdb.Error, read step) *damag
 			d.isSuspicion = d.isWhole && !s.isLostSectors(zeros, read.span)
 		}
 	case isSuspicion:
-		d.reason = "a wrong length may take in the records that follow"
 	case reason == "":
 		d.reason, d.at = "the checksum points to "+display.Count(wrong[0].size(), "wrong byte"), wrong[0].start
 	case s.seal == sealIntact && fault != nil && fault.Problem == rdb.Invalid:
@@ -177,9 +208,18 @@ func (s *salvager) judge(record *rdb.Record, fault *rdb.Error, read step) *damag
 	return d
 }
 
+// noteInside is lookInside, which also learns how large the values are that hold records.
+func (s *salvager) noteInside(record *rdb.Record) inside {
+	size := record.End - record.Offset
+	found := s.lookInside(record)
+	if found == storedRecords {
+		s.nesting = max(s.nesting, size)
+	}
+	return found
+}
+
 // misfit says why what was read cannot be a record of a file of that size. It is empty if it can.
 func misfit(record *rdb.Record, fault *rdb.Error, size int64) string {
-	const blankSize = 3
 	switch {
 	case fault != nil:
 		return fault.Reason
@@ -246,7 +286,7 @@ func (s *salvager) startsRun(at int64) bool {
 			return true
 		}
 		limit := min(s.size, at+max(searchSize, s.credit))
-		if s.swallows(record) {
+		if s.noteInside(record) == swallowedRecords {
 			break
 		}
 		s.probe.Restrict(read.end, max(limit, read.end))

@@ -5,13 +5,7 @@ import (
 	"github.com/respgauge/respgauge/reports"
 )
 
-// An RDB has no marks to find a record by, so near damage many offsets parse. A salvage has four steps:
-//
-//  1. runs.go finds the runs: records in a row that lead from one damaged place to the next, or to the end.
-//  2. evidence.go takes off each run the records that have a second reading: as noise, as the elements of
-//     a collection, or as the inside of a value. nested.go does so for an RDB that is stored as a value.
-//  3. databases.go proves the database of what is left, by a select or by the counts of keys.
-//  4. What passed both is copied. All else that parses as a key is set aside.
+// An RDB has no marks to find a record by, so near damage many offsets parse. findLosses lists the steps of a salvage.
 
 // losses are the parts of a damaged file that a repair leaves out.
 type losses struct {
@@ -26,6 +20,10 @@ type losses struct {
 	isUncounted bool
 	// isExplained says that some damage accounts for a failed checksum.
 	isExplained bool
+	// isHoled says that some damage is plainly more than flipped bits.
+	isHoled bool
+	// likelyFlips are the offsets of bits that would account for damage.
+	likelyFlips []int64
 	// assumable counts the keys that lack only the proof of their database, in a file that shows one.
 	// [Options.Salvage] keeps them.
 	assumable int64
@@ -64,6 +62,8 @@ type damage struct {
 	isWhole, isDelimited bool
 	// isSuspicion says that nothing failed to parse: the record only has a second reading.
 	isSuspicion bool
+	// isOdd says that the record's head looks damaged, though it parses.
+	isOdd bool
 	// isInside says that the damage lies inside the broken record, so that it hides no other.
 	isInside bool
 	// elements counts the bytes in it that read as a collection's elements.
@@ -74,7 +74,12 @@ type damage struct {
 
 // isInCollection reports whether the damage begins in a collection whose name and database are known.
 func (d *damage) isInCollection() bool {
-	return d.name != nil && d.db != noDatabase && d.broken.valueType.HasElements()
+	return d.name != nil && d.db != noDatabase && (d.broken.valueType.HasElements() || d.isPackedWithRepeats())
+}
+
+// isPackedWithRepeats reports whether the server itself wrote a packed collection that may only repeat a member.
+func (d *damage) isPackedWithRepeats() bool {
+	return d.cause == "" && d.name != nil && d.broken.valueType.IsPacked() && (d.reason == rdb.RepeatedMember || d.reason == rdb.UnorderedIntset)
 }
 
 // salvager holds what the steps of a salvage share.
@@ -92,6 +97,9 @@ type salvager struct {
 	zeros  spans
 	// wrong are the few bytes that the checksum points to.
 	wrong spans
+	// oddKeys are the offsets of those oddities that are taken for damage.
+	oddKeys  []int64
+	oddities oddities
 
 	// These say what the file is seen to hold.
 	compresses, hasExpiringFields bool
@@ -108,18 +116,29 @@ type salvager struct {
 
 func findLosses(c content, seal seal, flips []rdb.Flip, options Options) (losses, error) {
 	s := &salvager{content: c, seal: seal, options: options, scanner: c.scanner(), probe: c.scanner(), window: c.scanner()}
-	s.smallestKey, s.credit, s.claims = c.size, 1<<20+4*c.size, map[int]int64{}
+	s.smallestKey, s.claims = c.size, map[int]int64{}
 	if s.zeros, s.err = c.zeroRuns(); s.err != nil {
 		return losses{}, s.err
 	}
 	if len(flips) == 1 {
 		s.wrong = spans{{flips[0].Offset, flips[0].Offset + flips[0].Width()}}
 	}
+	// 1. Find the runs: records in a row that lead from one damaged place to the next, or to the end.
 	s.findRuns()
+	// A key that looks like noise is a damaged place too, which only all the others can show.
+	if s.oddKeys = s.oddities.suspects(s.damages); len(s.oddKeys) > 0 && seal != sealIntact {
+		s.findRuns()
+	}
+	// 2. Take off each run the records that have a second reading: as noise, as the elements of a
+	// collection, or as the inside of a value.
 	s.proveRuns()
+	// 3. Prove the database of what is left: by a select, by the counts of keys, or because only one number fits.
 	s.kept = s.proveDatabases()
+	// 4. Copy what passed both. All else that parses as a key is set aside.
 	s.skipAllBut(s.kept)
-	s.isExplained = s.explainsChecksum()
+	s.setAsideTheRest(s.kept)
+	// 5. Tell holes, which explain a failed checksum, from flipped bits, which do not.
+	s.weighDamage()
 	return s.losses, s.err
 }
 

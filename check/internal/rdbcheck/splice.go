@@ -9,7 +9,7 @@ import (
 	"github.com/respgauge/respgauge/internal/rdb"
 )
 
-// part is a span of a file, or bytes of its own.
+// part is bytes of its own and then a span of a file. Either may be empty.
 type part struct {
 	span
 	bytes []byte

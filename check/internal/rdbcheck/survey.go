@@ -57,8 +57,8 @@ type Survey struct {
 	extras     []extra
 	older      [][]byte
 	olderAside pile
-	// restoredFrom is the other copy that content has its damaged bytes from.
-	restoredFrom *input.File
+	// restoredFrom names the other copies that content has its damaged bytes from.
+	restoredFrom []string
 }
 
 // seal is what the checksum says of the bytes before it.
@@ -148,7 +148,7 @@ func (s *Survey) examine() error {
 	if s.losses, err = findLosses(s.content, s.seal, flips, s.options); err != nil {
 		return err
 	}
-	if err := s.undoTwoFlips(trailers, fault); err != nil || s.flips != nil {
+	if err := s.undoTwoFlips(trailers); err != nil || s.flips != nil {
 		return err
 	}
 	_, err = s.count()

@@ -3,13 +3,16 @@ package rdbcheck
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 	"sort"
+
+	"github.com/respgauge/respgauge/internal/rdb"
 )
 
 const (
 	sectorSize = 512
 	// Shorter runs of zeros are treated like any other wrong bytes.
-	minZeroRun = 24
+	minZeroRun = 16
 	// Inside one value, a shorter run is taken for data.
 	minZerosInValue = 256
 )
@@ -21,6 +24,10 @@ type span struct {
 
 func (s span) size() int64 {
 	return s.end - s.start
+}
+
+func (s span) overlaps(other span) bool {
+	return s.start < other.end && other.start < s.end
 }
 
 // spans are in rising order and do not overlap.
@@ -36,6 +43,14 @@ func (all spans) touching(s span) spans {
 	return all[first:last]
 }
 
+// nextStart returns the start of the first that ends behind an offset, or the largest offset if none does.
+func (all spans) nextStart(offset int64) int64 {
+	if first := sort.Search(len(all), func(i int) bool { return all[i].end > offset }); first < len(all) {
+		return all[first].start
+	}
+	return math.MaxInt64
+}
+
 // zeroRuns returns every long run of zero bytes.
 func (c content) zeroRuns() (spans, error) {
 	var runs spans
@@ -45,8 +60,8 @@ func (c content) zeroRuns() (spans, error) {
 		if err != nil {
 			return nil, err
 		}
-		// Every such run has eight zeros at a multiple of sixteen.
-		for at := 0; at+8 <= len(chunk); at += 16 {
+		// Every such run has eight zeros at a multiple of eight.
+		for at := 0; at+8 <= len(chunk); at += 8 {
 			if binary.LittleEndian.Uint64(chunk[at:]) != 0 {
 				continue
 			}
@@ -57,7 +72,7 @@ func (c content) zeroRuns() (spans, error) {
 			} else if run.size() >= minZeroRun {
 				runs = append(runs, run)
 			}
-			at = end &^ 15
+			at = end &^ 7
 		}
 	}
 	return runs, nil
@@ -76,6 +91,24 @@ func (s *salvager) zerosIn(record span) (span, bool) {
 		}
 	}
 	return span{}, false
+}
+
+// mayHaveLostType reports whether a string key follows zeros, and also reads as a packed collection. A string's
+// type is zero, so a hole that ends on the type of such a collection leaves a record that parses.
+func (s *salvager) mayHaveLostType(record step) bool {
+	if !record.isBareString || record.size() > leap || len(s.zeros.touching(span{record.start, record.start + 1})) == 0 {
+		return false
+	}
+	again := s.newRetry(record.span)
+	for t := range rdb.Type(math.MaxInt8) {
+		if again.data[0] = byte(t); t.IsPacked() {
+			again.Restrict(0, again.size())
+			if _, ok := again.keysToEnd(); ok {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // isLostSectors reports whether a run of zeros inside a record that parses is surely damage.
