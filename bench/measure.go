@@ -54,7 +54,7 @@ func (s *session) describe(l load) reports.Benchmark {
 			Protocol:     s.link("").Protocol,
 			Keys:         cmp.Or(s.Keys, workload.DefaultKeys>>s.trial.halvings),
 			Distribution: string(p.Distribution),
-			ValueSize:    p.Sizes.String(),
+			ValueSize:    p.DescribeSizes(),
 			Seed:         s.Seed,
 			Compression:  s.CompressionRatio,
 			Requests:     l.requests,

@@ -45,6 +45,8 @@ type Options struct {
 	Connections, Pipelines []int
 	ValueSizes             []Sizes
 	Threads                int
+	// SizeList takes the place of ValueSizes. Each key gets one of its lengths.
+	SizeList []WeightedSize
 	// CompressionRatio is how many times smaller a compressor can make the values. The default is 1.
 	CompressionRatio float64
 
@@ -156,7 +158,7 @@ func (o Options) withDefaults(targets int) Options {
 	}
 	o.Connections = orOne(o.Connections, 50)
 	o.Pipelines = orOne(o.Pipelines, 1)
-	o.ValueSizes = orOne(o.ValueSizes, Sizes{})
+	o.ValueSizes = orOne(o.ValueSizes, Sizes(o.sizeList().Bounds()))
 	// The other half of the cores is for a server on the same machine.
 	o.Threads = cmp.Or(o.Threads, min(max(runtime.GOMAXPROCS(0)/2, 1), 4))
 	o.CompressionRatio = cmp.Or(o.CompressionRatio, 1)

@@ -49,6 +49,7 @@ func (r *run) newSession(t *target.Target, trial trial) (*session, error) {
 		Halvings:     trial.halvings,
 		Distribution: workload.Distribution(r.Distribution),
 		Sizes:        trial.sizes,
+		SizeList:     r.sizeList(),
 		Exponent:     r.ZipfExponent,
 		Seed:         r.Seed,
 		Compression:  r.CompressionRatio,

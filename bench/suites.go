@@ -22,7 +22,7 @@ import (
 func (o Options) checkSuite() error {
 	hasSuite := o.Suite != ""
 	o.Suite = ""
-	shapesData := o.Keys > 0 || o.Distribution != "" || o.ValueSizes != nil || o.NoLoad
+	shapesData := o.Keys > 0 || o.Distribution != "" || o.ValueSizes != nil || o.SizeList != nil || o.CompressionRatio > 1 || o.NoLoad
 	shapesClients := o.Connections != nil || o.Pipelines != nil || o.Reconnect || o.Idle || o.Shards > 1
 	shapesTime := o.Requests > 0 || o.Rate > 0 || o.Poisson || o.searching() || o.Warmup > 0 || !o.StartAt.IsZero()
 	if hasSuite && (o.namesWork() || shapesData || shapesClients || shapesTime) {

@@ -113,3 +113,18 @@ func TestASuiteChecksTheValuesThatItWrote(t *testing.T) {
 		t.Errorf("got %+v", b.Tally)
 	}
 }
+
+func TestABaselineOfASuiteWithOtherDataIsRefused(t *testing.T) {
+	t.Parallel()
+	server := disposable(t, refserver.Test(t).Addr())
+	withPreload := func(preload string) string {
+		return suiteFolder(t, suiteText("", preload, "-n 3 --command 'EXISTS a'"))
+	}
+	options := bench.Options{Suite: withPreload(tenKeys), Rounds: 2, MaxRegression: 1}
+	options.Baseline = run(t, options, server)
+	run(t, options, server)
+	options.Suite = withPreload(tenKeys + " -R")
+	if _, err := runOn(t.Context(), options, server); err == nil || !strings.Contains(err.Error(), "other work") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -40,7 +40,7 @@ func within[T cmp.Ordered](name string, low, high T, values ...T) error {
 // Validate returns the first mistake in the options for a run on so many
 // targets. It reads no file. Run starts with it.
 func (o Options) Validate(targets int) error {
-	if err := o.checkSuite(); err != nil {
+	if err := cmp.Or(o.checkSuite(), o.checkSizeList()); err != nil {
 		return err
 	}
 	o = o.withDefaults(targets)

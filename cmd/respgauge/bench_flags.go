@@ -73,6 +73,7 @@ func (f *benchFlags) addWorkloadFlags(cmd *cobra.Command) {
 	flags.BoolVar(&f.sequential, "sequential", false, "valkey-benchmark's name for --distribution sequential")
 	flags.Float64Var(&o.ZipfExponent, "zipf-exponent", 0.99, "skew of zipfian and latest")
 	flags.VarP((*sizesValue)(&o.ValueSizes), "size", "d", "value bytes: 100, a range 100-4k, or a list to sweep (default 3)")
+	flags.Var((*sizeListValue)(&o.SizeList), "size-list", "value bytes with their shares of the keys, such as 100:9,4k:1")
 	flags.Float64Var(&o.CompressionRatio, "compression-ratio", 1, "how many `times` smaller a compressor can make the values")
 	flags.BoolVar(&o.NoLoad, "no-load", false, "do not load the keys first")
 	flags.Uint64Var(&o.Seed, "seed", 0, "`number` that fixes every random choice (default: random)")

@@ -81,6 +81,25 @@ func (v *sizesValue) Set(text string) error {
 	return nil
 }
 
+// sizeListValue is sizes with weights, such as "100:9,4k:1".
+type sizeListValue []bench.WeightedSize
+
+func (sizeListValue) Type() string   { return "list" }
+func (sizeListValue) String() string { return "" }
+
+func (v *sizeListValue) Set(text string) error {
+	*v = nil
+	for entry := range strings.SplitSeq(text, ",") {
+		size, share, _ := strings.Cut(entry, ":")
+		weight, err := strconv.Atoi(share)
+		if err != nil || parseBytes(size) < 0 {
+			return errors.New("write sizes with their weights, such as 100:9,4k:1")
+		}
+		*v = append(*v, bench.WeightedSize{Size: parseBytes(size), Weight: weight})
+	}
+	return nil
+}
+
 // sizeValue is one size, such as "64m".
 type sizeValue int64
 

@@ -235,21 +235,20 @@ func (c *Config) addValueFlags(flags *pflag.FlagSet) {
 }
 
 func (c *Config) setSizeList(text string) error {
-	var list []workload.WeightedSize
-	var sizes []int
+	var list workload.SizeList
 	for entry := range strings.SplitSeq(strings.TrimSuffix(text, ","), ",") {
 		var w workload.WeightedSize
 		if err := pair(entry, ":", &w.Size, &w.Weight, 0, longestValue); err != nil || w.Size == 0 {
 			return errors.New("write sizes from 1 byte to 512 MiB with their weights, such as 100:9,4096:1")
 		}
 		if w.Weight > 0 {
-			list, sizes = append(list, w), append(sizes, w.Size)
+			list = append(list, w)
 		}
 	}
 	if list == nil {
 		return errors.New("some weight must be above 0")
 	}
-	c.Load.Data.List, c.Load.Data.Sizes = list, workload.Sizes{Min: slices.Min(sizes), Max: slices.Max(sizes)}
+	c.Load.Data.List, c.Load.Data.Sizes = list, list.Bounds()
 	return nil
 }
 

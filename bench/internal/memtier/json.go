@@ -73,7 +73,6 @@ func (c *Config) settings() []member {
 	} else if data.List == nil {
 		size = data.Min
 	}
-	list := lo.Map(data.List, func(w workload.WeightedSize, _ int) string { return fmt.Sprintf("%d:%d", w.Size, w.Weight) })
 	return []member{
 		text("server", c.Host), whole("port", c.Port), text("uri", secret.HideInTarget(c.URI, c.Password)), text("unix socket", c.Socket),
 		text("protocol", c.Protocol), text("out_file", c.OutFile),
@@ -83,7 +82,7 @@ func (c *Config) settings() []member {
 		whole("clients", c.Clients), whole("threads", c.Threads), whole("test_time", int64(load.Duration.Seconds())),
 		text("ratio", fmt.Sprintf("%d:%d", c.sets, c.gets)), whole("pipeline", c.Pipeline),
 		whole("data_size", size), whole("data_offset", c.offset), yesNo("random_data", data.Random),
-		text("data_size_range", fmt.Sprintf("%d:%d", sizeRange.Min, sizeRange.Max)), text("data_size_list", strings.Join(list, ",")),
+		text("data_size_range", fmt.Sprintf("%d:%d", sizeRange.Min, sizeRange.Max)), text("data_size_list", data.List.String()),
 		text("data_size_pattern", lo.Ternary(data.GrowsWithKey, "S", "R")), text("expiry_range", fmt.Sprintf("%d:%d", c.expiry.Min, c.expiry.Max)),
 		text("key_prefix", keys.Prefix), whole("key_minimum", keys.First), whole("key_maximum", keys.Last), text("key_pattern", c.pattern),
 		fixed("key_stddev", keys.Deviation, 6), fixed("key_median", keys.Median, 6), fixed("key_zipf_exp", keys.Exponent, 6),

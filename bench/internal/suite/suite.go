@@ -245,6 +245,7 @@ func (s *Suite) translate(f *file) (err error) {
 		s.Clients = append(s.Clients, config)
 	}
 	s.noteStoredValues()
+	s.noteSetup()
 	return s.checkContained()
 }
 
@@ -278,6 +279,17 @@ func (s *Suite) noteStoredValues() {
 	}
 	for _, c := range s.Clients {
 		c.Load.Stored = stored
+	}
+}
+
+// noteSetup makes a baseline of the same name, but with other data or settings, one of other work.
+func (s *Suite) noteSetup() {
+	setup := fmt.Sprintf("%q %q", s.Settings, s.Setup)
+	if s.Preload != nil {
+		setup += fmt.Sprintln(s.Preload.Load.Content().Digest, s.Preload.Connections())
+	}
+	for _, c := range s.Clients {
+		c.Load.Setup = setup
 	}
 }
 

@@ -79,7 +79,7 @@ func (p *program) vary(t *term, word *template) {
 		switch piece.hole {
 		case data:
 			sampled := float64(p.values.size(p.values.numbers - 1))
-			t.mean += float64(p.Sizes.Min+p.Sizes.Max)/2 - sampled
+			t.mean += meanSize(p.Sizes, p.SizeList) - sampled
 			t.longest += float64(p.Sizes.Max) - sampled
 			t.draws |= 1 << (piece.draw % 64)
 		case paddedNumber, plainNumber:

@@ -45,6 +45,8 @@ type Rotation struct {
 	MostContinuations int64
 	// Stored, unless nil, describes every string that the server can hold.
 	Stored []Payload
+	// Setup describes the state that the server is given first, so that results can be told apart by it.
+	Setup string
 	// Traffic, unless nil, counts what is sent and received.
 	Traffic *Traffic
 }
@@ -139,7 +141,20 @@ func (r *Rotation) Operations() []string {
 
 // Workload returns the rotation under a name.
 func (r Rotation) Workload(name string) Workload {
-	return Workload{Name: name, Title: name, AsTyped: true, special: r.instance}
+	return Workload{Name: name, Title: name, AsTyped: true, Content: r.Content(), special: r.instance}
+}
+
+// Content covers all that decides what is sent, but for how long.
+func (r *Rotation) Content() Content {
+	held := newInventory()
+	for _, t := range r.Turns {
+		held.command(t.Words)
+		held.note(fmt.Sprintln(t.Times, t.Distribution, t.Expiry))
+	}
+	data := r.Data
+	held.note(fmt.Sprintln(r.Keys, data.Sizes, data.List, data.GrowsWithKey, data.Random))
+	held.note(fmt.Sprintln(r.Requests, r.RateLimit, r.DistinctSeeds, r.FollowsCursor, r.MostContinuations), r.Setup)
+	return held.content()
 }
 
 func (r *Rotation) instance(p Params) (*Instance, error) {
@@ -147,6 +162,7 @@ func (r *Rotation) instance(p Params) (*Instance, error) {
 		return nil, errors.New("a MULTI among commands that are sent in turn is not supported in a cluster")
 	}
 	p.Keys, p.Sizes, p.Distribution = r.Keys.Last-r.Keys.First+1, r.Data.Sizes, r.Turns[0].Distribution
+	p.SizeList = r.Data.List
 	in := &Instance{Params: p, WhyMisses: func() string { return "the load may ask for keys that were never written" }}
 	operations := r.Operations()
 	if len(operations) > 1 {
@@ -243,7 +259,7 @@ func (r *Rotation) bytesNeeded(p Params) int64 {
 				term.draws = 1 << (draw % 64)
 				draw++
 			} else if word == DataPlaceholder {
-				term.mean, term.longest = r.Data.mean(), float64(r.Data.Max)
+				term.mean, term.longest = meanSize(r.Data.Sizes, r.Data.List), float64(r.Data.Max)
 				term.variants = r.Data.variants()
 			}
 		}

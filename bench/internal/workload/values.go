@@ -53,6 +53,7 @@ var sharedNoise = sync.OnceValue(func() *noiseTables {
 // not known, and even where its key is not, as when it is popped from a list.
 type values struct {
 	Sizes
+	list    SizeList
 	numbers uint64 // every key number is below it
 	// randomShare is the part of each chunk that is noise. The rest is zeros.
 	randomShare float64
@@ -60,12 +61,15 @@ type values struct {
 }
 
 func (p Params) newValues(numbers uint64) values {
-	return values{p.Sizes, numbers, 1 / max(1, p.Compression), sharedNoise()}
+	return values{p.Sizes, p.SizeList, numbers, 1 / max(1, p.Compression), sharedNoise()}
 }
 
 func (v *values) size(n uint64) int {
 	if v.Min == v.Max {
 		return v.Min
+	}
+	if v.list != nil {
+		return v.list.pick(scramble(n))
 	}
 	return v.Min + int(below(scramble(n), uint64(v.Max-v.Min+1)))
 }

@@ -64,6 +64,8 @@ type Params struct {
 	Seed         uint64
 	// Compression is the ratio by which values can be compressed, if over 1.
 	Compression float64
+	// SizeList, unless nil, has the lengths that Sizes bounds.
+	SizeList SizeList
 	// Halvings shrinks the default keys, and the collections that workloads fill.
 	Halvings int
 
