@@ -25,6 +25,10 @@ type Differential struct {
 	// NoRoom says why some commands did not fit in a server's memory.
 	NoRoom      string       `json:"no_room,omitempty"`
 	Differences []Difference `json:"differences,omitempty"`
+	// Known are the differences that the two releases are known to have. They do not fail the run.
+	Known []KnownDifference `json:"known_differences,omitempty"`
+	// NotSent are the options and other uses of commands that only one of the servers has.
+	NotSent []string `json:"not_sent,omitempty"`
 	// Stopped says why the run ended early.
 	Stopped string `json:"stopped,omitempty"`
 }
@@ -41,6 +45,16 @@ type Difference struct {
 	// Repro are lines to paste into redis-cli, and Replies those to its last line.
 	Repro   []string  `json:"repro"`
 	Replies [2]string `json:"replies"`
+	// Steps are the repro for a program. They are not saved.
+	Steps Steps `json:"-"`
+}
+
+// KnownDifference is a change between two releases, with the first request that showed it.
+type KnownDifference struct {
+	Title   string    `json:"title"`
+	Times   int64     `json:"times"`
+	Request string    `json:"request"`
+	Replies [2]string `json:"replies"`
 }
 
 // Outcome is Findings for any difference. Without one, a run that shows nothing is CouldNotRun.
@@ -56,6 +70,9 @@ func (d Differential) gaps() []string {
 	var gaps []string
 	if len(d.LeftOut) > 0 {
 		gaps = append(gaps, display.Count(len(d.LeftOut), "command")+" that a server lacks or refuses")
+	}
+	if len(d.NotSent) > 0 {
+		gaps = append(gaps, display.Count(len(d.NotSent), "option")+" or the like that only one has")
 	}
 	if d.OrdinaryOnly != "" {
 		gaps = append(gaps, "extreme and malformed arguments, transactions and blocking commands ("+d.OrdinaryOnly+")")

@@ -21,6 +21,9 @@ func (v differentialView) summary() (lines []page.Verdict) {
 	for _, run := range v {
 		text := fmt.Sprintf("%s found in %s commands with seed %d in %.1f s",
 			display.Number(len(run.Differences)), display.Number(run.Commands), run.Seed, run.Seconds)
+		if len(run.Known) > 0 {
+			text += "; known differences between the releases: " + display.Number(len(run.Known))
+		}
 		if gaps := run.gaps(); len(gaps) > 0 {
 			text += "; left out: " + strings.Join(gaps, ", ")
 		}
@@ -73,6 +76,7 @@ func (v differentialView) blocks() []page.Block {
 			}
 		}
 		blocks = append(blocks, page.Either{Text: rest.Under(page.Paragraph("The others follow. --format html, json or junit has the commands for each."))})
+		blocks = append(blocks, run.knownBlocks()...)
 		var lacking []string
 		for _, name := range slices.Sorted(maps.Keys(run.LeftOut)) {
 			if uses := run.LeftOut[name]; uses > 0 {
@@ -83,8 +87,27 @@ func (v differentialView) blocks() []page.Block {
 		if len(lacking) > 0 {
 			blocks = append(blocks, page.Paragraph("Left out, since a server lacks or refuses them: "+strings.Join(lacking, ", ")+"."))
 		}
+		if len(run.NotSent) > 0 {
+			blocks = append(blocks, page.Paragraph("Not sent, since the servers do not share them: "+strings.Join(run.NotSent, "; ")+"."))
+		}
 	}
 	return blocks
+}
+
+func (d Differential) knownBlocks() []page.Block {
+	t := page.NewTable("Known difference", "Times")
+	var examples []string
+	for _, k := range d.Known {
+		t.Add(k.Title, display.Number(k.Times))
+		examples = append(examples, "# "+k.Title+"\n"+Difference{Repro: []string{k.Request}, Replies: k.Replies}.evidence())
+	}
+	if len(examples) == 0 {
+		return nil
+	}
+	return []page.Block{
+		page.Paragraph("These releases are known to differ as follows. That does not fail the run."), t,
+		page.Details{Label: "An example of each", Lengthy: true, Body: []page.Block{page.Preformatted(strings.Join(examples, "\n\n"))}},
+	}
 }
 
 func (v differentialView) junit() []junit.Suite {

@@ -90,9 +90,6 @@ func shows(replies []string, last reports.Step, actual string) bool {
 // The specs are of commands whose replies depend on neither the clock nor chance.
 func TestReprosReproduce(t *testing.T) {
 	commands := []string{"ZRANGE", "LPOS", "SETRANGE", "GETEX", "XTRIM", "EXEC", "ZUNION", "PSUBSCRIBE", "BRPOP"}
-	if more := os.Getenv("REPRO"); more != "" {
-		commands = strings.Split(more, ",")
-	}
 	for _, peer := range []string{"miniredis", "kvrocks"} {
 		t.Run(peer, func(t *testing.T) {
 			options := suites.Options{Select: suites.Selection{Commands: commands, Skip: []string{"launch", "*512-mb*"}}}

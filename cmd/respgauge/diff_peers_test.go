@@ -21,6 +21,17 @@ func TestDiffFindsNothingBetweenEquals(t *testing.T) {
 	}
 }
 
+func TestDiffFindsOnlyWhatIsKnownBetweenReleases(t *testing.T) {
+	for a, b := range map[string]string{"redis-6.2": "redis-8.8", "redis-7.0": "valkey-9.1", "redis-8.6": "redis-7.2", "valkey-9.0.3": "redis-7.4"} {
+		t.Run(a+" and "+b, func(t *testing.T) {
+			got := respgauge(t, "diff", realservers.Arg(t, a), realservers.Arg(t, b), "--seed", "1", "-n", "15000", "--format", "json")
+			if run := got.document(t).Differentials[0]; got.status != 0 || len(run.Known) == 0 {
+				t.Errorf("status %d with %d known differences, and %+v", got.status, len(run.Known), run.Differences)
+			}
+		})
+	}
+}
+
 func TestDiffFindsAndShrinksRealDifferences(t *testing.T) {
 	for peer, commands := range map[string]string{"miniredis": "2000", "kvrocks": "200"} {
 		t.Run(peer, func(t *testing.T) {

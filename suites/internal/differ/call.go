@@ -10,6 +10,7 @@ import (
 
 	"github.com/respgauge/respgauge/internal/catalog"
 	"github.com/respgauge/respgauge/internal/resp"
+	"github.com/respgauge/respgauge/internal/runkeys"
 )
 
 // call is one command. Its keys are still without the run's prefix.
@@ -50,6 +51,9 @@ func (c call) request(prefix string) []string {
 	}
 	return request
 }
+
+// shown spells the call for redis-cli.
+func (c call) shown() string { return resp.Join(c.request(runkeys.ShownPrefix)...) }
 
 // withDurations rewrites the arguments that would make a reply depend on how
 // fast the run goes. It works on finished words, since a spoiled call can have
@@ -132,6 +136,11 @@ func (c call) surroundings(r *repertoire) []call {
 		// the reading of a sound score clears the error. Neither changes any data.
 		calls = []call{r.call("SORT", keys[0], "LIMIT", "0", "0", "ALPHA"), r.call("ZADD", keys[0], "XX", "0", "no such member"), c}
 	}
+	if group, consumer, found := c.consumer(); found && r.createsConsumers {
+		for _, key := range keys {
+			calls = append([]call{r.call("XGROUP", "CREATECONSUMER", key, group, consumer)}, calls...)
+		}
+	}
 	switch {
 	case !c.chooses():
 	case c.is("spop"):
@@ -145,6 +154,18 @@ func (c call) surroundings(r *repertoire) []call {
 		calls = append(calls, r.call("DEL", key))
 	}
 	return calls
+}
+
+// consumer returns the group and the consumer that a read or a claim is for.
+func (c call) consumer() (group, name string, found bool) {
+	at := 2
+	if c.is("xreadgroup") {
+		at = 1 + slices.IndexFunc(c.words, func(word string) bool { return strings.EqualFold(word, "GROUP") })
+	}
+	if !c.is("xreadgroup", "xclaim", "xautoclaim") || at+1 >= len(c.words) {
+		return "", "", false
+	}
+	return c.words[at], c.words[at+1], true
 }
 
 func (c call) mayBlock() bool {

@@ -24,10 +24,21 @@ func contrast(c call, a, b resp.Value, drift time.Duration) string {
 		return fmt.Sprintf("success against error %q", gist(c, b))
 	case a.IsError():
 		return ""
-	case c.is("sscan", "hscan", "zscan") && (!isWholeScan(c, a) || !isWholeScan(c, b)):
-		return mismatch(outline(a), outline(b), exactly)
 	default:
-		return mismatch(promised(c, a), promised(c, b), tolerance(c, drift))
+		both := reduced(c, a, b)
+		return mismatch(both[0], both[1], tolerance(c, drift))
+	}
+}
+
+// reduced returns what can be compared of two replies, element by element.
+func reduced(c call, a, b resp.Value) [2]resp.Value {
+	switch {
+	case a.IsError() || b.IsError():
+		return [2]resp.Value{a, b}
+	case c.is("sscan", "hscan", "zscan") && (!isWholeScan(c, a) || !isWholeScan(c, b)):
+		return [2]resp.Value{outline(a), outline(b)}
+	default:
+		return [2]resp.Value{promised(c, a), promised(c, b)}
 	}
 }
 

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/respgauge/respgauge/internal/catalog"
 	"github.com/respgauge/respgauge/internal/display"
 	"github.com/respgauge/respgauge/internal/guard"
@@ -36,8 +38,14 @@ type run struct {
 	// lacking holds what a server does not have, and retired what has hung or
 	// crashed one or, as a probe, would hide all that lies behind its fault.
 	lacking, retired map[string]bool
-	result           reports.Differential
-	byCause          map[string]int
+	// grammars has both sides' version of each command of which one has more options.
+	grammars map[string][]*catalog.Command
+	// forms and knowns are the changes between the two releases, and met what the latest play showed of them.
+	forms   []form
+	knowns  []sidedKnown
+	met     []meeting
+	result  reports.Differential
+	byCause map[string]int
 	// clockGap is how far apart the servers' clocks may be.
 	clockGap time.Duration
 	// reached is how many lines of the latest script were compared.
@@ -69,7 +77,7 @@ func Run(ctx context.Context, a, b *target.Target, options Options) (reports.Dif
 func compare(ctx context.Context, a, b *target.Target, options Options) (reports.Differential, error) {
 	r := &run{
 		sides:   [2]*side{{Target: a, conns: map[int]*resp.Conn{}}, {Target: b, conns: map[int]*resp.Conn{}}},
-		lacking: map[string]bool{}, retired: map[string]bool{}, byCause: map[string]int{},
+		lacking: map[string]bool{}, retired: map[string]bool{}, byCause: map[string]int{}, grammars: map[string][]*catalog.Command{},
 		result: reports.Differential{
 			Targets: [2]string{a.Name, b.Name}, Servers: [2]string{a.Product(), b.Product()},
 			Seed: options.Seed, LeftOut: map[string]int64{},
@@ -105,15 +113,15 @@ func (r *run) prepare(ctx context.Context) error {
 	}
 	asked := time.Now()
 	r.clockGap = (a.ClockSkew(ctx) - b.ClockSkew(ctx)).Abs() + time.Since(asked)
-	r.repertoire = newRepertoire(slices.MinFunc([]*catalog.Catalog{catalog.For(a.Profile()), catalog.For(b.Profile())},
-		func(x, y *catalog.Catalog) int { return len(x.Commands) - len(y.Commands) }))
+	r.share()
+	r.recallReleases()
+	r.result.NotSent = lo.Uniq(r.result.NotSent)
 	if err := r.reserveRoom(); err != nil {
 		return err
 	}
 	if err := r.checkApart(ctx); err != nil {
 		return err
 	}
-	r.noteOneSided()
 	for i, s := range r.sides {
 		if why := s.OrdinaryOnly(); why != "" {
 			r.result.OrdinaryOnly = reports.Sides[i] + ": " + why
@@ -149,6 +157,7 @@ func (r *run) offerRESP3(ctx context.Context, side int) error {
 	r.sides[side].close()
 	did, err := r.sides[side].recover(ctx, err)
 	found := reports.Difference{Command: "HELLO", Cause: reports.Sides[side] + " " + did, Times: 1, Crash: true, Repro: []string{"HELLO 3"}}
+	found.Steps = stepsOf([]call{r.repertoire.call("HELLO", "3")})
 	found.Replies[side], found.Replies[1-side] = r.show(resp.Value{}), "not compared"
 	r.result.Differences = append(r.result.Differences, found)
 	return err
@@ -197,9 +206,9 @@ func (r *run) playable(s step) bool {
 	return !slices.ContainsFunc(r.spell(s), func(c call) bool { return r.lacking[c.name()] || r.retired[c.name()] || !r.allows(c) })
 }
 
-// allows reports whether a call is safe to send to both servers.
+// allows reports whether both servers have a call, and whether it is safe to send to them.
 func (r *run) allows(c call) bool {
-	if c.leavesTheDatabase() || r.repertoire.isCautious() && !c.isCautious() {
+	if !r.isShared(c) || c.leavesTheDatabase() || r.repertoire.isCautious() && !c.isCautious() {
 		return false
 	}
 	request := c.request(r.base)

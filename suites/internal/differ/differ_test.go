@@ -12,7 +12,7 @@ import (
 )
 
 func TestASeedFixesItsEpisodes(t *testing.T) {
-	r := newRepertoire(catalog.For(catalog.Redis72))
+	r := newRepertoire(catalog.For(catalog.Redis72), nil)
 	if !reflect.DeepEqual(r.episode(1, 5), r.episode(1, 5)) {
 		t.Error("one seed gave two episodes")
 	}
@@ -23,7 +23,7 @@ func TestASeedFixesItsEpisodes(t *testing.T) {
 
 func TestEpisodesUseEveryCommandAndOptionAndNeverTheClock(t *testing.T) {
 	for _, profile := range catalog.Profiles {
-		r, sent := newRepertoire(catalog.For(profile)), map[string]bool{}
+		r, sent := newRepertoire(catalog.For(profile), nil), map[string]bool{}
 		for n := range uint64(1000) {
 			for _, s := range r.episode(1, n).steps {
 				for _, c := range s.calls {
@@ -49,8 +49,18 @@ func TestEpisodesUseEveryCommandAndOptionAndNeverTheClock(t *testing.T) {
 	}
 }
 
+// read takes a reply with spaces for its line ends, and _ for its spaces.
+func read(t *testing.T, wire string) resp.Value {
+	t.Helper()
+	v, err := resp.NewReader(strings.NewReader(strings.NewReplacer(" ", "\r\n", "_", " ").Replace(wire + " "))).Read()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return v
+}
+
 func TestContrastAllowsOnlyForWhatIsOpen(t *testing.T) {
-	r := newRepertoire(catalog.For(catalog.Redis72))
+	r := newRepertoire(catalog.For(catalog.Redis72), nil)
 	for _, c := range []struct{ command, a, b, want string }{
 		{"SMEMBERS k", "*2 $1 a $1 b", "*2 $1 b $1 a", ""},
 		{"LRANGE k 0 -1", "*2 $1 a $1 b", "*2 $1 b $1 a", "another bulk in an element"},
@@ -66,21 +76,14 @@ func TestContrastAllowsOnlyForWhatIsOpen(t *testing.T) {
 		{"XADD k * f v", "$3 1-0", "$3 2-0", ""},
 		{"XADD k 1-* f v", "$3 1-0", "$3 1-1", "another bulk"},
 	} {
-		read := func(wire string) resp.Value {
-			v, err := resp.NewReader(strings.NewReader(strings.ReplaceAll(wire+" ", " ", "\r\n"))).Read()
-			if err != nil {
-				t.Fatal(err)
-			}
-			return v
-		}
-		if got := contrast(r.call(strings.Fields(c.command)...), read(c.a), read(c.b), 2*time.Second); got != c.want {
+		if got := contrast(r.call(strings.Fields(c.command)...), read(t, c.a), read(t, c.b), 2*time.Second); got != c.want {
 			t.Errorf("%s with %s and %s: got %q, want %q", c.command, c.a, c.b, got, c.want)
 		}
 	}
 }
 
 func TestShrinkKeepsOnlyWhatIsNeeded(t *testing.T) {
-	r := newRepertoire(catalog.For(catalog.Redis72))
+	r := newRepertoire(catalog.For(catalog.Redis72), nil)
 	e := r.episode(1, 1)
 	e.protocol = 3
 	e.steps[10] = step{[]call{r.call("GET", "k1"), r.call("RPUSH", "k1", "a", "needle", "b")}, "EXEC"}

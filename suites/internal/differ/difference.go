@@ -37,26 +37,28 @@ func (r *run) differences(lines []line, replies [2][]resp.Value, drift time.Dura
 		}
 		r.reached = at + 1
 		d := difference{at: at, blamed: l.call, replies: [2]resp.Value{a, b}}
+		diverged := false
 		switch {
 		case l.role == probe:
 			if l.is("type") {
 				keyType = a.Text
 			}
-			if how := contrast(l.call, a, b, drift); how != "" {
+			if how, _ := r.judge(l.call, d.replies, drift); how != "" {
 				d.blamed, d.how, d.ofState = last, "leaves another state: "+l.name()+" gives "+how, true
 				return append(found, d)
 			}
 		case l.is("exec") && len(a.Items) == len(queue) && len(b.Items) == len(queue) && len(queue) > 0:
-			for i := 0; i < len(queue) && d.how == ""; i++ {
-				d.blamed, d.how = queue[i], contrast(queue[i], a.Items[i], b.Items[i], drift)
+			for i := 0; i < len(queue) && d.how == "" && !diverged; i++ {
+				d.blamed = queue[i]
+				d.how, diverged = r.judge(queue[i], [2]resp.Value{a.Items[i], b.Items[i]}, drift)
 			}
 		default:
-			d.how = contrast(l.call, a, b, drift)
+			d.how, diverged = r.judge(l.call, d.replies, drift)
 		}
 		if d.how != "" {
 			found = append(found, d)
 		}
-		if isQueued(a) != isQueued(b) {
+		if diverged || isQueued(a) != isQueued(b) {
 			break
 		}
 		if l.role == generated {

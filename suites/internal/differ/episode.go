@@ -41,17 +41,30 @@ type repertoire struct {
 	byGroup map[string][]*catalog.Command
 	// admits is set in a cautious run. No other call is written.
 	admits func(call) bool
+	// createsConsumers is set if only one server would create a consumer that gets no entry.
+	createsConsumers bool
 }
 
-func newRepertoire(c *catalog.Catalog) *repertoire {
+// newRepertoire leaves out the lacking commands, which are spelled as people type them.
+func newRepertoire(c *catalog.Catalog, lacking map[string]bool) *repertoire {
 	r := &repertoire{catalog: c, byGroup: map[string][]*catalog.Command{}}
 	for _, command := range c.All() {
-		if len(command.KeySpecs) > 0 && !slices.Contains(unpromised, command.Name) {
+		if len(command.KeySpecs) > 0 && !slices.Contains(unpromised, command.Name) && !lacking[catalog.Spell(command.Name)] {
 			r.byGroup[command.Group] = append(r.byGroup[command.Group], command)
 		}
 	}
 	r.groups = slices.DeleteFunc(slices.Clone(dataGroups), func(group string) bool { return r.byGroup[group] == nil })
 	return r
+}
+
+// names returns the catalog's name for each command that an episode may use.
+func (r *repertoire) names() (names []string) {
+	for _, group := range slices.Concat(r.groups, []string{"generic"}) {
+		for _, command := range r.byGroup[group] {
+			names = append(names, command.Name)
+		}
+	}
+	return names
 }
 
 func (r *repertoire) isCautious() bool { return r.admits != nil }

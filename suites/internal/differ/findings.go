@@ -34,6 +34,7 @@ func (d difference) cause() string {
 func (r *run) explore(ctx context.Context, e episode) {
 	p := swift
 	lines, found := r.play(ctx, e, p)
+	r.countKnown()
 	if len(found) > 0 && r.stopped == nil {
 		closer := probing
 		if found[0].lost {
@@ -95,10 +96,12 @@ func (r *run) record(ctx context.Context, e episode, p pace, lines []line, d dif
 			break
 		}
 	}
+	repro := r.repro(e.protocol, lines, d.at)
 	r.byCause[d.cause()] = len(r.result.Differences)
 	r.result.Differences = append(r.result.Differences, reports.Difference{
 		Command: d.blamed.name(), Cause: d.how, Times: 1, Crash: d.lost, Unrepeated: !repeated,
-		Repro: r.repro(e.protocol, lines, d.at), Replies: [2]string{r.show(d.replies[0]), r.show(d.replies[1])},
+		Repro: lo.Map(repro, func(c call, _ int) string { return c.shown() }), Steps: stepsOf(repro),
+		Replies: [2]string{r.show(d.replies[0]), r.show(d.replies[1])},
 	})
 	if witness := lines[d.at]; d.lost {
 		r.retired[d.blamed.name()] = true
@@ -122,24 +125,31 @@ func starts(e episode, last int) []episode {
 	return []episode{{e.protocol, e.steps[last : last+1]}, {e.protocol, append(writes, e.steps[last])}, {e.protocol, e.steps[:last+1]}, e}
 }
 
-// repro spells the script up to a line for redis-cli, after a DEL of its keys.
-func (r *run) repro(protocol int, lines []line, last int) []string {
-	var commands, keys []string
+// repro returns the script up to a line, after a DEL of its keys.
+func (r *run) repro(protocol int, lines []line, last int) []call {
+	var (
+		calls, opening []call
+		keys           []string
+	)
 	for at, l := range lines[:last+1] {
 		if l.role == generated || at == last {
-			commands = append(commands, resp.Join(l.request(runkeys.ShownPrefix)...))
+			calls = append(calls, l.call)
 			keys = append(keys, l.keys()...)
 		}
 	}
-	var repro []string
 	if protocol == 3 {
-		repro = append(repro, "HELLO 3")
+		opening = append(opening, r.repertoire.call("HELLO", "3"))
 	}
 	if slices.Sort(keys); len(keys) > 0 {
-		clean := r.repertoire.call(append([]string{"DEL"}, slices.Compact(keys)...)...)
-		repro = append(repro, resp.Join(clean.request(runkeys.ShownPrefix)...))
+		opening = append(opening, r.repertoire.call(append([]string{"DEL"}, slices.Compact(keys)...)...))
 	}
-	return append(repro, commands...)
+	return append(opening, calls...)
+}
+
+func stepsOf(calls []call) reports.Steps {
+	return lo.Map(calls, func(c call, _ int) reports.Step {
+		return reports.Step{Connection: 1, Requests: [][]string{c.request(runkeys.ShownPrefix)}, Reads: 1}
+	})
 }
 
 func (r *run) show(reply resp.Value) string {

@@ -3,9 +3,7 @@ package differ
 import (
 	"slices"
 
-	"github.com/respgauge/respgauge/internal/catalog"
 	"github.com/respgauge/respgauge/internal/resp"
-	"github.com/respgauge/respgauge/internal/runkeys"
 	"github.com/respgauge/respgauge/reports"
 )
 
@@ -34,31 +32,14 @@ func (r *run) learnLack(c call, replies [2]resp.Value) bool {
 // recordLack makes a difference of a command that one server lacks, unless its profile lacks it too.
 func (r *run) recordLack(c call, replies [2]resp.Value, saysSo func(resp.Value) bool) {
 	side := slices.IndexFunc(replies[:], saysSo)
-	if !r.sides[side].shouldHave(c.command) {
+	if r.sides[side].command(c.command.Name) == nil {
 		return
 	}
 	found := reports.Difference{
 		Command: c.name(), Cause: reports.Sides[side] + " lacks it", Times: 1,
-		Repro: []string{resp.Join(c.request(runkeys.ShownPrefix)...)},
+		Repro: []string{c.shown()},
+		Steps: stepsOf([]call{c}),
 	}
 	found.Replies[side], found.Replies[1-side] = r.show(replies[side]), "not compared"
 	r.result.Differences = append(r.result.Differences, found)
-}
-
-func (s *side) shouldHave(command *catalog.Command) bool {
-	return !slices.ContainsFunc(s.Profiles, func(p catalog.Profile) bool { return catalog.For(p).Lookup(command.Name) == nil })
-}
-
-// noteOneSided lists the commands that are never generated because only one server's profile has them.
-func (r *run) noteOneSided() {
-	for _, s := range r.sides {
-		own := newRepertoire(catalog.For(s.Profile()))
-		for _, group := range append(own.groups, "generic") {
-			for _, command := range own.byGroup[group] {
-				if r.repertoire.catalog.Lookup(command.Name) == nil {
-					r.result.LeftOut[catalog.Spell(command.Name)] = 0
-				}
-			}
-		}
-	}
 }

@@ -26,6 +26,7 @@ const (
 
 // play sends an episode to both servers, and returns where they part.
 func (r *run) play(ctx context.Context, e episode, p pace) ([]line, []difference) {
+	r.met = nil
 	lines := r.script(e, p)
 	words, requests, prefix := make([][]string, len(lines)), make([][]byte, len(lines)), r.prefix()
 	for i, l := range lines {

@@ -1,0 +1,98 @@
+package differ
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/respgauge/respgauge/internal/catalog"
+	"github.com/respgauge/respgauge/internal/identity"
+	"github.com/respgauge/respgauge/internal/resp"
+	"github.com/respgauge/respgauge/internal/target"
+)
+
+var servers = map[string]identity.Identity{
+	"6.2":     {Server: "redis", Version: "6.2.6", Profiles: []catalog.Profile{catalog.Redis62}},
+	"7.2":     {Server: "redis", Version: "7.2.11", Profiles: []catalog.Profile{catalog.Redis72}},
+	"7.4":     {Server: "redis", Version: "7.4.7", Profiles: []catalog.Profile{catalog.Redis74}},
+	"8.2":     {Server: "redis", Version: "8.2.0", Profiles: []catalog.Profile{catalog.Redis74, catalog.Redis88}},
+	"8.8":     {Server: "redis", Version: "8.8.0", Profiles: []catalog.Profile{catalog.Redis88}},
+	"v9.0":    {Server: "valkey", Version: "9.0.3", Profiles: []catalog.Profile{catalog.Valkey91}},
+	"v9.1":    {Server: "valkey", Version: "9.1.0", Profiles: []catalog.Profile{catalog.Valkey91}},
+	"kvrocks": {Server: "kvrocks", Version: "7.2.0", Profiles: []catalog.Profile{catalog.Redis72}},
+}
+
+func runBetween(names string) *run {
+	r := &run{lacking: map[string]bool{}, grammars: map[string][]*catalog.Command{}}
+	r.result.LeftOut = map[string]int64{}
+	for i, name := range strings.Fields(names) {
+		r.sides[i] = &side{Target: &target.Target{Identity: servers[name]}}
+	}
+	r.share()
+	r.recallReleases()
+	return r
+}
+
+func TestAKnownDifferenceIsNarrow(t *testing.T) {
+	const (
+		long, short = "*1 *1 $20 37.73510009050369263", "*1 *1 $17 37.73510009050369"
+		page, bad   = "*2 $1 0 *0", "-ERR_invalid_cursor"
+	)
+	for _, c := range []struct {
+		servers, command, a, b string
+		isKnown                bool
+	}{
+		{"7.4 8.8", "GEOPOS k m", long, short, true},
+		{"8.8 v9.1", "GEOPOS k m", short, long, true},
+		{"7.4 8.2", "GEOPOS k m", long, short, true},
+		{"8.2 8.8", "GEOPOS k m", long, short, true},
+		{"8.2 8.2", "GEOPOS k m", long, short, false},
+		{"7.4 8.8", "GEOPOS k m", short, long, false},
+		{"7.2 7.4", "GEOPOS k m", long, short, false},
+		{"kvrocks 8.8", "GEOPOS k m", long, short, false},
+		{"7.4 8.8", "GEOPOS k m", long, "*1 *1 $17 37.73510009050368", false},
+		{"7.4 8.8", "GEOPOS k m n", "*2 $20 37.73510009050369263 $1 1", "*2 $17 37.73510009050369 $1 2", false},
+		{"7.4 8.8", "LRANGE k 0 -1", long, short, false},
+		{"7.2 7.4", "SSCAN k -1", page, bad, true},
+		{"7.2 7.4", "SSCAN k 0", page, bad, false},
+		{"7.2 7.4", "SSCAN k 0 COUNT -1", page, bad, false},
+		{"7.2 7.4", "SSCAN k -1", page, "-ERR_bad_cursor", false},
+		{"7.2 7.4", "SSCAN k -1", ":0", bad, false},
+		{"6.2 7.2", "ZSCORE k m", "$19 0.10000000000000001", "$3 0.1", true},
+		{"6.2 7.2", "ZSCORE k m", "$19 0.10000000000000001", "$4 0.10", false},
+		{"6.2 7.2", "XINFO GROUPS k", "*1 *2 $7 pending :0", "*1 *4 $7 pending :0 $3 lag :0", true},
+		{"6.2 7.2", "XINFO GROUPS k", "*1 *2 $7 pending :0", "*1 *4 $7 pending :1 $3 lag :0", false},
+		{"7.2 7.4", "XINFO GROUPS k", "*1 *2 $7 pending :0", "*1 *4 $7 pending :0 $3 lag :0", false},
+	} {
+		r := runBetween(c.servers)
+		how, _ := r.judge(r.repertoire.call(strings.Fields(c.command)...), [2]resp.Value{read(t, c.a), read(t, c.b)}, time.Second)
+		if (how == "") != c.isKnown || (r.met != nil) != c.isKnown {
+			t.Errorf("%+v: got %q and %v", c, how, r.met)
+		}
+	}
+}
+
+func TestOnlyWhatBothHaveIsSent(t *testing.T) {
+	for _, c := range []struct {
+		servers, command string
+		isSent           bool
+	}{
+		{"v9.0 v9.1", "HGETDEL k FIELDS 1 f", false},
+		{"v9.0 v9.1", "HSETEX k XX FIELDS 1 f v", false},
+		{"v9.0 v9.1", "HSETEX k FXX FIELDS 1 f v", true},
+		{"8.8 v9.1", "ZSCAN k 0 NOSCORES", false},
+		{"8.8 v9.1", "SET k v IFEQ v", true},
+		{"8.2 8.8", "HGETDEL k FIELDS 1 f", true},
+		{"6.2 7.2", "EXPIRE k 1000 NX", false},
+		{"6.2 7.2", "XADD k 5-* f v", false},
+		{"7.2 7.4", "XADD k 5-* f v", true},
+		{"7.2 7.2", "EXPIRE k 1000 NOSUCH", true},
+		{"kvrocks 7.4", "HSCAN k 0 NOVALUES", false},
+	} {
+		r := runBetween(c.servers)
+		call := r.repertoire.call(strings.Fields(c.command)...)
+		if isSent := !r.lacking[call.name()] && r.isShared(call); isSent != c.isSent {
+			t.Errorf("%+v", c)
+		}
+	}
+}
