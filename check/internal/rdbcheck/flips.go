@@ -215,11 +215,10 @@ func (s *salvager) mendCollection(suspect step, isBroken bool) (change smallChan
 		if row.read(s.scanner, 1) {
 			continue
 		}
-		from := recent[0]
 		if row.valueType.HasNodes() {
-			from = row
+			recent = recent[len(recent)-1:] // A node that parses has the right length.
 		}
-		if at, isMended := s.mendElements(from, &row); isMended {
+		if at, isMended := s.mendElements(recent, &row); isMended {
 			change.at, found = at, true
 		} else if !row.passUnusual(s.scanner, s.size) {
 			// Several bits may fit, and a wrong one leaves the count off by a few.
@@ -233,25 +232,29 @@ func (s *salvager) mendCollection(suspect step, isBroken bool) (change smallChan
 	return change, found
 }
 
-// mendElements looks for a bit with which the elements from one place lead past another, at which they are stuck.
-// It moves that one on.
-func (s *salvager) mendElements(from elementRow, stuck *elementRow) (at int64, found bool) {
-	const lengthSize = 2
-	count, tried := inStep+from.left-stuck.left, stuck.at+stuck.largest+lengthSize
-	if from.valueType.HasNodes() {
-		s.probe.Restrict(stuck.at, s.size)
-		node, _ := s.probe.NextElement(from.valueType)
-		count, tried = 1, stuck.at+headSize
-		if node.End <= stuck.at+maxRetried {
-			tried = max(tried, node.End)
+// mendElements looks for a bit with which the elements lead past the place where they are stuck, and moves that on.
+// The bit lies in the head of a recent element, or anywhere in the last, which may be packed or compressed.
+func (s *salvager) mendElements(recent []elementRow, stuck *elementRow) (at int64, found bool) {
+	// mostHeld bounds the memory for a row of very large elements.
+	const mostHeld = 16 << 20
+	for _, from := range recent {
+		s.probe.Restrict(from.at, s.size)
+		e, _ := s.probe.NextElement(from.valueType)
+		tried := min(e.End+lookAhead, from.at+headSize)
+		if from.at == stuck.at && e.End <= from.at+maxRetried {
+			tried = max(tried, e.End)
 		}
-	}
-	again := s.newRetry(span{from.at, tried + maxReread})
-	for at := range again.flips(tried) {
-		if row := from; row.read(again.Scanner, count) {
-			row.at += again.start
-			*stuck = row
-			return at, true
+		count := inStep + from.left - stuck.left
+		if from.valueType.HasNodes() {
+			count = 1
+		}
+		again := s.newRetry(span{from.at, from.at + min(mostHeld, maxRetried+2*count*from.largest)})
+		for at := range again.flips(tried) {
+			if row := from; row.read(again.Scanner, count) {
+				row.at += again.start
+				*stuck = row
+				return at, true
+			}
 		}
 	}
 	return 0, false
