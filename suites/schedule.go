@@ -66,7 +66,10 @@ func (r *run) runOnTwins(ctx context.Context, jobs []job, size int) {
 	// The long jobs start first, so that none is left to run alone at the end.
 	long, short := lo.FilterReject(r.tryRESP3(ctx, jobs), func(specs job, _ int) bool { return r.chosen[specs[0]].Shares })
 	twins := newPool(size, r.session.Fork, r.session, second)
-	twins.run(ctx, append(long, short...), func(session *spec.Session, specs job) { r.perform(ctx, session, specs) })
+	twins.run(ctx, append(long, short...), func(session *spec.Session, specs job) {
+		r.perform(ctx, session, specs)
+		session.EndDeployments()
+	})
 	twins.closeAllBut(r.session)
 }
 

@@ -99,12 +99,18 @@ func connect(t *target.Target, run *common) (*Session, error) {
 // Close leaves the target open, and ends a fork's server.
 func (s *Session) Close() {
 	s.keeper.close()
-	for _, deployment := range s.shared {
-		deployment.close()
-	}
+	s.EndDeployments()
 	if s.isFork {
 		_ = s.target.Launched.Close() // at worst a temporary directory remains
 	}
+}
+
+// EndDeployments ends the servers that specs have shared, which cost time even while idle.
+func (s *Session) EndDeployments() {
+	for _, deployment := range s.shared {
+		deployment.close()
+	}
+	clear(s.shared)
 }
 
 // Lost says why no more specs can run, or is "".
