@@ -4,30 +4,34 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io/fs"
+	"path"
 	"regexp"
 	"strings"
+
+	"github.com/samber/lo"
 
 	"github.com/respgauge/respgauge/internal/catalog"
 	"github.com/respgauge/respgauge/suites/internal/spec"
 )
 
-// Declare adds the cases of embedded files to an area. Each title is "SUBJECT: rule".
-func Declare(describe func(string, func(), ...spec.Trait) bool, files fs.FS) bool {
-	return describe("", func() {
-		paths, _ := fs.Glob(files, "*") // The pattern is valid.
-		for _, path := range paths {
-			text, _ := fs.ReadFile(files, path) // An embedded file can be read.
-			file, err := Parse(path, string(text))
-			if err != nil {
-				panic("textspec: an embedded file is broken: " + err.Error())
-			}
-			for _, c := range file.cases {
-				subject, rule, _ := strings.Cut(c.title, ": ")
-				about := func(s *spec.Spec) { s.Subject = subject }
-				spec.It(rule, func(client *spec.Client) { newPlayer(c, client, false).play() }, append(c.traits(), about)...)
-			}
+// Declare adds the cases of embedded files to the suite. A file is named for its area, and
+// each case starts with "# SUBJECT: rule". It is read only when the specs are asked for.
+func Declare(files fs.FS, pattern string) bool {
+	for _, name := range lo.Must(fs.Glob(files, pattern)) {
+		describe := spec.Area(strings.TrimSuffix(path.Base(name), path.Ext(name)))
+		// Git may have checked the file out with the line ends of Windows.
+		text := strings.ReplaceAll(string(lo.Must(fs.ReadFile(files, name))), "\r\n", "\n")
+		for paragraph := range strings.SplitSeq(text, "\n\n") {
+			subject, _, _ := strings.Cut(strings.TrimPrefix(paragraph, "# "), ": ")
+			describe(subject, func() {
+				for _, c := range lo.Must(Parse(name+", "+subject, paragraph)).cases {
+					rule := strings.TrimPrefix(c.title, subject+": ")
+					spec.It(rule, func(client *spec.Client) { newPlayer(c, client, false).play() }, c.traits()...)
+				}
+			})
 		}
-	})
+	}
+	return true
 }
 
 func (c *textCase) traits() []spec.Trait {

@@ -97,8 +97,6 @@ var _ = Describe("ACL SETUSER", func() {
 })
 
 var _ = Describe("ACL GETUSER", func() {
-	Answers("replies null for an unknown user", Nothing, "ACL GETUSER nosuch", BeNull())
-
 	It("shows flags, hashes and permissions", func(c *Client) {
 		setUser(c, "on >secret ~a* ~b resetchannels &c* +get")
 		Expect(c.Do("ACL", "GETUSER", username)).To(HaveFields(Fields{
@@ -186,15 +184,12 @@ var _ = Describe("ACL CAT", func() {
 	It("lists the categories", func(c *Client) {
 		Expect(c.Given("ACL", "CAT").Texts()).To(ContainElements("keyspace", "read", "write", "sortedset", "admin", "dangerous", "scripting"))
 	})
-
-	Answers("lists a category's commands", Nothing, "ACL CAT Transaction", BeBulksInAnyOrder("multi", "exec", "discard", "watch", "unwatch"))
 })
 
 var _ = Describe("ACL GENPASS", func() {
 	Refuses("a size out of range", Nothing, BeErrorStarting("ERR ACL GENPASS argument must be the number of bits"),
 		"ACL GENPASS 0", "ACL GENPASS -1", "ACL GENPASS 4097")
 	Refuses("a size that is no integer", Nothing, BeNotInteger(), "ACL GENPASS many")
-	Answers("rounds the bits up to a hexadecimal digit", Nothing, "ACL GENPASS 9", BeBulkMatching("^[0-9a-f]{3}$"))
 
 	It("gives 256 new bits each time", func(c *Client) {
 		first := c.Do("ACL", "GENPASS")
