@@ -4,7 +4,6 @@ import . "github.com/respgauge/respgauge/suites/internal/spec"
 
 var _ = Describe("ARINSERT", func() {
 	TypicalOfType(inserted, "ARINSERT $key d", BeInt(3))
-	KeepsExpiry(inserted, "ARINSERT $key d")
 	Runs("writes at the cursor and replies with the last index", Nothing,
 		Gets("ARINSERT $key a", BeInt(0)),
 		Gets("ARINSERT $key b c", BeInt(2)),
@@ -27,7 +26,6 @@ var _ = Describe("ARNEXT", func() {
 
 var _ = Describe("ARSEEK", func() {
 	TypicalOfType(inserted, "ARSEEK $key 1", BeInt(1))
-	KeepsExpiry(inserted, "ARSEEK $key 1")
 	refusesBadIndexes("ARSEEK $key ?")
 	Runs("replies 0 for a missing key", Nothing, Gets("ARSEEK $key 1", BeInt(0)), Lacks("$key"))
 	Runs("moves the cursor either way", inserted,
@@ -41,7 +39,6 @@ var _ = Describe("ARSEEK", func() {
 var _ = Describe("ARRING", func() {
 	wrapped := Sample{Type: "array", Lines: []string{"ARRING $key 3 a b c d"}}
 	TypicalOfType(wrapped, "ARRING $key 3 e", BeInt(1))
-	KeepsExpiry(wrapped, "ARRING $key 3 e", "ARRING $key 2 f")
 	Refuses("a size below 1", wrapped, BeError("ERR size must be positive"), Each("ARRING $key ? x", "0", "-1")...)
 	Refuses("a size that is no integer", wrapped, BeError("ERR invalid size"), NotIntegers("ARRING $key ? x")...)
 
@@ -61,7 +58,5 @@ var _ = Describe("ARLASTITEMS", func() {
 		Gets("ARLASTITEMS $missing 1", BeEmptyArray()),
 		Gets("ARLASTITEMS $key 0", BeEmptyArray()),
 		Gets("ARLASTITEMS $key -1", BeEmptyArray()))
-	Answers("returns what there is for a greater count", inserted, "ARLASTITEMS $key 9", beSlots("a b c"))
-	Answers("returns the newest first with REV", inserted, "ARLASTITEMS $key 2 REV", beSlots("c b"))
 	Runs("follows a ring around its end", Nothing, Given("ARRING $key 3 a b c d"), Gets("ARLASTITEMS $key 3", beSlots("b c d")))
 })

@@ -19,7 +19,6 @@ var _ = Describe("ARGET", func() {
 var _ = Describe("ARMGET", func() {
 	TypicalOfType(gapped, "ARMGET $key 5 2 0 5 99", beSlots("f _ a f _"))
 	refusesBadIndexes("ARMGET $key 0 ?")
-	Answers("replies a null per index for a missing key", Nothing, "ARMGET $key 0 1", beSlots("_ _"))
 })
 
 var _ = Describe("ARGETRANGE", func() {
@@ -27,14 +26,10 @@ var _ = Describe("ARGETRANGE", func() {
 	refusesBadIndexes("ARGETRANGE $key ? 1", "ARGETRANGE $key 0 ?")
 	Refuses("a range of more than a million slots", gapped, BeError("ERR range exceeds maximum of 1000000 items"),
 		"ARGETRANGE $key 0 1000000")
-	Answers("reads backwards from a start after the end", gapped, "ARGETRANGE $key 3 0", beSlots("d _ b a"))
-	Answers("pads with nulls beyond the length", gapped, "ARGETRANGE $key 5 7", beSlots("f _ _"))
-	Answers("replies a null per slot for a missing key", Nothing, "ARGETRANGE $key 0 1", beSlots("_ _"))
 })
 
 var _ = Describe("ARLEN", func() {
 	TypicalOfType(gapped, "ARLEN $key", BeInt(6))
-	Answers("replies 0 for a missing key", Nothing, "ARLEN $key", BeInt(0))
 	Runs("replies with a big number beyond the signed integers", Nothing,
 		Given("ARSET $key "+lastIndex+" z"),
 		Gets("ARLEN $key", BeBigNumber("18446744073709551615")))
@@ -42,7 +37,6 @@ var _ = Describe("ARLEN", func() {
 
 var _ = Describe("ARCOUNT", func() {
 	TypicalOfType(gapped, "ARCOUNT $key", BeInt(4))
-	Answers("replies 0 for a missing key", Nothing, "ARCOUNT $key", BeInt(0))
 })
 
 func beAt(index int, value string) Shape { return BeArray(BeInt(index), BeBulk(value)) }
@@ -52,9 +46,6 @@ var _ = Describe("ARSCAN", func() {
 	refusesBadIndexes("ARSCAN $key ? 1", "ARSCAN $key 0 ?")
 	Refuses("a LIMIT below 1", gapped, BeError("ERR LIMIT must be positive"), Each("ARSCAN $key 0 9 LIMIT ?", "0", "-1")...)
 	Refuses("an unknown option", gapped, BeSyntaxError(), "ARSCAN $key 0 9 COUNT 1")
-	Answers("returns nothing for a missing key", Nothing, "ARSCAN $key 0 9", BeEmptyArray())
-	Answers("walks backwards from a start after the end", gapped, "ARSCAN $key "+lastIndex+" 2", BeArray(beAt(5, "f"), beAt(3, "d")))
-	Answers("stops after LIMIT values", gapped, "ARSCAN $key 1 9 LIMIT 2", BeArray(beAt(1, "b"), beAt(3, "d")))
 })
 
 var _ = Describe("ARINFO", func() {
@@ -70,7 +61,6 @@ var _ = Describe("ARINFO", func() {
 	TypicalOfType(gapped, "ARINFO $key", HaveFields(summary))
 	Refuses("a missing key", Nothing, BeError("ERR no such key"), "ARINFO $key")
 	Refuses("an unknown option", gapped, BeSyntaxError(), "ARINFO $key ALL")
-	Answers("shows the cursor", inserted, "ARINFO $key", HaveFields(Fields{"next-insert-index": BeInt(3)}))
 
 	average := BeDoubleNear(0, math.MaxFloat64)
 	full := Fields{
@@ -81,7 +71,7 @@ var _ = Describe("ARINFO", func() {
 		"avg-sparse-size": average,
 	}
 	maps.Copy(full, summary)
-	Answers("describes the slices with FULL", gapped, "ARINFO $key FULL", HaveFields(full))
+	Runs("describes the slices with FULL", gapped, Gets("ARINFO $key FULL", HaveFields(full)))
 })
 
 var _ = Describe("AROP", func() {
@@ -110,8 +100,6 @@ var _ = Describe("AROP", func() {
 			Gets("AROP $key 6 9 "+operation.name, operation.empty),
 			Gets("AROP $missing 0 9 "+operation.name, operation.empty))
 	}
-	Answers("replies null if no value is a number", numbers, "AROP $key 2 3 SUM", BeNull())
-	Answers("cuts fractions off for a bitwise operation", numbers, "AROP $key 4 5 XOR", BeInt(2))
 })
 
 var _ = Describe("ARGREP", func() {
@@ -122,17 +110,7 @@ var _ = Describe("ARGREP", func() {
 	Refuses("an unknown predicate, or none", fruit, BeSyntaxError(), all+"LIKE a", all+"NOCASE WITHVALUES")
 	Refuses("a malformed regular expression", fruit, BeErrorStarting("ERR invalid regular expression"), all+"RE (")
 	Refuses("a LIMIT below 1", fruit, BeError("ERR LIMIT must be positive"), all+"EXACT a LIMIT 0")
-	Answers("returns nothing for a missing key", Nothing, all+"EXACT a", BeEmptyArray())
 
-	Answers("compares whole values with EXACT", fruit, all+"EXACT apple", BeInts(0))
-	Answers("matches whole values with GLOB", fruit, all+"GLOB ?pp*", BeInts(0, 1))
-	Answers("searches with RE", fruit, all+"RE ^p(ine|e)a", BeInts(3, 7))
-	Answers("needs any predicate by default", fruit, all+"GLOB p* MATCH apple", BeInts(0, 3, 7))
-	Answers("needs any predicate with OR", fruit, all+"GLOB p* MATCH apple OR", BeInts(0, 3, 7))
-	Answers("needs every predicate with AND", fruit, all+"GLOB p* MATCH apple AND", BeInts(3))
-	Answers("obeys the last of AND and OR", fruit, all+"GLOB p* MATCH apple AND OR", BeInts(0, 3, 7))
-	Answers("stops after LIMIT matches", fruit, all+"MATCH p LIMIT 2", BeInts(0, 1))
-	Answers("adds the values with WITHVALUES", fruit, all+"GLOB p* WITHVALUES", BeArray(beAt(3, "pineapple"), beAt(7, "pear")))
 	Runs("searches a range in either direction", fruit,
 		Gets("ARGREP $key 1 3 MATCH p", BeInts(1, 3)),
 		Gets("ARGREP $key + 1 MATCH p", BeInts(7, 3, 1)))

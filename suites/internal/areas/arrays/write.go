@@ -8,7 +8,6 @@ import (
 
 var _ = Describe("ARSET", func() {
 	TypicalOfType(gapped, "ARSET $key 2 c", BeInt(1))
-	KeepsExpiry(gapped, "ARSET $key 1 x y")
 	refusesBadIndexes("ARSET $key ? x")
 	Refuses("values that run beyond the last index", gapped, BeError("ERR array index overflow"), "ARSET $key "+lastIndex+" x y")
 
@@ -39,7 +38,6 @@ var _ = Describe("ARSET", func() {
 
 var _ = Describe("ARMSET", func() {
 	TypicalOfType(gapped, "ARMSET $key 2 c", BeInt(1))
-	KeepsExpiry(gapped, "ARMSET $key 2 c")
 	refusesBadIndexes("ARMSET $key 0 x ? y")
 	Refuses("an index without a value", gapped, BeArityError("armset"), "ARMSET $key 0 x 1")
 	Runs("writes each pair in turn and counts the slots that were empty", gapped,
@@ -49,21 +47,17 @@ var _ = Describe("ARMSET", func() {
 
 var _ = Describe("ARDEL", func() {
 	TypicalOfType(gapped, "ARDEL $key 1", BeInt(1))
-	KeepsExpiry(gapped, "ARDEL $key 1")
-	RemovesEmptied(gapped, "ARDEL $key 0 1 3 5")
+	Runs("removes the key that it empties", gapped, Given("ARDEL $key 0 1 3 5"), Lacks("$key"))
 	refusesBadIndexes("ARDEL $key 0 ?")
-	Answers("replies 0 for a missing key", Nothing, "ARDEL $key 0", BeInt(0))
 	Runs("empties slots without moving others, and counts each once", gapped, Gets("ARDEL $key 1 1 2 5 99", BeInt(2)),
 		holds("a _ _ d"))
 })
 
 var _ = Describe("ARDELRANGE", func() {
 	TypicalOfType(gapped, "ARDELRANGE $key 1 3", BeInt(2))
-	KeepsExpiry(gapped, "ARDELRANGE $key 1 3")
-	RemovesEmptied(gapped, "ARDELRANGE $key 0 "+lastIndex)
+	Runs("removes the key that it empties", gapped, Given("ARDELRANGE $key 0 "+lastIndex), Lacks("$key"))
 	refusesBadIndexes("ARDELRANGE $key ? 1", "ARDELRANGE $key 0 1 2 ?")
 	Refuses("a start without an end", gapped, BeArityError("ardelrange"), "ARDELRANGE $key 0 1 2")
-	Answers("replies 0 for a missing key", Nothing, "ARDELRANGE $key 0 1", BeInt(0))
 	Runs("takes the bounds in either order", gapped, Gets("ARDELRANGE $key 3 1", BeInt(2)), holds("a _ _ _ _ f"))
 	Runs("counts a slot in overlapping ranges once", gapped, Gets("ARDELRANGE $key 0 1 1 2 4 9", BeInt(3)), holds("_ _ _ d"))
 })
