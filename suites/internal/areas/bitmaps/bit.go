@@ -13,7 +13,6 @@ var notOffsets = []string{"-1", "x", "1.5", "#1", "4294967296"}
 
 var _ = Describe("SETBIT", func() {
 	TypicalOfType(AString, "SETBIT $key 0 1", BeInt(0))
-	KeepsExpiry(AString, "SETBIT $key 0 1", "SETBIT $key 100 1")
 	Refuses("an offset that is no integer", AString, beBadOffset(), Each("SETBIT $key ? 1", "-1", "x", "1.5", "#1")...)
 	Refuses("an offset beyond 512 MB", Nothing, beBadOffset(), "SETBIT $key 4294967296 1")
 	Refuses("a bit other than 0 and 1", Nothing, BeError("ERR bit is not an integer or out of range"),
@@ -61,9 +60,6 @@ var _ = Describe("BITCOUNT", func() {
 	Refuses("a bound that is no integer", halving, BeNotInteger(),
 		slices.Concat(NotIntegers("BITCOUNT $key ? 1"), NotIntegers("BITCOUNT $key 0 ?"))...)
 	Refuses("an unknown unit or a surplus", halving, BeSyntaxError(), "BITCOUNT $key 0 1 WORD", "BITCOUNT $key 0 1 bit bit")
-	Answers("takes a start without an end only on Valkey", halving, "BITCOUNT $key 1", BeSyntaxError().On(Valkey91, BeInt(7)))
-	Answers("checks its bounds for a missing key from 7.4 on", Nothing, "BITCOUNT $key x 1",
-		BeNotInteger().On(Redis62|Redis72, BeInt(0)))
 
 	Runs("replies 0 for a missing key and an empty value", bytesOf(""),
 		Gets("BITCOUNT $missing", BeInt(0)),

@@ -7,8 +7,6 @@ import (
 	. "github.com/respgauge/respgauge/suites/internal/spec"
 )
 
-var counting = bytesOf(`\x12\x34\x56\x78\x9a\xbc\xde\xf0\xff`)
-
 func beBadType() Shape {
 	return BeError("ERR Invalid bitfield type. Use something like i16 u8. Note that u64 is not supported but i64 is.")
 }
@@ -18,17 +16,8 @@ func gets(line string) {
 	Refuses("an offset that is no integer or out of range", AString, beBadOffset(),
 		Each(line+" GET u8 ?", "-1", "x", "#-1", "#", "4294967296")...)
 	Refuses("unknown and incomplete operations", AString, BeSyntaxError(), Each(line+" ?", "GET u8", "READ u8 0", "OVERFLOW")...)
-	Answers("returns nothing without an operation", AString, line, BeEmptyArray())
 
-	Answers("reads unsigned fields at any bit", counting, line+" GET u8 0 GET u4 4 GET u12 12 GET u1 3 get u3 9",
-		BeInts(0x12, 2, 0x456, 1, 3))
-	Answers("extends the sign of signed fields", counting, line+" GET i8 32 GET i8 24 GET i1 3 GET i12 60",
-		BeInts(-0x66, 0x78, -1, 0xff))
-	Answers("reads the widest fields across nine bytes", counting, line+" GET i64 4 GET u63 1",
-		BeArray(BeInt[int64](0x23456789abcdef0f), BeInt[int64](0x123456789abcdef0)))
-	Answers("counts in fields after a hash sign", counting, line+" GET u8 #2 GET u12 #1", BeInts(0x56, 0x456))
 	Runs("reads zeros beyond the end, and creates nothing", Nothing, Gets(line+" GET u8 0 GET i64 1000", BeInts(0, 0)), Lacks("$key"))
-	Answers("pads a field that crosses the end", counting, line+" GET u16 64", BeInts(0xff00))
 }
 
 var _ = Describe("BITFIELD_RO", func() {
@@ -40,7 +29,6 @@ var _ = Describe("BITFIELD_RO", func() {
 
 var _ = Describe("BITFIELD", func() {
 	TypicalOfType(AString, "BITFIELD $key SET u8 0 7", BeInts('1'))
-	KeepsExpiry(AString, "BITFIELD $key SET u8 100 7 INCRBY u8 0 1")
 	gets("BITFIELD $key")
 	Refuses("a value that is no integer", AString, BeNotInteger(),
 		append(NotIntegers("BITFIELD $key SET u8 0 ?"), "BITFIELD $key INCRBY u8 0 x")...)

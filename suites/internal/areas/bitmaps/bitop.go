@@ -32,7 +32,7 @@ var _ = Describe("BITOP", func() {
 		Refuses(name+" of one key", AString, BeError("ERR BITOP "+name+" must be called with at least two source keys."),
 			"BITOP "+name+" $key $key")
 	}
-	Stores(AString, "BITOP OR $dest $key", BeInt(2), "string")
+	ReplacesDestination(AString, "BITOP OR $dest $key", BeInt(2), "string")
 
 	for _, operator := range operators {
 		// Long sources take a path that works on whole words.
