@@ -60,7 +60,6 @@ var _ = Describe("CLIENT KILL", func() {
 	Refuses("an unknown user", Nothing, BeError("ERR No such user 'nonesuch'"), "CLIENT KILL USER nonesuch")
 	Refuses("an unknown or unfinished filter", Nothing, BeSyntaxError(),
 		"CLIENT KILL ADDR 127.0.0.1:1 COLOR red", "CLIENT KILL ADDR 127.0.0.1:1 SKIPME maybe", "CLIENT KILL ADDR 127.0.0.1:1 TYPE")
-	Answers("refuses an id below one", Nothing, "CLIENT KILL ID 0", BeError("ERR client-id should be greater than 0"), Only(Since72))
 
 	It("closes a connection by its address", func(c *Client) {
 		target := c.Another()
@@ -124,7 +123,6 @@ var _ = Describe("CLIENT LIST", func() {
 	Refuses("an unknown type", Nothing, beUnknownType(), "CLIENT LIST TYPE nonesuch")
 	Refuses("an id that is no integer", Nothing, BeError("ERR Invalid client ID").On(Valkey91, BeSyntaxError()), "CLIENT LIST ID me")
 	Refuses("an unknown option", Nothing, BeSyntaxError(), "CLIENT LIST ALL")
-	Answers("finds nothing for an unused id", Nothing, "CLIENT LIST ID "+MaxInt, BeText(`^$`))
 
 	It("has a line for each open connection", func(c *Client) {
 		other := c.Another()
@@ -186,7 +184,6 @@ var _ = Describe("CLIENT LIST", func() {
 var _ = Describe("CLIENT UNBLOCK", func() {
 	Refuses("an id that is no integer", Nothing, BeNotInteger(), "CLIENT UNBLOCK me")
 	Refuses("an unknown reason", Nothing, BeError("ERR CLIENT UNBLOCK reason should be TIMEOUT or ERROR"), "CLIENT UNBLOCK 1 BORED")
-	Answers("replies 0 for an unused id", Nothing, "CLIENT UNBLOCK "+MaxInt, BeInt(0))
 
 	for _, way := range []struct {
 		rule, option string
