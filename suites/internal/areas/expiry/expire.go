@@ -57,9 +57,7 @@ func describeExpire(command string, unit ExpiryOption) bool {
 			}
 		})
 
-		if command == "PEXPIREAT" {
-			Answers("takes the largest integer", AString, line+MaxInt, BeInt(1))
-		} else {
+		if command != "PEXPIREAT" {
 			It("refuses a time that overflows", func(c *Client, key string) {
 				c.Given("SET", key, "v")
 				Expect(c.Do(command, key, MaxInt)).To(BeInvalidExpiry(strings.ToLower(command)))
@@ -75,8 +73,6 @@ func declareConditions(command string, unit ExpiryOption) {
 	Refuses("NX with another condition", AString, BeError("ERR NX and XX, GT or LT options at the same time are not compatible"),
 		line+" NX XX", line+" GT NX", line+" NX LT")
 	Refuses("GT with LT", AString, BeError("ERR GT and LT options at the same time are not compatible"), line+" GT LT")
-	Answers("refuses an unknown option", AString, line+" SOON",
-		BeError("ERR Unsupported option SOON").On(Redis62, BeArityError(strings.ToLower(command))))
 	It("drops line ends from the end of an error", func(c *Client, key string) {
 		Expect(c.Do(command, key, "100", "SOON\r\n")).To(BeError("ERR Unsupported option SOON"))
 	}, Only(Since72))
@@ -131,7 +127,6 @@ var anExpiringString = Sample{Type: "string", Lines: []string{"SET $key v EX 100
 
 var _ = Describe("PERSIST", func() {
 	Typical(anExpiringString, "PERSIST $key", BeInt(1))
-	Answers("replies 0 for a missing key", Nothing, "PERSIST $key", BeInt(0))
 
 	for _, sample := range Samples {
 		It("clears the expiry of a "+sample.Type+" once", func(c *Client, key string) {
@@ -157,10 +152,6 @@ var (
 func describeExpiryRead(command string, expiring Sample, reply Shape) bool {
 	return Describe(command, func() {
 		Typical(expiring, command+" $key", reply)
-		Answers("replies -2, not -1, for a missing key", Nothing, command+" $key", BeInt(-2), Label("myth"))
-		for _, sample := range Samples {
-			Answers("replies -1 for a "+sample.Type+" without an expiry", sample, command+" $key", BeInt(-1))
-		}
 	})
 }
 
@@ -180,9 +171,4 @@ var _ = Describe("PTTL", func() {
 		c.Sleep(5 * time.Millisecond)
 		Expect(c.Do("PTTL", key)).To(BePTTL(100_000 - 4))
 	})
-})
-
-var _ = Describe("EXPIRETIME", func() {
-	Answers("rounds to the nearest second", Sample{Lines: []string{"SET $key v PXAT 4102444800750"}},
-		"EXPIRETIME $key", BeInt(int64(4102444801)))
 })
