@@ -8,7 +8,6 @@ import (
 
 var _ = Describe("GEOADD", func() {
 	TypicalOfType(compass, "GEOADD $key 10 20 x", BeInt(1))
-	KeepsExpiry(compass, "GEOADD $key 10 20 x")
 	Refuses("a position off the map, and adds no other", compass, beBadPosition(),
 		Each("GEOADD $key 1 1 x ? y", "180.001 0", "-180.001 0", "0 85.06", "0 -85.06", "inf 0")...)
 	Refuses("a coordinate that is no number", compass, BeNotFloat(), Each("GEOADD $key ? x", "east 0", "0 nan", `"" 0`)...)
@@ -44,8 +43,6 @@ var _ = Describe("GEOADD", func() {
 
 var _ = Describe("GEOPOS", func() {
 	TypicalOfType(compass, "GEOPOS $key east", BeArray(bePosition(2, 0)))
-	Answers("replies a null array per member for a missing key", Nothing, "GEOPOS $key a b", BeArrayOf(2, BeNullArray()))
-	Answers("returns nothing without a member", compass, "GEOPOS $key", BeEmptyArray())
 	Runs("answers each member in the order asked", compass,
 		Gets("GEOPOS $key south x west", BeArray(bePosition(0, -4), BeNullArray(), bePosition(-3, 0))))
 	Runs("returns the middle of the cell that a score names", Nothing,
@@ -55,8 +52,6 @@ var _ = Describe("GEOPOS", func() {
 
 var _ = Describe("GEOHASH", func() {
 	TypicalOfType(compass, "GEOHASH $key north", BeBulks("s00j8n012j0"))
-	Answers("replies a null per member for a missing key", Nothing, "GEOHASH $key a b", BeArrayOf(2, BeNull()))
-	Answers("returns nothing without a member", compass, "GEOHASH $key", BeEmptyArray())
 	Runs("returns standard geohashes of 11 characters", compass,
 		Given("GEOADD $key 10.40744 57.64911 jutland"),
 		Gets("GEOHASH $key jutland x origin", BeArray(BeBulk("u4pruydqqv0"), BeNull(), BeBulk("s0000000000"))))

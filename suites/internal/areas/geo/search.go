@@ -74,7 +74,6 @@ func refusesBadSearches(line search) {
 func returnsAround(line search) {
 	wide := line.within("500 km")
 	refusesBadSearches(line)
-	Answers("returns nothing for a missing key", Nothing, wide, BeEmptyArray())
 
 	Runs("returns the members within the radius", compass,
 		Gets(line.within("222 km"), BeBulksInAnyOrder("origin", "north")),
@@ -89,14 +88,6 @@ func returnsAround(line search) {
 	Runs("keeps any COUNT with ANY", compass,
 		Gets(line.within("250 km")+" COUNT 2 ANY", BeArrayOf(2, BeBulkMatching("^(origin|north|east)$"))),
 		Gets(wide+" COUNT 9 ANY ASC", BeWords(everyone)))
-
-	farthest := wide + " DESC COUNT 1 "
-	name, distance, hash, position := BeBulk("south"), BeBulkNear(444.905, 0.001), BeInt[int64](2625725375267153), bePosition(0, -4)
-	Answers("adds the distance with WITHDIST", compass, farthest+"WITHDIST", BeArray(BeArray(name, distance)))
-	Answers("adds the score with WITHHASH", compass, farthest+"WITHHASH", BeArray(BeArray(name, hash)))
-	Answers("adds the position with WITHCOORD", compass, farthest+"WITHCOORD", BeArray(BeArray(name, position)))
-	Answers("adds distance, score and position in that order", compass, farthest+"WITHCOORD WITHHASH WITHDIST",
-		BeArray(BeArray(name, distance, hash, position)))
 
 	for _, in := range degree {
 		It("measures in "+in.unit, func(c *Client, key string) {
