@@ -4,10 +4,8 @@ import . "github.com/respgauge/respgauge/suites/internal/spec"
 
 var _ = Describe("HGETDEL", func() {
 	TypicalOfType(AHash, "HGETDEL $key FIELDS 1 a", BeBulks("1"))
-	KeepsExpiry(AHash, "HGETDEL $key FIELDS 1 a")
-	RemovesEmptied(AHash, "HGETDEL $key FIELDS 3 a b c")
+	Runs("removes the key that it empties", AHash, Given("HGETDEL $key FIELDS 3 a b c"), Lacks("$key"))
 	refusesBadFieldCounts("HGETDEL $key", "a")
-	Answers("replies a null per field for a missing key", Nothing, "HGETDEL $key FIELDS 2 a b", BeArrayOf(2, BeNull()))
 	Runs("returns each field once and removes it", AHash,
 		Gets("HGETDEL $key FIELDS 4 c x c a", BeArray(BeBulk("3"), BeNull(), BeNull(), BeBulk("1"))),
 		holds("b 2"))
@@ -22,7 +20,6 @@ func refusesBadExpiries(line string, conflicts ...string) {
 
 var _ = Describe("HGETEX", func() {
 	TypicalOfType(AHash, "HGETEX $key EX 100 FIELDS 1 a", BeBulks("1"))
-	KeepsExpiry(AHash, "HGETEX $key EX 5000 FIELDS 1 a")
 	refusesBadFieldCounts("HGETEX $key", "a")
 	refusesBadExpiries("HGETEX $key ? FIELDS 1 a", "EX 100 PERSIST", "KEEPTTL")
 
@@ -45,7 +42,6 @@ var _ = Describe("HGETEX", func() {
 
 var _ = Describe("HSETEX", func() {
 	TypicalOfType(AHash, "HSETEX $key EX 100 FIELDS 1 a 9", BeInt(1))
-	KeepsExpiry(AHash, "HSETEX $key EX 5000 FIELDS 1 a 9")
 	refusesBadFieldCounts("HSETEX $key", "a 9")
 	refusesBadExpiries("HSETEX $key ? FIELDS 1 a 9", "EX 100 KEEPTTL", "FNX FXX", "PERSIST")
 

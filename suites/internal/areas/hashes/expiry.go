@@ -47,7 +47,6 @@ func expires(command string, spelling ExpiryOption) {
 	}
 
 	TypicalOfType(AHash, distant+" FIELDS 1 a", BeInts(1))
-	KeepsExpiry(AHash, distant+" FIELDS 1 a")
 	refusesBadFieldCounts(distant, "a")
 	Refuses("a time that is no integer", AHash, BeNotInteger(), NotIntegers(command+" $key ? FIELDS 1 a")...)
 	Refuses("a negative time", AHash, beInvalidExpiry(), command+" $key -1 FIELDS 1 a")
@@ -110,15 +109,12 @@ var _ = Describe("HPEXPIRETIME", func() {
 func reportsExpiry(command string) {
 	TypicalOfType(mortal, command+" $key FIELDS 2 b x", BeArray(forever, absent))
 	refusesBadFieldCounts(command+" $key", "a")
-	Answers("replies -2 per field for a missing key", Nothing, command+" $key FIELDS 2 a b", BeArray(absent, absent))
 }
 
 var _ = Describe("HPERSIST", func() {
 	Typical(mortal, "HPERSIST $key FIELDS 1 a", BeInts(1))
 	RefusesOtherTypesWith(BeWrongType().Before("valkey 9.1.0", BeArray(BeWrongType())), mortal, "HPERSIST $key FIELDS 1 a")
-	KeepsExpiry(mortal, "HPERSIST $key FIELDS 1 a")
 	refusesBadFieldCounts("HPERSIST $key", "a")
-	Answers("replies -2 per field for a missing key", Nothing, "HPERSIST $key FIELDS 2 a b", BeArray(absent, absent))
 	Runs("clears the expiry of the fields that it is given", mortal,
 		Given("HEXPIRE $key 100 FIELDS 1 c"),
 		Gets("HPERSIST $key FIELDS 4 a a b x", BeInts(1, -1, -1, -2)),

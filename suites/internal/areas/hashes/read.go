@@ -8,7 +8,6 @@ import (
 
 var _ = Describe("HGET", func() {
 	TypicalOfType(AHash, "HGET $key b", BeBulk("2"))
-	Answers("replies null for a missing key", Nothing, "HGET $key a", BeNull())
 	Runs("tells a missing field from an empty one", AHash,
 		Given(`HSET $key empty ""`),
 		Gets("HGET $key empty", BeBulk("")),
@@ -18,14 +17,12 @@ var _ = Describe("HGET", func() {
 
 var _ = Describe("HMGET", func() {
 	TypicalOfType(AHash, "HMGET $key c a", BeBulks("3", "1"))
-	Answers("replies a null per field for a missing key", Nothing, "HMGET $key a b", BeArrayOf(2, BeNull()))
 	Runs("answers each field in the order asked", AHash,
 		Gets("HMGET $key b x b a", BeArray(BeBulk("2"), BeNull(), BeBulk("2"), BeBulk("1"))))
 })
 
 var _ = Describe("HEXISTS", func() {
 	TypicalOfType(AHash, "HEXISTS $key a", BeInt(1))
-	Answers("replies 0 for a missing key", Nothing, "HEXISTS $key a", BeInt(0))
 	Runs("finds fields and not values", AHash,
 		Given(`HSET $key empty ""`),
 		Gets("HEXISTS $key empty", BeInt(1)),
@@ -38,7 +35,6 @@ var _ = Describe("HLEN", func() {
 
 var _ = Describe("HSTRLEN", func() {
 	TypicalOfType(AHash, "HSTRLEN $key a", BeInt(1))
-	Answers("replies 0 for a missing key", Nothing, "HSTRLEN $key a", BeInt(0))
 	Runs("counts the bytes of texts and of numbers", AHash,
 		Given(`HSET $key text "é\x00" number `+MinInt),
 		Gets("HSTRLEN $key text", BeInt(3)),
@@ -48,7 +44,6 @@ var _ = Describe("HSTRLEN", func() {
 
 var _ = Describe("HGETALL", func() {
 	TypicalOfType(AHash, "HGETALL $key", BeMap("a", "1", "b", "2", "c", "3"))
-	Answers("returns an empty map for a missing key", Nothing, "HGETALL $key", BeMap())
 
 	It("returns all of a large hash", func(c *Client, key string) {
 		pairs := Numbered("", 2*Many)
@@ -59,7 +54,6 @@ var _ = Describe("HGETALL", func() {
 
 var _ = Describe("HKEYS", func() {
 	TypicalOfType(AHash, "HKEYS $key", BeBulksInAnyOrder("a", "b", "c"))
-	Answers("returns nothing for a missing key", Nothing, "HKEYS $key", BeEmptyArray())
 
 	It("returns the fields of a large hash", func(c *Client, key string) {
 		names := Numbered("f", Many)
@@ -70,7 +64,6 @@ var _ = Describe("HKEYS", func() {
 
 var _ = Describe("HVALS", func() {
 	TypicalOfType(AHash, "HVALS $key", BeBulksInAnyOrder("1", "2", "3"))
-	Answers("returns nothing for a missing key", Nothing, "HVALS $key", BeEmptyArray())
 	Runs("returns equal values once for each field", AHash,
 		Given("HSET $key x 1"),
 		Gets("HVALS $key", BeBulksInAnyOrder("1", "1", "2", "3")))

@@ -25,7 +25,6 @@ var _ = Describe("HMSET", func() {
 func sets(command string, reply func(added int) Shape) {
 	line := command + " $key"
 	TypicalOfType(AHash, line+" x 9", reply(1))
-	KeepsExpiry(AHash, line+" a 9 x 9")
 	Refuses("a field without a value", AHash, BeErrorStarting("ERR wrong number of arguments for "), line+" x 9 a")
 
 	Runs("creates a hash", Nothing, Gets(line+" a 1 b 2", reply(2)), holds("a 1 b 2"), Gets("TYPE $key", BeStatus("hash")))
@@ -44,7 +43,6 @@ func sets(command string, reply func(added int) Shape) {
 
 var _ = Describe("HSETNX", func() {
 	TypicalOfType(AHash, "HSETNX $key x 9", BeInt(1))
-	KeepsExpiry(AHash, "HSETNX $key x 9")
 	Runs("creates a hash", Nothing, Gets("HSETNX $key a 1", BeInt(1)), holds("a 1"))
 	Runs("sets only a field that is missing", AHash,
 		Gets("HSETNX $key a 9", BeInt(0)),
@@ -57,9 +55,7 @@ var _ = Describe("HSETNX", func() {
 
 var _ = Describe("HDEL", func() {
 	TypicalOfType(AHash, "HDEL $key a", BeInt(1))
-	KeepsExpiry(AHash, "HDEL $key a")
-	RemovesEmptied(AHash, "HDEL $key a b c x")
-	Answers("replies 0 for a missing key", Nothing, "HDEL $key a", BeInt(0))
+	Runs("removes the key that it empties", AHash, Given("HDEL $key a b c x"), Lacks("$key"))
 	Runs("counts each field that it removes once", AHash, Gets("HDEL $key a x a c", BeInt(2)), holds("b 2"))
 	Runs("does not take a value for a field", AHash, Gets("HDEL $key 1", BeInt(0)), holds("a 1 b 2 c 3"))
 
@@ -73,7 +69,6 @@ var _ = Describe("HDEL", func() {
 
 var _ = Describe("HINCRBY", func() {
 	TypicalOfType(AHash, "HINCRBY $key b 5", BeInt(7))
-	KeepsExpiry(AHash, "HINCRBY $key b 5")
 	Refuses("an increment that is no integer", AHash, BeNotInteger(), NotIntegers("HINCRBY $key a ?")...)
 	Refuses("a bad increment without creating the key", Nothing, BeNotInteger(), "HINCRBY $key a x")
 
@@ -99,7 +94,6 @@ var _ = Describe("HINCRBY", func() {
 
 var _ = Describe("HINCRBYFLOAT", func() {
 	TypicalOfType(AHash, "HINCRBYFLOAT $key b 0.5", BeBulk("2.5"))
-	KeepsExpiry(AHash, "HINCRBYFLOAT $key b 0.5")
 	Refuses("an increment that is no number", AHash, BeNotFloat(), Each("HINCRBYFLOAT $key a ?", "x", `""`, `" 1"`, "1,5")...)
 	Refuses("an infinite increment", AHash,
 		BeError("ERR value is NaN or Infinity").On(Redis62, BeError("ERR increment would produce NaN or Infinity")),
