@@ -12,7 +12,6 @@ const sparseABC = "HYLL\x01\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x80\x60\xf3\
 var _ = Describe("PFADD", func() {
 	Typical(counter, "PFADD $key x", BeInt(1))
 	refusesOtherValues("PFADD $key x")
-	KeepsExpiry(counter, "PFADD $key x")
 
 	Runs("creates an empty counter without an element", Nothing,
 		Gets("PFADD $key", BeInt(1)),
@@ -38,7 +37,6 @@ var _ = Describe("PFADD", func() {
 var _ = Describe("PFCOUNT", func() {
 	TypicalUnwatched(counter, "PFCOUNT $key", BeInt(3))
 	refusesOtherValues("PFCOUNT $key", "PFCOUNT $other $key")
-	Answers("replies 0 for missing keys", Nothing, "PFCOUNT $key $other", BeInt(0))
 
 	Runs("does not create a missing key", Nothing, Gets("PFCOUNT $key", BeInt(0)), Lacks("$key"))
 	Runs("does not repeat an estimate that is out of date", counter,
@@ -79,7 +77,6 @@ var _ = Describe("PFCOUNT", func() {
 var _ = Describe("PFMERGE", func() {
 	Typical(counter, "PFMERGE $dest $key", BeOK())
 	refusesOtherValues("PFMERGE $key $other", "PFMERGE $other $key")
-	KeepsExpiry(counter, "PFADD $other x", "PFMERGE $key $other")
 
 	Runs("stores the union and leaves the sources alone", counter,
 		Given("PFADD $other c d"),

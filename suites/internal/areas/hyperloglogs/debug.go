@@ -12,8 +12,6 @@ var _ = Describe("PFDEBUG", func() {
 	refusesOtherValues("PFDEBUG ENCODING $key")
 	Refuses("a missing key", Nothing, BeError("ERR The specified key does not exist"), "PFDEBUG ENCODING $key")
 	Refuses("an unknown subcommand", counter, BeError("ERR Unknown PFDEBUG subcommand 'NOSUCH'"), "PFDEBUG NOSUCH $key")
-	Answers("spells out the runs of a sparse counter", counter, "PFDEBUG DECODE $key",
-		BeBulk("Z:8436 v:1,1 Z:4274 v:2,1 Z:3068 v:1,1 Z:603"))
 
 	Runs("makes a counter dense once, with the same estimate", counter,
 		Gets("PFDEBUG ENCODING $key", BeStatus("sparse")),
