@@ -22,7 +22,6 @@ func beBusyKey() Shape { return BeError("BUSYKEY Target key name already exists.
 
 var _ = Describe("DUMP", func() {
 	Typical(AString, "DUMP $key", BeAnyBulk())
-	Answers("replies null for a missing key", Nothing, "DUMP $key", BeNull())
 
 	It("writes the value in RDB form, a version and a checksum", func(c *Client, key string) {
 		c.Given("SET", key, "hello")

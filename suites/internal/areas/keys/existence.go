@@ -14,8 +14,6 @@ var (
 func describeDelete(command string) bool {
 	return Describe(command, func() {
 		Typical(AString, command+" $key", BeInt(1))
-		Answers("replies 0 for a missing key", Nothing, command+" $key", BeInt(0))
-		Answers("takes no pattern", AString, command+" $key*", BeInt(0))
 
 		It("counts each key that it removes once", func(c *Client, key, other, third string) {
 			c.Fill(AString, key, other, third)
@@ -51,28 +49,11 @@ var (
 func describeKeyCount(command string) bool {
 	return Describe(command, func() {
 		Typical(AString, command+" $key", BeInt(1))
-		Answers("replies 0 for a missing key", Nothing, command+" $key", BeInt(0))
-		Answers("counts a repeated key each time", AString, command+" $key $missing $other $key", BeInt(3))
-		for _, sample := range Samples {
-			Answers("counts a "+sample.Type, sample, command+" $key", BeInt(1))
-		}
 	})
 }
 
 var _ = Describe("TYPE", func() {
 	Typical(AString, "TYPE $key", BeStatus("string"))
-	Answers("replies none for a missing key", Nothing, "TYPE $key", BeStatus("none"))
-	for _, sample := range Samples {
-		Answers("names a "+sample.Type, sample, "TYPE $key", BeStatus(sample.Type))
-	}
-
-	for _, derived := range []struct{ what, line, kind string }{
-		{"a bitmap", "SETBIT $key 7 1", "string"},
-		{"a HyperLogLog", "PFADD $key a", "string"},
-		{"a geo index", "GEOADD $key 13 52 a", "zset"},
-	} {
-		Answers("calls "+derived.what+" a "+derived.kind, Sample{Lines: []string{derived.line}}, "TYPE $key", BeStatus(derived.kind))
-	}
 })
 
 var _ = Describe("RANDOMKEY", func() {

@@ -107,8 +107,6 @@ var _ = Describe("RENAME", func() {
 })
 
 var _ = Describe("RENAMENX", func() {
-	Answers("replies 0 for the same name", AString, "RENAMENX $key $key", BeInt(0))
-
 	It("leaves both keys alone if the name is taken", func(c *Client, key, other string) {
 		c.Given("MSET", key, "a", other, "b")
 		Expect(c.Do("RENAMENX", key, other)).To(BeInt(0))

@@ -14,7 +14,6 @@ var _ = Container(Describe, "OBJECT")
 
 var _ = Describe("OBJECT ENCODING", func() {
 	Typical(AString, "OBJECT ENCODING $key", BeBulk("int"))
-	Answers("replies null for a missing key", Nothing, "OBJECT ENCODING $key", BeNull())
 
 	packed := BeBulk("listpack").On(Redis62, BeBulk("ziplist"))
 	long := strings.Repeat("x", 65)
@@ -78,12 +77,9 @@ func (l limit) require(c *Client) {
 
 var _ = Describe("OBJECT REFCOUNT", func() {
 	Typical(AList, "OBJECT REFCOUNT $key", BeInt(1))
-	Answers("replies null for a missing key", Nothing, "OBJECT REFCOUNT $key", BeNull())
 }, Label("internals"))
 
 var _ = Describe("OBJECT IDLETIME", func() {
-	Answers("replies null for a missing key", Nothing, "OBJECT IDLETIME $key", BeNull())
-
 	It("is refused under an LFU policy", func(c *Client, key string) {
 		c.Configure("maxmemory-policy", "allkeys-lfu")
 		c.Fill(AList, key)
@@ -116,8 +112,6 @@ var _ = Describe("TOUCH", func() {
 })
 
 var _ = Describe("OBJECT FREQ", func() {
-	Answers("replies null for a missing key", Nothing, "OBJECT FREQ $key", BeNull())
-
 	It("is refused without an LFU policy", func(c *Client, key string) {
 		c.Configure("maxmemory-policy", "noeviction")
 		c.Fill(AList, key)

@@ -90,11 +90,11 @@ var _ = Describe("SCAN", func() {
 	Refuses("a count that is no integer", Nothing, BeNotInteger(), "SCAN 0 MATCH $key COUNT many")
 	Refuses("an unknown or unfinished option", Nothing, BeSyntaxError(),
 		"SCAN 0 MATCH $key LIMIT 1", "SCAN 0 MATCH $key COUNT", "SCAN 0 MATCH $key TYPE")
-	Answers("refuses a negative cursor", Nothing, "SCAN -1 MATCH $key", BeError("ERR invalid cursor"), Only(Since74|Valkey91))
-	Answers("refuses NOVALUES", Nothing, "SCAN 0 MATCH $key NOVALUES",
-		BeError("ERR NOVALUES option can only be used in HSCAN").On(Redis62|Redis72, BeSyntaxError()))
-	Answers("finds nothing of an unknown type", AString, "SCAN 0 MATCH $key TYPE nonesuch",
-		BeArray(BeAnyBulk(), BeEmptyArray()).On(Valkey91, BeError("ERR unknown type name 'nonesuch'")))
+	Runs("refuses a negative cursor", Nothing, OnlyOn(Since74|Valkey91), Gets("SCAN -1 MATCH $key", BeError("ERR invalid cursor")))
+	Runs("refuses NOVALUES", Nothing, Gets("SCAN 0 MATCH $key NOVALUES",
+		BeError("ERR NOVALUES option can only be used in HSCAN").On(Redis62|Redis72, BeSyntaxError())))
+	Runs("finds nothing of an unknown type", AString, Gets("SCAN 0 MATCH $key TYPE nonesuch",
+		BeArray(BeAnyBulk(), BeEmptyArray()).On(Valkey91, BeError("ERR unknown type name 'nonesuch'"))))
 
 	It("ends at once in an empty database", func(c *Client) {
 		c.Given("FLUSHDB")
