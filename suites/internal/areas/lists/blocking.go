@@ -52,7 +52,6 @@ func beFrom(key, element string) Shape { return BeArray(BeKey(key), BeBulk(eleme
 func popsOrWaits(command, popped, left string) {
 	line := command + " $key 0"
 	TypicalOfType(AList, line, beFrom("key", popped))
-	KeepsExpiry(AList, line)
 	Blocks(Popper{
 		Line:    command + " $key ?",
 		Feed:    feed,

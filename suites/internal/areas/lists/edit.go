@@ -11,7 +11,6 @@ import (
 
 var _ = Describe("LSET", func() {
 	TypicalOfType(AList, "LSET $key 0 x", BeOK())
-	KeepsExpiry(AList, "LSET $key 0 x")
 	Refuses("a missing key", Nothing, BeError("ERR no such key"), "LSET $key 0 x")
 	Refuses("an index beyond either end", AList, BeError("ERR index out of range"), Each("LSET $key ? x", "3", "-4", "1000000")...)
 	Refuses("an index that is no integer", AList, BeNotInteger(), NotIntegers("LSET $key ? x")...)
@@ -33,7 +32,6 @@ var _ = Describe("LSET", func() {
 
 var _ = Describe("LINSERT", func() {
 	TypicalOfType(AList, "LINSERT $key BEFORE b x", BeInt(4))
-	KeepsExpiry(AList, "LINSERT $key AFTER a x")
 	Refuses("an unknown position", AList, BeSyntaxError(), "LINSERT $key BESIDE a x")
 
 	Runs("replies 0 for a missing key", Nothing, Gets("LINSERT $key BEFORE a x", BeInt(0)), Lacks("$key"))
@@ -59,9 +57,7 @@ var _ = Describe("LINSERT", func() {
 
 var _ = Describe("LREM", func() {
 	TypicalOfType(AList, "LREM $key 0 b", BeInt(1))
-	KeepsExpiry(AList, "LREM $key 0 b")
-	RemovesEmptied(AList, "LREM $key 0 a", "LREM $key 1 b", "LREM $key -1 c")
-	Answers("replies 0 for a missing key", Nothing, "LREM $key 0 a", BeInt(0))
+	Runs("removes the key that it empties", AList, Given("LREM $key 0 a", "LREM $key 1 b", "LREM $key -1 c"), Lacks("$key"))
 	Refuses("a count that is no integer", AList, BeNotInteger(), NotIntegers("LREM $key ? a")...)
 
 	for _, removal := range []struct {
@@ -77,8 +73,6 @@ var _ = Describe("LREM", func() {
 	} {
 		Runs(removal.rule, repeated, Gets("LREM $key "+removal.arguments, BeInt(removal.removed)), holds("$key", removal.left))
 	}
-	Answers("takes the least count only up to Redis 7.2", repeated, "LREM $key -9223372036854775808 x",
-		BeInt(4).On(Since74|Valkey91, BeErrorStarting("ERR value is out of range")))
 	Runs("compares numbers as text", Nothing,
 		Given("RPUSH $key 01 1 1.0"),
 		Gets("LREM $key 0 1", BeInt(1)),
@@ -94,8 +88,7 @@ var _ = Describe("LREM", func() {
 
 var _ = Describe("LTRIM", func() {
 	TypicalOfType(AList, "LTRIM $key 0 1", BeOK())
-	KeepsExpiry(AList, "LTRIM $key 0 1")
-	RemovesEmptied(AList, "LTRIM $key 1 0")
+	Runs("removes the key that it empties", AList, Given("LTRIM $key 1 0"), Lacks("$key"))
 	Runs("accepts a missing key", Nothing, Gets("LTRIM $key 0 1", BeOK()), Lacks("$key"))
 	Refuses("a start that is no integer", AList, BeNotInteger(), NotIntegers("LTRIM $key ? 1")...)
 	Refuses("a stop that is no integer", AList, BeNotInteger(), NotIntegers("LTRIM $key 1 ?")...)

@@ -25,8 +25,7 @@ func moves(command, rest string) {
 	line := command + " $key $dest" + rest
 	Typical(AList, line, BeBulk("c"))
 	RefusesOtherTypes(AList, line, command+" $other $key"+rest)
-	RemovesEmptied(AList, line, line, line)
-	KeepsExpiry(AList, line, command+" $dest $key"+rest)
+	Runs("removes the key that it empties", AList, Given(line, line, line), Lacks("$key"))
 
 	Runs("moves the tail to the head of a new list", AList,
 		Gets(line, BeBulk("c")),

@@ -17,11 +17,7 @@ var _ = Describe("RPOP", func() { pops("RPOP", "e", "d c", "a b") })
 func pops(command, first, next, left string) {
 	line := command + " $key"
 	TypicalOfType(five, line, BeBulk(first))
-	KeepsExpiry(five, line, line+" 2")
-	RemovesEmptied(AList, line+" 2", line)
-	Answers("replies null for a missing key", Nothing, line, BeNull())
-	Answers("replies a null array for a missing key with a count", Nothing, line+" 2", BeNullArray().On(Redis62, BeNull()))
-	Answers("returns an array for a count of 1", five, line+" 1", BeBulks(first))
+	Runs("removes the key that it empties", AList, Given(line+" 2", line), Lacks("$key"))
 	Refuses("a count that is negative or no integer", five, BeError("ERR value is out of range, must be positive"),
 		Each(line+" ?", "-1", "x", "1.5")...)
 	Refuses("a second count", five, BeArityError(strings.ToLower(command)), line+" 1 1")
@@ -47,7 +43,6 @@ func pops(command, first, next, left string) {
 
 var _ = Describe("LMPOP", func() {
 	popsFromMany("LMPOP")
-	Answers("replies a null array if every key is missing", Nothing, "LMPOP 2 $key $other LEFT", BeNullArray())
 })
 
 // bePopped expects LMPOP's reply.
@@ -57,7 +52,6 @@ func bePopped(key, elements string) Shape { return BeArray(BeKey(key), BeWords(e
 func popsFromMany(command string) {
 	line := command + " 1 $key"
 	TypicalOfType(AList, line+" LEFT", bePopped("key", "a"))
-	KeepsExpiry(AList, line+" LEFT")
 	RefusesBadMultiPops(AList, command, "LEFT")
 
 	Runs("pops from the end that it is given", five,

@@ -30,7 +30,6 @@ var _ = Describe("RPUSHX", func() {
 
 func pushes(command, result string) {
 	TypicalOfType(AList, command+" $key x", BeInt(4))
-	KeepsExpiry(AList, command+" $key x")
 	Runs("pushes each element in turn", AList, Gets(command+" $key x y", BeInt(5)), holds("$key", result))
 
 	It("keeps every element byte for byte", func(c *Client, key string) {

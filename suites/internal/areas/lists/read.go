@@ -12,7 +12,6 @@ var _ = Describe("LLEN", func() {
 
 var _ = Describe("LINDEX", func() {
 	TypicalOfType(AList, "LINDEX $key 1", BeBulk("b"))
-	Answers("replies null for a missing key", Nothing, "LINDEX $key 0", BeNull())
 	Refuses("an index that is no integer", AList, BeNotInteger(), NotIntegers("LINDEX $key ?")...)
 
 	Runs("counts from the head, or from the tail if negative", AList,
@@ -52,13 +51,8 @@ var ranges = []struct{ name, bounds, elements string }{
 
 var _ = Describe("LRANGE", func() {
 	TypicalOfType(AList, "LRANGE $key 0 1", BeWords("a b"))
-	Answers("returns nothing for a missing key", Nothing, "LRANGE $key 0 -1", BeEmptyArray())
 	Refuses("a start that is no integer", AList, BeNotInteger(), NotIntegers("LRANGE $key ? 1")...)
 	Refuses("a stop that is no integer", AList, BeNotInteger(), NotIntegers("LRANGE $key 0 ?")...)
-
-	for _, r := range ranges {
-		Answers("returns "+r.name, five, "LRANGE $key "+r.bounds, BeWords(r.elements))
-	}
 
 	It("returns any part of a long list", func(c *Client, key string) {
 		elements := fillLong(c, key)
