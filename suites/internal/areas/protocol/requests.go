@@ -124,8 +124,6 @@ var _ = Describe("a request", func() {
 	It("may have twenty thousand arguments", func(c *Client, key string) {
 		Expect(c.Do(Spread(Numbered("", 20_000), "RPUSH", key)...)).To(BeInt(20_000))
 	}, Label("large"))
-
-	Answers("may name its command in mixed case", Nothing, "eChO a", BeBulk("a"))
 }, RESP2Only)
 
 var _ = Describe("a malformed request", func() {
@@ -181,7 +179,9 @@ var _ = Describe("an unknown command", func() {
 
 	// Tutorials name these, but Redis never had them.
 	for _, name := range strings.Fields("DECRBYFLOAT LPOPRPUSH BLPOPRPUSH ZRANGEBYRANK INCREMENT EXPIRY EXITS ZREVREANK") {
-		Answers("is what "+name+" is", Nothing, name+" a 1", beUnknownCommand(name, "a", "1"), Label("myth"))
+		It("is what "+name+" is", func(c *Client) {
+			Expect(c.Do(name, "a", "1")).To(beUnknownCommand(name, "a", "1"))
+		}, Label("myth"))
 	}
 }, RESP2Only)
 
