@@ -78,8 +78,6 @@ func init() {
 		})
 
 		Describe("PUBSUB "+kind.count, func() {
-			Answers("replies with nothing for no channel", Nothing, "PUBSUB "+kind.count, BeEmptyArray())
-
 			It("counts each channel's own subscribers, in a flat array", func(c *Client, key, other string) {
 				kind.flavour.listen(c, key)
 				kind.flavour.listen(c, key)

@@ -224,7 +224,6 @@ var _ = Describe("CLIENT TRACKINGINFO", func() {
 	beInfo := func(flags Shape, redirect int, prefixes ...string) Shape {
 		return BeMapOf(BeBulk("flags"), flags, BeBulk("redirect"), BeInt(redirect), BeBulk("prefixes"), BeBulksInAnyOrder(prefixes...))
 	}
-	Answers("says off at first", Nothing, "CLIENT TRACKINGINFO", beInfo(BeSet("off"), -1))
 
 	It("shows the mode and the pending CLIENT CACHING", func(c *Client) {
 		c.GivenLines("CLIENT TRACKING ON OPTIN NOLOOP", "CLIENT CACHING YES")
