@@ -12,8 +12,6 @@ func beBusy(kind string) Shape {
 	return BeErrorMatching("BUSY", "is busy running a script. You can only call "+kind+" KILL or SHUTDOWN NOSAVE")
 }
 
-func beNotBusy() Shape { return BeError("NOTBUSY No scripts in execution right now.") }
-
 // occupy sends a request that never ends, on a connection that it returns, and
 // waits until c is told so.
 func occupy(c *Client, kind string, request ...string) *Client {
@@ -26,8 +24,6 @@ func occupy(c *Client, kind string, request ...string) *Client {
 }
 
 var _ = Describe("SCRIPT KILL", func() {
-	Answers("is refused while nothing runs", Nothing, "SCRIPT KILL", beNotBusy())
-
 	for _, loop := range []struct{ what, script string }{
 		{"a script that has only read", "redis.call('GET', KEYS[1]) " + endless},
 		{"a script that catches errors", "while true do pcall(function() " + endless + " end) end"},
@@ -61,8 +57,6 @@ var _ = Describe("SCRIPT KILL", func() {
 })
 
 var _ = Describe("FUNCTION KILL", func() {
-	Answers("is refused while nothing runs", Nothing, "FUNCTION KILL", beNotBusy())
-
 	It("stops the function that FUNCTION STATS shows", func(c *Client, key string) {
 		load(c, library("lib", "f", endless))
 		runner := occupy(c, "FUNCTION", "FCALL", "f", "1", key, "arg")

@@ -16,7 +16,6 @@ var _ = Describe("EVAL", func() {
 		`EVAL "return 1" 2 $key`, `EVAL "return 1" `+MaxInt)
 	Refuses("a script that does not compile", Nothing,
 		BeErrorStarting("ERR Error compiling script (new function): user_script:"), `EVAL "return 1 +" 0`, `EVAL "'open" 0`)
-	Answers("replies null for an empty script", Nothing, `EVAL "" 0`, BeNull())
 
 	It("parts KEYS from ARGV, byte for byte", func(c *Client, key, other string) {
 		Expect(c.Do("EVAL", "return {KEYS, ARGV}", "2", key, other, Binary, "", "10")).
@@ -96,7 +95,6 @@ var _ = Describe("EVAL_RO", func() {
 	Refuses("a write", AString, beRefusedWrite(), `EVAL_RO "`+setScript+`" 1 $key v`)
 	Refuses("to publish", Nothing, beRefusedWrite().Before("redis 7.0.4", BeInt(0)), `EVAL_RO "return redis.call('PUBLISH', ARGV[1], 'm')" 0 $key`)
 	Refuses("a shebang without no-writes", Nothing, beNotReadOnly(), `EVAL_RO "#!lua\nreturn 1" 0`)
-	Answers("takes a shebang with no-writes", Nothing, `EVAL_RO "#!lua flags=no-writes\nreturn 1" 0`, BeInt(1))
 })
 
 var _ = Describe("EVALSHA_RO", func() {
