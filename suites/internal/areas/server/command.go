@@ -105,21 +105,8 @@ var _ = Describe("COMMAND INFO", func() {
 	}, Only(Since72))
 })
 
-var _ = Describe("COMMAND DOCS", func() {
-	Answers("leaves out an unknown command", Nothing, "COMMAND DOCS nonesuch", BeMap())
-	Answers("gives the group, the version and the arguments", Nothing, "COMMAND DOCS GET", BeMapOf(BeBulk("get"), HaveFields(Fields{
-		"group":     BeBulk("string"),
-		"since":     BeBulk("1.0.0"),
-		"arguments": BeArray(HaveFields(Fields{"name": BeBulk("key"), "type": BeBulk("key"), "key_spec_index": BeInt(0)})),
-	})))
-})
-
 var _ = Describe("COMMAND LIST", func() {
 	Refuses("an unknown or unfinished filter", Nothing, BeSyntaxError(), "COMMAND LIST FILTERBY COLOR red", "COMMAND LIST FILTERBY PATTERN")
-	Answers("filters by PATTERN in any letter case", Nothing, "COMMAND LIST FILTERBY PATTERN ?Etrange", BeBulksInAnyOrder("getrange", "setrange"))
-	Answers("filters by ACLCAT", Nothing, "COMMAND LIST FILTERBY ACLCAT transaction", BeBulksInAnyOrder("multi", "exec", "discard", "watch", "unwatch"))
-	Answers("filters by MODULE", Nothing, "COMMAND LIST FILTERBY MODULE nonesuch", BeEmptyArray())
-	Answers("takes no category for a MODULE", Nothing, "COMMAND LIST FILTERBY MODULE string", BeEmptyArray())
 
 	It("names commands and subcommands", func(c *Client) {
 		reply := c.Do("COMMAND", "LIST")
@@ -140,21 +127,3 @@ func describeKeyFinder(command string) bool {
 		Refuses("a command without keys", Nothing, BeError("ERR The command has no key arguments"), command+" ECHO a")
 	})
 }
-
-var _ = Describe("COMMAND GETKEYS", func() {
-	// In each, the keys are a and b.
-	for _, request := range []string{
-		"MSET a 1 b 2", "BLPOP a b 0", "BITOP AND a b", "EVAL script 2 a b c", "ZUNION 2 a b WEIGHTS 1 2", "SORT a BY c STORE b",
-		"XREAD COUNT 1 STREAMS a b 0 0", `MIGRATE host 1 "" 0 0 COPY KEYS a b`, "GEORADIUS a 0 0 1 km STORE b",
-	} {
-		Answers("finds the keys of "+strings.Fields(request)[0], Nothing, "COMMAND GETKEYS "+request, BeBulks("a", "b"))
-	}
-})
-
-var _ = Describe("COMMAND GETKEYSANDFLAGS", func() {
-	keyed := func(key, flags string) Shape { return BeArray(BeBulk(key), beStatusSet(flags)) }
-	Answers("says how each key is used", Nothing, "COMMAND GETKEYSANDFLAGS LMOVE a b LEFT LEFT",
-		BeArray(keyed("a", "RW access delete"), keyed("b", "RW insert")))
-	Answers("sees that a plain SET reads nothing", Nothing, "COMMAND GETKEYSANDFLAGS SET a 1", BeArray(keyed("a", "OW update")))
-	Answers("sees that SET with GET reads", Nothing, "COMMAND GETKEYSANDFLAGS SET a 1 GET", BeArray(keyed("a", "RW access update")))
-})

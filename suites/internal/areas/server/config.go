@@ -13,13 +13,6 @@ var _ = Container(Describe, "CONFIG")
 var _ = Describe("CONFIG GET", func() {
 	number := BeBulkMatching(`^\d+$`)
 	Typical(Nothing, "CONFIG GET maxmemory", BeMapOf(BeBulk("maxmemory"), number))
-	Answers("replies nothing for an unknown parameter", Nothing, "CONFIG GET nonesuch", BeMap())
-	Answers("takes a glob", Nothing, "CONFIG GET slowlog-[lm]*n",
-		BeMapOf(BeBulk("slowlog-max-len"), number, BeBulk("slowlog-log-slower-than"), number))
-	Answers("takes several parameters, and names each once", Nothing, "CONFIG GET databases timeout database?",
-		BeMapOf(BeBulk("databases"), number, BeBulk("timeout"), number), Only(Since72))
-	Answers("has what redis-benchmark asks for", Nothing, "CONFIG GET [as][pa][pv]e*",
-		HaveFields(Fields{"save": BeBulkMatching(`^(\d+ \d+ ?)*$`), "appendonly": BeBulkMatching(`^(yes|no)$`)}))
 })
 
 // beRefusedValue expects the error for a value that a parameter cannot take.

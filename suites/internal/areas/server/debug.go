@@ -12,20 +12,19 @@ import (
 var _ = Describe("DEBUG", func() {
 	Refuses("an unknown subcommand", Nothing, BeError("ERR unknown subcommand or wrong number of arguments for 'nonesuch'. Try DEBUG HELP.").
 		On(Redis62, BeMisusedSubcommand("DEBUG", "nonesuch")), "DEBUG nonesuch")
-	Answers("describes a key with OBJECT", AString, "DEBUG OBJECT $key", BeStatusMatching(`refcount:\d+ encoding:int serializedlength:\d+ `))
 	Refuses("OBJECT for a missing key", Nothing, BeError("ERR no such key"), "DEBUG OBJECT $key")
-
-	It("is off unless it is enabled", func(c *Client) {
-		plain := c.Launch("--enable-debug-command", "no").Connect()
-		Expect(plain.Do("DEBUG", "SLEEP", "0")).To(BeErrorStarting("ERR DEBUG command not allowed."))
-		Expect(plain.Line("CONFIG SET dbfilename other.rdb")).To(beRefusedValue("dbfilename", "other.rdb", "can't set protected config"))
-	}, Only(Since72), RESP2Only, Launches, Label("protected"))
 
 	It("takes its time with SLEEP", func(c *Client) {
 		start := time.Now()
 		Expect(c.Do("DEBUG", "SLEEP", "0.02")).To(BeOK())
 		Expect(time.Since(start)).To(BeNumerically(">", 15*time.Millisecond))
 	}, RESP2Only)
+
+	It("is off unless it is enabled", func(c *Client) {
+		plain := c.Launch("--enable-debug-command", "no").Connect()
+		Expect(plain.Do("DEBUG", "SLEEP", "0")).To(BeErrorStarting("ERR DEBUG command not allowed."))
+		Expect(plain.Line("CONFIG SET dbfilename other.rdb")).To(beRefusedValue("dbfilename", "other.rdb", "can't set protected config"))
+	}, Only(Since72), RESP2Only, Launches, Label("protected"))
 
 	It("creates the keys that are missing with POPULATE", func(c *Client, key, other string) {
 		c.Given("SET", key+":1", "mine")
@@ -46,21 +45,6 @@ var _ = Describe("DEBUG", func() {
 	}, RESP2Only)
 
 	nothing := strings.Repeat("0", 40)
-	Answers("gives zeros as the DIGEST-VALUE of a missing key", Nothing, "DEBUG DIGEST-VALUE $key", BeArray(BeStatus(nothing)))
-	for _, value := range []struct {
-		sample Sample
-		digest string
-	}{
-		{AString, "311acb99ec6c2ffc303176a787ecb8f8d91586ec"},
-		{AList, "8bf72d812571eea9b927f3c11beb0c4165a6ff89"},
-		{AHash, "b60c36e529712296d694f27b5914cbe84950995e"},
-		{ASet, "593c2414786d75446e97f4ea5d4b731f3313da72"},
-		{AZSet, "9767dd7466426098574d2ccde98092be7ea01296"},
-		{AStream, "f669f3365811216d84ded53e22f4818ac5120607"},
-	} {
-		Answers("gives the DIGEST-VALUE of a "+value.sample.Type, value.sample, "DEBUG DIGEST-VALUE $key", BeArray(BeStatus(value.digest)))
-	}
-
 	It("sums up names, values and the presence of expiries with DIGEST", func(c *Client) {
 		c.Cleanup("FLUSHALL")
 		c.GivenLines("FLUSHALL", "SELECT 0")

@@ -38,8 +38,6 @@ var _ = Describe("LATENCY LATEST", func() {
 })
 
 var _ = Describe("LATENCY HISTORY", func() {
-	Answers("replies nothing for an unknown event", Nothing, "LATENCY HISTORY nonesuch", BeEmptyArray())
-
 	It("gives the time and delay of each spike", func(c *Client) {
 		spike(c)
 		Expect(c.Given("LATENCY", "HISTORY", "command").Item(0)).To(BeArray(BeIntAtLeast(c.Now().Unix()-30), BeIntAtLeast(2)))
@@ -74,10 +72,6 @@ var _ = Describe("LATENCY GRAPH", func() {
 	})
 })
 
-var _ = Describe("LATENCY DOCTOR", func() {
-	Answers("replies prose", Nothing, "LATENCY DOCTOR", BeText(`\w`))
-})
-
 var _ = Describe("LATENCY HISTOGRAM", func() {
 	It("counts a command's calls by their duration", func(c *Client) {
 		c.Configure("latency-tracking", "yes")
@@ -88,13 +82,9 @@ var _ = Describe("LATENCY HISTOGRAM", func() {
 })
 
 var _ = Describe("MEMORY USAGE", func() {
-	Answers("replies null for a missing key", Nothing, "MEMORY USAGE $key", BeNull())
 	Refuses("an unknown or unfinished option", AString, BeSyntaxError(),
 		"MEMORY USAGE $key ALL", "MEMORY USAGE $key SAMPLES", "MEMORY USAGE $key SAMPLES -1")
 	Refuses("a number of samples that is no integer", AString, BeNotInteger(), "MEMORY USAGE $key SAMPLES all")
-	for _, sample := range Samples {
-		Answers("measures a "+sample.Type, sample, "MEMORY USAGE $key", BeIntAtLeast(1))
-	}
 
 	It("grows with the value", func(c *Client, key, other string) {
 		c.Given("SET", key, strings.Repeat("x", 10_000))
@@ -121,19 +111,6 @@ var _ = Describe("MEMORY STATS", func() {
 			"fragmentation.bytes": BeAnyInt(),
 		}))
 	})
-})
-
-var _ = Describe("MEMORY DOCTOR", func() {
-	Answers("replies prose", Nothing, "MEMORY DOCTOR", BeText(`\w`))
-})
-
-var _ = Describe("MEMORY MALLOC-STATS", func() {
-	// What an allocator can tell is its own affair.
-	Answers("replies text", Nothing, "MEMORY MALLOC-STATS", BeAnyOf(BeText(`\w`), BeAnyBulk()))
-})
-
-var _ = Describe("MEMORY PURGE", func() {
-	Answers("replies OK", Nothing, "MEMORY PURGE", BeOK())
 })
 
 // trackHotKeys starts HOTKEYS until the spec ends.

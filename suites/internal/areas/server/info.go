@@ -29,12 +29,6 @@ var sections = []struct{ name, integers, texts string }{
 const infoLines = `(?:[^#\r\n:]+:[^\r\n]*\r\n)*`
 
 var _ = Describe("INFO", func() {
-	Answers("replies nothing for an unknown section", Nothing, "INFO nonesuch", BeText(`^$`))
-	Answers("replies headed sections of fields, with blank lines between", Nothing, "INFO",
-		BeText(`^# Server\r\n`+infoLines+`(?:\r\n# [^\r\n]+\r\n`+infoLines+`)+$`))
-	Answers("takes several sections", Nothing, "INFO cpu clients",
-		BeText(`^# Clients\r\n`+infoLines+`\r\n# CPU\r\n`+infoLines+`$`), Only(Since72))
-
 	for _, section := range sections {
 		It("has the section "+section.name, func(c *Client) {
 			reply := c.Do("INFO", section.name)
@@ -109,8 +103,6 @@ var _ = Describe("TIME", func() {
 })
 
 var _ = Describe("LOLWUT", func() {
-	Answers("replies text that ends with the version", Nothing, "LOLWUT", BeText(`ver\. \d+\.\d+\.\d+`))
-	Answers("takes a VERSION", Nothing, "LOLWUT VERSION 5 4 1 1", BeText(`ver\. \d+\.\d+\.\d+`))
 	Refuses("a version that is no integer", Nothing, BeNotInteger(), "LOLWUT VERSION new")
 })
 

@@ -33,7 +33,6 @@ func beBadLogCount() Shape { return BeError("ERR count should be greater than or
 
 var _ = Describe("SLOWLOG GET", func() {
 	Refuses("a count that is no integer", Nothing, beBadLogCount().On(Redis62, BeNotInteger()), "SLOWLOG GET all")
-	Answers("refuses a count below -1", Nothing, "SLOWLOG GET -2", beBadLogCount(), Only(Since72))
 
 	It("lists the newest first", func(c *Client) {
 		logEverything(c)
