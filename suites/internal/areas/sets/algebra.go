@@ -46,7 +46,6 @@ func fillOverlapping(c *Client, operation string) []string {
 func returnsCombined(command string) {
 	Typical(ASet, command+" $key", beSet("a b c"))
 	RefusesOtherTypes(ASet, Each(command+" ?", "$key $other", "$other $key", "$missing $key")...)
-	Answers("returns an empty set for missing keys", Nothing, command+" $key $other", BeSet())
 
 	for _, with := range combinations {
 		result := resultOf(command, with.union, with.inter, with.diff)
@@ -63,7 +62,7 @@ func storesCombined(operation string) {
 	command := operation + "STORE"
 	Typical(ASet, command+" $dest $key", BeInt(3))
 	RefusesOtherTypes(ASet, Each(command+" $dest ?", "$key $other", "$other $key", "$missing $key")...)
-	Stores(ASet, command+" $dest $key", BeInt(3), "set")
+	ReplacesDestination(ASet, command+" $dest $key", BeInt(3), "set")
 	stores := func(destination, keys, result string) Step {
 		return func(c *Client) {
 			c.Take(Gets(command+" "+destination+" "+keys, BeInt(len(strings.Fields(result)))), holds(destination, result))

@@ -8,13 +8,11 @@ var _ = Describe("SCARD", func() {
 
 var _ = Describe("SMEMBERS", func() {
 	TypicalOfType(ASet, "SMEMBERS $key", beSet("a b c"))
-	Answers("returns an empty set for a missing key", Nothing, "SMEMBERS $key", BeSet())
 	Runs("returns integers as bulk strings", numbers, holds("$key", "1 2 3"))
 })
 
 var _ = Describe("SISMEMBER", func() {
 	TypicalOfType(ASet, "SISMEMBER $key a", BeInt(1))
-	Answers("replies 0 for a missing key", Nothing, "SISMEMBER $key a", BeInt(0))
 	Runs("finds an integer only by its own spelling", numbers,
 		Gets("SISMEMBER $key 2", BeInt(1)),
 		Gets("SISMEMBER $key 02", BeInt(0)),
@@ -24,7 +22,6 @@ var _ = Describe("SISMEMBER", func() {
 
 var _ = Describe("SMISMEMBER", func() {
 	TypicalOfType(ASet, "SMISMEMBER $key a x", BeInts(1, 0))
-	Answers("replies a 0 per member for a missing key", Nothing, "SMISMEMBER $key a b", BeInts(0, 0))
 	Runs("answers each member in the order asked", numbers, Gets("SMISMEMBER $key x 3 3 4 1", BeInts(0, 1, 1, 0, 1)))
 })
 

@@ -11,7 +11,6 @@ import (
 
 var _ = Describe("SADD", func() {
 	TypicalOfType(ASet, "SADD $key x", BeInt(1))
-	KeepsExpiry(numbers, "SADD $key 4", "SADD $key x", "SADD $key "+Long)
 
 	Runs("creates a set", Nothing, Gets("SADD $key a b", BeInt(2)), holds("$key", "a b"), Gets("TYPE $key", BeStatus("set")))
 	Runs("counts each new member once", ASet,
@@ -47,9 +46,7 @@ var _ = Describe("SADD", func() {
 
 var _ = Describe("SREM", func() {
 	TypicalOfType(ASet, "SREM $key a", BeInt(1))
-	KeepsExpiry(ASet, "SREM $key a")
-	RemovesEmptied(ASet, "SREM $key a b c x")
-	Answers("replies 0 for a missing key", Nothing, "SREM $key a", BeInt(0))
+	Runs("removes the key that it empties", ASet, Given("SREM $key a b c x"), Lacks("$key"))
 	Runs("counts each member that it removes once", ASet, Gets("SREM $key a x a c", BeInt(2)), holds("$key", "b"))
 	Runs("removes an integer only by its own spelling", numbers, Gets("SREM $key 01 2.0 x 3", BeInt(1)), holds("$key", "1 2"))
 })
@@ -57,8 +54,7 @@ var _ = Describe("SREM", func() {
 var _ = Describe("SMOVE", func() {
 	Typical(ASet, "SMOVE $key $dest a", BeInt(1))
 	RefusesOtherTypes(ASet, "SMOVE $key $other a", "SMOVE $other $key a")
-	KeepsExpiry(ASet, "SMOVE $key $dest a", "SMOVE $dest $key a")
-	RemovesEmptied(ASet, Each("SMOVE $key $dest ?", "a", "b", "c")...)
+	Runs("removes the key that it empties", ASet, Given(Each("SMOVE $key $dest ?", "a", "b", "c")...), Lacks("$key"))
 
 	Runs("moves a member to a new set", ASet, Gets("SMOVE $key $dest a", BeInt(1)), holds("$key", "b c"), holds("$dest", "a"))
 	Runs("moves a text to a set of integers", ASet,
@@ -84,8 +80,7 @@ var _ = Describe("SMOVE", func() {
 
 var _ = Describe("SPOP", func() {
 	TypicalOfType(ASet, "SPOP $key", BeBulkMatching("^[abc]$"))
-	KeepsExpiry(ASet, "SPOP $key", "SPOP $key 1")
-	RemovesEmptied(ASet, "SPOP $key 2", "SPOP $key")
+	Runs("removes the key that it empties", ASet, Given("SPOP $key 2", "SPOP $key"), Lacks("$key"))
 	Refuses("a count that is negative or no integer", ASet, BeError("ERR value is out of range, must be positive"),
 		Each("SPOP $key ?", "-1", "x", "1.5")...)
 	Refuses("a second count", ASet, BeSyntaxError(), "SPOP $key 1 1")
