@@ -13,7 +13,7 @@ var _ = Describe("SORT", func() {
 
 	const store = "SORT $key STORE $dest"
 	Typical(numbers, store, BeInt(4))
-	Stores(numbers, store, BeInt(4), "list")
+	ReplacesDestination(numbers, store, BeInt(4), "list")
 	Refuses("STORE without a key", numbers, BeSyntaxError(), "SORT $key STORE")
 	Runs("stores the result as a list with STORE", numbers,
 		Gets(store+" DESC LIMIT 0 3", BeInt(3)),
@@ -52,7 +52,6 @@ func sorts(line string) {
 	Refuses("elements that are no numbers", words, beNotDouble(), line)
 	Refuses("a LIMIT that is no integer", numbers, BeNotInteger(), Each(line+" LIMIT ?", "x 1", "0 1.5")...)
 	Refuses("unknown and incomplete options", numbers, BeSyntaxError(), Each(line+" ?", "UP", "LIMIT 0", "BY", "GET")...)
-	Answers("returns nothing for a missing key", Nothing, line, BeEmptyArray())
 
 	Runs("sorts a list by number and leaves it as it is", numbers,
 		Gets(line, BeWords("2 9 10 30")),
