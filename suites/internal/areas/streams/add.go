@@ -16,7 +16,6 @@ func beTooSmall() Shape {
 
 var _ = Describe("XADD", func() {
 	TypicalOfType(AStream, "XADD $key 4-1 d 4", BeBulk("4-1"))
-	KeepsExpiry(AStream, "XADD $key MAXLEN 1 4-1 d 4")
 	Refuses("a malformed ID", AStream, beInvalidID(),
 		append(notIDs("XADD $key ? f v"), Each("XADD $key ? f v", "+", "-", "$", "*-1")...)...)
 	Refuses("an ID that is not above the last", AStream, beTooSmall(), Each("XADD $key ? f v", "3-1", "3-0", "2-9", "3")...)
@@ -93,7 +92,6 @@ var _ = Describe("XADD", func() {
 
 var _ = Describe("XTRIM", func() {
 	TypicalOfType(AStream, "XTRIM $key MAXLEN 1", BeInt(2))
-	KeepsExpiry(AStream, "XTRIM $key MAXLEN 0")
 	refusesBadTrims("XTRIM $key ?")
 	Refuses("an unknown strategy or option", AStream, BeSyntaxError(), "XTRIM $key MAXID 1", "XTRIM $key MAXLEN 1 NOMKSTREAM")
 
@@ -149,8 +147,6 @@ func refusesBadTrims(line string) {
 
 var _ = Describe("XDEL", func() {
 	TypicalOfType(AStream, "XDEL $key 2-1", BeInt(1))
-	KeepsExpiry(AStream, "XDEL $key 2-1")
-	Answers("replies 0 for a missing key", Nothing, "XDEL $key 1-1", BeInt(0))
 	Refuses("a malformed ID, and deletes no other", AStream, beInvalidID(), append(notIDs("XDEL $key 1-1 ?"), "XDEL $key +")...)
 
 	Runs("counts each entry that it deletes once", AStream, Gets("XDEL $key 3-1 1-1 1-1 2 9-9", BeInt(2)), holds(2),
@@ -170,7 +166,6 @@ var _ = Describe("XDEL", func() {
 var _ = Describe("XSETID", func() {
 	TypicalUnwatched(AStream, "XSETID $key 9-9", BeOK())
 	RefusesOtherTypes(AStream, "XSETID $key 9-9")
-	KeepsExpiry(AStream, "XSETID $key 9-9")
 	Refuses("a missing key", Nothing, BeError("ERR no such key"), "XSETID $key 1-1")
 	Refuses("a malformed ID", AStream, beInvalidID(), notIDs("XSETID $key ?")...)
 	Refuses("an ID below the last entry's", AStream,

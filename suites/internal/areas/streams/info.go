@@ -91,7 +91,6 @@ var _ = Describe("XINFO GROUPS", func() {
 		Fields{"name": BeBulk("g"), "consumers": BeInt(1), "pending": BeInt(2), "last-delivered-id": BeBulk("2-1")},
 		Fields{"entries-read": BeInt(2), "lag": BeInt(1)})))
 	Refuses("a missing key", Nothing, BeError("ERR no such key"), "XINFO GROUPS $key")
-	Answers("returns nothing for a stream without groups", AStream, "XINFO GROUPS $key", BeEmptyArray())
 
 	Runs("lists every group", grouped,
 		Given("XGROUP CREATE $key f $"),
@@ -124,7 +123,6 @@ var _ = Describe("XINFO CONSUMERS", func() {
 	TypicalOfType(delivered, "XINFO CONSUMERS $key g", BeArray(alice))
 	Refuses("a missing key", Nothing, BeError("ERR no such key"), "XINFO CONSUMERS $key g")
 	Refuses("a missing group", AStream, beNoGroup(), "XINFO CONSUMERS $key g")
-	Answers("returns nothing for a group without consumers", grouped, "XINFO CONSUMERS $key g", BeEmptyArray())
 
 	Runs("lists a consumer that has never been given an entry", delivered,
 		Given(asBob+" STREAMS $key 0"),

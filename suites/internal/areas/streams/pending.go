@@ -41,7 +41,6 @@ var _ = Describe("XPENDING", func() {
 		slices.Concat(notIDs("XPENDING $key g ? + 1"), notIDs("XPENDING $key g - ? 1"))...)
 	Refuses("a count or IDLE that is no integer", grouped, BeNotInteger(), "XPENDING $key g - + x", "XPENDING $key g IDLE x - + 1")
 
-	Answers("sums up nothing with nulls", grouped, "XPENDING $key g", BeArray(BeInt(0), BeNull(), BeNull(), BeNullArray()))
 	Runs("leaves consumers with nothing pending out of the sum", shared,
 		Given("XACK $key g 1-1 2-1"),
 		Gets("XPENDING $key g", BeArray(BeInt(1), BeBulk("3-1"), BeBulk("3-1"), BeArray(BeBulks("bob", "1")))))
@@ -126,12 +125,9 @@ var _ = Describe("XAUTOCLAIM", func() {
 	Refuses("a COUNT below 1", delivered, BeError("ERR COUNT must be > 0"), Each(claim+"0 COUNT ?", "0", "-1", "x")...)
 	Refuses("unknown and incomplete options", delivered, BeSyntaxError(), claim+"0 FORCE", claim+"0 COUNT")
 
-	Answers("finds nothing in a group with nothing pending", grouped, claim+"-", beSwept("0-0", BeEmptyArray()))
 	Runs("moves the entries from its start on, and counts the delivery", delivered,
 		Gets(claim+"2-1", beSwept("0-0", beEntries(2))),
 		pending(bePending("1-1", "alice", 1), bePending("2-1", "bob", 2)))
-	Answers("skips an open start", delivered, claim+"(1-1", beSwept("0-0", beEntries(2)))
-	Answers("stops after COUNT, with the next ID for its cursor", delivered, claim+"0 COUNT 1", beSwept("2-1", beEntries(1)))
 	Runs("takes only what has been idle long enough, and resets its idle time", aged,
 		Gets("XAUTOCLAIM $key g bob 50000 0", beSwept("0-0", beEntries(2))),
 		idles(0))

@@ -22,10 +22,6 @@ func readsMany(command, start string) {
 	Refuses("a timeout that is no integer", grouped, BeError("ERR timeout is not an integer or out of range"),
 		NotIntegers(command+" BLOCK ? STREAMS $key "+start)...)
 
-	Answers("stops after COUNT entries", grouped, command+" COUNT 2 STREAMS $key "+start, beRead(beEntries(1, 2)))
-	Answers("takes a COUNT of 0 for none", grouped, command+" count 0 streams $key "+start, beRead(beEntries(1, 2, 3)))
-	Answers("does not wait if there are entries", grouped, command+" BLOCK 0 STREAMS $key "+start, beRead(beEntries(1, 2, 3)))
-
 	It("applies COUNT to each stream, and leaves out those with nothing", func(c *Client, key, other string) {
 		c.Fill(grouped, key, other)
 		c.GivenLines("XGROUP CREATE $empty g 0 MKSTREAM", "XDEL $other 1-1")

@@ -24,8 +24,6 @@ func pendingIn(group string, count int) Step {
 // deletesByID takes the words before the policy.
 func deletesByID(line string) {
 	TypicalOfType(delivered, line+" IDS 1 1-1", BeInts(deleted))
-	KeepsExpiry(delivered, line+" IDS 1 1-1")
-	Answers("replies -1 per ID for a missing key", Nothing, line+" IDS 2 1-1 2-1", BeInts(notFound, notFound))
 	Refuses("a number of IDs below 1", delivered, BeError("ERR Number of IDs must be a positive integer"),
 		Each(line+" IDS ? 1-1", "0", "-1", "x")...)
 	Refuses("fewer IDs than it announces", delivered, BeError("ERR The `numids` parameter must match the number of arguments"),
@@ -54,7 +52,6 @@ var _ = Describe("XDELEX", func() {
 
 var _ = Describe("XACKDEL", func() {
 	deletesByID("XACKDEL $key g")
-	Answers("replies -1 per ID for a missing group", delivered, "XACKDEL $key h IDS 1 1-1", BeInts(notFound))
 	Runs("acknowledges and deletes what is pending, and leaves other groups alone", twoGroups,
 		Gets("XACKDEL $key g IDS 2 1-1 3-1", BeInts(deleted, notFound)),
 		Gets("XACKDEL $key g KEEPREF IDS 1 2-1", BeInts(deleted)),

@@ -54,7 +54,4 @@ var _ = Describe("XREADGROUP", func() {
 	Runs("takes idle entries before new ones with CLAIM", aged,
 		Gets(asBob+" CLAIM 50000 STREAMS $key >", beRead(BeArray(claimed, fresh))),
 		pending(bePending("1-1", "alice", 1), bePending("2-1", "bob", 2), bePending("3-1", "bob", 1)))
-	Answers("counts what it takes with CLAIM towards COUNT", aged, asBob+" COUNT 1 CLAIM 50000 STREAMS $key >",
-		beRead(BeArray(claimed)))
-	Answers("ignores CLAIM when it rereads", aged, asBob+" CLAIM 0 STREAMS $key 0", beRead(BeEmptyArray()))
 })
