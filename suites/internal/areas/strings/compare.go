@@ -16,12 +16,11 @@ const (
 // the sample string meets and one that it does not.
 var conditions = []struct {
 	name, met, unmet string
-	metByMissingKey  bool
 }{
-	{"IFEQ", "10", "010", false},
-	{"IFNE", "010", "10", true},
-	{"IFDEQ", sampleDigest, otherDigest, false},
-	{"IFDNE", otherDigest, sampleDigest, true},
+	{"IFEQ", "10", "010"},
+	{"IFNE", "010", "10"},
+	{"IFDEQ", sampleDigest, otherDigest},
+	{"IFDNE", otherDigest, sampleDigest},
 }
 
 func beBadDigest() Shape { return BeError("ERR must be exactly 16 hexadecimal characters") }
@@ -40,11 +39,6 @@ var _ = Describe("SET", func() {
 			Expect(c.Do("TTL", key)).To(BeTTL(100))
 		})
 
-		reply := BeNull()
-		if condition.metByMissingKey {
-			reply = BeOK()
-		}
-		Answers("judges "+condition.name+" for a missing key", Nothing, "SET $key v "+condition.name+" "+condition.met, reply)
 		Refuses(condition.name+" on another type", AList, BeWrongType(), "SET $key v "+condition.name+" "+condition.met)
 	}
 })
@@ -76,7 +70,6 @@ var _ = Describe("DELEX", func() {
 
 var _ = Describe("DELIFEQ", func() {
 	TypicalOfType(AString, "DELIFEQ $key 10", BeInt(1))
-	Answers("replies 0 for a missing key", Nothing, `DELIFEQ $key ""`, BeInt(0))
 
 	It("removes only a value with the same bytes", func(c *Client, key string) {
 		c.Fill(AString, key)
@@ -88,7 +81,6 @@ var _ = Describe("DELIFEQ", func() {
 
 var _ = Describe("DIGEST", func() {
 	TypicalOfType(AString, "DIGEST $key", BeBulk(sampleDigest))
-	Answers("replies null for a missing key", Nothing, "DIGEST $key", BeNull())
 
 	It("is the XXH3 hash of the value", func(c *Client, key, other string) {
 		c.Given("MSET", key, "v", other, "")

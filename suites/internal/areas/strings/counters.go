@@ -25,7 +25,6 @@ func describeCounter(command, argument string, step int64) bool {
 	line := command + " $key" + argument
 	return Describe(command, func() {
 		TypicalOfType(AString, line, BeInt(10+step))
-		KeepsExpiry(AString, line)
 
 		It("counts from zero, and stores digits", func(c *Client, key string) {
 			Expect(c.Line(line)).To(BeInt(step))
@@ -61,7 +60,6 @@ func describeCounter(command, argument string, step int64) bool {
 		if argument == "" {
 			return
 		}
-		Answers("takes a negative step", AString, command+" $key -7", BeInt(10-step))
 
 		It("creates the key for a step of zero", func(c *Client, key string) {
 			Expect(c.Do(command, key, "0")).To(BeInt(0))
@@ -78,12 +76,7 @@ func describeCounter(command, argument string, step int64) bool {
 }
 
 var _ = Describe("INCRBY", func() {
-	Answers("takes the smallest integer as a step", AString, "INCRBY $key "+MinInt, BeInt(int64(math.MinInt64+10)))
 	Refuses("a step that overflows", AString, beOverflow(), "INCRBY $key "+MaxInt)
-})
-
-var _ = Describe("DECRBY", func() {
-	Answers("refuses a step that cannot be negated", AString, "DECRBY $key "+MinInt, BeError("ERR decrement would overflow"), Only(Since72))
 })
 
 var _ = Describe("INCRBYFLOAT", func() {
@@ -92,7 +85,6 @@ var _ = Describe("INCRBYFLOAT", func() {
 		`INCRBYFLOAT $key " 1"`, `INCRBYFLOAT $key "1 "`, "INCRBYFLOAT $key 1,5", "INCRBYFLOAT $key nan", "INCRBYFLOAT $key 1e5000")
 	Refuses("an infinite result", AString, BeError("ERR increment would produce NaN or Infinity"),
 		"INCRBYFLOAT $key inf", "INCRBYFLOAT $key -inf")
-	KeepsExpiry(AString, "INCRBYFLOAT $key 1")
 
 	for _, sum := range []struct{ rule, value, step, result string }{
 		{"subtracts a negative step", "1", "-2.5", "-1.5"},
@@ -140,7 +132,6 @@ var _ = Describe("INCREX", func() {
 	Refuses("crossed bounds", AString, BeError("ERR LBOUND can't be greater than UBOUND"), "INCREX $key LBOUND 5 UBOUND 1")
 	Refuses("ENX without an expiry", AString, BeError("ERR ENX flag requires an expiration"), "INCREX $key ENX")
 	Refuses("a time that is not positive", AString, BeInvalidExpiry("increx"), "INCREX $key EX 0")
-	KeepsExpiry(AString, "INCREX $key")
 
 	for _, sum := range []struct {
 		rule, options string

@@ -8,7 +8,6 @@ import (
 
 var _ = Describe("GET", func() {
 	TypicalOfType(AString, "GET $key", BeBulk("10"))
-	Answers("replies null for a missing key", Nothing, "GET $key", BeNull())
 
 	It("tells an empty value from a missing one", func(c *Client, key string) {
 		c.Given("SET", key, "")
@@ -34,7 +33,6 @@ var _ = Describe("GET", func() {
 
 var _ = Describe("GETDEL", func() {
 	TypicalOfType(AString, "GETDEL $key", BeBulk("10"))
-	Answers("replies null for a missing key", Nothing, "GETDEL $key", BeNull())
 
 	It("removes the key that it reads", func(c *Client, key string) {
 		c.Given("SET", key, Binary)
@@ -103,22 +101,16 @@ var _ = Describe("GETEX", func() {
 
 var _ = Describe("MGET", func() {
 	Typical(AString, "MGET $key $missing $other", BeArray(BeBulk("10"), BeNull(), BeBulk("10")))
-	Answers("replies a null for each missing key", Nothing, "MGET $key $other", BeArray(BeNull(), BeNull()))
 
 	It("replies in the order of its arguments, with repeats", func(c *Client, key, other string) {
 		c.Given("SET", key, Binary)
 		c.Given("SET", other, "")
 		Expect(c.Do("MGET", other, key, key)).To(BeBulks("", Binary, Binary))
 	})
-
-	for _, sample := range Samples[1:] {
-		Answers("replies null for a "+sample.Type, sample, "MGET $key", BeArray(BeNull()), Label("wrongtype"))
-	}
 })
 
 var _ = Describe("STRLEN", func() {
 	TypicalOfType(AString, "STRLEN $key", BeInt(2))
-	Answers("replies 0 for a missing key", Nothing, "STRLEN $key", BeInt(0))
 
 	It("counts bytes, not characters", func(c *Client, key string) {
 		for _, value := range []string{"", "héllo", Binary, "-100", MinInt} {

@@ -19,9 +19,9 @@ func beMatches(length int, matches ...Shape) Shape {
 func describeLCS(command, line string) bool {
 	return Describe(command, func() {
 		Typical(aGreeting, line, BeBulk("hello"))
-		Answers("takes missing keys as empty", Nothing, line, BeBulk(""))
-		Answers("finds no matches in missing keys", Nothing, line+" IDX", beMatches(0))
-		Answers("reads the digits of numbers", AString, line, BeBulk("10"))
+		Runs("takes missing keys as empty", Nothing, Gets(line, BeBulk("")))
+		Runs("finds no matches in missing keys", Nothing, Gets(line+" IDX", beMatches(0)))
+		Runs("reads the digits of numbers", AString, Given("SET $other 10"), Gets(line, BeBulk("10")))
 		Refuses("another type", AList, BeError("ERR The specified keys must contain string values"), line)
 		Refuses("an unknown option", AString, BeSyntaxError(), line+" LONGEST", line+" IDX MINMATCHLEN")
 		Refuses("a length that is no integer", AString, BeNotInteger(), line+" IDX MINMATCHLEN a")
@@ -49,6 +49,6 @@ func describeLCS(command, line string) bool {
 }
 
 var _ = Describe("STRALGO", func() {
-	Answers("compares its arguments with STRINGS", Nothing, "STRALGO LCS STRINGS a-b-c abc+", BeBulk("abc"))
+	Runs("compares its arguments with STRINGS", Nothing, Gets("STRALGO LCS STRINGS a-b-c abc+", BeBulk("abc")))
 	Refuses("an unknown algorithm", Nothing, BeSyntaxError(), "STRALGO SOUNDEX")
 })

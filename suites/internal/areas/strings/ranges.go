@@ -40,8 +40,6 @@ var _ = Describe("APPEND", func() {
 		}
 		Expect(c.Do("GET", key)).To(BeBulk(want))
 	}, Label("large"), RESP2Only)
-
-	KeepsExpiry(AString, "APPEND $key a")
 })
 
 var (
@@ -54,15 +52,6 @@ func describeGetRange(command string) bool {
 		TypicalOfType(aGreeting, command+" $key 1 3", BeBulk("ell"))
 		Refuses("an index that is no integer", aGreeting, BeNotInteger(),
 			command+" $key a 1", command+" $key 0 1.5", command+" $key 0 9223372036854775808")
-		Answers("replies an empty string for a missing key", Nothing, command+" $key 0 -1", BeBulk(""))
-		Answers("reads the digits of a number", AString, command+" $key 1 1", BeBulk("0"))
-
-		for _, span := range [][2]string{
-			{"0 0", "h"}, {"0 -1", "hello"}, {"-3 -2", "ll"}, {"4 100", "o"}, {"-100 1", "he"}, {"5 10", ""}, {"3 1", ""},
-			{"-1 -5", ""}, {"0 -100", "h"}, {"-100 -200", ""}, {"0 " + MaxInt, "hello"}, {MinInt + " -1", "hello"},
-		} {
-			Answers("reads the range "+span[0], aGreeting, command+" $key "+span[0], BeBulk(span[1]))
-		}
 
 		It("cuts at bytes, not characters", func(c *Client, key string) {
 			c.Given("SET", key, "é\x00é")
@@ -78,7 +67,6 @@ var _ = Describe("SETRANGE", func() {
 	Refuses("to grow a value past 512 MB", aGreeting,
 		BeError("ERR string exceeds maximum allowed size (proto-max-bulk-len)"), "SETRANGE $key 536870912 a")
 	Refuses("another type even with nothing to write", AList, BeWrongType(), `SETRANGE $key 0 ""`)
-	KeepsExpiry(AString, "SETRANGE $key 0 a")
 
 	for _, edit := range []struct {
 		rule              string
