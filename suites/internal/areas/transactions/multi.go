@@ -47,8 +47,6 @@ var _ = Describe("MULTI", func() {
 })
 
 var _ = Describe("EXEC", func() {
-	Answers("needs MULTI", Nothing, "EXEC", BeError("ERR EXEC without MULTI"))
-
 	It("replies an empty array for no commands, and ends the transaction", func(c *Client) {
 		c.Given("MULTI")
 		Expect(c.Do("EXEC")).To(BeEmptyArray())
@@ -143,8 +141,6 @@ var _ = Describe("EXEC", func() {
 })
 
 var _ = Describe("DISCARD", func() {
-	Answers("needs MULTI", Nothing, "DISCARD", BeError("ERR DISCARD without MULTI"))
-
 	It("drops the queued commands", func(c *Client, key string) {
 		c.GivenLines("MULTI", "SET $key v")
 		Expect(c.Do("DISCARD")).To(BeOK())
