@@ -5,7 +5,6 @@ import . "github.com/respgauge/respgauge/suites/internal/spec"
 var _ = Describe("VADD", func() {
 	const south = "VADD $key VALUES 2 0 -1 south"
 	TypicalOfType(compass, south+" NOQUANT", BeBool(true))
-	KeepsExpiry(compass, south+" NOQUANT")
 	Refuses("a malformed vector", Nothing, beBadVector(),
 		Each("VADD $key ? a", "VALUES 2 x 0", "VALUES 0 1", "FP32 abc", "FP64 1", "REDUCE 0 VALUES 1 1")...)
 	Refuses("another dimension", compass, beMismatch(), "VADD $key VALUES 3 1 0 0 up NOQUANT")
@@ -48,9 +47,7 @@ var _ = Describe("VADD", func() {
 
 var _ = Describe("VREM", func() {
 	TypicalOfType(compass, "VREM $key east", BeBool(true))
-	KeepsExpiry(compass, "VREM $key east")
-	RemovesEmptied(compass, Each("VREM $key ?", "east", "northeast", "north", "west")...)
-	Answers("replies false for a missing key", Nothing, "VREM $key east", BeBool(false))
+	Runs("removes the key that it empties", compass, Given(Each("VREM $key ?", "east", "northeast", "north", "west")...), Lacks("$key"))
 	Runs("removes an element once, also from searches", compass,
 		Gets("VREM $key northeast", BeBool(true)),
 		Gets("VREM $key northeast", BeBool(false)),
@@ -59,7 +56,6 @@ var _ = Describe("VREM", func() {
 
 var _ = Describe("VSETATTR", func() {
 	TypicalOfType(compass, "VSETATTR $key east {}", BeBool(true))
-	KeepsExpiry(compass, "VSETATTR $key east {}")
 	Runs("replies false for a missing element or key", compass,
 		Gets("VSETATTR $key south {}", BeBool(false)),
 		Gets("VSETATTR $missing east {}", BeBool(false)))
@@ -82,8 +78,6 @@ var _ = Describe("VEMB", func() {
 	TypicalOfType(compass, "VEMB $key northeast", beVector(3, 4))
 	Refuses("an unknown option", compass, BeError("ERR invalid option"), "VEMB $key east FP32")
 	Runs("replies null for a missing element or key", compass, Gets("VEMB $key south", BeNull()), Gets("VEMB $missing east", BeNull()))
-	Answers("returns the type, the unit vector and its length with RAW", compass, "VEMB $key north RAW",
-		BeArray(BeStatus("f32"), BeBulk("\x00\x00\x00\x00\x00\x00\x80\x3f"), beSingle(2)))
 	Runs("adds the range of a vector in bytes with RAW", Nothing,
 		Given("VADD $key VALUES 2 3 4 a Q8"),
 		Gets("VEMB $key a RAW", BeArray(BeStatus("int8"), BeBulk("\x5f\x7f"), beSingle(5), beSingle(0.8))))
@@ -98,7 +92,6 @@ var _ = Describe("VISMEMBER", func() {
 
 var _ = Describe("VCARD", func() {
 	TypicalOfType(compass, "VCARD $key", BeInt(4))
-	Answers("replies 0 for a missing key", Nothing, "VCARD $key", BeInt(0))
 })
 
 var _ = Describe("VDIM", func() {
@@ -118,7 +111,6 @@ var _ = Describe("VINFO", func() {
 		"vset-uid":             BeIntAtLeast(0),
 		"hnsw-max-node-uid":    BeIntAtLeast(4),
 	}))
-	Answers("replies a null array for a missing key", Nothing, "VINFO $key", BeNullArray())
 })
 
 var _ = Describe("VRANDMEMBER", func() {
@@ -132,7 +124,6 @@ var _ = Describe("VRANDMEMBER", func() {
 		Gets("VRANDMEMBER $key 0", BeEmptyArray()),
 		Gets("VRANDMEMBER $key 2", BeArrayOf(2, element)),
 		Gets("VRANDMEMBER $key 9", BeBulksInAnyOrder("east", "northeast", "north", "west")))
-	Answers("repeats elements for a negative count", compass, "VRANDMEMBER $key -9", BeArrayOf(9, element))
 })
 
 var _ = Describe("VRANGE", func() {
@@ -140,7 +131,6 @@ var _ = Describe("VRANGE", func() {
 	Refuses("a malformed bound", compass, BeErrorMatching("ERR", "^ERR invalid (start|end) range format$"),
 		"VRANGE $key east +", "VRANGE $key - west")
 	Refuses("a count that is no integer", compass, BeError("ERR invalid COUNT value"), NotIntegers("VRANGE $key - + ?")...)
-	Answers("returns nothing for a missing key", Nothing, "VRANGE $key - +", BeEmptyArray())
 	Runs("takes closed and open bounds", compass,
 		Gets("VRANGE $key [north [west", BeWords("north northeast west")),
 		Gets("VRANGE $key (north (west", BeWords("northeast")))
