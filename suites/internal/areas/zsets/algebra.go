@@ -79,7 +79,7 @@ func (o operation) returns() {
 func (o operation) stores() {
 	line := o.command + "STORE $dest"
 	Typical(AZSet, line+" 1 $key", BeInt(3))
-	Stores(AZSet, line+" 1 $key", BeInt(3), "zset")
+	ReplacesDestination(AZSet, line+" 1 $key", BeInt(3), "zset")
 	refusesBadOperands(line)
 	o.refusesBadOptions(line)
 	Refuses("WITHSCORES", AZSet, BeSyntaxError(), line+" 1 $key WITHSCORES")

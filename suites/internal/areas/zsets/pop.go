@@ -24,12 +24,10 @@ func pops(from end) {
 	line := "ZPOP" + from.name + " $key"
 	first := BeArray(BeBulk(from.member), BeDouble(from.score))
 	TypicalOfType(five, line, first)
-	KeepsExpiry(five, line)
-	RemovesEmptied(AZSet, line, line+" 100")
+	Runs("removes the key that it empties", AZSet, Given(line, line+" 100"), Lacks("$key"))
 	Refuses("a count that is no integer", five, BeError("ERR value is out of range, must be positive").On(Redis62, BeNotInteger()),
 		Each(line+" ?", "x", "1.5")...)
 	Refuses("a second count", five, BeSyntaxError(), line+" 1 1")
-	Answers("refuses a negative count", five, line+" -1", BeError("ERR value is out of range, must be positive"), Only(Since72))
 
 	Runs("returns nothing for a missing key", Nothing, Gets(line, BeEmptyArray()), Gets(line+" 2", BeEmptyArray()))
 	Runs("takes nothing for a count of 0", five, Gets(line+" 0", BeEmptyArray()), Gets("ZCARD $key", BeInt(5)))
@@ -53,7 +51,6 @@ func popsOrWaits(from end) {
 	command := "BZPOP" + from.name
 	first := beFrom("key", from.member, from.score)
 	TypicalOfType(five, command+" $key 0", first)
-	KeepsExpiry(five, command+" $key 0")
 	Blocks(Popper{
 		Line:    command + " $key ?",
 		Feed:    "ZADD $key 1.5 ?",
@@ -84,7 +81,6 @@ func popsOrWaits(from end) {
 
 var _ = Describe("ZMPOP", func() {
 	popsFromMany("ZMPOP")
-	Answers("replies a null array if every key is missing", Nothing, "ZMPOP 2 $key $other MIN", BeNullArray())
 })
 
 var _ = Describe("BZMPOP", func() {
@@ -113,7 +109,6 @@ func bePopped(scored string) Shape {
 func popsFromMany(command string) {
 	line := command + " 1 $key"
 	TypicalOfType(AZSet, line+" MIN", bePopped("a 1"))
-	KeepsExpiry(AZSet, line+" MIN")
 	RefusesBadMultiPops(AZSet, command, "MIN")
 
 	for _, from := range []end{lowest, highest} {

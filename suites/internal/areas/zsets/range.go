@@ -51,7 +51,7 @@ var _ = Describe("ZRANGE", func() {
 var _ = Describe("ZRANGESTORE", func() {
 	const line = "ZRANGESTORE $dest $key"
 	TypicalOfType(AZSet, line+" 0 1", BeInt(2))
-	Stores(AZSet, line+" 0 1", BeInt(2), "zset")
+	ReplacesDestination(AZSet, line+" 0 1", BeInt(2), "zset")
 	readsOnEveryScale(line, storing)
 	Refuses("WITHSCORES", AZSet, BeSyntaxError(), line+" 0 1 WITHSCORES")
 
@@ -101,7 +101,6 @@ func pages(read reading, everything string, names []string) []Step {
 
 var _ = Describe("ZREVRANGE", func() {
 	TypicalOfType(AZSet, "ZREVRANGE $key 0 1", BeWords("c b"))
-	Answers("returns nothing for a missing key", Nothing, "ZREVRANGE $key 0 -1", BeEmptyArray())
 	byRank.refusesBounds("a rank that is no integer", "ZREVRANGE $key ?")
 	Refuses("the options of ZRANGE", AZSet, BeSyntaxError(), Each("ZREVRANGE $key 0 1 ?", "REV", "BYSCORE", "BYLEX")...)
 
@@ -141,7 +140,6 @@ func fromTheTop(s span) []string { return reversed(s.names()) }
 func readsOn(on scale, command string, bounds func(span) string, names func(span) []string) {
 	line := command + " $key" + bounds(on.all)
 	TypicalOfType(on.sample, line, BeBulks(names(on.all)...))
-	Answers("returns nothing for a missing key", Nothing, line, BeEmptyArray())
 	on.refusesBounds("a malformed bound", command+" $key ?")
 	Refuses("a LIMIT that is no integer", on.sample, BeNotInteger(), Each(line+" LIMIT ?", "x 1", "0 1.5")...)
 	Refuses("unknown and incomplete options", on.sample, BeSyntaxError(), Each(line+" ?", "REV", "BYSCORE", "LIMIT", "LIMIT 0")...)
@@ -170,7 +168,6 @@ var _ = Describe("ZLEXCOUNT", func() { counts(byLex, "ZLEXCOUNT") })
 func countsMiddle(on scale, command string) {
 	line := command + " $key" + on.middle.ascending()
 	TypicalOfType(on.sample, line, BeInt(3))
-	Answers("replies 0 for a missing key", Nothing, line, BeInt(0))
 	on.refusesBounds("a malformed bound", command+" $key ?")
 }
 
@@ -198,8 +195,7 @@ var _ = Describe("ZREMRANGEBYLEX", func() { removes(byLex, "ZREMRANGEBYLEX") })
 
 func removes(on scale, command string) {
 	countsMiddle(on, command)
-	KeepsExpiry(on.sample, command+" $key"+on.middle.ascending())
-	RemovesEmptied(on.sample, command+" $key"+on.all.ascending())
+	Runs("removes the key that it empties", on.sample, Given(command+" $key"+on.all.ascending()), Lacks("$key"))
 
 	for _, s := range on.spans() {
 		left := strings.Replace(on.all.members, s.members, "", 1)

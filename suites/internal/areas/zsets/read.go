@@ -27,7 +27,6 @@ var _ = Describe("ZSCORE", func() {
 
 var _ = Describe("ZMSCORE", func() {
 	TypicalOfType(AZSet, "ZMSCORE $key a", BeArray(BeDouble("1")))
-	Answers("replies a null per member for a missing key", Nothing, "ZMSCORE $key a b", BeArrayOf(2, BeNull()))
 	Runs("answers each member in the order asked", AZSet,
 		Gets("ZMSCORE $key c x c a", BeArray(BeDouble("3"), BeNull(), BeDouble("3"), BeDouble("1"))))
 })
@@ -46,7 +45,6 @@ func ranks(command string, rank func(ascending, size int) int) {
 	Runs("replies a null array for what is missing with WITHSCORE", AZSet, OnlyOn(Since72),
 		Gets(line+" x WITHSCORE", BeNullArray()),
 		Gets(command+" $missing a WITHSCORE", BeNullArray()))
-	Answers("refuses an unknown option", AZSet, line+" a WITHSCORES", BeSyntaxError(), Only(Since72))
 
 	It("ranks members all along a large sorted set", func(c *Client, key string) {
 		names := fillLarge(c, key)

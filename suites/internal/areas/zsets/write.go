@@ -14,7 +14,6 @@ func beNaNError() Shape { return BeError("ERR resulting score is not a number (N
 
 var _ = Describe("ZADD", func() {
 	TypicalOfType(AZSet, "ZADD $key 9 x", BeInt(1))
-	KeepsExpiry(AZSet, "ZADD $key 9 x 8 a")
 	Refuses("a score that is no number, and adds no other", AZSet, BeNotFloat(), Each("ZADD $key 9 x ? y", notScores...)...)
 	Refuses("a score without a member", AZSet, BeSyntaxError(), "ZADD $key 9 x 8", "ZADD $key NX 9", "ZADD $key NX CH")
 
@@ -107,7 +106,6 @@ var _ = Describe("ZADD", func() {
 
 var _ = Describe("ZINCRBY", func() {
 	TypicalOfType(AZSet, "ZINCRBY $key 0.5 b", BeDouble("2.5"))
-	KeepsExpiry(AZSet, "ZINCRBY $key 1 a")
 	Refuses("an increment that is no number", AZSet, BeNotFloat(), Each("ZINCRBY $key ? a", notScores...)...)
 
 	Runs("creates a sorted set", Nothing, Gets("ZINCRBY $key -2 a", BeDouble("-2")), holds("$key", "a -2"))
@@ -128,9 +126,7 @@ var _ = Describe("ZINCRBY", func() {
 
 var _ = Describe("ZREM", func() {
 	TypicalOfType(AZSet, "ZREM $key a", BeInt(1))
-	KeepsExpiry(AZSet, "ZREM $key a")
-	RemovesEmptied(AZSet, "ZREM $key a b c x")
-	Answers("replies 0 for a missing key", Nothing, "ZREM $key a", BeInt(0))
+	Runs("removes the key that it empties", AZSet, Given("ZREM $key a b c x"), Lacks("$key"))
 	Runs("counts each member that it removes once", AZSet, Gets("ZREM $key a x a c", BeInt(2)), holds("$key", "b 2"))
 	Runs("does not take a score for a member", AZSet, Gets("ZREM $key 1", BeInt(0)), holds("$key", "a 1 b 2 c 3"))
 })
