@@ -51,15 +51,6 @@ func (c *Client) fillFor(line string, sample Sample) {
 	}
 }
 
-// Answers declares a spec of one request. $key and $other hold the sample, and
-// any other $name is missing.
-func Answers(rule string, sample Sample, line string, reply Shape, traits ...Trait) {
-	It(rule, func(c *Client) {
-		c.fillFor(line, sample)
-		Expect(c.Line(line)).To(reply)
-	}, traits...)
-}
-
 // Refuses declares the spec "refuses <what>": each line gets the error, and
 // $key still holds the sample afterwards.
 func Refuses(what string, sample Sample, failure Shape, lines ...string) {
@@ -101,7 +92,7 @@ func RefusesOtherTypesWith(refusal Shape, sample Sample, lines ...string) {
 }
 
 // Typical declares what is regular about any command, from one call that
-// succeeds as in Answers: the reply is the same in lower case and inside MULTI,
+// succeeds with the sample at $key and $other: the reply is the same in lower case and inside MULTI,
 // and, if the catalog calls it a write, it trips a WATCH on its keys. So choose
 // a call that changes something.
 func Typical(sample Sample, line string, reply Shape, traits ...Trait) {
@@ -151,7 +142,7 @@ func TypicalOfType(sample Sample, line string, reply Shape) {
 // has. The rule names the spec of a value to which fill gives Many.
 func Counts(command string, sample Sample, rule string, fill func(c *Client, key string)) {
 	TypicalOfType(sample, command+" $key", BeInt(3))
-	Answers("replies 0 for a missing key", Nothing, command+" $key", BeInt(0))
+	Runs("replies 0 for a missing key", Nothing, Gets(command+" $key", BeInt(0)))
 	It(rule, func(c *Client, key string) {
 		fill(c, key)
 		Expect(c.Do(command, key)).To(BeInt(Many))

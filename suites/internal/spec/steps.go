@@ -71,32 +71,7 @@ func Runs(rule string, sample Sample, steps ...Step) {
 	}
 }
 
-// KeepsExpiry declares that lines which change the sample at $key leave its expiry alone.
-func KeepsExpiry(sample Sample, lines ...string) {
-	It("keeps the key's expiry", func(c *Client, key string) {
-		c.Fill(sample, key)
-		c.Given("EXPIRE", key, "100")
-		c.GivenLines(lines...)
-		Expect(c.Do("TTL", key)).To(BeTTL(100))
-	}, RESP2Only)
-}
-
-// RemovesEmptied declares that lines which take all of the sample at $key remove the key.
-func RemovesEmptied(sample Sample, lines ...string) {
-	Runs("removes the key that it empties", sample, Given(lines...), Lacks("$key"))
-}
-
-// Stores declares what is regular about a command that reads $key and writes a
-// value of a type to $dest. From a missing $key it must come to nothing.
-func Stores(sample Sample, line string, reply Shape, storedType string) {
-	ReplacesDestination(sample, line, reply, storedType)
-	Runs("removes the destination if the result is empty", Nothing,
-		Given("SET $dest old"),
-		Gets(line, BeInt(0)),
-		Lacks("$dest"))
-}
-
-// ReplacesDestination is Stores without the case of a missing $key.
+// ReplacesDestination declares a spec for each core type at $dest, to which a line writes a value of the stored type.
 func ReplacesDestination(sample Sample, line string, reply Shape, storedType string) {
 	for _, old := range Samples {
 		It("replaces a "+old.Type+" at the destination, and its expiry", func(c *Client, key string) {
