@@ -125,6 +125,9 @@ func (s *session) measure(ctx context.Context, l load) measurement {
 	s.verify(ctx, &b, result)
 	s.fill(&b, result)
 	b.Server.Identity = before.identity(s.target)
+	if s.Shards > 1 {
+		b.Server.Instance = before.instance()
+	}
 	b.Incomplete = s.stopped
 	return measurement{b, result.Histograms}
 }

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -19,12 +20,7 @@ import (
 // into one. Counts and histograms add up exactly. A missing or repeated shard
 // is an error. Benchmarks that are not shards are returned as they are.
 func MergeShards(benchmarks []reports.Benchmark) ([]reports.Benchmark, error) {
-	type run struct {
-		target string
-		load   loadKey
-		shards int
-	}
-	runOf := func(b reports.Benchmark) run { return run{b.Target, keyOf(&b), b.Settings.Shards} }
+	benchmarks = underOneName(benchmarks)
 	shards := lo.GroupBy(benchmarks, runOf)
 	var merged []reports.Benchmark
 	for _, b := range benchmarks {
@@ -40,6 +36,31 @@ func MergeShards(benchmarks []reports.Benchmark) ([]reports.Benchmark, error) {
 		}
 	}
 	return merged, nil
+}
+
+// splitRun is what the shards of one run have in common.
+type splitRun struct {
+	target string
+	load   loadKey
+	shards int
+}
+
+func runOf(b reports.Benchmark) splitRun {
+	return splitRun{b.Target, keyOf(&b), b.Settings.Shards}
+}
+
+// underOneName gives one target to the shards that reached a server under different
+// addresses, such as those of a cluster's nodes. A whole run under one name keeps it.
+func underOneName(benchmarks []reports.Benchmark) []reports.Benchmark {
+	benchmarks = slices.Clone(benchmarks)
+	found, names := lo.CountValuesBy(benchmarks, runOf), map[string]string{}
+	for i, b := range benchmarks {
+		if instance := b.Server.Instance; instance != "" && found[runOf(b)] < b.Settings.Shards {
+			names[instance] = cmp.Or(names[instance], b.Target)
+			benchmarks[i].Target = names[instance]
+		}
+	}
+	return benchmarks
 }
 
 func checkShards(parts []reports.Benchmark) error {

@@ -13,6 +13,7 @@ import (
 	"github.com/respgauge/respgauge/bench"
 	"github.com/respgauge/respgauge/internal/realservers"
 	"github.com/respgauge/respgauge/internal/resp"
+	"github.com/respgauge/respgauge/reports"
 )
 
 // monitored returns the commands with a key "t:…", and MULTI and EXEC, that a server runs during send.
@@ -104,6 +105,21 @@ func TestANamedNumberIsTheSameThroughoutItsSequence(t *testing.T) {
 		if len(sent) != 400 {
 			t.Errorf("%d commands were sent", len(sent))
 		}
+	}
+}
+
+func TestShardsMergeIfTheyReachedOneServerUnderAnyAddress(t *testing.T) {
+	t.Parallel()
+	addr := realservers.Start(t, "redis-8.8").Addr()
+	shard := func(i int, addr string) reports.Benchmark {
+		return run(t, bench.Options{Workloads: only("ping_mbulk"), Requests: 10, Connections: []int{2}, Shard: i, Shards: 2}, shared(t, addr))[0]
+	}
+	first, relayed := shard(0, addr), shard(1, proxy(t, addr, func(reply []byte) []byte { return reply }))
+	if merged, err := bench.MergeShards([]reports.Benchmark{first, relayed}); err != nil || len(merged) != 1 || merged[0].Ops != 10 {
+		t.Errorf("%d results, and %v", len(merged), err)
+	}
+	if _, err := bench.MergeShards([]reports.Benchmark{first, shard(1, realservers.Start(t, "redis-8.8").Addr())}); err == nil {
+		t.Error("shards on two servers were merged")
 	}
 }
 

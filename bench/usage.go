@@ -2,6 +2,8 @@ package bench
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -54,6 +56,16 @@ func cpuSeconds(info resp.Info) float64 {
 		}
 	}
 	return total
+}
+
+// instance returns a digest of the nodes' run IDs, or nothing if they have none.
+func (u usage) instance() string {
+	ids := lo.Compact(lo.MapToSlice(u, func(_ string, info resp.Info) string { return info["run_id"] }))
+	if len(ids) == 0 {
+		return ""
+	}
+	slices.Sort(ids)
+	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.Join(ids, " "))))
 }
 
 // identity is that of the first node.

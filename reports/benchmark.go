@@ -41,7 +41,7 @@ type Benchmark struct {
 	// requests, less a grace of a tenth of a second.
 	Behind   float64  `json:"behind_seconds,omitempty"`
 	Settings Settings `json:"settings"`
-	// Commands counts by name those that a workload file or a log held.
+	// Commands counts by name those that a workload file, a log or a suite held.
 	Commands  map[string]int `json:"commands,omitempty"`
 	Server    Server         `json:"server"`
 	Generator Generator      `json:"generator"`
@@ -160,7 +160,7 @@ type Settings struct {
 	Reconnect bool    `json:"reconnect,omitempty"`
 	NoLoad    bool    `json:"no_load,omitempty"`
 	Tracking  bool    `json:"tracking,omitempty"`
-	// Digest stands for the commands of a workload file, a log or a long typed line.
+	// Digest stands for the commands of a workload file, a log, a suite or a long typed line.
 	Digest string `json:"digest,omitempty"`
 	// Receivers is set for messaging workloads, and the next three for caching ones.
 	Receivers    int     `json:"receivers,omitempty"`
@@ -175,6 +175,9 @@ type Settings struct {
 // Server is what the target said of itself, summed over a cluster's primaries.
 type Server struct {
 	Product string `json:"product,omitempty"`
+	// Instance is a digest of the run IDs of its processes, by which shards that
+	// reached it under different addresses are known to belong together.
+	Instance string `json:"instance,omitempty"`
 	// Identity has the fields of INFO that tell the build and the machine.
 	Identity   map[string]string `json:"identity,omitempty"`
 	CPUSeconds float64           `json:"cpu_seconds,omitempty"`

@@ -9,7 +9,7 @@ import (
 	"github.com/respgauge/respgauge/internal/resp"
 )
 
-// Content is what a file, a log or a long typed line held.
+// Content is what a file, a log, a rotation or a long typed line held.
 type Content struct {
 	// Digest is the same for any two that ask for the same work, however they were saved.
 	Digest string
