@@ -47,9 +47,14 @@ func CompareWithBaseline(benchmarks, baseline []reports.Benchmark, limit float64
 	for _, p := range pairs {
 		c := compare(p.b, p.earlier, reports.Baseline, p.metric)
 		if margin, known := marginOfChange(p.b.Rounds, p.earlier.Rounds, p.metric, confidence); known {
+			// Rounds agree with each other on a machine that is busy throughout a run.
+			up, down := slowedBy(p.b, p.earlier)
+			if p.metric != reports.Throughput {
+				up, down = down, up
+			}
 			// Wild rounds can give a bound that JSON cannot hold.
-			factor := min(math.Exp(margin), math.MaxFloat32)
-			c.Interval = &reports.Interval{Low: (1+c.Change)/factor - 1, High: (1+c.Change)*factor - 1, Confidence: confidence}
+			up, down = min(up*math.Exp(margin), math.MaxFloat32), down*math.Exp(margin)
+			c.Interval = &reports.Interval{Low: (1+c.Change)/down - 1, High: (1+c.Change)*up - 1, Confidence: confidence}
 		}
 		c.Verdict = judgeAgainstLimit(c, limit)
 		p.b.Comparisons = append(p.b.Comparisons, c)

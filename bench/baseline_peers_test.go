@@ -30,7 +30,10 @@ func TestABaselineShowsAGreatSlowdown(t *testing.T) {
 	setTurns(t, addr, 1)
 	options.Baseline = runClean(t, options, disposable(t, addr))
 	setTurns(t, addr, 2_000_000)
-	if c := run(t, options, disposable(t, addr))[0].Comparisons[0]; c.Verdict != reports.Regression {
+	b := run(t, options, disposable(t, addr))[0]
+	// Where other programs have nearly all of the machine, they can explain any slowdown.
+	excused := b.Generator.Crowding > 0.8 && b.Comparisons[0].Verdict == reports.Inconclusive
+	if c := b.Comparisons[0]; c.Change > -0.5 || c.Verdict != reports.Regression && !excused {
 		t.Errorf("got %+v in %+v", c, c.Interval)
 	}
 }

@@ -113,6 +113,24 @@ func TestTheBaselineGatesByItsInterval(t *testing.T) {
 	}
 }
 
+func TestABusyMachineExplainsOnlyWhatItCanHaveCost(t *testing.T) {
+	for _, c := range []struct {
+		before, now, opsPerSec float64
+		want                   reports.Judgement
+	}{
+		{0, 0.5, 60, reports.Inconclusive},
+		{0, 0.5, 40, reports.Regression},
+		{0.5, 0, 100, reports.Inconclusive},
+		{0.1, 0.1, 90, reports.Regression},
+	} {
+		baseline, now := inRounds(reports.ClosedLoop, 100, 100), inRounds(reports.ClosedLoop, c.opsPerSec, c.opsPerSec)
+		baseline[0].Generator.Crowding, now[0].Generator.Crowding = c.before, c.now
+		if err := CompareWithBaseline(now, baseline, 0.05); err != nil || now[0].Comparisons[0].Verdict != c.want {
+			t.Errorf("%+v: got %+v, %v", c, now[0].Comparisons, err)
+		}
+	}
+}
+
 func TestABaselineWithoutADigestIsComparedWithACaveat(t *testing.T) {
 	now := inRounds(reports.ClosedLoop, 50, 50)
 	now[0].Settings.Compression, now[0].Settings.Digest = 1, "0123"

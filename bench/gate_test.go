@@ -38,7 +38,7 @@ func keepBusy(t *testing.T) {
 func logVerdict(t *testing.T, b reports.Benchmark) reports.Judgement {
 	t.Helper()
 	c := b.Comparisons[0]
-	t.Logf("%+.1f%% (%+.1f%% to %+.1f%%): %s", 100*c.Change, 100*c.Interval.Low, 100*c.Interval.High, c.Verdict)
+	t.Logf("%+.1f%% (%+.1f%% to %+.1f%%): %s, with crowding %.2f", 100*c.Change, 100*c.Interval.Low, 100*c.Interval.High, c.Verdict, b.Generator.Crowding)
 	return c.Verdict
 }
 

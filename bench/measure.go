@@ -109,7 +109,9 @@ func (s *session) measure(ctx context.Context, l load) measurement {
 	}
 	s.meter.label(b.Workload)
 	before := s.usage(ctx)
+	machineBefore := readMachineTime()
 	result := s.execute(ctx, plan)
+	machineAfter := readMachineTime()
 	s.meter.step()
 	// Under a hundredth leaves the distribution of keys as it was asked for.
 	if result.PassedOver > result.Ops/100 {
@@ -124,6 +126,7 @@ func (s *session) measure(ctx context.Context, l load) measurement {
 	}
 	s.verify(ctx, &b, result)
 	s.fill(&b, result)
+	b.Generator.Crowding = machineAfter.crowdingSince(machineBefore, &b)
 	b.Server.Identity = before.identity(s.target)
 	if s.Shards > 1 {
 		b.Server.Instance = before.instance()

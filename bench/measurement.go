@@ -55,6 +55,7 @@ func (m *measurement) addRound(round measurement) {
 	}
 	m.add(round)
 	m.Seconds += round.Seconds
+	m.Generator.Crowding += (round.Generator.Crowding - m.Generator.Crowding) * display.Ratio(round.Seconds, m.Seconds)
 	m.Behind += round.Behind
 	m.Server.CPUSeconds += round.Server.CPUSeconds
 	m.Server.Evicted += round.Server.Evicted

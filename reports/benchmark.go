@@ -191,6 +191,9 @@ type Generator struct {
 	CPUSeconds float64 `json:"cpu_seconds"`
 	// Busy is the share of its time that the busiest thread worked.
 	Busy float64 `json:"busy"`
+	// Crowding is the share of its machine's work that other programs may have
+	// taken from the benchmark. Only Linux tells it.
+	Crowding float64 `json:"crowding,omitempty"`
 	// Limiting says that the figures show the generator's limit, not the server's.
 	Limiting bool `json:"limiting,omitempty"`
 	// Machines has several only if shards ran on different kinds.

@@ -144,6 +144,10 @@ func (b Benchmark) adviceForTheGate() string {
 	if b.Search != nil || b.Settings.Shards > 1 {
 		return "It needs rounds, which neither --slo nor --shard has."
 	}
+	const noticeable = 0.1
+	if crowding := b.Generator.Crowding; crowding > noticeable {
+		return fmt.Sprintf("Other programs took %.0f%% of the machine. Give both runs a quieter one, and more --rounds.", 100*crowding)
+	}
 	return "Give both runs more --rounds, or a quieter machine."
 }
 
