@@ -85,6 +85,7 @@ var forms = []form{
 	// On a key of another type, Valkey 9.0 announces more replies than it sends.
 	{"HPERSIST of several fields", valkey90, "hpersist", func(c call) bool { return len(c.words) > 5 }},
 	{"an ENTRIESREAD that may be untrue", redis8, "xgroup|create xgroup|setid", hasWords(`ENTRIESREAD \d+`)},
+	{"an ENTRIESREAD that may be untrue", redis70, "xgroup|create xgroup|setid", hasWords(`ENTRIESREAD \d+`)},
 	{"an ENTRIESREAD that may be untrue", valkey, "xgroup|create xgroup|setid", hasWords(`ENTRIESREAD \d+`)},
 	{"a negative offset in a range's LIMIT", valkey, "@sorted-set", hasWords(`LIMIT -\d+`)},
 	{"hexadecimal scores and coordinates", valkey91, "@sorted-set @geo", hasWord("0x10")},
@@ -107,7 +108,9 @@ var knownValues = []known{
 	{scope: scope{"XINFO has more fields from Redis 8.6 on", redis8, xinfo, nil},
 		align: addedFields("idmp-duration", "idmp-maxsize", "pids-tracked", "iids-tracked", "iids-added", "iids-duplicates")},
 	{scope: scope{"XINFO has more fields from Redis 8.8 on", redis88, xinfo, nil}, align: addedFields("nacked-count")},
-	{scope: scope{"Valkey does not know the lag of a group on an emptied stream", valkey, xinfo, nil}, align: inField("lag", pair(nothing, "integer 0"))},
+	{scope: scope{"Valkey does not know the lag of a group behind deleted entries", valkey, xinfo, nil},
+		align: inField("lag", pair(nothing, `integer \d+`))},
+	{scope: scope{"Redis 7.0 does not know the lag of a group on an emptied stream", redis70, xinfo, nil}, align: inField("lag", pair(nothing, "integer 0"))},
 	{scope: scope{"a pop with a count from a missing list is a null bulk in Redis 6.2", redis62, "lpop rpop", func(c call) bool { return len(c.words) == 3 }},
 		align: pair("null bulk", "null array")},
 	{scope: scope{"a pop of 0 elements ignores the key in Redis 6.2", redis62, "lpop rpop", hasWord("0")}, align: pair("null|null array", anyOf(noElements, wrongType))},
@@ -175,6 +178,9 @@ var knownChecks = []known{
 		align: pair(anyOf(badExpiry, notInteger), wrongType)},
 	{scope: scope{"Valkey checks a field's expiry and the key in another order", valkey, "hsetex hgetex", hasBadTime},
 		align: pair(wrongType, anyOf(badExpiry, negativeExpiry, notInteger))},
+	{scope: scope{"XSETID refuses an ID below a deleted one from Redis 7.2 on", ^(redis62 | redis70), "xsetid", nil},
+		align: pair(failure("ERR The ID specified in XSETID is smaller than current max_deleted_entry_id"),
+			anyOf(`status "OK"`, failure("ERR The ID specified in XSETID is smaller than the target stream top item")))},
 	{scope: scope{"XSETID checks its ID before the key from Redis 7.0 on", ^redis62, "xsetid", nil}, align: pair(badID, anyOf(wrongType, failure("ERR no such key")))},
 }
 
