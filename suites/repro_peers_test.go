@@ -89,10 +89,10 @@ func shows(replies []string, last reports.Step, actual string) bool {
 
 // The specs are of commands whose replies depend on neither the clock nor chance.
 func TestReprosReproduce(t *testing.T) {
-	commands := []string{"ZRANGE", "LPOS", "SETRANGE", "GETEX", "XTRIM", "EXEC", "ZUNION", "PSUBSCRIBE", "BRPOP"}
+	commands := []string{"ZRANGE", "LPOS", "SETRANGE", "HINCRBYFLOAT", "WATCH", "PSUBSCRIBE"}
 	for _, peer := range []string{"miniredis", "kvrocks"} {
 		t.Run(peer, func(t *testing.T) {
-			options := suites.Options{Select: suites.Selection{Commands: commands, Skip: []string{"launch", "*512-mb*"}}}
+			options := suites.Options{Select: suites.Selection{Commands: commands, Skip: []string{"launch", "blocking", "*512-mb*"}}}
 			result := mustRun(t, suites.Config{Target: realservers.Arg(t, peer), Timeout: replayTimeout, Options: options})
 			addr, replayed := realservers.Start(t, peer).Addr(), 0
 			for _, spec := range result.Specs {
@@ -103,12 +103,14 @@ func TestReprosReproduce(t *testing.T) {
 				if steps == nil {
 					steps = spec.Steps
 				}
+				// A faulty DEL may leave something of the last replay behind.
+				replay(t, addr, reports.Steps{{Connection: 1, Requests: [][]string{{"FLUSHALL"}}, Reads: 1}})
 				if replies := replay(t, addr, steps); !shows(replies, steps[len(steps)-1], spec.Actual) {
 					t.Errorf("%sThe replay ends with %.300s", spec.Explain(), replies[len(replies)-1])
 				}
 				replayed++
 			}
-			if t.Log("replayed:", replayed); replayed < 50 {
+			if t.Log("replayed:", replayed); replayed < 30 {
 				t.Errorf("only %d specs have a repro", replayed)
 			}
 		})

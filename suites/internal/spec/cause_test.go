@@ -85,6 +85,14 @@ func TestAKindFollowsFromWhatIsSentAndExpected(t *testing.T) {
 	}
 }
 
+func TestAPipelineEndsAtTheWrongReply(t *testing.T) {
+	c := &Client{number: 1}
+	steps := []step{{request: []string{"SET"}}, {request: []string{"GET"}, pipelined: true}, {request: []string{"TTL"}, pipelined: true, readers: []*Client{c, c, c}}}
+	if got := upToReply(steps, Reply{request: []string{"GET"}}); len(got) != 2 || len(got[1].readers) != 2 {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestALongReproBecomesAnOutline(t *testing.T) {
 	echoes := slices.Repeat([][]string{{"ECHO", strings.Repeat("x", 100_000)}}, 100)
 	got := spell(reports.Steps{

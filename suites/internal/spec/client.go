@@ -183,7 +183,7 @@ func (c *Client) Poll() Reply {
 func (c *Client) pollFor(wait time.Duration) Reply {
 	value, err := c.receiveWithin(wait)
 	if errors.Is(err, os.ErrDeadlineExceeded) {
-		c.trial.noteSilence(pollTime)
+		c.trial.noteSilence(wait)
 		return c.reply(resp.Value{})
 	}
 	return c.received(value, err)

@@ -53,7 +53,7 @@ func (t *trial) noteSilence(wait time.Duration) {
 // evidence returns the steps up to the outcome, after a DEL of their keys.
 func (t *trial) evidence() reports.Steps {
 	var steps reports.Steps
-	taken := t.withoutNeedlessReads(t.steps[:min(t.outcome.steps, len(t.steps))])
+	taken := t.withoutNeedlessReads(upToReply(t.steps[:min(t.outcome.steps, len(t.steps))], t.outcome.wrong))
 	if keys := t.keysOf(taken); len(keys) > 0 {
 		steps = append(steps, reports.Step{Connection: 1, Requests: [][]string{Mapped(Spread(keys, "DEL"), t.public)}, Reads: 1})
 	}
@@ -79,6 +79,24 @@ func (t *trial) evidence() reports.Steps {
 				steps = append(steps, reports.Step{Connection: reader.number})
 			}
 			steps[len(steps)-1].Reads++
+		}
+	}
+	return steps
+}
+
+// upToReply ends a last pipeline at the request that got a reply, so that the wrong reply comes last.
+func upToReply(steps []step, reply Reply) []step {
+	for at, s := range slices.Backward(steps) {
+		if slices.Equal(s.request, reply.request) && s.request != nil {
+			readers, dropped := steps[len(steps)-1].readers, len(steps)-1-at
+			if len(readers) <= dropped {
+				break
+			}
+			s.readers = readers[:len(readers)-dropped]
+			return append(steps[:at:at], s)
+		}
+		if !s.pipelined {
+			break
 		}
 	}
 	return steps
