@@ -143,15 +143,3 @@ func (p Popper) declareTimeouts() {
 	Refuses("a timeout that is no number", Nothing, BeError("ERR timeout is not a float or out of range"),
 		Each(p.Line, "soon", `""`, "nan")...)
 }
-
-// RefusesBadMultiPops declares the refusals that LMPOP, ZMPOP and their blocking
-// forms share. It takes the words before the number of keys, and a valid end.
-func RefusesBadMultiPops(sample Sample, command, end string) {
-	line := command + " 1 $key " + end
-	Refuses("a number of keys below 1", sample, BeError("ERR numkeys should be greater than 0"),
-		Each(command+" ? $key "+end, "0", "-1", "x")...)
-	Refuses("a count below 1", sample, BeError("ERR count should be greater than 0"), Each(line+" COUNT ?", "0", "-1", "x")...)
-	Refuses("fewer keys than it announces", sample, BeSyntaxError(), command+" 2 $key "+end)
-	Refuses("a wrong end or option", sample, BeSyntaxError(),
-		command+" 1 $key UP", line+" "+end, line+" COUNT", line+" COUNT 1 COUNT 1")
-}

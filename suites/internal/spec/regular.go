@@ -138,17 +138,6 @@ func TypicalOfType(sample Sample, line string, reply Shape) {
 	RefusesOtherTypes(sample, line)
 }
 
-// Counts declares the specs of a command that replies how many elements a key
-// has. The rule names the spec of a value to which fill gives Many.
-func Counts(command string, sample Sample, rule string, fill func(c *Client, key string)) {
-	TypicalOfType(sample, command+" $key", BeInt(3))
-	Runs("replies 0 for a missing key", Nothing, Gets(command+" $key", BeInt(0)))
-	It(rule, func(c *Client, key string) {
-		fill(c, key)
-		Expect(c.Do(command, key)).To(BeInt(Many))
-	}, Label("large"))
-}
-
 func isWrite(name string) bool {
 	return slices.ContainsFunc(catalog.Profiles, func(profile catalog.Profile) bool {
 		command := catalog.For(profile).Lookup(name)

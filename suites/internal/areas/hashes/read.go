@@ -30,7 +30,12 @@ var _ = Describe("HEXISTS", func() {
 })
 
 var _ = Describe("HLEN", func() {
-	Counts("HLEN", AHash, "counts a large hash", func(c *Client, key string) { fields.Fill(c, key, Numbered("f", Many)) })
+	TypicalOfType(AHash, "HLEN $key", BeInt(3))
+
+	It("counts a large hash", func(c *Client, key string) {
+		fields.Fill(c, key, Numbered("f", Many))
+		Expect(c.Do("HLEN", key)).To(BeInt(Many))
+	}, Label("large"))
 })
 
 var _ = Describe("HSTRLEN", func() {

@@ -52,7 +52,7 @@ func bePopped(key, elements string) Shape { return BeArray(BeKey(key), BeWords(e
 func popsFromMany(command string) {
 	line := command + " 1 $key"
 	TypicalOfType(AList, line+" LEFT", bePopped("key", "a"))
-	RefusesBadMultiPops(AList, command, "LEFT")
+	Refuses("fewer keys than it announces", AList, BeSyntaxError(), command+" 2 $key LEFT")
 
 	Runs("pops from the end that it is given", five,
 		Gets(line+" LEFT", bePopped("key", "a")),

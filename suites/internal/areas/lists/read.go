@@ -7,7 +7,12 @@ import (
 )
 
 var _ = Describe("LLEN", func() {
-	Counts("LLEN", AList, "counts a long list", func(c *Client, key string) { fillLong(c, key) })
+	TypicalOfType(AList, "LLEN $key", BeInt(3))
+
+	It("counts a long list", func(c *Client, key string) {
+		fillLong(c, key)
+		Expect(c.Do("LLEN", key)).To(BeInt(Many))
+	}, Label("large"))
 })
 
 var _ = Describe("LINDEX", func() {

@@ -1,9 +1,18 @@
 package sets
 
-import . "github.com/respgauge/respgauge/suites/internal/spec"
+import (
+	. "github.com/onsi/gomega"
+
+	. "github.com/respgauge/respgauge/suites/internal/spec"
+)
 
 var _ = Describe("SCARD", func() {
-	Counts("SCARD", ASet, "counts a large set", func(c *Client, key string) { members.Fill(c, key, Numbered("m", Many)) })
+	TypicalOfType(ASet, "SCARD $key", BeInt(3))
+
+	It("counts a large set", func(c *Client, key string) {
+		members.Fill(c, key, Numbered("m", Many))
+		Expect(c.Do("SCARD", key)).To(BeInt(Many))
+	}, Label("large"))
 })
 
 var _ = Describe("SMEMBERS", func() {

@@ -109,7 +109,7 @@ func bePopped(scored string) Shape {
 func popsFromMany(command string) {
 	line := command + " 1 $key"
 	TypicalOfType(AZSet, line+" MIN", bePopped("a 1"))
-	RefusesBadMultiPops(AZSet, command, "MIN")
+	Refuses("fewer keys than it announces", AZSet, BeSyntaxError(), command+" 2 $key MIN")
 
 	for _, from := range []end{lowest, highest} {
 		Runs("pops one member, or as many as COUNT, from "+from.name, five,

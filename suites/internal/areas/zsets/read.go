@@ -7,7 +7,12 @@ import (
 )
 
 var _ = Describe("ZCARD", func() {
-	Counts("ZCARD", AZSet, "counts a large sorted set", func(c *Client, key string) { fillLarge(c, key) })
+	TypicalOfType(AZSet, "ZCARD $key", BeInt(3))
+
+	It("counts a large sorted set", func(c *Client, key string) {
+		fillLarge(c, key)
+		Expect(c.Do("ZCARD", key)).To(BeInt(Many))
+	}, Label("large"))
 })
 
 var _ = Describe("ZSCORE", func() {
