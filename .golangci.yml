@@ -27,11 +27,6 @@ linters:
     - wastedassign
   exclusions:
     presets: [std-error-handling]
-    rules:
-      # Writing a reply cannot fail. It returns nil so that a handler can end on it.
-      - linters: [errcheck]
-        path: ^refserver/internal/commands/
-        source: '^\s*(c\.Reply\.|r\.[A-Z]|reply\w*\(|beginPair\(|d\.pending\()'
   settings:
     staticcheck:
       dot-import-whitelist:

@@ -1,15 +1,33 @@
 package refserver
 
-// Each part registers its commands and hooks with the engine.
 import (
-	_ "github.com/respgauge/respgauge/refserver/internal/acl"
-	_ "github.com/respgauge/respgauge/refserver/internal/admin"
-	_ "github.com/respgauge/respgauge/refserver/internal/appendonly"
-	_ "github.com/respgauge/respgauge/refserver/internal/cluster"
-	_ "github.com/respgauge/respgauge/refserver/internal/commands"
-	_ "github.com/respgauge/respgauge/refserver/internal/modules"
-	_ "github.com/respgauge/respgauge/refserver/internal/pubsub"
-	_ "github.com/respgauge/respgauge/refserver/internal/replication"
-	_ "github.com/respgauge/respgauge/refserver/internal/scripting"
-	_ "github.com/respgauge/respgauge/refserver/internal/tracking"
+	"github.com/respgauge/respgauge/refserver/internal/acl"
+	"github.com/respgauge/respgauge/refserver/internal/admin"
+	"github.com/respgauge/respgauge/refserver/internal/appendonly"
+	"github.com/respgauge/respgauge/refserver/internal/cluster"
+	"github.com/respgauge/respgauge/refserver/internal/commands"
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/modules"
+	"github.com/respgauge/respgauge/refserver/internal/pubsub"
+	"github.com/respgauge/respgauge/refserver/internal/replication"
+	"github.com/respgauge/respgauge/refserver/internal/scripting"
+	"github.com/respgauge/respgauge/refserver/internal/snapshot"
+	"github.com/respgauge/respgauge/refserver/internal/tracking"
 )
+
+// handlers returns every command.
+func handlers() engine.Handlers {
+	return engine.Merge(
+		acl.Handlers(),
+		admin.Handlers(),
+		appendonly.Handlers(),
+		cluster.Handlers(),
+		commands.Handlers(),
+		modules.Handlers(),
+		pubsub.Handlers(),
+		replication.Handlers(),
+		scripting.Handlers(),
+		snapshot.Handlers(),
+		tracking.Handlers(),
+	)
+}

@@ -88,7 +88,7 @@ func fullResync(t *testing.T, db int) string {
 	return fmt.Sprintf("\n+FULLRESYNC %s 100\r\n\n$%d\r\n%s", streamID, file.Len(), &file)
 }
 
-func commands(lines ...string) (wire string) {
+func spellCommands(lines ...string) (wire string) {
 	for _, line := range lines {
 		wire += string(resp.AppendCommand(nil, strings.Fields(line)...))
 	}
@@ -118,29 +118,29 @@ func TestReplicaKeepsItsDataIfTheSnapshotIsNoGood(t *testing.T) {
 
 func TestReplicaAppliesATransactionWholeOrNotAtAll(t *testing.T) {
 	a, _, c := followActor(t)
-	link, applied := a.accept("PSYNC ? -1"), commands("INCR n")
-	link.write(fullResync(t, 0) + applied + commands("MULTI", "INCR n", "SELECT 3"))
+	link, applied := a.accept("PSYNC ? -1"), spellCommands("INCR n")
+	link.write(fullResync(t, 0) + applied + spellCommands("MULTI", "INCR n", "SELECT 3"))
 	c.awaitInfo("master_repl_offset", strconv.Itoa(100+len(applied)))
 	check(t, link.socket.Close())
 	link = a.accept(fmt.Sprint("PSYNC ", streamID, " ", 101+len(applied)))
 	c.expect("GET n", "$1\r\n1")
-	link.write("+CONTINUE\r\n" + commands("MULTI", "INCR n", "SELECT 3", "INCR n", "EXEC"))
+	link.write("+CONTINUE\r\n" + spellCommands("MULTI", "INCR n", "SELECT 3", "INCR n", "EXEC"))
 	c.awaitInfo("db3", "keys=1,expires=0,avg_ttl=0")
 	c.expect("GET n", "$1\r\n2")
 }
 
 func TestReplicaFacedWithACommandThatFails(t *testing.T) {
-	passed := commands("MULTI", "INCR sent", "EXEC", "BLPOP list 0", "SET after 1")
-	for _, obstacle := range []string{commands("SELECT 99"), commands("MULTI", "SET beyond 1", "NOSUCH", "EXEC")} {
+	passed := spellCommands("MULTI", "INCR sent", "EXEC", "BLPOP list 0", "SET after 1")
+	for _, obstacle := range []string{spellCommands("SELECT 99"), spellCommands("MULTI", "SET beyond 1", "NOSUCH", "EXEC")} {
 		a, _, c := followActor(t)
-		a.accept("PSYNC ? -1").write(fullResync(t, 0) + passed + obstacle + commands("SET beyond 1"))
+		a.accept("PSYNC ? -1").write(fullResync(t, 0) + passed + obstacle + spellCommands("SET beyond 1"))
 		a.accept(fmt.Sprint("PSYNC ", streamID, " ", 101+len(passed)))
 		c.expect("MGET after beyond", "*2\r\n$1\r\n1\r\n$-1")
 		c.awaitInfo("unexpected_error_replies", "2")
 	}
 
 	a, s, _ := followActor(t, "--propagation-error-behavior", "panic")
-	a.accept("PSYNC ? -1").write(fullResync(t, 0) + commands("INCR sent"))
+	a.accept("PSYNC ? -1").write(fullResync(t, 0) + spellCommands("INCR sent"))
 	check(t, s.Wait())
 	if !a.log.has("not an integer") {
 		t.Error("the log does not say why the server stopped")

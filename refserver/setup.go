@@ -33,7 +33,7 @@ func newEngine(cfg *config.Config, asSentinel bool, log io.Writer, version strin
 	}
 	var level slog.LevelVar
 	cfg.Follow(func() { level.Set(logLevels[cfg.String("loglevel")]) }, "loglevel")
-	core, err := engine.New(cfg, slog.New(slog.NewTextHandler(log, &slog.HandlerOptions{Level: &level})))
+	core, err := engine.New(cfg, slog.New(slog.NewTextHandler(log, &slog.HandlerOptions{Level: &level})), handlers())
 	if err != nil {
 		return nil, err
 	}

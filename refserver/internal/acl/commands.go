@@ -9,35 +9,42 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"acl|setuser": aclSetUser,
-		"acl|getuser": aclGetUser,
-		"acl|deluser": aclDelUser,
-		"acl|users":   func(c *engine.Call) error { return c.Reply.Texts(part.Of(c.Server).names()...) },
-		"acl|list":    func(c *engine.Call) error { return c.Reply.Texts(part.Of(c.Server).lines()...) },
-		"acl|whoami":  func(c *engine.Call) error { return c.Reply.Text(c.Client.User) },
-		"acl|cat":     aclCat,
-		"acl|dryrun":  aclDryRun,
-		"acl|genpass": aclGenPass,
-		"acl|log":     aclLog,
-		"acl|load":    aclLoad,
-		"acl|save":    aclSave,
-		"acl|help": engine.Help(
-			"CAT [<category>]: List the categories, or the commands in one.",
-			"DELUSER <username> [<username> ...]: Remove users and close their connections.",
-			"DRYRUN <username> <command> [<arg> ...]: Say whether a user could send a command.",
-			"GENPASS [<bits>]: Make a random password, of 256 bits by default.",
-			"GETUSER <username>: Show a user's flags, password hashes and permissions.",
-			"LIST: Show every user as a line of an ACL file.",
-			"LOAD: Replace all users with those in the ACL file.",
-			"LOG [<count> | RESET]: Show or clear the latest denials.",
-			"SAVE: Write all users to the ACL file.",
-			"SETUSER <username> [<rule> ...]: Create or change a user.",
-			"USERS: List the usernames.",
-			"WHOAMI: Name this connection's user.",
-		),
-	})
+var aclCommands = engine.Handlers{
+	"acl|setuser": aclSetUser,
+	"acl|getuser": aclGetUser,
+	"acl|deluser": aclDelUser,
+	"acl|users": func(c *engine.Call) error {
+		c.Reply.Texts(part.Of(c.Server).names()...)
+		return nil
+	},
+	"acl|list": func(c *engine.Call) error {
+		c.Reply.Texts(part.Of(c.Server).lines()...)
+		return nil
+	},
+	"acl|whoami": func(c *engine.Call) error {
+		c.Reply.Text(c.Client.User)
+		return nil
+	},
+	"acl|cat":     aclCat,
+	"acl|dryrun":  aclDryRun,
+	"acl|genpass": aclGenPass,
+	"acl|log":     aclLog,
+	"acl|load":    aclLoad,
+	"acl|save":    aclSave,
+	"acl|help": engine.Help(
+		"CAT [<category>]: List the categories, or the commands in one.",
+		"DELUSER <username> [<username> ...]: Remove users and close their connections.",
+		"DRYRUN <username> <command> [<arg> ...]: Say whether a user could send a command.",
+		"GENPASS [<bits>]: Make a random password, of 256 bits by default.",
+		"GETUSER <username>: Show a user's flags, password hashes and permissions.",
+		"LIST: Show every user as a line of an ACL file.",
+		"LOAD: Replace all users with those in the ACL file.",
+		"LOG [<count> | RESET]: Show or clear the latest denials.",
+		"SAVE: Write all users to the ACL file.",
+		"SETUSER <username> [<rule> ...]: Create or change a user.",
+		"USERS: List the usernames.",
+		"WHOAMI: Name this connection's user.",
+	),
 }
 
 func checkName(name string) error {
@@ -72,17 +79,19 @@ func aclSetUser(c *engine.Call) error {
 	if existing != nil {
 		d.disconnect(func(client *engine.Client) bool { return client.User == name && d.overhears(client) })
 	}
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func aclGetUser(c *engine.Call) error {
 	u := part.Of(c.Server).users[string(c.Args[0])]
 	if u == nil {
-		return c.Reply.Null()
+		c.Reply.Null()
+		return nil
 	}
 	c.Reply.Map(6)
-	_ = c.Reply.Field("flags").TextSet(u.flags()...)
-	_ = c.Reply.Field("passwords").Texts(u.hashes...)
+	c.Reply.Field("flags").TextSet(u.flags()...)
+	c.Reply.Field("passwords").Texts(u.hashes...)
 	u.selectors[0].writeFields(c.Reply)
 	c.Reply.Field("selectors").Array(len(u.selectors) - 1)
 	for _, s := range u.selectors[1:] {
@@ -93,9 +102,9 @@ func aclGetUser(c *engine.Call) error {
 }
 
 func (s *selector) writeFields(out *engine.Reply) {
-	_ = out.Field("commands").Text(strings.Join(s.commandRules(), " "))
-	_ = out.Field("keys").Text(strings.Join(s.keyRules(), " "))
-	_ = out.Field("channels").Text(strings.Join(s.channelRules(), " "))
+	out.Field("commands").Text(strings.Join(s.commandRules(), " "))
+	out.Field("keys").Text(strings.Join(s.keyRules(), " "))
+	out.Field("channels").Text(strings.Join(s.channelRules(), " "))
 }
 
 func aclDelUser(c *engine.Call) error {
@@ -108,7 +117,8 @@ func aclDelUser(c *engine.Call) error {
 		delete(d.users, string(name))
 	}
 	d.disconnect(func(client *engine.Client) bool { return d.users[client.User] == nil })
-	return c.Reply.Count(before - len(d.users))
+	c.Reply.Count(before - len(d.users))
+	return nil
 }
 
 func aclCat(c *engine.Call) error {
@@ -116,7 +126,8 @@ func aclCat(c *engine.Call) error {
 		return c.SubcommandError()
 	}
 	if len(c.Args) == 0 {
-		return c.Reply.Texts(categories...)
+		c.Reply.Texts(categories...)
+		return nil
 	}
 	category := strings.ToLower(string(c.Args[0]))
 	if !slices.Contains(categories, category) {
@@ -128,7 +139,8 @@ func aclCat(c *engine.Call) error {
 			names = append(names, command.Name)
 		}
 	}
-	return c.Reply.Texts(names...)
+	c.Reply.Texts(names...)
+	return nil
 }
 
 func aclDryRun(c *engine.Call) error {
@@ -145,9 +157,11 @@ func aclDryRun(c *engine.Call) error {
 		return err
 	}
 	if denied := u.check(command, request); denied != nil {
-		return c.Reply.Text(denied.explain(name))
+		c.Reply.Text(denied.explain(name))
+	} else {
+		c.Reply.OK()
 	}
-	return c.Reply.OK()
+	return nil
 }
 
 func aclGenPass(c *engine.Call) (err error) {
@@ -167,5 +181,11 @@ func aclGenPass(c *engine.Call) (err error) {
 	}
 	random := make([]byte, (bits+7)/8)
 	_, _ = rand.Read(random) // It never fails.
-	return c.Reply.Text(hex.EncodeToString(random)[:(bits+3)/4])
+	c.Reply.Text(hex.EncodeToString(random)[:(bits+3)/4])
+	return nil
+}
+
+// Handlers returns the commands that the package serves.
+func Handlers() engine.Handlers {
+	return engine.Merge(aclCommands)
 }

@@ -144,7 +144,8 @@ func aclLoad(c *engine.Call) error {
 		return err
 	}
 	d.disconnect(func(client *engine.Client) bool { return client.User != engine.DefaultUser || d.overhears(client) })
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func aclSave(c *engine.Call) error {
@@ -157,5 +158,6 @@ func aclSave(c *engine.Call) error {
 		c.Server.Log.Warn("cannot save the ACL file", "cause", err)
 		return engine.Error("ERR There was an error trying to save the ACLs. Please check the server logs for more information")
 	}
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }

@@ -92,7 +92,8 @@ func aclLog(c *engine.Call) error {
 		return c.SubcommandError()
 	case len(c.Args) == 1 && engine.Is(c.Args[0], "RESET"):
 		l.entries = nil
-		return c.Reply.OK()
+		c.Reply.OK()
+		return nil
 	case len(c.Args) == 1:
 		var err error
 		if count, err = engine.Int(c.Args[0]); err != nil {
@@ -103,16 +104,16 @@ func aclLog(c *engine.Call) error {
 	c.Reply.Array(shown)
 	for _, e := range slices.Backward(l.entries[len(l.entries)-shown:]) {
 		c.Reply.Map(10)
-		_ = c.Reply.Field("count").Int(e.count)
-		_ = c.Reply.Field("reason").Text(e.reason.String())
-		_ = c.Reply.Field("context").Text(e.context)
-		_ = c.Reply.Field("object").Text(e.object)
-		_ = c.Reply.Field("username").Text(e.username)
-		_ = c.Reply.Field("age-seconds").Double(float64(c.Now()-e.updated) / 1000)
-		_ = c.Reply.Field("client-info").Text(e.client)
-		_ = c.Reply.Field("entry-id").Int(e.id)
-		_ = c.Reply.Field("timestamp-created").Int(e.created)
-		_ = c.Reply.Field("timestamp-last-updated").Int(e.updated)
+		c.Reply.Field("count").Int(e.count)
+		c.Reply.Field("reason").Text(e.reason.String())
+		c.Reply.Field("context").Text(e.context)
+		c.Reply.Field("object").Text(e.object)
+		c.Reply.Field("username").Text(e.username)
+		c.Reply.Field("age-seconds").Double(float64(c.Now()-e.updated) / 1000)
+		c.Reply.Field("client-info").Text(e.client)
+		c.Reply.Field("entry-id").Int(e.id)
+		c.Reply.Field("timestamp-created").Int(e.created)
+		c.Reply.Field("timestamp-last-updated").Int(e.updated)
 	}
 	return nil
 }

@@ -7,49 +7,53 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"client|id":       func(c *engine.Call) error { return c.Reply.Int(c.Client.ID) },
-		"client|info":     func(c *engine.Call) error { return listClients(c, c.Client) },
-		"client|list":     clientList,
-		"client|getname":  clientGetname,
-		"client|setname":  clientSetname,
-		"client|setinfo":  clientSetinfo,
-		"client|reply":    clientReply,
-		"client|no-evict": clientSwitch(engine.NoEvict),
-		"client|no-touch": clientSwitch(engine.NoTouch),
-		"client|kill":     clientKill,
-		"client|unblock":  clientUnblock,
-		"client|pause":    clientPause,
-		"client|unpause":  clientUnpause,
-		"client|help": engine.Help(
-			"CACHING (YES|NO): Overrules OPTIN or OPTOUT tracking for the next command.",
-			"GETNAME: This connection's name.",
-			"GETREDIR: The ID of the connection that gets this one's invalidations.",
-			"ID: This connection's ID.",
-			"INFO: This connection's line of CLIENT LIST.",
-			"KILL (<ip:port> | <filter> <value> ...): Closes connections, by ID, TYPE, USER, ADDR, LADDR and SKIPME.",
-			"LIST [TYPE <type> | ID <id> ...]: A line for each connection.",
-			"NO-EVICT (ON|OFF): Exempts this connection from maxmemory-clients.",
-			"NO-TOUCH (ON|OFF): Keeps this connection's commands from counting as uses of keys.",
-			"PAUSE <milliseconds> [WRITE|ALL]: Holds back commands for a while.",
-			"REPLY (ON|OFF|SKIP): Silences all replies, or the next one.",
-			"SETINFO (LIB-NAME|LIB-VER) <value>: Records which client library this is.",
-			"SETNAME <name>: Names this connection.",
-			"TRACKING (ON|OFF) [<option> ...]: Asks to hear when keys that were read change.",
-			"TRACKINGINFO: This connection's tracking options.",
-			"UNBLOCK <id> [TIMEOUT|ERROR]: Ends another connection's blocking command.",
-			"UNPAUSE: Ends a pause.",
-		),
-	})
+var clientCommands = engine.Handlers{
+	"client|id": func(c *engine.Call) error {
+		c.Reply.Int(c.Client.ID)
+		return nil
+	},
+	"client|info": func(c *engine.Call) error {
+		listClients(c, c.Client)
+		return nil
+	},
+	"client|list":     clientList,
+	"client|getname":  clientGetname,
+	"client|setname":  clientSetname,
+	"client|setinfo":  clientSetinfo,
+	"client|reply":    clientReply,
+	"client|no-evict": clientSwitch(engine.NoEvict),
+	"client|no-touch": clientSwitch(engine.NoTouch),
+	"client|kill":     clientKill,
+	"client|unblock":  clientUnblock,
+	"client|pause":    clientPause,
+	"client|unpause":  clientUnpause,
+	"client|help": engine.Help(
+		"CACHING (YES|NO): Overrules OPTIN or OPTOUT tracking for the next command.",
+		"GETNAME: This connection's name.",
+		"GETREDIR: The ID of the connection that gets this one's invalidations.",
+		"ID: This connection's ID.",
+		"INFO: This connection's line of CLIENT LIST.",
+		"KILL (<ip:port> | <filter> <value> ...): Closes connections, by ID, TYPE, USER, ADDR, LADDR and SKIPME.",
+		"LIST [TYPE <type> | ID <id> ...]: A line for each connection.",
+		"NO-EVICT (ON|OFF): Exempts this connection from maxmemory-clients.",
+		"NO-TOUCH (ON|OFF): Keeps this connection's commands from counting as uses of keys.",
+		"PAUSE <milliseconds> [WRITE|ALL]: Holds back commands for a while.",
+		"REPLY (ON|OFF|SKIP): Silences all replies, or the next one.",
+		"SETINFO (LIB-NAME|LIB-VER) <value>: Records which client library this is.",
+		"SETNAME <name>: Names this connection.",
+		"TRACKING (ON|OFF) [<option> ...]: Asks to hear when keys that were read change.",
+		"TRACKINGINFO: This connection's tracking options.",
+		"UNBLOCK <id> [TIMEOUT|ERROR]: Ends another connection's blocking command.",
+		"UNPAUSE: Ends a pause.",
+	),
 }
 
-func listClients(c *engine.Call, clients ...*engine.Client) error {
+func listClients(c *engine.Call, clients ...*engine.Client) {
 	var text strings.Builder
 	for _, client := range clients {
 		text.WriteString(client.String() + "\n")
 	}
-	return c.Reply.Verbatim(text.String())
+	c.Reply.Verbatim(text.String())
 }
 
 func clientList(c *engine.Call) error {
@@ -76,7 +80,8 @@ func clientList(c *engine.Call) error {
 	default:
 		return engine.ErrSyntax
 	}
-	return listClients(c, clients...)
+	listClients(c, clients...)
+	return nil
 }
 
 func parseClientType(arg []byte) (string, error) {
@@ -90,7 +95,8 @@ func parseClientType(arg []byte) (string, error) {
 }
 
 func clientGetname(c *engine.Call) error {
-	return c.Reply.BulkOrNull([]byte(c.Client.Name), c.Client.Name != "")
+	c.Reply.BulkOrNull([]byte(c.Client.Name), c.Client.Name != "")
+	return nil
 }
 
 func clientSetname(c *engine.Call) error {
@@ -114,7 +120,8 @@ func setLabel(c *engine.Call, field *string, what string, arg []byte) error {
 		return err
 	}
 	*field = label
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 // clientReply always answers, and leaves it to the dispatcher to keep quiet.
@@ -129,7 +136,8 @@ func clientReply(c *engine.Call) error {
 	case c.Client.Replies == engine.RepliesOn:
 		c.Client.Replies = engine.RepliesSkip
 	}
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func clientSwitch(flag engine.ClientFlags) engine.Handler {
@@ -139,7 +147,8 @@ func clientSwitch(flag engine.ClientFlags) engine.Handler {
 			return err
 		}
 		c.Client.Set(flag, on)
-		return c.Reply.OK()
+		c.Reply.OK()
+		return nil
 	}
 }
 
@@ -205,13 +214,15 @@ func clientKill(c *engine.Call) error {
 		if (clientFilter{addr: new(string(c.Args[0]))}).kill(c) == 0 {
 			return engine.Error("ERR No such client")
 		}
-		return c.Reply.OK()
+		c.Reply.OK()
+		return nil
 	}
 	filter, err := parseClientFilter(c)
 	if err != nil {
 		return err
 	}
-	return c.Reply.Count(filter.kill(c))
+	c.Reply.Count(filter.kill(c))
+	return nil
 }
 
 func clientUnblock(c *engine.Call) (err error) {
@@ -233,13 +244,15 @@ func clientUnblock(c *engine.Call) (err error) {
 	client := c.Server.Client(id)
 	switch {
 	case client == nil || !client.Interruptible():
-		return c.Reply.Int(0)
+		c.Reply.Int(0)
+		return nil
 	case asTimeout:
 		client.Unblock(nil)
 	default:
 		client.Unblock(func(*engine.Reply) error { return engine.Error("UNBLOCKED client unblocked via CLIENT UNBLOCK") })
 	}
-	return c.Reply.Int(1)
+	c.Reply.Int(1)
+	return nil
 }
 
 func clientPause(c *engine.Call) (err error) {
@@ -261,10 +274,17 @@ func clientPause(c *engine.Call) (err error) {
 	if length > 0 {
 		c.Server.Pause(length, all)
 	}
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func clientUnpause(c *engine.Call) error {
 	c.Server.Unpause()
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
+}
+
+// Handlers returns the commands that the package serves.
+func Handlers() engine.Handlers {
+	return engine.Merge(clientCommands, commandCommands, configCommands, connectionCommands, debugCommands, infoCommands, latencyCommands, memoryCommands, monitorCommands, serverCommands, slowlogCommands)
 }

@@ -10,24 +10,25 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"command":                 commandInfo,
-		"command|info":            commandInfo,
-		"command|docs":            commandDocs,
-		"command|count":           func(c *engine.Call) error { return c.Reply.Count(len(c.Server.Commands())) },
-		"command|list":            commandList,
-		"command|getkeys":         commandKeys(false),
-		"command|getkeysandflags": commandKeys(true),
-		"command|help": engine.Help(
-			"COUNT: How many commands there are.",
-			"DOCS [<command> ...]: The grammar of commands.",
-			"GETKEYS <command> [<arg> ...]: The keys in a request.",
-			"GETKEYSANDFLAGS <command> [<arg> ...]: The keys in a request, and what it does to each.",
-			"INFO [<command> ...]: Arity, flags and key positions. COMMAND alone gives them for all.",
-			"LIST [FILTERBY (MODULE|ACLCAT|PATTERN) <value>]: The names of commands and subcommands.",
-		),
-	})
+var commandCommands = engine.Handlers{
+	"command":      commandInfo,
+	"command|info": commandInfo,
+	"command|docs": commandDocs,
+	"command|count": func(c *engine.Call) error {
+		c.Reply.Count(len(c.Server.Commands()))
+		return nil
+	},
+	"command|list":            commandList,
+	"command|getkeys":         commandKeys(false),
+	"command|getkeysandflags": commandKeys(true),
+	"command|help": engine.Help(
+		"COUNT: How many commands there are.",
+		"DOCS [<command> ...]: The grammar of commands.",
+		"GETKEYS <command> [<arg> ...]: The keys in a request.",
+		"GETKEYSANDFLAGS <command> [<arg> ...]: The keys in a request, and what it does to each.",
+		"INFO [<command> ...]: Arity, flags and key positions. COMMAND alone gives them for all.",
+		"LIST [FILTERBY (MODULE|ACLCAT|PATTERN) <value>]: The names of commands and subcommands.",
+	),
 }
 
 // namedCommands returns nil in place of an unknown name, and all for no names.
@@ -51,7 +52,7 @@ func commandInfo(c *engine.Call) error {
 	c.Reply.Array(len(commands))
 	for _, command := range commands {
 		if command == nil {
-			_ = c.Reply.Null()
+			c.Reply.Null()
 		} else {
 			describeCommand(c.Reply, command)
 		}
@@ -88,7 +89,8 @@ func commandList(c *engine.Call) error {
 			names = append(names, command.Name)
 		}
 	}
-	return c.Reply.Texts(names...)
+	c.Reply.Texts(names...)
+	return nil
 }
 
 func commandKeys(withFlags bool) engine.Handler {
@@ -115,9 +117,9 @@ func commandKeys(withFlags bool) engine.Handler {
 			if withFlags {
 				c.Reply.Array(2)
 			}
-			_ = c.Reply.Bulk(c.Args[key.Position])
+			c.Reply.Bulk(c.Args[key.Position])
 			if withFlags {
-				_ = c.Reply.StatusSet(command.KeyFlags(key, c.Args)...)
+				c.Reply.StatusSet(command.KeyFlags(key, c.Args)...)
 			}
 		}
 		return nil

@@ -8,18 +8,18 @@ import (
 // describeCommand writes one element of COMMAND INFO.
 func describeCommand(r *engine.Reply, command *engine.Command) {
 	r.Array(10)
-	_ = r.Text(command.Name)
-	_ = r.Count(command.Arity)
-	_ = r.StatusSet(command.Flags...)
-	_ = r.Count(command.FirstKey)
-	_ = r.Count(command.LastKey)
-	_ = r.Count(command.KeyStep)
-	_ = r.StatusSet(command.Categories...)
-	_ = r.TextSet(command.Tips...)
+	r.Text(command.Name)
+	r.Count(command.Arity)
+	r.StatusSet(command.Flags...)
+	r.Count(command.FirstKey)
+	r.Count(command.LastKey)
+	r.Count(command.KeyStep)
+	r.StatusSet(command.Categories...)
+	r.TextSet(command.Tips...)
 	r.Set(len(command.KeySpecs))
 	for _, spec := range command.KeySpecs {
 		r.Map(3)
-		_ = r.Field("flags").StatusSet(spec.Flags...)
+		r.Field("flags").StatusSet(spec.Flags...)
 		describeBegin(r.Field("begin_search"), spec)
 		describeFind(r.Field("find_keys"), spec)
 	}
@@ -36,15 +36,15 @@ func describeCommand(r *engine.Reply, command *engine.Command) {
 
 func describeBegin(r *engine.Reply, spec catalog.KeySpec) {
 	r.Map(2)
-	_ = r.Field("type").Text(spec.Begin)
+	r.Field("type").Text(spec.Begin)
 	switch r.Field("spec"); spec.Begin {
 	case "index":
 		r.Map(1)
-		_ = r.Field("index").Count(spec.Index)
+		r.Field("index").Count(spec.Index)
 	case "keyword":
 		r.Map(2)
-		_ = r.Field("keyword").Text(spec.Keyword)
-		_ = r.Field("startfrom").Count(spec.StartFrom)
+		r.Field("keyword").Text(spec.Keyword)
+		r.Field("startfrom").Count(spec.StartFrom)
 	default:
 		r.Map(0)
 	}
@@ -52,18 +52,18 @@ func describeBegin(r *engine.Reply, spec catalog.KeySpec) {
 
 func describeFind(r *engine.Reply, spec catalog.KeySpec) {
 	r.Map(2)
-	_ = r.Field("type").Text(spec.Find)
+	r.Field("type").Text(spec.Find)
 	switch r.Field("spec"); spec.Find {
 	case "range":
 		r.Map(3)
-		_ = r.Field("lastkey").Count(spec.LastKey)
-		_ = r.Field("keystep").Count(spec.KeyStep)
-		_ = r.Field("limit").Count(spec.Limit)
+		r.Field("lastkey").Count(spec.LastKey)
+		r.Field("keystep").Count(spec.KeyStep)
+		r.Field("limit").Count(spec.Limit)
 	case "keynum":
 		r.Map(3)
-		_ = r.Field("keynumidx").Count(spec.KeyNumIndex)
-		_ = r.Field("firstkey").Count(spec.FirstKey)
-		_ = r.Field("keystep").Count(spec.KeyStep)
+		r.Field("keynumidx").Count(spec.KeyNumIndex)
+		r.Field("firstkey").Count(spec.FirstKey)
+		r.Field("keystep").Count(spec.KeyStep)
 	default:
 		r.Map(0)
 	}
@@ -74,13 +74,13 @@ type documentation struct{ *engine.Fields }
 
 func (d documentation) text(name, value string) {
 	if value != "" {
-		_ = d.Field(name).Text(value)
+		d.Field(name).Text(value)
 	}
 }
 
 func (d documentation) flags(name string, flags []string) {
 	if len(flags) > 0 {
-		_ = d.Field(name).StatusSet(flags...)
+		d.Field(name).StatusSet(flags...)
 	}
 }
 
@@ -99,7 +99,7 @@ func documentCommands(r *engine.Reply, commands []*engine.Command) {
 		if children := command.Children(); len(children) > 0 {
 			documentCommands(doc.Field("subcommands"), children)
 		}
-		_ = doc.Close()
+		doc.Close()
 	}
 }
 
@@ -113,7 +113,7 @@ func documentArguments(r *engine.Reply, arguments []catalog.Argument) {
 			doc.text("display_text", argument.Name)
 		}
 		if argument.Type == "key" {
-			_ = doc.Field("key_spec_index").Count(argument.KeySpec)
+			doc.Field("key_spec_index").Count(argument.KeySpec)
 		}
 		doc.text("token", argument.Token)
 		doc.text("since", argument.Since)
@@ -121,7 +121,7 @@ func documentArguments(r *engine.Reply, arguments []catalog.Argument) {
 		if len(argument.Arguments) > 0 {
 			documentArguments(doc.Field("arguments"), argument.Arguments)
 		}
-		_ = doc.Close()
+		doc.Close()
 	}
 }
 

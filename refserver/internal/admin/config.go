@@ -9,19 +9,17 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"config|get":       configGet,
-		"config|set":       configSet,
-		"config|rewrite":   configRewrite,
-		"config|resetstat": configResetstat,
-		"config|help": engine.Help(
-			"GET <pattern> [<pattern> ...]: The directives that match, with their values.",
-			"SET <directive> <value> [<directive> <value> ...]: Changes all of them, or none.",
-			"RESETSTAT: Sets the counters of INFO to zero.",
-			"REWRITE: Writes the settings in force to the configuration file.",
-		),
-	})
+var configCommands = engine.Handlers{
+	"config|get":       configGet,
+	"config|set":       configSet,
+	"config|rewrite":   configRewrite,
+	"config|resetstat": configResetstat,
+	"config|help": engine.Help(
+		"GET <pattern> [<pattern> ...]: The directives that match, with their values.",
+		"SET <directive> <value> [<directive> <value> ...]: Changes all of them, or none.",
+		"RESETSTAT: Sets the counters of INFO to zero.",
+		"REWRITE: Writes the settings in force to the configuration file.",
+	),
 }
 
 // configGet answers a name without wildcards in the spelling that it was asked in.
@@ -46,7 +44,7 @@ func configGet(c *engine.Call) error {
 	}
 	c.Reply.Map(len(pairs) / 2)
 	for _, text := range pairs {
-		_ = c.Reply.Text(text)
+		c.Reply.Text(text)
 	}
 	return nil
 }
@@ -62,7 +60,8 @@ func configSet(c *engine.Call) error {
 	if err := c.Server.Config.Update(settings, c.Client.Enabled("enable-protected-configs")); err != nil {
 		return err
 	}
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func configRewrite(c *engine.Call) error {
@@ -72,10 +71,12 @@ func configRewrite(c *engine.Call) error {
 	if err := c.Server.Config.Rewrite(); err != nil {
 		return engine.Errorf("Rewriting config file: %v", err)
 	}
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func configResetstat(c *engine.Call) error {
 	c.Server.ResetStats()
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }

@@ -6,15 +6,16 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"ping":  ping,
-		"echo":  func(c *engine.Call) error { return c.Reply.Bulk(c.Args[0]) },
-		"auth":  auth,
-		"hello": hello,
-		"reset": reset,
-		"quit":  quit,
-	})
+var connectionCommands = engine.Handlers{
+	"ping": ping,
+	"echo": func(c *engine.Call) error {
+		c.Reply.Bulk(c.Args[0])
+		return nil
+	},
+	"auth":  auth,
+	"hello": hello,
+	"reset": reset,
+	"quit":  quit,
 }
 
 func ping(c *engine.Call) error {
@@ -26,11 +27,14 @@ func ping(c *engine.Call) error {
 	case len(c.Args) > 1:
 		return c.ArityError()
 	case c.Client.Subscribed() && !c.Reply.RESP3():
-		return c.Reply.Texts("pong", string(message))
+		c.Reply.Texts("pong", string(message))
+		return nil
 	case len(c.Args) == 0:
-		return c.Reply.Status("PONG")
+		c.Reply.Status("PONG")
+		return nil
 	}
-	return c.Reply.Bulk(message)
+	c.Reply.Bulk(message)
+	return nil
 }
 
 func auth(c *engine.Call) error {
@@ -47,7 +51,8 @@ func auth(c *engine.Call) error {
 	if err := c.Login(user, c.Args[len(c.Args)-1]); err != nil {
 		return err
 	}
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 type greeting struct {
@@ -113,16 +118,17 @@ func hello(c *engine.Call) error {
 		role = "replica"
 	}
 	facts := c.Reply.OpenMap()
-	_ = facts.Field("server").Text("redis")
-	_ = facts.Field("version").Text(engine.Version)
-	_ = facts.Field("proto").Count(g.protocol)
-	_ = facts.Field("id").Int(c.Client.ID)
-	_ = facts.Field("mode").Text(string(c.Server.Mode))
+	facts.Field("server").Text("redis")
+	facts.Field("version").Text(engine.Version)
+	facts.Field("proto").Count(g.protocol)
+	facts.Field("id").Int(c.Client.ID)
+	facts.Field("mode").Text(string(c.Server.Mode))
 	if c.Server.Mode != engine.Sentinel {
-		_ = facts.Field("role").Text(role)
+		facts.Field("role").Text(role)
 	}
-	_ = c.Server.Modules.List(facts.Field("modules"))
-	return facts.Close()
+	c.Server.Modules.List(facts.Field("modules"))
+	facts.Close()
+	return nil
 }
 
 func reset(c *engine.Call) error {
@@ -130,10 +136,12 @@ func reset(c *engine.Call) error {
 		return engine.Error("ERR can only reset normal client connections")
 	}
 	c.Client.Reset()
-	return c.Reply.Status("RESET")
+	c.Reply.Status("RESET")
+	return nil
 }
 
 func quit(c *engine.Call) error {
 	c.Client.Quit()
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }

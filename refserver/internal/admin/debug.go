@@ -15,16 +15,14 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/rdbvalue"
 )
 
-func init() {
-	engine.RegisterDebug(map[string]engine.Handler{
-		"populate":          debugPopulate,
-		"sleep":             withOneArg(debugSleep),
-		"set-active-expire": withOneArg(debugSetActiveExpire),
-		"object":            withOneArg(debugObject),
-		"protocol":          withOneArg(debugProtocol),
-		"log":               withOneArg(debugLog),
-		"error":             withOneArg(func(c *engine.Call) error { return engine.Error(c.Args[0]) }),
-	})
+var debugCommands = engine.Handlers{
+	"debug|populate":          debugPopulate,
+	"debug|sleep":             withOneArg(debugSleep),
+	"debug|set-active-expire": withOneArg(debugSetActiveExpire),
+	"debug|object":            withOneArg(debugObject),
+	"debug|protocol":          withOneArg(debugProtocol),
+	"debug|log":               withOneArg(debugLog),
+	"debug|error":             withOneArg(func(c *engine.Call) error { return engine.Error(c.Args[0]) }),
 }
 
 func withOneArg(handler engine.Handler) engine.Handler {
@@ -73,20 +71,23 @@ func debugPopulate(c *engine.Call) error {
 		}
 		c.DB.Changed(key, "")
 	}
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 // debugSleep holds up every client, which is its purpose.
 func debugSleep(c *engine.Call) error {
 	seconds, _ := number.ParseLoose(c.Args[0])
 	time.Sleep(time.Duration(seconds * float64(time.Second)))
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func debugSetActiveExpire(c *engine.Call) error {
 	on, _ := resp.ParseInt(c.Args[0])
 	c.Server.NoActiveExpiry = on == 0
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 // debugObject also finds a key that has expired and is still stored.
@@ -107,13 +108,15 @@ func debugObject(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	return c.Reply.Status(fmt.Sprintf("Value at:0x0 refcount:1 encoding:%s serializedlength:%d lru:%d lru_seconds_idle:%d",
+	c.Reply.Status(fmt.Sprintf("Value at:0x0 refcount:1 encoding:%s serializedlength:%d lru:%d lru_seconds_idle:%d",
 		item.Encoding(), len(payload)-payloadFrame, lruClock(c.Server.Now().Add(-item.Idle)), item.Idle/time.Second))
+	return nil
 }
 
 func debugLog(c *engine.Call) error {
 	c.Server.Log.Warn("DEBUG LOG", "message", string(c.Args[0]))
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 // protocolSamples has a reply of each type, in RESP2 and in RESP3, for those who
@@ -135,19 +138,22 @@ var protocolSamples = map[string][2]string{
 func debugProtocol(c *engine.Call) error {
 	name := strings.ToLower(string(c.Args[0]))
 	if sample, found := protocolSamples[name]; found {
-		return c.Reply.Raw([]byte(sample[c.Client.Protocol()-2]))
+		c.Reply.Raw([]byte(sample[c.Client.Protocol()-2]))
+		return nil
 	}
 	switch {
 	case name == "attrib":
 		if c.Reply.RESP3() {
-			_ = c.Reply.Raw([]byte("|1\r\n$14\r\nkey-popularity\r\n*2\r\n$7\r\nkey:123\r\n:90\r\n"))
+			c.Reply.Raw([]byte("|1\r\n$14\r\nkey-popularity\r\n*2\r\n$7\r\nkey:123\r\n:90\r\n"))
 		}
-		return c.Reply.Text("Some real reply following the attribute")
+		c.Reply.Text("Some real reply following the attribute")
+		return nil
 	case name == "push" && c.Reply.RESP3():
 		push := c.Client.Push()
 		push.Push(2)
-		_ = push.Field("server-cpu-usage").Int(42)
-		return c.Reply.Text("Some real reply following the push reply")
+		push.Field("server-cpu-usage").Int(42)
+		c.Reply.Text("Some real reply following the push reply")
+		return nil
 	case name == "push":
 		return engine.Error("ERR RESP2 is not supported by this command")
 	}

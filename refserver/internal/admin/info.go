@@ -14,24 +14,23 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{"info": info})
-	engine.Extend(func(s *engine.Server) {
-		for title, source := range map[string]func(*engine.Server, *engine.Info){
-			"Server":       serverInfo,
-			"Clients":      clientsInfo,
-			"Memory":       memoryInfo,
-			"Stats":        statsInfo,
-			"CPU":          cpuInfo,
-			"Commandstats": commandStatsInfo,
-			"Errorstats":   errorStatsInfo,
-			"Latencystats": latencyStatsInfo,
-			"Cluster":      func(s *engine.Server, i *engine.Info) { i.Flag("cluster_enabled", s.Mode == engine.Cluster) },
-			"Keyspace":     keyspaceInfo,
-		} {
-			s.AddInfo(title, func(i *engine.Info) { source(s, i) })
-		}
-	})
+var infoCommands = engine.Handlers{"info": info}
+
+func addInfo(s *engine.Server) {
+	for title, source := range map[string]func(*engine.Server, *engine.Info){
+		"Server":       serverInfo,
+		"Clients":      clientsInfo,
+		"Memory":       memoryInfo,
+		"Stats":        statsInfo,
+		"CPU":          cpuInfo,
+		"Commandstats": commandStatsInfo,
+		"Errorstats":   errorStatsInfo,
+		"Latencystats": latencyStatsInfo,
+		"Cluster":      func(s *engine.Server, i *engine.Info) { i.Flag("cluster_enabled", s.Mode == engine.Cluster) },
+		"Keyspace":     keyspaceInfo,
+	} {
+		s.AddInfo(title, func(i *engine.Info) { source(s, i) })
+	}
 }
 
 func info(c *engine.Call) error {
@@ -39,10 +38,11 @@ func info(c *engine.Call) error {
 	for _, arg := range c.Args {
 		asked[strings.ToLower(string(arg))] = true
 	}
-	return c.Reply.Verbatim(c.Server.Info(func(section string) bool {
+	c.Reply.Verbatim(c.Server.Info(func(section string) bool {
 		isDefault := section != "commandstats" && section != "latencystats"
 		return asked[section] || asked["all"] || asked["everything"] || asked["default"] && isDefault
 	}))
+	return nil
 }
 
 func serverInfo(s *engine.Server, i *engine.Info) {

@@ -10,23 +10,21 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"latency|latest":    latencyLatest,
-		"latency|history":   latencyHistory,
-		"latency|reset":     latencyReset,
-		"latency|graph":     latencyGraph,
-		"latency|doctor":    latencyDoctor,
-		"latency|histogram": latencyHistogram,
-		"latency|help": engine.Help(
-			"DOCTOR: A summary of the events that passed latency-monitor-threshold.",
-			"GRAPH <event>: A bar for each spike of an event.",
-			"HISTOGRAM [<command> ...]: How many calls took up to each power of two of microseconds.",
-			"HISTORY <event>: The time and length of each spike of an event.",
-			"LATEST: The last and the worst spike of each event.",
-			"RESET [<event> ...]: Forgets the spikes of some events, or of all.",
-		),
-	})
+var latencyCommands = engine.Handlers{
+	"latency|latest":    latencyLatest,
+	"latency|history":   latencyHistory,
+	"latency|reset":     latencyReset,
+	"latency|graph":     latencyGraph,
+	"latency|doctor":    latencyDoctor,
+	"latency|histogram": latencyHistogram,
+	"latency|help": engine.Help(
+		"DOCTOR: A summary of the events that passed latency-monitor-threshold.",
+		"GRAPH <event>: A bar for each spike of an event.",
+		"HISTOGRAM [<command> ...]: How many calls took up to each power of two of microseconds.",
+		"HISTORY <event>: The time and length of each spike of an event.",
+		"LATEST: The last and the worst spike of each event.",
+		"RESET [<event> ...]: Forgets the spikes of some events, or of all.",
+	),
 }
 
 func latencyLatest(c *engine.Call) error {
@@ -36,10 +34,10 @@ func latencyLatest(c *engine.Call) error {
 		spikes := events[event]
 		last := spikes.Recent[len(spikes.Recent)-1]
 		c.Reply.Array(4)
-		_ = c.Reply.Text(event)
-		_ = c.Reply.Int(last.Unix)
-		_ = c.Reply.Int(last.Duration.Milliseconds())
-		_ = c.Reply.Int(spikes.Worst.Milliseconds())
+		c.Reply.Text(event)
+		c.Reply.Int(last.Unix)
+		c.Reply.Int(last.Duration.Milliseconds())
+		c.Reply.Int(spikes.Worst.Milliseconds())
 	}
 	return nil
 }
@@ -47,13 +45,14 @@ func latencyLatest(c *engine.Call) error {
 func latencyHistory(c *engine.Call) error {
 	spikes := c.Server.Spikes()[string(c.Args[0])]
 	if spikes == nil {
-		return c.Reply.EmptyArray()
+		c.Reply.EmptyArray()
+		return nil
 	}
 	c.Reply.Array(len(spikes.Recent))
 	for _, spike := range spikes.Recent {
 		c.Reply.Array(2)
-		_ = c.Reply.Int(spike.Unix)
-		_ = c.Reply.Int(spike.Duration.Milliseconds())
+		c.Reply.Int(spike.Unix)
+		c.Reply.Int(spike.Duration.Milliseconds())
 	}
 	return nil
 }
@@ -67,7 +66,8 @@ func latencyReset(c *engine.Call) error {
 	for _, event := range c.Args {
 		delete(events, string(event))
 	}
-	return c.Reply.Count(before - len(events))
+	c.Reply.Count(before - len(events))
+	return nil
 }
 
 func latencyGraph(c *engine.Call) error {
@@ -83,24 +83,28 @@ func latencyGraph(c *engine.Call) error {
 		fmt.Fprintf(&bars, "%6d s ago %6d ms %s\n", c.Server.Now().Unix()-spike.Unix, spike.Duration.Milliseconds(),
 			strings.Repeat("#", 1+int(width*spike.Duration/spikes.Worst)))
 	}
-	return c.Reply.Verbatim(fmt.Sprintf("%s - high %d ms, low %d ms (all time high %d ms)\n%s",
+	c.Reply.Verbatim(fmt.Sprintf("%s - high %d ms, low %d ms (all time high %d ms)\n%s",
 		c.Args[0], high.Milliseconds(), low.Milliseconds(), spikes.Worst.Milliseconds(), &bars))
+	return nil
 }
 
 func latencyDoctor(c *engine.Call) error {
 	events := c.Server.Spikes()
 	switch {
 	case len(events) == 0 && c.Server.Config.Int("latency-monitor-threshold") == 0:
-		return c.Reply.Verbatim("Latency monitoring is disabled. CONFIG SET latency-monitor-threshold <milliseconds> turns it on.\n")
+		c.Reply.Verbatim("Latency monitoring is disabled. CONFIG SET latency-monitor-threshold <milliseconds> turns it on.\n")
+		return nil
 	case len(events) == 0:
-		return c.Reply.Verbatim("No event has passed latency-monitor-threshold.\n")
+		c.Reply.Verbatim("No event has passed latency-monitor-threshold.\n")
+		return nil
 	}
 	var report strings.Builder
 	for _, event := range slices.Sorted(maps.Keys(events)) {
 		spikes := events[event]
 		fmt.Fprintf(&report, "%s: %d recent spikes, the worst ever %d ms.\n", event, len(spikes.Recent), spikes.Worst.Milliseconds())
 	}
-	return c.Reply.Verbatim(report.String() + "SLOWLOG GET names the slow commands.\n")
+	c.Reply.Verbatim(report.String() + "SLOWLOG GET names the slow commands.\n")
+	return nil
 }
 
 func latencyHistogram(c *engine.Call) error {
@@ -112,7 +116,8 @@ func latencyHistogram(c *engine.Call) error {
 			}
 		}
 	}
-	return reply.Close()
+	reply.Close()
+	return nil
 }
 
 // describeLatency gives cumulative counts, at the bounds where they rise.
@@ -125,12 +130,12 @@ func describeLatency(r *engine.Reply, histogram *engine.Histogram) {
 		}
 	}
 	r.Map(2)
-	_ = r.Field("calls").Int(histogram.TotalCount())
+	r.Field("calls").Int(histogram.TotalCount())
 	r.Field("histogram_usec").Map(len(counts))
 	var total int64
 	for _, bound := range slices.Sorted(maps.Keys(counts)) {
 		total += counts[bound]
-		_ = r.Int(bound / 1000)
-		_ = r.Int(total)
+		r.Int(bound / 1000)
+		r.Int(total)
 	}
 }

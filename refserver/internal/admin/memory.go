@@ -11,21 +11,19 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"memory|usage":        memoryUsage,
-		"memory|stats":        memoryStats,
-		"memory|doctor":       memoryDoctor,
-		"memory|malloc-stats": memoryMallocStats,
-		"memory|purge":        memoryPurge,
-		"memory|help": engine.Help(
-			"DOCTOR: Advice on the use of memory.",
-			"MALLOC-STATS: The Go runtime's account of its memory.",
-			"PURGE: Collects garbage and returns free memory to the system.",
-			"STATS: What the memory in use holds.",
-			"USAGE <key> [SAMPLES <count>]: An estimate of the bytes that a key and its value take.",
-		),
-	})
+var memoryCommands = engine.Handlers{
+	"memory|usage":        memoryUsage,
+	"memory|stats":        memoryStats,
+	"memory|doctor":       memoryDoctor,
+	"memory|malloc-stats": memoryMallocStats,
+	"memory|purge":        memoryPurge,
+	"memory|help": engine.Help(
+		"DOCTOR: Advice on the use of memory.",
+		"MALLOC-STATS: The Go runtime's account of its memory.",
+		"PURGE: Collects garbage and returns free memory to the system.",
+		"STATS: What the memory in use holds.",
+		"USAGE <key> [SAMPLES <count>]: An estimate of the bytes that a key and its value take.",
+	),
 }
 
 // memoryReport is the figures that INFO and MEMORY share, in bytes.
@@ -137,34 +135,37 @@ func memoryUsage(c *engine.Call) error {
 		}
 	}
 	if !c.DB.Exists(c.Args[0]) {
-		return c.Reply.Null()
+		c.Reply.Null()
+	} else {
+		c.Reply.Int(c.DB.SizeOf(c.Args[0]))
 	}
-	return c.Reply.Int(c.DB.SizeOf(c.Args[0]))
+	return nil
 }
 
 func memoryStats(c *engine.Call) error {
 	m, stats := measureMemory(c.Server), c.Reply.OpenMap()
-	_ = stats.Field("peak.allocated").Int(m.peak)
-	_ = stats.Field("total.allocated").Int(m.used)
-	_ = stats.Field("startup.allocated").Int(engine.BaseMemory)
-	_ = stats.Field("clients.slaves").Int(m.replicas)
-	_ = stats.Field("clients.normal").Int(m.normalClients)
+	stats.Field("peak.allocated").Int(m.peak)
+	stats.Field("total.allocated").Int(m.used)
+	stats.Field("startup.allocated").Int(engine.BaseMemory)
+	stats.Field("clients.slaves").Int(m.replicas)
+	stats.Field("clients.normal").Int(m.normalClients)
 	for _, db := range c.Server.Keys.DBs() {
 		if keys, deadlines := db.Overhead(); keys > 0 {
 			stats.Field("db." + strconv.Itoa(db.ID)).Map(2)
-			_ = c.Reply.Field("overhead.hashtable.main").Int(keys)
-			_ = c.Reply.Field("overhead.hashtable.expires").Int(deadlines)
+			c.Reply.Field("overhead.hashtable.main").Int(keys)
+			c.Reply.Field("overhead.hashtable.expires").Int(deadlines)
 		}
 	}
-	_ = stats.Field("overhead.total").Int(m.overhead)
-	_ = stats.Field("keys.count").Int(m.keys)
-	_ = stats.Field("keys.bytes-per-key").Int(c.Server.Keys.Size() / max(m.keys, 1))
-	_ = stats.Field("dataset.bytes").Int(m.dataset)
-	_ = stats.Field("dataset.percentage").Double(m.datasetPercent())
-	_ = stats.Field("peak.percentage").Double(m.peakPercent())
-	_ = stats.Field("fragmentation").Double(m.fragmentation())
-	_ = stats.Field("fragmentation.bytes").Int(m.resident - m.used)
-	return stats.Close()
+	stats.Field("overhead.total").Int(m.overhead)
+	stats.Field("keys.count").Int(m.keys)
+	stats.Field("keys.bytes-per-key").Int(c.Server.Keys.Size() / max(m.keys, 1))
+	stats.Field("dataset.bytes").Int(m.dataset)
+	stats.Field("dataset.percentage").Double(m.datasetPercent())
+	stats.Field("peak.percentage").Double(m.peakPercent())
+	stats.Field("fragmentation").Double(m.fragmentation())
+	stats.Field("fragmentation.bytes").Int(m.resident - m.used)
+	stats.Close()
+	return nil
 }
 
 func memoryDoctor(c *engine.Call) error {
@@ -177,7 +178,8 @@ func memoryDoctor(c *engine.Call) error {
 	if buffers := m.normalClients + m.replicas; buffers > noticeable {
 		report += fmt.Sprintf("Connections hold %s. See tot-mem in CLIENT LIST.\n", humanBytes(buffers))
 	}
-	return c.Reply.Verbatim(report)
+	c.Reply.Verbatim(report)
+	return nil
 }
 
 func memoryMallocStats(c *engine.Call) error {
@@ -192,10 +194,12 @@ func memoryMallocStats(c *engine.Call) error {
 	for _, sample := range samples {
 		fmt.Fprintln(&report, sample.Name, sample.Value.Uint64())
 	}
-	return c.Reply.Verbatim(report.String())
+	c.Reply.Verbatim(report.String())
+	return nil
 }
 
 func memoryPurge(c *engine.Call) error {
 	debug.FreeOSMemory()
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }

@@ -10,9 +10,7 @@ import (
 
 var monitorsPart = engine.NewPart(newMonitors)
 
-func init() {
-	engine.Register(map[string]engine.Handler{"monitor": monitor})
-}
+var monitorCommands = engine.Handlers{"monitor": monitor}
 
 // monitors are the clients that are shown every command.
 type monitors struct {
@@ -56,7 +54,7 @@ func (m *monitors) show(c *engine.Call) {
 		line = append(append(line, ' '), resp.Quote(string(word))...)
 	}
 	for client := range m.clients {
-		_ = client.Push().Status(string(line))
+		client.Push().Status(string(line))
 	}
 }
 
@@ -69,5 +67,6 @@ func monitor(c *engine.Call) error {
 	}
 	c.Client.Set(engine.Monitor, true)
 	monitorsPart.Of(c.Server).clients[c.Client] = true
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }

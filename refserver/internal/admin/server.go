@@ -6,13 +6,12 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{"time": serverTime, "shutdown": shutdown, "lolwut": lolwut})
-}
+var serverCommands = engine.Handlers{"time": serverTime, "shutdown": shutdown, "lolwut": lolwut}
 
 func serverTime(c *engine.Call) error {
 	now := c.Server.Now()
-	return c.Reply.Texts(strconv.FormatInt(now.Unix(), 10), strconv.Itoa(now.Nanosecond()/1000))
+	c.Reply.Texts(strconv.FormatInt(now.Unix(), 10), strconv.Itoa(now.Nanosecond()/1000))
+	return nil
 }
 
 // shutdown answers only if it fails.
@@ -39,7 +38,8 @@ func shutdown(c *engine.Call) error {
 	case how.Save && how.NoSave, abort && how != engine.Shutdown{}:
 		return engine.ErrSyntax
 	case abort && c.Server.AbortShutdown():
-		return c.Reply.OK()
+		c.Reply.OK()
+		return nil
 	case abort:
 		return engine.Error("ERR No shutdown in progress.")
 	case c.Server.Interrupted() && !c.Server.Loading() && !how.NoSave:
@@ -55,5 +55,6 @@ func lolwut(c *engine.Call) error {
 			return err
 		}
 	}
-	return c.Reply.Verbatim("Redis ver. " + engine.Version + "\n")
+	c.Reply.Verbatim("Redis ver. " + engine.Version + "\n")
+	return nil
 }

@@ -9,17 +9,18 @@ import (
 
 var slowlogPart = engine.NewPart(newSlowlog)
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"slowlog|get":   slowlogGet,
-		"slowlog|len":   func(c *engine.Call) error { return c.Reply.Count(len(slowlogPart.Of(c.Server).entries)) },
-		"slowlog|reset": slowlogReset,
-		"slowlog|help": engine.Help(
-			"GET [<count>]: The latest slow commands; 10 of them, or all for -1.",
-			"LEN: How many are kept.",
-			"RESET: Forgets them.",
-		),
-	})
+var slowlogCommands = engine.Handlers{
+	"slowlog|get": slowlogGet,
+	"slowlog|len": func(c *engine.Call) error {
+		c.Reply.Count(len(slowlogPart.Of(c.Server).entries))
+		return nil
+	},
+	"slowlog|reset": slowlogReset,
+	"slowlog|help": engine.Help(
+		"GET [<count>]: The latest slow commands; 10 of them, or all for -1.",
+		"LEN: How many are kept.",
+		"RESET: Forgets them.",
+	),
 }
 
 type slowlog struct {
@@ -36,6 +37,7 @@ type slowEntry struct {
 
 func newSlowlog(s *engine.Server) *slowlog {
 	l := &slowlog{}
+	addInfo(s)
 	s.Config.FollowInt("slowlog-log-slower-than", &l.threshold)
 	s.Config.Follow(func() {
 		l.capacity = s.Config.Int("slowlog-max-len")
@@ -101,17 +103,18 @@ func slowlogGet(c *engine.Call) (err error) {
 	c.Reply.Array(len(entries))
 	for _, entry := range slices.Backward(entries) {
 		c.Reply.Array(6)
-		_ = c.Reply.Int(entry.id)
-		_ = c.Reply.Int(entry.unix)
-		_ = c.Reply.Int(entry.micros)
-		_ = c.Reply.Texts(entry.request...)
-		_ = c.Reply.Text(entry.addr)
-		_ = c.Reply.Text(entry.name)
+		c.Reply.Int(entry.id)
+		c.Reply.Int(entry.unix)
+		c.Reply.Int(entry.micros)
+		c.Reply.Texts(entry.request...)
+		c.Reply.Text(entry.addr)
+		c.Reply.Text(entry.name)
 	}
 	return nil
 }
 
 func slowlogReset(c *engine.Call) error {
 	slowlogPart.Of(c.Server).entries = nil
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }

@@ -139,7 +139,7 @@ func TestWritersShareASyncAndNobodySeesAWriteBeforeIt(t *testing.T) {
 	isHeld.Store(true)
 	_ = clients[0].Send("INCR", "counter")
 	<-entered
-	all := log.Appended() + int64(19*len(commands("INCR counter")))
+	all := log.Appended() + int64(19*len(spellCommands("INCR counter")))
 	for _, writer := range clients[1:20] {
 		_ = writer.Send("INCR", "counter")
 	}

@@ -16,9 +16,7 @@ import (
 // yieldEvery is the number of commands after which a load lets clients hear that it is under way.
 const yieldEvery = 4096
 
-func init() {
-	engine.RegisterDebug(map[string]engine.Handler{"loadaof": debugLoadAOF})
-}
+var loadCommands = engine.Handlers{"debug|loadaof": debugLoadAOF}
 
 // load fills the keyspace at the start. If appendonly has only just been turned on, the data is in
 // the snapshot, which an empty log would hide and the next save destroy.
@@ -105,5 +103,11 @@ func debugLoadAOF(c *engine.Call) error {
 		s.Log.Error("cannot load the append-only file", "cause", err)
 		return engine.Error("ERR Error trying to load the AOF files, check server logs.")
 	}
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
+}
+
+// Handlers returns the commands that the package serves.
+func Handlers() engine.Handlers {
+	return engine.Merge(loadCommands, rewriteCommands)
 }

@@ -23,10 +23,10 @@ const (
 	twoParts      = "file appendonly.aof.1.base.aof seq 1 type b\nfile appendonly.aof.1.incr.aof seq 1 type i\n"
 )
 
-var whole = commands("INCR counter", "INCR counter")
+var whole = spellCommands("INCR counter", "INCR counter")
 
 func TestTornTailIsSavedBesideTheFile(t *testing.T) {
-	for _, tail := range []string{"*2\r\n$4\r\nIN", strings.Repeat("\x00", 5000), commands("MULTI", "INCR counter") + "*1\r"} {
+	for _, tail := range []string{"*2\r\n$4\r\nIN", strings.Repeat("\x00", 5000), spellCommands("MULTI", "INCR counter") + "*1\r"} {
 		dir := t.TempDir()
 		writeFiles(t, disk.Real{}, dir, map[string]string{
 			manifestPath: twoParts, basePath: "", incrementPath: whole + tail, incrementPath + ".torn-1.bak": "earlier",
@@ -47,9 +47,9 @@ func TestDamageStopsTheStartAndChangesNothing(t *testing.T) {
 		"no such file":              {manifestPath: twoParts, incrementPath: whole},
 		"is not the last file":      {manifestPath: twoParts, basePath: whole + "*2", incrementPath: ""},
 		"does not list it":          {manifestPath: twoParts, basePath: "", incrementPath: "", "appendonlydir/appendonly.aof.2.incr.aof": whole},
-		"unknown command":           {"appendonly.aof": whole + commands("INCX counter")},
-		"cannot SELECT 16":          {"appendonly.aof": commands("SELECT 16") + whole},
-		"has no EXEC":               {"appendonly.aof": commands("MULTI", "INCR a", "MULTI", "INCR b", "EXEC")},
+		"unknown command":           {"appendonly.aof": whole + spellCommands("INCX counter")},
+		"cannot SELECT 16":          {"appendonly.aof": spellCommands("SELECT 16") + whole},
+		"has no EXEC":               {"appendonly.aof": spellCommands("MULTI", "INCR a", "MULTI", "INCR b", "EXEC")},
 	} {
 		dir := t.TempDir()
 		writeFiles(t, disk.Real{}, dir, files)
@@ -159,7 +159,7 @@ func TestRepairsAndServersExcludeEachOther(t *testing.T) {
 	t.Parallel()
 	cut := check.RepairOptions{BeforeCommand: "FLUSHALL"}
 	dir := t.TempDir()
-	writeFiles(t, disk.Real{}, dir, map[string]string{"appendonly.aof": whole + commands("FLUSHALL")})
+	writeFiles(t, disk.Real{}, dir, map[string]string{"appendonly.aof": whole + spellCommands("FLUSHALL")})
 	_, err := check.Fix(t.Context(), dir, cut, func(reports.Check, []check.Change) bool {
 		if _, err := tryStart(t, disk.Real{}, dir); err == nil || !strings.Contains(err.Error(), locked) {
 			t.Errorf("during a repair, a server starts with %v", err)

@@ -60,8 +60,8 @@ func (g *grid) watch(sim *disk.Simulated) {
 // transact writes to two databases, and stores what looks like a command.
 func transact(c client, writer int) error {
 	key := "writer:" + strconv.Itoa(writer)
-	wire := commands("MULTI", "SELECT 0", "INCR "+key, "SELECT 1", "INCR "+key)
-	wire += string(resp.AppendCommand(nil, "SET", "decoy", commands("FLUSHALL"))) + commands("EXEC")
+	wire := spellCommands("MULTI", "SELECT 0", "INCR "+key, "SELECT 1", "INCR "+key)
+	wire += string(resp.AppendCommand(nil, "SET", "decoy", spellCommands("FLUSHALL"))) + spellCommands("EXEC")
 	_, err := c.Write([]byte(wire))
 	for i := 0; i < 7 && err == nil; i++ {
 		var reply resp.Value
@@ -165,8 +165,8 @@ func TestPowerCuts(t *testing.T) {
 
 func TestEveryPowerCutOfAStartKeepsTheData(t *testing.T) {
 	for name, files := range map[string]map[string]string{
-		"the upgrade of a torn single file": {"appendonly.aof": commands("SET key kept") + "*3\r\n$3\r\nSE"},
-		"a base without an increment":       {manifestPath: "file base seq 1 type b\n", "appendonlydir/base": commands("SET key kept")},
+		"the upgrade of a torn single file": {"appendonly.aof": spellCommands("SET key kept") + "*3\r\n$3\r\nSE"},
+		"a base without an increment":       {manifestPath: "file base seq 1 type b\n", "appendonlydir/base": spellCommands("SET key kept")},
 	} {
 		dir := t.TempDir()
 		sim := disk.NewSimulated(dir)

@@ -17,9 +17,7 @@ const (
 	lastRetry  = time.Minute
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{"bgrewriteaof": bgrewriteaof})
-}
+var rewriteCommands = engine.Handlers{"bgrewriteaof": bgrewriteaof}
 
 func bgrewriteaof(c *engine.Call) error {
 	k := Part.Of(c.Server)
@@ -28,11 +26,13 @@ func bgrewriteaof(c *engine.Call) error {
 		return engine.Error("ERR Background append only file rewriting already in progress")
 	case !c.CanBlock(): // A base must not hold half a transaction.
 		k.isScheduled = true
-		return c.Reply.Status("Background append only file rewriting scheduled")
+		c.Reply.Status("Background append only file rewriting scheduled")
+		return nil
 	case k.rewrite() != nil:
 		return engine.Error("ERR Can't execute an AOF background rewriting. Please check the server logs for more information.")
 	}
-	return c.Reply.Status("Background append only file rewriting started")
+	c.Reply.Status("Background append only file rewriting started")
+	return nil
 }
 
 func (k *Keeper) status() appendlog.Status {

@@ -11,11 +11,12 @@ import (
 	"time"
 
 	"github.com/respgauge/respgauge/internal/resp"
-	_ "github.com/respgauge/respgauge/refserver/internal/admin"
-	_ "github.com/respgauge/respgauge/refserver/internal/commands"
+	"github.com/respgauge/respgauge/refserver/internal/admin"
+	"github.com/respgauge/respgauge/refserver/internal/commands"
 	"github.com/respgauge/respgauge/refserver/internal/config"
 	"github.com/respgauge/respgauge/refserver/internal/disk"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/snapshot"
 )
 
 const patience = 30 * time.Second
@@ -31,7 +32,7 @@ func newServer(on disk.Disk, dir string, args ...string) (*server, error) {
 	if err := cfg.ReadArgs(append([]string{"--dir", dir, "--bind", "127.0.0.1", "--port", "0", "--save", ""}, args...), nil); err != nil {
 		return nil, err
 	}
-	core, err := engine.New(cfg, slog.New(slog.DiscardHandler))
+	core, err := engine.New(cfg, slog.New(slog.DiscardHandler), admin.Handlers(), commands.Handlers(), snapshot.Handlers(), Handlers())
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +125,7 @@ func (c client) awaitInfo(field string) {
 	}
 }
 
-func commands(lines ...string) string {
+func spellCommands(lines ...string) string {
 	var log []byte
 	for _, line := range lines {
 		log = resp.AppendCommand(log, strings.Fields(line)...)

@@ -13,7 +13,9 @@ import (
 
 type handler func(*node, *engine.Call) error
 
-func init() {
+// Handlers returns the commands of cluster mode.
+func Handlers() engine.Handlers {
+	all := engine.Handlers{}
 	for name, run := range map[string]handler{
 		"asking":    setFlag(engine.Asking, true),
 		"readonly":  setFlag(engine.ReadOnly, true),
@@ -45,19 +47,29 @@ func init() {
 		"cluster|countkeysinslot":       (*node).countKeysInSlot,
 		"cluster|getkeysinslot":         (*node).getKeysInSlot,
 
-		"cluster|keyslot":   func(_ *node, c *engine.Call) error { return c.Reply.Count(catalog.Slot(c.Args[0])) },
-		"cluster|myid":      func(n *node, c *engine.Call) error { return c.Reply.Text(n.Me.ID) },
-		"cluster|myshardid": func(n *node, c *engine.Call) error { return c.Reply.Text(n.Me.Shard) },
-		"cluster|help":      func(_ *node, c *engine.Call) error { return help(c) },
+		"cluster|keyslot": func(_ *node, c *engine.Call) error {
+			c.Reply.Count(catalog.Slot(c.Args[0]))
+			return nil
+		},
+		"cluster|myid": func(n *node, c *engine.Call) error {
+			c.Reply.Text(n.Me.ID)
+			return nil
+		},
+		"cluster|myshardid": func(n *node, c *engine.Call) error {
+			c.Reply.Text(n.Me.Shard)
+			return nil
+		},
+		"cluster|help": func(_ *node, c *engine.Call) error { return help(c) },
 	} {
-		engine.Register(map[string]engine.Handler{name: func(c *engine.Call) error {
+		all[name] = func(c *engine.Call) error {
 			n := part.Of(c.Server)
 			if n.Member == nil {
 				return engine.Error("ERR This instance has cluster support disabled")
 			}
 			return run(n, c)
-		}})
+		}
 	}
+	return all
 }
 
 var help = engine.Help(
@@ -92,7 +104,8 @@ var help = engine.Help(
 func setFlag(flag engine.ClientFlags, on bool) handler {
 	return func(_ *node, c *engine.Call) error {
 		c.Client.Set(flag, on)
-		return c.Reply.OK()
+		c.Reply.OK()
+		return nil
 	}
 }
 
@@ -123,7 +136,8 @@ func (n *node) meet(c *engine.Call) error {
 		return engine.Errorf("Invalid node address specified: %s:%s", c.Args[0], c.Args[1])
 	}
 	n.Meet(bus.Address{IP: ip.String(), Port: int(port), BusPort: int(busPort)})
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func (n *node) forget(c *engine.Call) error {
@@ -139,7 +153,8 @@ func (n *node) forget(c *engine.Call) error {
 	default:
 		n.Forget(other)
 	}
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func (n *node) replicate(c *engine.Call) error {
@@ -157,7 +172,8 @@ func (n *node) replicate(c *engine.Call) error {
 		return engine.Error("ERR To set a master the node must be empty and without assigned slots.")
 	}
 	n.Replicate(primary)
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func (n *node) failover(c *engine.Call) error {
@@ -182,7 +198,8 @@ func (n *node) failover(c *engine.Call) error {
 	default:
 		n.Failover()
 	}
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func (n *node) reset(c *engine.Call) error {
@@ -200,7 +217,8 @@ func (n *node) reset(c *engine.Call) error {
 		return engine.Error("ERR CLUSTER RESET can't be called with master nodes containing keys")
 	}
 	n.Reset(hard)
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func (n *node) bumpEpoch(c *engine.Call) error {
@@ -208,7 +226,8 @@ func (n *node) bumpEpoch(c *engine.Call) error {
 	if n.BumpEpoch() {
 		outcome = "BUMPED"
 	}
-	return c.Reply.Status(fmt.Sprint(outcome, " ", n.Me.Epoch))
+	c.Reply.Status(fmt.Sprint(outcome, " ", n.Me.Epoch))
+	return nil
 }
 
 func (n *node) setEpoch(c *engine.Call) error {
@@ -223,11 +242,13 @@ func (n *node) setEpoch(c *engine.Call) error {
 		return engine.Error("ERR Node config epoch is already non-zero")
 	default:
 		n.SetEpoch(uint64(epoch))
-		return c.Reply.OK()
+		c.Reply.OK()
+		return nil
 	}
 }
 
 func (n *node) saveConfig(c *engine.Call) error {
 	n.Touch()
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }

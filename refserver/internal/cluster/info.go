@@ -66,7 +66,8 @@ func (n *node) info(c *engine.Call) error {
 	traffic("sent", n.Stats.Sent)
 	traffic("received", n.Stats.Received)
 	line("total_cluster_links_buffer_limit_exceeded:%d", n.Stats.Overflows)
-	return c.Reply.Verbatim(text.String())
+	c.Reply.Verbatim(text.String())
+	return nil
 }
 
 func (n *node) listLinks(c *engine.Call) error {
@@ -77,7 +78,8 @@ func (n *node) listLinks(c *engine.Call) error {
 			count++
 		}
 	}
-	return c.Reply.Enclose(mark, resp.Array, count)
+	c.Reply.Enclose(mark, resp.Array, count)
+	return nil
 }
 
 func describeLink(r *engine.Reply, other *member.Node, l *member.Link) {
@@ -89,12 +91,12 @@ func describeLink(r *engine.Reply, other *member.Node, l *member.Link) {
 		events = "rw"
 	}
 	r.Map(6)
-	_ = r.Field("direction").Text(direction)
-	_ = r.Field("node").Text(other.ID)
-	_ = r.Field("create-time").Int(l.Created.UnixMilli())
-	_ = r.Field("events").Text(events)
-	_ = r.Field("send-buffer-allocated").Int(backlog)
-	_ = r.Field("send-buffer-used").Int(backlog)
+	r.Field("direction").Text(direction)
+	r.Field("node").Text(other.ID)
+	r.Field("create-time").Int(l.Created.UnixMilli())
+	r.Field("events").Text(events)
+	r.Field("send-buffer-allocated").Int(backlog)
+	r.Field("send-buffer-used").Int(backlog)
 }
 
 func (n *node) countFailureReports(c *engine.Call) error {
@@ -102,5 +104,6 @@ func (n *node) countFailureReports(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	return c.Reply.Count(n.FailureReports(other))
+	c.Reply.Count(n.FailureReports(other))
+	return nil
 }

@@ -39,7 +39,8 @@ func confirm(r *engine.Reply, saved error) error {
 	if saved != nil {
 		return saveError(saved)
 	}
-	return r.OK()
+	r.OK()
+	return nil
 }
 
 func saveError(cause error) error {

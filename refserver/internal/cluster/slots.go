@@ -170,7 +170,8 @@ func (n *node) countKeysInSlot(c *engine.Call) error {
 	if slot < 0 || slot >= catalog.Slots {
 		return engine.Error("ERR Invalid slot")
 	}
-	return c.Reply.Count(n.db.SlotLen(int(slot)))
+	c.Reply.Count(n.db.SlotLen(int(slot)))
+	return nil
 }
 
 func (n *node) getKeysInSlot(c *engine.Call) error {
@@ -191,7 +192,7 @@ func (n *node) getKeysInSlot(c *engine.Call) error {
 		if count--; count < 0 {
 			break
 		}
-		_ = c.Reply.Text(key)
+		c.Reply.Text(key)
 	}
 	return nil
 }

@@ -20,7 +20,8 @@ func (n *node) listNodes(c *engine.Call) error {
 	for _, other := range n.Nodes() {
 		text.WriteString(n.describe(c, other) + "\n")
 	}
-	return c.Reply.Verbatim(text.String())
+	c.Reply.Verbatim(text.String())
+	return nil
 }
 
 func (n *node) listReplicas(c *engine.Call) error {
@@ -35,7 +36,8 @@ func (n *node) listReplicas(c *engine.Call) error {
 	for _, replica := range n.Replicas(primary) {
 		lines = append(lines, n.describe(c, replica))
 	}
-	return c.Reply.Texts(lines...)
+	c.Reply.Texts(lines...)
+	return nil
 }
 
 func (n *node) offset(other *member.Node) int64 {
@@ -70,31 +72,32 @@ func (n *node) listSlots(c *engine.Call) error {
 		}
 		replicas := slices.DeleteFunc(n.Replicas(owner), func(r *member.Node) bool { return n.health(r) != "online" })
 		c.Reply.Array(3 + len(replicas))
-		_ = c.Reply.Count(first)
-		_ = c.Reply.Count(next - 1)
+		c.Reply.Count(first)
+		c.Reply.Count(next - 1)
 		for _, server := range append([]*member.Node{owner}, replicas...) {
 			n.writeSlotServer(c, server)
 		}
 		count++
 	}
-	return c.Reply.Enclose(mark, resp.Array, count)
+	c.Reply.Enclose(mark, resp.Array, count)
+	return nil
 }
 
 // writeSlotServer gives the preferred name of a node first, and its others last.
 func (n *node) writeSlotServer(c *engine.Call, server *member.Node) {
 	r, preferred := c.Reply, n.server.Config.String("cluster-preferred-endpoint-type")
 	r.Array(4)
-	_ = r.BulkOrNull([]byte(n.endpoint(server)), preferred != "unknown-endpoint")
-	_ = r.Count(n.port(server.Address, c.Client.Secure()))
-	_ = r.Text(server.ID)
+	r.BulkOrNull([]byte(n.endpoint(server)), preferred != "unknown-endpoint")
+	r.Count(n.port(server.Address, c.Client.Secure()))
+	r.Text(server.ID)
 	names := r.OpenMap()
 	if preferred != "ip" {
-		_ = names.Field("ip").Text(server.IP)
+		names.Field("ip").Text(server.IP)
 	}
 	if preferred != "hostname" && server.Hostname != "" {
-		_ = names.Field("hostname").Text(server.Hostname)
+		names.Field("hostname").Text(server.Hostname)
 	}
-	_ = names.Close()
+	names.Close()
 }
 
 func (n *node) listShards(c *engine.Call) error {
@@ -118,8 +121,8 @@ func (n *node) listShards(c *engine.Call) error {
 		c.Reply.Map(2)
 		c.Reply.Field("slots").Array(2 * len(ranges))
 		for _, r := range ranges {
-			_ = c.Reply.Count(r.First)
-			_ = c.Reply.Count(r.Last)
+			c.Reply.Count(r.First)
+			c.Reply.Count(r.Last)
 		}
 		c.Reply.Field("nodes").Array(len(shards[id]))
 		for _, other := range shards[id] {
@@ -130,24 +133,24 @@ func (n *node) listShards(c *engine.Call) error {
 }
 
 func (n *node) writeShardNode(f *engine.Fields, other *member.Node) {
-	_ = f.Field("id").Text(other.ID)
+	f.Field("id").Text(other.ID)
 	if port := n.port(other.Address, false); port != 0 {
-		_ = f.Field("port").Count(port)
+		f.Field("port").Count(port)
 	}
 	if port := n.port(other.Address, true); port != 0 {
-		_ = f.Field("tls-port").Count(port)
+		f.Field("tls-port").Count(port)
 	}
-	_ = f.Field("ip").Text(other.IP)
-	_ = f.Field("endpoint").Text(n.endpoint(other))
+	f.Field("ip").Text(other.IP)
+	f.Field("endpoint").Text(n.endpoint(other))
 	if other.Hostname != "" {
-		_ = f.Field("hostname").Text(other.Hostname)
+		f.Field("hostname").Text(other.Hostname)
 	}
 	role := "master"
 	if other.Is(bus.Replica) {
 		role = "replica"
 	}
-	_ = f.Field("role").Text(role)
-	_ = f.Field("replication-offset").Int(n.offset(other))
-	_ = f.Field("health").Text(n.health(other))
-	_ = f.Close()
+	f.Field("role").Text(role)
+	f.Field("replication-offset").Int(n.offset(other))
+	f.Field("health").Text(n.health(other))
+	f.Close()
 }

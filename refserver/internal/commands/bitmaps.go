@@ -7,14 +7,12 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"setbit":   setbit,
-		"getbit":   getbit,
-		"bitcount": bitcount,
-		"bitpos":   bitpos,
-		"bitop":    bitop,
-	})
+var bitmapCommands = engine.Handlers{
+	"setbit":   setbit,
+	"getbit":   getbit,
+	"bitcount": bitcount,
+	"bitpos":   bitpos,
+	"bitop":    bitop,
 }
 
 // parseBitOffset reads a number of bits, or of larger units, that stays within the longest string.
@@ -55,7 +53,8 @@ func setbit(c *engine.Call) error {
 		bitmap.Set(data, offset, byte(bit))
 		c.DB.Changed(c.Args[0], "setbit")
 	}
-	return c.Reply.Int(old)
+	c.Reply.Int(old)
+	return nil
 }
 
 func getbit(c *engine.Call) error {
@@ -67,7 +66,8 @@ func getbit(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	return c.Reply.Int(int64(bitmap.Get(data, offset)))
+	c.Reply.Int(int64(bitmap.Get(data, offset)))
+	return nil
 }
 
 // parseBitUnit returns how many bits an index stands for.
@@ -96,7 +96,8 @@ func bitcount(c *engine.Call) error {
 		return err
 	}
 	if !found {
-		return c.Reply.Int(0)
+		c.Reply.Int(0)
+		return nil
 	}
 	args, indexes, unit := c.Args[1:], indexRange{0, -1}, int64(8)
 	if len(args) == 1 || len(args) > 3 {
@@ -108,7 +109,8 @@ func bitcount(c *engine.Call) error {
 		}
 	}
 	if indexes.stop < indexes.start && indexes.start < 0 {
-		return c.Reply.Int(0)
+		c.Reply.Int(0)
+		return nil
 	}
 	if len(args) > 2 {
 		if unit, err = parseBitUnit(args[2]); err != nil {
@@ -116,7 +118,8 @@ func bitcount(c *engine.Call) error {
 		}
 	}
 	first, end := indexes.bitsOf(data, unit)
-	return c.Reply.Int(bitmap.Count(data, first, end))
+	c.Reply.Int(bitmap.Count(data, first, end))
+	return nil
 }
 
 func parseBitSearch(args [][]byte) (indexes indexRange, unit int64, err error) {
@@ -149,7 +152,8 @@ func bitpos(c *engine.Call) error {
 		return err
 	}
 	if !found {
-		return c.Reply.Int(-bit) // It has a zero at 0, and no one.
+		c.Reply.Int(-bit) // It has a zero at 0, and no one.
+		return nil
 	}
 	indexes, unit, err := parseBitSearch(c.Args[2:])
 	if err != nil {
@@ -159,7 +163,8 @@ func bitpos(c *engine.Call) error {
 	if openEnded := len(c.Args) < 4; openEnded && first < end {
 		end++ // Zeros follow the string.
 	}
-	return c.Reply.Int(bitmap.Find(data, first, end, byte(bit)))
+	c.Reply.Int(bitmap.Find(data, first, end, byte(bit)))
+	return nil
 }
 
 func bitop(c *engine.Call) (err error) {
@@ -191,5 +196,6 @@ func bitop(c *engine.Call) (err error) {
 	} else {
 		c.DB.Put(destination, &keyspace.Buffer{Bytes: result}, "set")
 	}
-	return c.Reply.Count(len(result))
+	c.Reply.Count(len(result))
+	return nil
 }

@@ -9,9 +9,7 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{"bitfield": bitfield, "bitfield_ro": bitfield})
-}
+var bitmapFieldCommands = engine.Handlers{"bitfield": bitfield, "bitfield_ro": bitfield}
 
 // fieldAction is one of BITFIELD's subcommands.
 type fieldAction int

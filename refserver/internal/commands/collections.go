@@ -43,7 +43,8 @@ func editing[T value.Value](edit func(*engine.Call, T) error) engine.Handler {
 
 // cardinality replies with the number of elements at key.
 func cardinality[T collection](c *engine.Call, v T) error {
-	return c.Reply.Count(v.Len())
+	c.Reply.Count(v.Len())
+	return nil
 }
 
 // remover is a collection whose elements have names.
@@ -64,7 +65,8 @@ func removeNamed[T remover](event string) engine.Handler {
 		if removed > 0 {
 			c.DB.Changed(c.Args[0], event)
 		}
-		return c.Reply.Count(removed)
+		c.Reply.Count(removed)
+		return nil
 	})
 }
 
@@ -169,6 +171,11 @@ func parseMultiPop(args [][]byte, head, tail string) (multiPop, error) {
 		err = engine.ErrSyntax
 	}
 	return pop, err
+}
+
+func replyNonePopped(c *engine.Call) error {
+	c.Reply.NullArray()
+	return nil
 }
 
 // firstFilled returns the first of keys that exists, with its value for writing.

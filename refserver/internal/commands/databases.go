@@ -5,14 +5,15 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/snapshot"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"select":   selectDB,
-		"dbsize":   func(c *engine.Call) error { return c.Reply.Count(c.DB.Len()) },
-		"swapdb":   swapdb,
-		"flushdb":  flushdb,
-		"flushall": flushall,
-	})
+var databaseCommands = engine.Handlers{
+	"select": selectDB,
+	"dbsize": func(c *engine.Call) error {
+		c.Reply.Count(c.DB.Len())
+		return nil
+	},
+	"swapdb":   swapdb,
+	"flushdb":  flushdb,
+	"flushall": flushall,
 }
 
 func selectDB(c *engine.Call) error {
@@ -24,7 +25,8 @@ func selectDB(c *engine.Call) error {
 		return err
 	}
 	c.Client.DB = db
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 // notInCluster refuses a command that needs a second database.
@@ -55,7 +57,8 @@ func swapdb(c *engine.Call) error {
 	if a != b {
 		c.Server.Keys.Swap(a, b)
 	}
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func flushdb(c *engine.Call) error {
@@ -63,7 +66,8 @@ func flushdb(c *engine.Call) error {
 		return engine.ErrSyntax
 	}
 	c.DB.Flush()
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func flushall(c *engine.Call) error {
@@ -72,5 +76,6 @@ func flushall(c *engine.Call) error {
 	}
 	c.Server.Keys.Flush()
 	snapshot.Part.Of(c.Server).Flushed()
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }

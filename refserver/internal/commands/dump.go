@@ -12,9 +12,7 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/rdbvalue"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{"dump": dump, "restore": restore, "restore-asking": restore})
-}
+var dumpCommands = engine.Handlers{"dump": dump, "restore": restore, "restore-asking": restore}
 
 // readPayload returns the value at key as DUMP spells it, and its deadline.
 func readPayload(db *keyspace.DB, key []byte) (payload []byte, deadline int64, err error) {
@@ -34,7 +32,8 @@ func dump(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	return c.Reply.BulkOrNull(payload, payload != nil)
+	c.Reply.BulkOrNull(payload, payload != nil)
+	return nil
 }
 
 // restoration is the options of RESTORE. The numbers are negative unless given.
@@ -101,13 +100,15 @@ func restore(c *engine.Call) error {
 		if c.DB.Delete(key) {
 			c.PropagateAs("DEL", key)
 		}
-		return c.Reply.OK()
+		c.Reply.OK()
+		return nil
 	}
 	options.store(c.DB, key, item)
 	if relative {
 		c.PropagateAs("RESTORE", slices.Concat([][]byte{key, engine.IntArg(item.Deadline)}, c.Args[2:], [][]byte{[]byte("ABSTTL")})...)
 	}
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func parsePayload(c *engine.Call, payload []byte) (keyspace.Item, error) {

@@ -7,18 +7,16 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"expire":      expire(inSeconds),
-		"pexpire":     expire(inMillis),
-		"expireat":    expire(atSeconds),
-		"pexpireat":   expire(atMillis),
-		"ttl":         timeToLive(inSeconds),
-		"pttl":        timeToLive(inMillis),
-		"expiretime":  timeToLive(atSeconds),
-		"pexpiretime": timeToLive(atMillis),
-		"persist":     persist,
-	})
+var expiryCommands = engine.Handlers{
+	"expire":      expire(inSeconds),
+	"pexpire":     expire(inMillis),
+	"expireat":    expire(atSeconds),
+	"pexpireat":   expire(atMillis),
+	"ttl":         timeToLive(inSeconds),
+	"pttl":        timeToLive(inMillis),
+	"expiretime":  timeToLive(atSeconds),
+	"pexpiretime": timeToLive(atMillis),
+	"persist":     persist,
 }
 
 // timeUnit is one of the ways to say when a key expires.
@@ -108,10 +106,12 @@ func expire(unit *timeUnit) engine.Handler {
 			return err
 		}
 		if !c.DB.Use(key) || !when.allows(c.DB.Deadline(key), deadline) {
-			return c.Reply.Int(0)
+			c.Reply.Int(0)
+			return nil
 		}
 		expireAt(c, key, deadline)
-		return c.Reply.Int(1)
+		c.Reply.Int(1)
+		return nil
 	}
 }
 
@@ -133,17 +133,21 @@ func timeToLive(unit *timeUnit) engine.Handler {
 		item, found := c.DB.Inspect(c.Args[0])
 		switch {
 		case !found:
-			return c.Reply.Int(missing)
+			c.Reply.Int(missing)
+			return nil
 		case item.Deadline == keyspace.NoDeadline:
-			return c.Reply.Int(persistent)
+			c.Reply.Int(persistent)
+			return nil
 		}
 		left, millis := uint64(max(item.Deadline-unit.origin(c), 0)), uint64(unit.millis)
-		return c.Reply.Int(int64((left + millis/2) / millis))
+		c.Reply.Int(int64((left + millis/2) / millis))
+		return nil
 	}
 }
 
 func persist(c *engine.Call) error {
-	return c.Reply.Flag(c.DB.Use(c.Args[0]) && removeDeadline(c, c.Args[0]))
+	c.Reply.Flag(c.DB.Use(c.Args[0]) && removeDeadline(c, c.Args[0]))
+	return nil
 }
 
 func removeDeadline(c *engine.Call, key []byte) (had bool) {

@@ -11,13 +11,11 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/value"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"geoadd":  geoadd,
-		"geopos":  reading(geopos),
-		"geohash": reading(geohash),
-		"geodist": geodist,
-	})
+var geoCommands = engine.Handlers{
+	"geoadd":  geoadd,
+	"geopos":  reading(geopos),
+	"geohash": reading(geohash),
+	"geodist": geodist,
 }
 
 func parsePoint(longitude, latitude []byte) (geo.Point, error) {
@@ -74,21 +72,25 @@ func placeOf(zset *value.ZSet, member []byte) (geo.Point, bool) {
 }
 
 func geopos(c *engine.Call, zset *value.ZSet) error {
-	return replyEach(c.Reply, slices.Values(c.Args[1:]), func(r *engine.Reply, member []byte) error {
+	replyEach(c.Reply, slices.Values(c.Args[1:]), func(r *engine.Reply, member []byte) {
 		if point, found := placeOf(zset, member); found {
-			return replyPoint(r, point)
+			replyPoint(r, point)
+		} else {
+			r.NullArray()
 		}
-		return r.NullArray()
 	})
+	return nil
 }
 
 func geohash(c *engine.Call, zset *value.ZSet) error {
-	return replyEach(c.Reply, slices.Values(c.Args[1:]), func(r *engine.Reply, member []byte) error {
+	replyEach(c.Reply, slices.Values(c.Args[1:]), func(r *engine.Reply, member []byte) {
 		if point, found := placeOf(zset, member); found {
-			return r.Text(point.Geohash())
+			r.Text(point.Geohash())
+		} else {
+			r.Null()
 		}
-		return r.Null()
 	})
+	return nil
 }
 
 func geodist(c *engine.Call) (err error) {
@@ -108,20 +110,21 @@ func geodist(c *engine.Call) (err error) {
 	from, hasFrom := placeOf(zset, c.Args[1])
 	to, hasTo := placeOf(zset, c.Args[2])
 	if !hasFrom || !hasTo {
-		return c.Reply.Null()
+		c.Reply.Null()
+	} else {
+		replyDistance(c.Reply, geo.Distance(from, to)/unit)
 	}
-	return replyDistance(c.Reply, geo.Distance(from, to)/unit)
+	return nil
 }
 
-func replyDistance(r *engine.Reply, distance float64) error {
-	return r.Text(number.Fixed(distance, 4))
+func replyDistance(r *engine.Reply, distance float64) {
+	r.Text(number.Fixed(distance, 4))
 }
 
 // replyPoint writes two doubles, with more digits than Reply.Double would.
-func replyPoint(r *engine.Reply, point geo.Point) error {
+func replyPoint(r *engine.Reply, point geo.Point) {
 	r.Array(2)
 	for _, degrees := range []float64{point.Longitude, point.Latitude} {
 		r.Digits(resp.Double, number.Widen(degrees).Append(nil))
 	}
-	return nil
 }

@@ -11,15 +11,13 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/value"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"georadius":            reading(georadius),
-		"georadius_ro":         reading(georadius),
-		"georadiusbymember":    reading(georadiusByMember),
-		"georadiusbymember_ro": reading(georadiusByMember),
-		"geosearch":            reading(geosearch),
-		"geosearchstore":       geosearchstore,
-	})
+var geoSearchCommands = engine.Handlers{
+	"georadius":            reading(georadius),
+	"georadius_ro":         reading(georadius),
+	"georadiusbymember":    reading(georadiusByMember),
+	"georadiusbymember_ro": reading(georadiusByMember),
+	"geosearch":            reading(geosearch),
+	"geosearchstore":       geosearchstore,
 }
 
 // geoSearch is the request of any command that finds members in an area.
@@ -217,7 +215,8 @@ func (s *geoSearch) run(c *engine.Call, storeEvent string) error {
 	}
 	matches := s.find()
 	if !s.storing {
-		return replyEach(c.Reply, slices.Values(matches), s.replyMatch)
+		replyEach(c.Reply, slices.Values(matches), s.replyMatch)
+		return nil
 	}
 	members := make([]value.Scored, len(matches))
 	for i, match := range matches {
@@ -226,7 +225,8 @@ func (s *geoSearch) run(c *engine.Call, storeEvent string) error {
 		}
 	}
 	c.DB.Put(s.destination, value.ZSetOf(c.Limits(), members), storeEvent)
-	return c.Reply.Count(len(members))
+	c.Reply.Count(len(members))
+	return nil
 }
 
 // find returns the matches that the reply has, in its order.
@@ -262,7 +262,7 @@ func (s *geoSearch) scanCells(yield func(geoMatch) bool) {
 	}
 }
 
-func (s *geoSearch) replyMatch(r *engine.Reply, match geoMatch) error {
+func (s *geoSearch) replyMatch(r *engine.Reply, match geoMatch) {
 	if details := s.details(); details > 0 {
 		r.Array(1 + details)
 	}
@@ -276,5 +276,4 @@ func (s *geoSearch) replyMatch(r *engine.Reply, match geoMatch) error {
 	if s.withPoint {
 		replyPoint(r, geo.FromScore(match.Score))
 	}
-	return nil
 }

@@ -27,7 +27,7 @@ type harness struct {
 }
 
 func newHarness(t *testing.T) *harness {
-	server, err := engine.New(config.New(), slog.New(slog.NewTextHandler(t.Output(), nil)))
+	server, err := engine.New(config.New(), slog.New(slog.NewTextHandler(t.Output(), nil)), Handlers())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,23 +10,21 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/value"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"hset":         hset,
-		"hmset":        hmset,
-		"hsetnx":       hsetnx,
-		"hincrby":      hincrby,
-		"hincrbyfloat": hincrbyfloat,
-		"hdel":         removeNamed[*value.Hash]("hdel"),
-		"hlen":         reading(cardinality[*value.Hash]),
-		"hget":         reading(hget),
-		"hmget":        reading(hmget),
-		"hexists":      reading(hexists),
-		"hstrlen":      reading(hstrlen),
-		"hgetall":      reading(hgetall),
-		"hkeys":        reading(hkeys),
-		"hvals":        reading(hvals),
-	})
+var hashCommands = engine.Handlers{
+	"hset":         hset,
+	"hmset":        hmset,
+	"hsetnx":       hsetnx,
+	"hincrby":      hincrby,
+	"hincrbyfloat": hincrbyfloat,
+	"hdel":         removeNamed[*value.Hash]("hdel"),
+	"hlen":         reading(cardinality[*value.Hash]),
+	"hget":         reading(hget),
+	"hmget":        reading(hmget),
+	"hexists":      reading(hexists),
+	"hstrlen":      reading(hstrlen),
+	"hgetall":      reading(hgetall),
+	"hkeys":        reading(hkeys),
+	"hvals":        reading(hvals),
 }
 
 func hset(c *engine.Call) error {
@@ -34,14 +32,16 @@ func hset(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	return c.Reply.Count(added)
+	c.Reply.Count(added)
+	return nil
 }
 
 func hmset(c *engine.Call) error {
 	if _, err := setFields(c); err != nil {
 		return err
 	}
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func setFields(c *engine.Call) (added int, err error) {
@@ -74,7 +74,8 @@ func hsetnx(c *engine.Call) error {
 		hash.Set(field, c.Args[2])
 		c.DB.Changed(key, "hset")
 	}
-	return c.Reply.Flag(!taken)
+	c.Reply.Flag(!taken)
+	return nil
 }
 
 func hincrby(c *engine.Call) error {
@@ -98,7 +99,8 @@ func hincrby(c *engine.Call) error {
 	}
 	hash.Set(field, engine.IntArg(sum))
 	c.DB.Changed(key, "hincrby")
-	return c.Reply.Int(sum)
+	c.Reply.Int(sum)
+	return nil
 }
 
 func hincrbyfloat(c *engine.Call) error {
@@ -128,11 +130,13 @@ func hincrbyfloat(c *engine.Call) error {
 	hash.Set(field, text)
 	c.DB.Changed(key, "hincrbyfloat")
 	c.PropagateAs("HSET", key, field, text) // Another machine might round otherwise.
-	return c.Reply.Bulk(text)
+	c.Reply.Bulk(text)
+	return nil
 }
 
 func hget(c *engine.Call, hash *value.Hash) error {
-	return replyField(c.Reply, hash, c.Args[1])
+	replyField(c.Reply, hash, c.Args[1])
+	return nil
 }
 
 func hmget(c *engine.Call, hash *value.Hash) error {
@@ -143,21 +147,24 @@ func hmget(c *engine.Call, hash *value.Hash) error {
 	return nil
 }
 
-func replyField(r *engine.Reply, hash *value.Hash, field []byte) error {
+func replyField(r *engine.Reply, hash *value.Hash, field []byte) {
 	if text, found := hash.Get(field); found {
-		return r.Text(text)
+		r.Text(text)
+	} else {
+		r.Null()
 	}
-	return r.Null()
 }
 
 func hexists(c *engine.Call, hash *value.Hash) error {
 	_, found := hash.Get(c.Args[1])
-	return c.Reply.Flag(found)
+	c.Reply.Flag(found)
+	return nil
 }
 
 func hstrlen(c *engine.Call, hash *value.Hash) error {
 	text, _ := hash.Get(c.Args[1])
-	return c.Reply.Count(len(text))
+	c.Reply.Count(len(text))
+	return nil
 }
 
 func hgetall(c *engine.Call, hash *value.Hash) error {

@@ -6,14 +6,12 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"pfadd":      pfadd,
-		"pfcount":    pfcount,
-		"pfmerge":    pfmerge,
-		"pfdebug":    pfdebug,
-		"pfselftest": pfselftest,
-	})
+var hyperloglogCommands = engine.Handlers{
+	"pfadd":      pfadd,
+	"pfcount":    pfcount,
+	"pfmerge":    pfmerge,
+	"pfdebug":    pfdebug,
+	"pfselftest": pfselftest,
 }
 
 // readSketch returns the HyperLogLog at key for reading, or nil if there is none.
@@ -60,7 +58,8 @@ func pfadd(c *engine.Call) error {
 		sketch.Invalidate()
 		c.DB.Changed(c.Args[0], "pfadd")
 	}
-	return c.Reply.Flag(changed)
+	c.Reply.Flag(changed)
+	return nil
 }
 
 // mergeSketches returns the union of the HyperLogLogs at keys, and whether any is dense.
@@ -87,20 +86,23 @@ func pfcount(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	return c.Reply.Int(union.Count())
+	c.Reply.Int(union.Count())
+	return nil
 }
 
 // countAndCache is a write when it fills the cache, which GET and the digest can see.
 func countAndCache(c *engine.Call, key []byte) error {
 	if _, found := c.DB.Inspect(key); !found {
-		return c.Reply.Int(0)
+		c.Reply.Int(0)
+		return nil
 	}
 	sketch, err := asSketch(c.DB.StringToReplace(key))
 	if err != nil {
 		return err
 	}
 	if count, fresh := sketch.Cached(); fresh {
-		return c.Reply.Int(count)
+		c.Reply.Int(count)
+		return nil
 	}
 	var registers hyperloglog.Registers
 	if err := sketch.MergeInto(&registers); err != nil {
@@ -113,7 +115,8 @@ func countAndCache(c *engine.Call, key []byte) error {
 	count := registers.Count()
 	writable.Cache(count)
 	c.DB.Changed(key, "")
-	return c.Reply.Int(count)
+	c.Reply.Int(count)
+	return nil
 }
 
 func pfmerge(c *engine.Call) error {
@@ -133,7 +136,8 @@ func pfmerge(c *engine.Call) error {
 	}
 	sketch.Invalidate()
 	c.DB.Changed(c.Args[0], "pfadd")
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func pfdebug(c *engine.Call) error {
@@ -148,13 +152,16 @@ func pfdebug(c *engine.Call) error {
 	wasDense := sketch.Dense()
 	switch {
 	case engine.Is(subcommand, "ENCODING") && wasDense:
-		return c.Reply.Status("dense")
+		c.Reply.Status("dense")
+		return nil
 	case engine.Is(subcommand, "ENCODING"):
-		return c.Reply.Status("sparse")
+		c.Reply.Status("sparse")
+		return nil
 	case engine.Is(subcommand, "DECODE") && wasDense:
 		return engine.DataError("ERR HLL encoding is not sparse")
 	case engine.Is(subcommand, "DECODE"):
-		return c.Reply.Text(sketch.Describe())
+		c.Reply.Text(sketch.Describe())
+		return nil
 	case !engine.Is(subcommand, "TODENSE") && !engine.Is(subcommand, "GETREG"):
 		return engine.Errorf("Unknown PFDEBUG subcommand '%s'", subcommand)
 	}
@@ -166,7 +173,8 @@ func pfdebug(c *engine.Call) error {
 		c.DB.Updated(key, "")
 	}
 	if engine.Is(subcommand, "TODENSE") {
-		return c.Reply.Flag(!wasDense)
+		c.Reply.Flag(!wasDense)
+		return nil
 	}
 	var registers hyperloglog.Registers
 	c.Reply.Array(len(registers))
@@ -181,5 +189,6 @@ func pfselftest(c *engine.Call) error {
 	if err := hyperloglog.SelfTest(); err != nil {
 		return engine.Error("TESTFAILED " + err.Error())
 	}
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }

@@ -7,19 +7,17 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"del":       countKeys((*keyspace.DB).Delete),
-		"unlink":    countKeys((*keyspace.DB).Delete),
-		"touch":     touch,
-		"exists":    countKeys(keyExists),
-		"type":      keyType,
-		"rename":    rename,
-		"renamenx":  renamenx,
-		"move":      moveKey,
-		"copy":      copyKey,
-		"randomkey": randomkey,
-	})
+var keyCommands = engine.Handlers{
+	"del":       countKeys((*keyspace.DB).Delete),
+	"unlink":    countKeys((*keyspace.DB).Delete),
+	"touch":     touch,
+	"exists":    countKeys(keyExists),
+	"type":      keyType,
+	"rename":    rename,
+	"renamenx":  renamenx,
+	"move":      moveKey,
+	"copy":      copyKey,
+	"randomkey": randomkey,
 }
 
 const errSameKey = engine.Error("ERR source and destination objects are the same")
@@ -33,7 +31,8 @@ func countKeys(act func(*keyspace.DB, []byte) bool) engine.Handler {
 				n++
 			}
 		}
-		return c.Reply.Count(n)
+		c.Reply.Count(n)
+		return nil
 	}
 }
 
@@ -53,9 +52,11 @@ func keyExists(db *keyspace.DB, key []byte) bool {
 func keyType(c *engine.Call) error {
 	item, found := c.DB.Inspect(c.Args[0])
 	if !found {
-		return c.Reply.Status("none")
+		c.Reply.Status("none")
+	} else {
+		c.Reply.Status(item.Type())
 	}
-	return c.Reply.Status(item.Type())
+	return nil
 }
 
 func rename(c *engine.Call) error {
@@ -65,7 +66,8 @@ func rename(c *engine.Call) error {
 	if !bytes.Equal(c.Args[0], c.Args[1]) {
 		renameKey(c.DB, c.Args[0], c.Args[1])
 	}
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func renamenx(c *engine.Call) error {
@@ -73,10 +75,12 @@ func renamenx(c *engine.Call) error {
 		return engine.ErrNoSuchKey
 	}
 	if c.DB.Use(c.Args[1]) {
-		return c.Reply.Int(0)
+		c.Reply.Int(0)
+		return nil
 	}
 	renameKey(c.DB, c.Args[0], c.Args[1])
-	return c.Reply.Int(1)
+	c.Reply.Int(1)
+	return nil
 }
 
 func renameKey(db *keyspace.DB, from, to []byte) {
@@ -98,12 +102,14 @@ func moveKey(c *engine.Call) error {
 		return errSameKey
 	}
 	if !c.DB.Use(key) || to.Use(key) {
-		return c.Reply.Int(0)
+		c.Reply.Int(0)
+		return nil
 	}
 	c.DB.Move(key, to, key)
 	c.DB.Changed(key, "move_from")
 	to.Changed(key, "move_to")
-	return c.Reply.Int(1)
+	c.Reply.Int(1)
+	return nil
 }
 
 func copyKey(c *engine.Call) (err error) {
@@ -124,16 +130,19 @@ func copyKey(c *engine.Call) (err error) {
 	case to == c.DB && bytes.Equal(key, newKey):
 		return errSameKey
 	case !c.DB.Touch(key) || !replace && to.Use(newKey):
-		return c.Reply.Int(0)
+		c.Reply.Int(0)
+		return nil
 	}
 	if err := c.DB.Copy(key, to, newKey); err != nil {
 		return err
 	}
 	to.Changed(newKey, "copy_to")
-	return c.Reply.Int(1)
+	c.Reply.Int(1)
+	return nil
 }
 
 func randomkey(c *engine.Call) error {
 	key, found := c.DB.RandomKey()
-	return c.Reply.BulkOrNull([]byte(key), found)
+	c.Reply.BulkOrNull([]byte(key), found)
+	return nil
 }

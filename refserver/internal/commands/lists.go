@@ -8,21 +8,19 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/value"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"lpush":   listPush(value.Head),
-		"rpush":   listPush(value.Tail),
-		"lpushx":  listPushExisting(value.Head),
-		"rpushx":  listPushExisting(value.Tail),
-		"llen":    reading(cardinality[*value.List]),
-		"lindex":  reading(lindex),
-		"lrange":  lrange,
-		"lpos":    lpos,
-		"linsert": linsert,
-		"lset":    editing(lset),
-		"lrem":    lrem,
-		"ltrim":   ltrim,
-	})
+var listCommands = engine.Handlers{
+	"lpush":   listPush(value.Head),
+	"rpush":   listPush(value.Tail),
+	"lpushx":  listPushExisting(value.Head),
+	"rpushx":  listPushExisting(value.Tail),
+	"llen":    reading(cardinality[*value.List]),
+	"lindex":  reading(lindex),
+	"lrange":  lrange,
+	"lpos":    lpos,
+	"linsert": linsert,
+	"lset":    editing(lset),
+	"lrem":    lrem,
+	"ltrim":   ltrim,
 }
 
 func listPush(end value.End) engine.Handler {
@@ -31,25 +29,28 @@ func listPush(end value.End) engine.Handler {
 		if err != nil {
 			return err
 		}
-		return pushElements(c, list, end)
+		pushElements(c, list, end)
+		return nil
 	}
 }
 
 func listPushExisting(end value.End) engine.Handler {
 	return editing(func(c *engine.Call, list *value.List) error {
 		if list == nil {
-			return c.Reply.Int(0)
+			c.Reply.Int(0)
+		} else {
+			pushElements(c, list, end)
 		}
-		return pushElements(c, list, end)
+		return nil
 	})
 }
 
-func pushElements(c *engine.Call, list *value.List, end value.End) error {
+func pushElements(c *engine.Call, list *value.List, end value.End) {
 	for _, element := range c.Args[1:] {
 		list.Push(end, element)
 	}
 	c.DB.Changed(c.Args[0], atEnd(end, "lpush", "rpush"))
-	return c.Reply.Count(list.Len())
+	c.Reply.Count(list.Len())
 }
 
 // position turns an index that may count from the end into one from the head.
@@ -60,7 +61,8 @@ func position(list *value.List, index int64) (at int, inRange bool) {
 
 func lindex(c *engine.Call, list *value.List) error {
 	if list == nil {
-		return c.Reply.Null()
+		c.Reply.Null()
+		return nil
 	}
 	index, err := engine.Int(c.Args[1])
 	if err != nil {
@@ -68,9 +70,11 @@ func lindex(c *engine.Call, list *value.List) error {
 	}
 	at, inRange := position(list, index)
 	if !inRange {
-		return c.Reply.Null()
+		c.Reply.Null()
+	} else {
+		c.Reply.Bulk(list.At(at))
 	}
-	return c.Reply.Bulk(list.At(at))
+	return nil
 }
 
 func lrange(c *engine.Call) error {
@@ -152,7 +156,8 @@ func lpos(c *engine.Call) error {
 	if search.counted {
 		c.Reply.Array(len(indexes))
 	} else if len(indexes) == 0 {
-		return c.Reply.Null()
+		c.Reply.Null()
+		return nil
 	}
 	for _, index := range indexes {
 		c.Reply.Count(index)
@@ -171,18 +176,21 @@ func linsert(c *engine.Call) error {
 		return err
 	}
 	if list == nil {
-		return c.Reply.Int(0)
+		c.Reply.Int(0)
+		return nil
 	}
 	index := list.Index(pivot)
 	if index < 0 {
-		return c.Reply.Int(-1)
+		c.Reply.Int(-1)
+		return nil
 	}
 	if side == value.Tail {
 		index++
 	}
 	list.Insert(index, element)
 	c.DB.Changed(key, "linsert")
-	return c.Reply.Count(list.Len())
+	c.Reply.Count(list.Len())
+	return nil
 }
 
 func lset(c *engine.Call, list *value.List) error {
@@ -199,7 +207,8 @@ func lset(c *engine.Call, list *value.List) error {
 	}
 	list.Set(at, c.Args[2])
 	c.DB.Changed(c.Args[0], "lset")
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func lrem(c *engine.Call) error {
@@ -212,7 +221,8 @@ func lrem(c *engine.Call) error {
 		return err
 	}
 	if list == nil {
-		return c.Reply.Int(0)
+		c.Reply.Int(0)
+		return nil
 	}
 	from, limit := value.Head, list.Len()
 	if count > 0 {
@@ -224,7 +234,8 @@ func lrem(c *engine.Call) error {
 	if removed > 0 {
 		c.DB.Changed(c.Args[0], "lrem")
 	}
-	return c.Reply.Count(removed)
+	c.Reply.Count(removed)
+	return nil
 }
 
 func ltrim(c *engine.Call) error {
@@ -237,7 +248,8 @@ func ltrim(c *engine.Call) error {
 		return err
 	}
 	if list == nil {
-		return c.Reply.OK()
+		c.Reply.OK()
+		return nil
 	}
 	first, end := indexes.within(list.Len())
 	if end-first == list.Len() {
@@ -246,5 +258,6 @@ func ltrim(c *engine.Call) error {
 	list.Drop(value.Tail, list.Len()-end)
 	list.Drop(value.Head, first)
 	c.DB.Changed(c.Args[0], "ltrim")
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }

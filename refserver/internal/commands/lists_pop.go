@@ -8,23 +8,21 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/value"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"lpop":       listPop(value.Head),
-		"rpop":       listPop(value.Tail),
-		"blpop":      blockingListPop(value.Head),
-		"brpop":      blockingListPop(value.Tail),
-		"lmpop":      lmpop,
-		"blmpop":     blmpop,
-		"lmove":      lmove,
-		"blmove":     blmove,
-		"rpoplpush":  rpoplpush,
-		"brpoplpush": brpoplpush,
-	})
+var listPopCommands = engine.Handlers{
+	"lpop":       listPop(value.Head),
+	"rpop":       listPop(value.Tail),
+	"blpop":      blockingListPop(value.Head),
+	"brpop":      blockingListPop(value.Tail),
+	"lmpop":      lmpop,
+	"blmpop":     blmpop,
+	"lmove":      lmove,
+	"blmove":     blmove,
+	"rpoplpush":  rpoplpush,
+	"brpoplpush": brpoplpush,
 }
 
 // popElements removes elements from one end, and writes each to the reply.
-func popElements(c *engine.Call, key []byte, list *value.List, end value.End, count int) error {
+func popElements(c *engine.Call, key []byte, list *value.List, end value.End, count int) {
 	for range count {
 		c.Reply.Bulk(list.Peek(end))
 		list.Drop(end, 1)
@@ -32,7 +30,6 @@ func popElements(c *engine.Call, key []byte, list *value.List, end value.End, co
 	if count > 0 {
 		c.DB.Changed(key, atEnd(end, "lpop", "rpop"))
 	}
-	return nil
 }
 
 func listPop(end value.End) engine.Handler {
@@ -49,13 +46,16 @@ func listPop(end value.End) engine.Handler {
 		case err != nil:
 			return err
 		case list == nil && counted:
-			return c.Reply.NullArray()
+			c.Reply.NullArray()
+			return nil
 		case list == nil:
-			return c.Reply.Null()
+			c.Reply.Null()
+			return nil
 		case counted:
 			c.Reply.Array(atMost(count, list.Len()))
 		}
-		return popElements(c, c.Args[0], list, end, atMost(count, list.Len()))
+		popElements(c, c.Args[0], list, end, atMost(count, list.Len()))
+		return nil
 	}
 }
 
@@ -76,7 +76,8 @@ func blockingListPop(end value.End) engine.Handler {
 		c.PropagateAs(atEnd(end, "LPOP", "RPOP"), key)
 		c.Reply.Array(2)
 		c.Reply.Bulk(key)
-		return popElements(c, key, list, end, 1)
+		popElements(c, key, list, end, 1)
+		return nil
 	}
 }
 
@@ -85,7 +86,7 @@ func lmpop(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	return pop.fromList(c, c.Reply.NullArray)
+	return pop.fromList(c, replyNonePopped)
 }
 
 func blmpop(c *engine.Call) error {
@@ -97,23 +98,24 @@ func blmpop(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	return pop.fromList(c, func() error { return blockOn(c, pop.keys, "list", timeout) })
+	return pop.fromList(c, func(c *engine.Call) error { return blockOn(c, pop.keys, "list", timeout) })
 }
 
-func (pop multiPop) fromList(c *engine.Call, ifEmpty func() error) error {
+func (pop multiPop) fromList(c *engine.Call, ifEmpty engine.Handler) error {
 	list, key, err := firstFilled[*value.List](c.DB, pop.keys)
 	if err != nil {
 		return err
 	}
 	if list == nil {
-		return ifEmpty()
+		return ifEmpty(c)
 	}
 	count := atMost(pop.count, list.Len())
 	c.PropagateAs(atEnd(pop.end, "LPOP", "RPOP"), key, engine.IntArg(int64(count)))
 	c.Reply.Array(2)
 	c.Reply.Bulk(key)
 	c.Reply.Array(count)
-	return popElements(c, key, list, pop.end, count)
+	popElements(c, key, list, pop.end, count)
+	return nil
 }
 
 // listMove takes an element from the first key's list to the second's.
@@ -175,7 +177,8 @@ func (m listMove) now(c *engine.Call) error {
 		return err
 	}
 	if source == nil {
-		return c.Reply.Null()
+		c.Reply.Null()
+		return nil
 	}
 	destination, err := keyspace.EditOrCreate(c.DB, c.Args[1], value.NewList)
 	if err != nil {
@@ -186,5 +189,6 @@ func (m listMove) now(c *engine.Call) error {
 	destination.Push(m.to, element)
 	c.DB.Changed(c.Args[1], atEnd(m.to, "lpush", "rpush"))
 	c.DB.Changed(c.Args[0], atEnd(m.from, "lpop", "rpop"))
-	return c.Reply.Bulk(element)
+	c.Reply.Bulk(element)
+	return nil
 }

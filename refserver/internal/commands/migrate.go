@@ -10,9 +10,7 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{"migrate": migrate})
-}
+var migrateCommands = engine.Handlers{"migrate": migrate}
 
 // migration is the request of MIGRATE.
 type migration struct {
@@ -71,7 +69,8 @@ func migrate(c *engine.Call) error {
 		return err
 	}
 	if len(migrants) == 0 {
-		return c.Reply.Status("NOKEY")
+		c.Reply.Status("NOKEY")
+		return nil
 	}
 	link, err := migrationLinksPart.Of(c.Server).open(m)
 	if err != nil {
@@ -87,7 +86,8 @@ func migrate(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 // pack returns those of the keys that exist.

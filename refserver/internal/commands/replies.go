@@ -24,18 +24,19 @@ func beginPair(r *engine.Reply) *engine.Reply {
 }
 
 // replyEach writes an array with an element for each item.
-func replyEach[T any](r *engine.Reply, items iter.Seq[T], reply func(*engine.Reply, T) error) error {
+func replyEach[T any](r *engine.Reply, items iter.Seq[T], reply func(*engine.Reply, T)) {
 	mark, count := r.Mark(), 0
 	for item := range items {
 		reply(r, item)
 		count++
 	}
-	return r.Enclose(mark, resp.Array, count)
+	r.Enclose(mark, resp.Array, count)
 }
 
-func replyIfKnown(r *engine.Reply, n int64, known bool) error {
+func replyIfKnown(r *engine.Reply, n int64, known bool) {
 	if !known {
-		return r.Null()
+		r.Null()
+	} else {
+		r.Int(n)
 	}
-	return r.Int(n)
 }

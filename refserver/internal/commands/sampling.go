@@ -10,12 +10,10 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/value"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"srandmember": srandmember,
-		"hrandfield":  hrandfield,
-		"zrandmember": zrandmember,
-	})
+var samplingCommands = engine.Handlers{
+	"srandmember": srandmember,
+	"hrandfield":  hrandfield,
+	"zrandmember": zrandmember,
 }
 
 // maxSampleCount bounds a sample with repeats, as proto-max-bulk-len does its
@@ -106,15 +104,18 @@ func zrandmember(c *engine.Call) error {
 	return replySample(c, s, zset, c.Reply.Double)
 }
 
-func replySample[V any](c *engine.Call, s sample, from pool[V], replyValue func(V) error) error {
+func replySample[V any](c *engine.Call, s sample, from pool[V], replyValue func(V)) error {
 	switch {
 	case from.Len() == 0 && s.counted:
-		return c.Reply.EmptyArray()
+		c.Reply.EmptyArray()
+		return nil
 	case from.Len() == 0:
-		return c.Reply.Null()
+		c.Reply.Null()
+		return nil
 	case !s.counted:
 		name, _ := from.Random(c.Rand())
-		return c.Reply.Text(name)
+		c.Reply.Text(name)
+		return nil
 	case s.count < -maxSampleCount:
 		return engine.Errorf("count is out of range, a sample with repeats has at most %d elements", maxSampleCount)
 	}

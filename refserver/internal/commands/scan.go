@@ -11,9 +11,7 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{"keys": listKeys, "scan": scanKeys})
-}
+var scanCommands = engine.Handlers{"keys": listKeys, "scan": scanKeys}
 
 // scan is the arguments of SCAN, HSCAN, SSCAN or ZSCAN.
 type scan struct {
@@ -69,10 +67,10 @@ func (s scan) matches(name string) bool {
 	return s.pattern == "*" || glob.Match(s.pattern, name)
 }
 
-func (scan) reply(c *engine.Call, cursor uint64, items []string) error {
+func (scan) reply(c *engine.Call, cursor uint64, items []string) {
 	c.Reply.Array(2)
-	_ = c.Reply.Text(strconv.FormatUint(cursor, 10))
-	return c.Reply.Texts(items...)
+	c.Reply.Text(strconv.FormatUint(cursor, 10))
+	c.Reply.Texts(items...)
 }
 
 func scanKeys(c *engine.Call) error {
@@ -91,7 +89,8 @@ func scanKeys(c *engine.Call) error {
 		holds := c.DB.Type([]byte(key))
 		return holds == "none" || s.typeName != nil && !strings.EqualFold(holds, *s.typeName)
 	})
-	return s.reply(c, cursor, keys)
+	s.reply(c, cursor, keys)
+	return nil
 }
 
 func listKeys(c *engine.Call) error {
@@ -99,9 +98,10 @@ func listKeys(c *engine.Call) error {
 	mark, n := c.Reply.Mark(), 0
 	for key, item := range c.DB.All() {
 		if !c.DB.Expired(item) && filter.matches(key) {
-			_ = c.Reply.Text(key)
+			c.Reply.Text(key)
 			n++
 		}
 	}
-	return c.Reply.Enclose(mark, resp.Array, n)
+	c.Reply.Enclose(mark, resp.Array, n)
+	return nil
 }

@@ -7,12 +7,10 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/value"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"hscan": scanning(hscan),
-		"sscan": scanning(sscan),
-		"zscan": scanning(zscan),
-	})
+var scanCollectionsCommands = engine.Handlers{
+	"hscan": scanning(hscan),
+	"sscan": scanning(sscan),
+	"zscan": scanning(zscan),
 }
 
 // scanning returns the handler that takes one step through the collection at a key.
@@ -26,14 +24,16 @@ func scanning[T collection](step func(scan, T) (cursor uint64, items []string)) 
 			return err
 		}
 		if v.Len() == 0 {
-			return scan{}.reply(c, 0, nil)
+			scan{}.reply(c, 0, nil)
+			return nil
 		}
 		s, err := parseScan(c.Args[1:], false)
 		if err != nil {
 			return err
 		}
 		cursor, items := step(s, v)
-		return s.reply(c, cursor, items)
+		s.reply(c, cursor, items)
+		return nil
 	}
 }
 

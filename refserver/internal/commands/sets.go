@@ -8,17 +8,15 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/value"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"sadd":       sadd,
-		"srem":       removeNamed[*value.Set]("srem"),
-		"smove":      smove,
-		"spop":       spop,
-		"scard":      reading(cardinality[*value.Set]),
-		"sismember":  reading(sismember),
-		"smismember": reading(smismember),
-		"smembers":   reading(smembers),
-	})
+var setCommands = engine.Handlers{
+	"sadd":       sadd,
+	"srem":       removeNamed[*value.Set]("srem"),
+	"smove":      smove,
+	"spop":       spop,
+	"scard":      reading(cardinality[*value.Set]),
+	"sismember":  reading(sismember),
+	"smismember": reading(smismember),
+	"smembers":   reading(smembers),
 }
 
 func sadd(c *engine.Call) error {
@@ -38,7 +36,8 @@ func sadd(c *engine.Call) error {
 	if set.Len() > before {
 		c.DB.Changed(c.Args[0], "sadd")
 	}
-	return c.Reply.Count(set.Len() - before)
+	c.Reply.Count(set.Len() - before)
+	return nil
 }
 
 func smove(c *engine.Call) error {
@@ -49,13 +48,15 @@ func smove(c *engine.Call) error {
 	}
 	destination, err := keyspace.Edit[*value.Set](c.DB, to)
 	if source == nil {
-		return c.Reply.Int(0) // The destination's type does not matter then.
+		c.Reply.Int(0) // The destination's type does not matter then.
+		return nil
 	}
 	if err != nil {
 		return err
 	}
 	if held := source.Has(member); !held || source == destination {
-		return c.Reply.Flag(held)
+		c.Reply.Flag(held)
+		return nil
 	}
 	source.Remove(member)
 	c.DB.Changed(from, "srem")
@@ -64,7 +65,8 @@ func smove(c *engine.Call) error {
 	} else if destination.Add(member) {
 		c.DB.Changed(to, "sadd")
 	}
-	return c.Reply.Int(1)
+	c.Reply.Int(1)
+	return nil
 }
 
 func spop(c *engine.Call) error {
@@ -84,7 +86,8 @@ func spop(c *engine.Call) error {
 	if counted {
 		c.Reply.Set(popping)
 	} else if set == nil {
-		return c.Reply.Null()
+		c.Reply.Null()
+		return nil
 	}
 	if popping == 0 {
 		return nil
@@ -111,7 +114,8 @@ func spop(c *engine.Call) error {
 }
 
 func sismember(c *engine.Call, set *value.Set) error {
-	return c.Reply.Flag(set.Has(c.Args[1]))
+	c.Reply.Flag(set.Has(c.Args[1]))
+	return nil
 }
 
 func smismember(c *engine.Call, set *value.Set) error {

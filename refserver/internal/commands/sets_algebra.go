@@ -10,16 +10,14 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/value"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"sinter":      setOperation(setIntersection).reply,
-		"sunion":      setOperation(setUnion).reply,
-		"sdiff":       setOperation(setDifference).reply,
-		"sinterstore": setOperation(setIntersection).store,
-		"sunionstore": setOperation(setUnion).store,
-		"sdiffstore":  setOperation(setDifference).store,
-		"sintercard":  sintercard,
-	})
+var setAlgebraCommands = engine.Handlers{
+	"sinter":      setOperation(setIntersection).reply,
+	"sunion":      setOperation(setUnion).reply,
+	"sdiff":       setOperation(setDifference).reply,
+	"sinterstore": setOperation(setIntersection).store,
+	"sunionstore": setOperation(setUnion).store,
+	"sdiffstore":  setOperation(setDifference).store,
+	"sintercard":  sintercard,
 }
 
 // setOperation yields each member of its result once. It may reorder the sets,
@@ -36,7 +34,8 @@ func (operation setOperation) reply(c *engine.Call) error {
 		c.Reply.Text(member)
 		count++
 	}
-	return c.Reply.Enclose(mark, resp.Set, count)
+	c.Reply.Enclose(mark, resp.Set, count)
+	return nil
 }
 
 func (operation setOperation) store(c *engine.Call) error {
@@ -49,7 +48,8 @@ func (operation setOperation) store(c *engine.Call) error {
 		result.Add([]byte(member))
 	}
 	c.DB.Put(c.Args[0], result, c.Command.Name)
-	return c.Reply.Count(result.Len())
+	c.Reply.Count(result.Len())
+	return nil
 }
 
 func sintercard(c *engine.Call) error {
@@ -68,7 +68,8 @@ func sintercard(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	return c.Reply.Int(countUpTo(setIntersection(sets), limit))
+	c.Reply.Int(countUpTo(setIntersection(sets), limit))
+	return nil
 }
 
 // parseCardinalityLimit reads the options of SINTERCARD and ZINTERCARD.

@@ -13,9 +13,7 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/value"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{"sort": sortKey, "sort_ro": sortKey})
-}
+var sortCommands = engine.Handlers{"sort": sortKey, "sort_ro": sortKey}
 
 // sorting is the request of SORT or SORT_RO.
 type sorting struct {
@@ -51,7 +49,8 @@ func sortKey(c *engine.Call) error {
 		return err
 	}
 	if s.storing {
-		return s.store(c, elements)
+		s.store(c, elements)
+		return nil
 	}
 	c.Reply.Array(len(elements) * len(s.gets))
 	for _, element := range elements {
@@ -69,7 +68,7 @@ func sortKey(c *engine.Call) error {
 	return nil
 }
 
-func (s *sorting) store(c *engine.Call, elements []string) error {
+func (s *sorting) store(c *engine.Call, elements []string) {
 	list := value.NewList(c.Limits())
 	for _, element := range elements {
 		for _, pattern := range s.gets {
@@ -78,7 +77,7 @@ func (s *sorting) store(c *engine.Call, elements []string) error {
 		}
 	}
 	c.DB.Put(s.destination, list, "sortstore")
-	return c.Reply.Count(list.Len())
+	c.Reply.Count(list.Len())
 }
 
 func parseSorting(c *engine.Call) (s sorting, err error) {

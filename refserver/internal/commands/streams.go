@@ -10,16 +10,14 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/value"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"xadd":      xadd,
-		"xtrim":     xtrim,
-		"xdel":      editing(xdel),
-		"xsetid":    xsetid,
-		"xlen":      reading(cardinality[*value.Stream]),
-		"xrange":    streamRange(false),
-		"xrevrange": streamRange(true),
-	})
+var streamCommands = engine.Handlers{
+	"xadd":      xadd,
+	"xtrim":     xtrim,
+	"xdel":      editing(xdel),
+	"xsetid":    xsetid,
+	"xlen":      reading(cardinality[*value.Stream]),
+	"xrange":    streamRange(false),
+	"xrevrange": streamRange(true),
 }
 
 // streamWrite is the request of XADD or XTRIM, but for its key.
@@ -133,7 +131,8 @@ func xadd(c *engine.Call) error {
 	}
 	key, fields := c.Args[0], w.entry[1:]
 	if w.onlyExisting && !c.DB.Use(key) {
-		return c.Reply.Null()
+		c.Reply.Null()
+		return nil
 	}
 	stream, err := keyspace.EditOrCreate(c.DB, key, value.NewStream)
 	if err != nil {
@@ -149,7 +148,8 @@ func xadd(c *engine.Call) error {
 	if c.Propagating() {
 		c.PropagateAs("XADD", slices.Concat(w.exactly(key, stream), [][]byte{id.Append(nil)}, fields)...)
 	}
-	return replyID(c.Reply, id)
+	replyID(c.Reply, id)
+	return nil
 }
 
 func xtrim(c *engine.Call) error {
@@ -165,12 +165,14 @@ func xtrim(c *engine.Call) error {
 	if removed > 0 && w.trim.Approximate {
 		c.PropagateAs("XTRIM", w.exactly(c.Args[0], stream)...)
 	}
-	return c.Reply.Count(removed)
+	c.Reply.Count(removed)
+	return nil
 }
 
 func xdel(c *engine.Call, stream *value.Stream) error {
 	if stream == nil {
-		return c.Reply.Int(0)
+		c.Reply.Int(0)
+		return nil
 	}
 	deleted, err := countIDs(c.Args[1:], stream.Delete)
 	if err != nil {
@@ -179,7 +181,8 @@ func xdel(c *engine.Call, stream *value.Stream) error {
 	if deleted > 0 {
 		c.DB.Changed(c.Args[0], "xdel")
 	}
-	return c.Reply.Count(deleted)
+	c.Reply.Count(deleted)
+	return nil
 }
 
 // streamCounters is the request of XSETID.
@@ -234,7 +237,8 @@ func xsetid(c *engine.Call) error {
 		stream.EntriesAdded = set.entriesAdded
 	}
 	c.DB.Updated(c.Args[0], "xsetid")
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func streamRange(reverse bool) engine.Handler {
@@ -259,18 +263,21 @@ func streamRange(reverse bool) engine.Handler {
 			return err
 		}
 		if stream != nil && count <= 0 {
-			return c.Reply.NullArray()
+			c.Reply.NullArray()
+		} else {
+			replyEach(c.Reply, upTo(count, stream.Range(first, last, reverse)), replyEntry)
 		}
-		return replyEach(c.Reply, upTo(count, stream.Range(first, last, reverse)), replyEntry)
+		return nil
 	}
 }
 
 // replyEntry writes an ID and its fields. An entry that was deleted has none.
-func replyEntry(r *engine.Reply, entry value.Entry) error {
+func replyEntry(r *engine.Reply, entry value.Entry) {
 	r.Array(2)
 	replyID(r, entry.ID)
 	if entry.Fields == nil {
-		return r.NullArray()
+		r.NullArray()
+	} else {
+		r.Texts(entry.Fields...)
 	}
-	return r.Texts(entry.Fields...)
 }

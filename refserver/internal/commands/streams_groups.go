@@ -8,21 +8,19 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/value"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"xgroup|create":         xgroupCreate,
-		"xgroup|setid":          xgroupSetID,
-		"xgroup|destroy":        xgroupDestroy,
-		"xgroup|createconsumer": xgroupCreateConsumer,
-		"xgroup|delconsumer":    xgroupDelConsumer,
-		"xgroup|help": engine.Help(
-			"CREATE key group id|$ [MKSTREAM] [ENTRIESREAD n]: add a group that reads on from id, or from the end",
-			"SETID key group id|$ [ENTRIESREAD n]: move a group to another position",
-			"DESTROY key group: remove a group with its consumers and pending entries",
-			"CREATECONSUMER key group consumer: add a consumer to a group",
-			"DELCONSUMER key group consumer: remove a consumer and forget its pending entries",
-		),
-	})
+var streamGroupsCommands = engine.Handlers{
+	"xgroup|create":         xgroupCreate,
+	"xgroup|setid":          xgroupSetID,
+	"xgroup|destroy":        xgroupDestroy,
+	"xgroup|createconsumer": xgroupCreateConsumer,
+	"xgroup|delconsumer":    xgroupDelConsumer,
+	"xgroup|help": engine.Help(
+		"CREATE key group id|$ [MKSTREAM] [ENTRIESREAD n]: add a group that reads on from id, or from the end",
+		"SETID key group id|$ [ENTRIESREAD n]: move a group to another position",
+		"DESTROY key group: remove a group with its consumers and pending entries",
+		"CREATECONSUMER key group consumer: add a consumer to a group",
+		"DELCONSUMER key group consumer: remove a consumer and forget its pending entries",
+	),
 }
 
 // groupOptions are those of XGROUP CREATE and XGROUP SETID.
@@ -100,7 +98,8 @@ func xgroupCreate(c *engine.Call) error {
 	} else {
 		c.DB.Updated(key, "xgroup-create")
 	}
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func xgroupSetID(c *engine.Call) error {
@@ -124,7 +123,8 @@ func xgroupSetID(c *engine.Call) error {
 	}
 	group.LastID, group.EntriesRead = id, options.entriesRead
 	c.DB.Updated(c.Args[0], "xgroup-setid")
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func xgroupDestroy(c *engine.Call) error {
@@ -137,7 +137,8 @@ func xgroupDestroy(c *engine.Call) error {
 		c.DB.Updated(c.Args[0], "xgroup-destroy")
 		c.Server.MarkReady(c.DB, c.Args[0]) // Its blocked consumers get an error.
 	}
-	return c.Reply.Flag(group != nil)
+	c.Reply.Flag(group != nil)
+	return nil
 }
 
 func xgroupCreateConsumer(c *engine.Call) error {
@@ -150,7 +151,8 @@ func xgroupCreateConsumer(c *engine.Call) error {
 		group.AddConsumer(c.Args[2], c.Now())
 		c.DB.Updated(c.Args[0], "xgroup-createconsumer")
 	}
-	return c.Reply.Flag(isNew)
+	c.Reply.Flag(isNew)
+	return nil
 }
 
 func xgroupDelConsumer(c *engine.Call) error {
@@ -160,10 +162,12 @@ func xgroupDelConsumer(c *engine.Call) error {
 	}
 	consumer := group.Consumer(c.Args[2])
 	if consumer == nil {
-		return c.Reply.Int(0)
+		c.Reply.Int(0)
+		return nil
 	}
 	pending := consumer.PendingCount()
 	group.RemoveConsumer(consumer)
 	c.DB.Updated(c.Args[0], "xgroup-delconsumer")
-	return c.Reply.Count(pending)
+	c.Reply.Count(pending)
+	return nil
 }

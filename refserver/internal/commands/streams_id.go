@@ -113,7 +113,7 @@ func (id newID) after(last value.StreamID, now int64) (value.StreamID, error) {
 	return next, engine.DataError("ERR The ID specified in XADD is equal or smaller than the target stream top item")
 }
 
-func replyID(r *engine.Reply, id value.StreamID) error {
+func replyID(r *engine.Reply, id value.StreamID) {
 	var room [41]byte
-	return r.Bulk(id.Append(room[:0]))
+	r.Bulk(id.Append(room[:0]))
 }

@@ -5,17 +5,15 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/value"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"xinfo|stream":    describing(xinfoStream),
-		"xinfo|groups":    describing(xinfoGroups),
-		"xinfo|consumers": describing(xinfoConsumers),
-		"xinfo|help": engine.Help(
-			"STREAM key [FULL [COUNT n]]: a stream's counters and its ends, or with FULL its first entries and all its groups",
-			"GROUPS key: the position, lag and size of each consumer group",
-			"CONSUMERS key group: the pending entries and idle times of each consumer",
-		),
-	})
+var streamInfoCommands = engine.Handlers{
+	"xinfo|stream":    describing(xinfoStream),
+	"xinfo|groups":    describing(xinfoGroups),
+	"xinfo|consumers": describing(xinfoConsumers),
+	"xinfo|help": engine.Help(
+		"STREAM key [FULL [COUNT n]]: a stream's counters and its ends, or with FULL its first entries and all its groups",
+		"GROUPS key: the position, lag and size of each consumer group",
+		"CONSUMERS key group: the pending entries and idle times of each consumer",
+	),
 }
 
 func describing(describe func(*engine.Call, *value.Stream) error) engine.Handler {
@@ -40,11 +38,13 @@ func xinfoStream(c *engine.Call, stream *value.Stream) (err error) {
 	case options.More():
 		return c.SubcommandError()
 	case !full:
-		return replyStreamSummary(c.Reply, stream)
+		replyStreamSummary(c.Reply, stream)
+		return nil
 	case count < 0:
 		count = defaultCount
 	}
-	return streamDetail{count}.stream(c.Reply, stream)
+	streamDetail{count}.stream(c.Reply, stream)
+	return nil
 }
 
 // replyStreamCounters opens a map, with room for so many more fields.
@@ -60,45 +60,46 @@ func replyStreamCounters(r *engine.Reply, stream *value.Stream, more int) {
 	replyID(r.Field("recorded-first-entry-id"), stream.FirstID())
 }
 
-func replyStreamSummary(r *engine.Reply, stream *value.Stream) error {
+func replyStreamSummary(r *engine.Reply, stream *value.Stream) {
 	replyStreamCounters(r, stream, 3)
 	r.Field("groups").Count(stream.GroupCount())
 	if stream.Len() == 0 {
 		r.Field("first-entry").Null()
-		return r.Field("last-entry").Null()
+		r.Field("last-entry").Null()
+		return
 	}
 	replyEntry(r.Field("first-entry"), stream.First())
-	return replyEntry(r.Field("last-entry"), stream.Last())
+	replyEntry(r.Field("last-entry"), stream.Last())
 }
 
 // streamDetail writes XINFO STREAM FULL, with up to count items in each list of entries.
 type streamDetail struct{ count int64 }
 
-func (d streamDetail) stream(r *engine.Reply, stream *value.Stream) error {
+func (d streamDetail) stream(r *engine.Reply, stream *value.Stream) {
 	replyStreamCounters(r, stream, 2)
 	replyEach(r.Field("entries"), upTo(d.count, stream.Range(value.StreamID{}, value.MaxStreamID, false)), replyEntry)
-	return replyEach(r.Field("groups"), stream.Groups(), d.group)
+	replyEach(r.Field("groups"), stream.Groups(), d.group)
 }
 
-func (d streamDetail) group(r *engine.Reply, group *value.Group) error {
+func (d streamDetail) group(r *engine.Reply, group *value.Group) {
 	r.Map(7)
 	r.Field("name").Text(group.Name)
 	replyGroupPosition(r, group)
 	r.Field("pel-count").Count(group.PendingCount())
 	d.pending(r.Field("pending"), group, nil)
-	return replyEach(r.Field("consumers"), group.Consumers(), func(r *engine.Reply, consumer *value.Consumer) error {
+	replyEach(r.Field("consumers"), group.Consumers(), func(r *engine.Reply, consumer *value.Consumer) {
 		r.Map(5)
 		r.Field("name").Text(consumer.Name)
 		r.Field("seen-time").Int(consumer.SeenAt)
 		r.Field("active-time").Int(consumer.ActiveAt)
 		r.Field("pel-count").Count(consumer.PendingCount())
-		return d.pending(r.Field("pending"), group, consumer)
+		d.pending(r.Field("pending"), group, consumer)
 	})
 }
 
 // pending lists one consumer's entries, or if that is nil everyone's with their owners.
-func (d streamDetail) pending(r *engine.Reply, group *value.Group, consumer *value.Consumer) error {
-	return replyEach(r, upTo(d.count, group.PendingFrom(value.StreamID{}, consumer)), func(r *engine.Reply, p value.Pending) error {
+func (d streamDetail) pending(r *engine.Reply, group *value.Group, consumer *value.Consumer) {
+	replyEach(r, upTo(d.count, group.PendingFrom(value.StreamID{}, consumer)), func(r *engine.Reply, p value.Pending) {
 		if consumer == nil {
 			r.Array(4)
 			replyID(r, p.ID)
@@ -108,26 +109,27 @@ func (d streamDetail) pending(r *engine.Reply, group *value.Group, consumer *val
 			replyID(r, p.ID)
 		}
 		r.Int(p.DeliveredAt)
-		return r.Int(p.Deliveries)
+		r.Int(p.Deliveries)
 	})
 }
 
 // replyGroupPosition writes three fields.
-func replyGroupPosition(r *engine.Reply, group *value.Group) error {
+func replyGroupPosition(r *engine.Reply, group *value.Group) {
 	replyID(r.Field("last-delivered-id"), group.LastID)
 	replyIfKnown(r.Field("entries-read"), group.EntriesRead, group.EntriesRead != value.Unknown)
 	lag, known := group.Lag()
-	return replyIfKnown(r.Field("lag"), lag, known)
+	replyIfKnown(r.Field("lag"), lag, known)
 }
 
 func xinfoGroups(c *engine.Call, stream *value.Stream) error {
-	return replyEach(c.Reply, stream.Groups(), func(r *engine.Reply, group *value.Group) error {
+	replyEach(c.Reply, stream.Groups(), func(r *engine.Reply, group *value.Group) {
 		r.Map(6)
 		r.Field("name").Text(group.Name)
 		r.Field("consumers").Count(group.ConsumerCount())
 		r.Field("pending").Count(group.PendingCount())
-		return replyGroupPosition(r, group)
+		replyGroupPosition(r, group)
 	})
+	return nil
 }
 
 func xinfoConsumers(c *engine.Call, stream *value.Stream) error {
@@ -135,14 +137,16 @@ func xinfoConsumers(c *engine.Call, stream *value.Stream) error {
 	if group == nil {
 		return errNoGroup(c.Args[0], c.Args[1])
 	}
-	return replyEach(c.Reply, group.Consumers(), func(r *engine.Reply, consumer *value.Consumer) error {
+	replyEach(c.Reply, group.Consumers(), func(r *engine.Reply, consumer *value.Consumer) {
 		r.Map(4)
 		r.Field("name").Text(consumer.Name)
 		r.Field("pending").Count(consumer.PendingCount())
 		r.Field("idle").Int(max(c.Now()-consumer.SeenAt, 0))
 		if consumer.ActiveAt == value.Unknown {
-			return r.Field("inactive").Int(value.Unknown)
+			r.Field("inactive").Int(value.Unknown)
+		} else {
+			r.Field("inactive").Int(c.Now() - consumer.ActiveAt)
 		}
-		return r.Field("inactive").Int(c.Now() - consumer.ActiveAt)
 	})
+	return nil
 }

@@ -12,13 +12,11 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/value"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"xack":       xack,
-		"xpending":   xpending,
-		"xclaim":     xclaim,
-		"xautoclaim": xautoclaim,
-	})
+var streamPendingCommands = engine.Handlers{
+	"xack":       xack,
+	"xpending":   xpending,
+	"xclaim":     xclaim,
+	"xautoclaim": xautoclaim,
 }
 
 func xack(c *engine.Call) error {
@@ -27,7 +25,8 @@ func xack(c *engine.Call) error {
 		return err
 	}
 	if g.Group == nil {
-		return c.Reply.Int(0)
+		c.Reply.Int(0)
+		return nil
 	}
 	acknowledged, err := countIDs(c.Args[2:], g.Ack)
 	if err != nil {
@@ -36,7 +35,8 @@ func xack(c *engine.Call) error {
 	if acknowledged > 0 {
 		c.DB.Updated(c.Args[0], "")
 	}
-	return c.Reply.Count(acknowledged)
+	c.Reply.Count(acknowledged)
+	return nil
 }
 
 // idleFor reports whether an entry has been pending for so many milliseconds. Zero is no condition.
@@ -107,24 +107,27 @@ func xpending(c *engine.Call) (err error) {
 		return errNoKeyOrGroup(c.Args[0], c.Args[1])
 	}
 	if summary {
-		return replyPendingSummary(c.Reply, group)
+		replyPendingSummary(c.Reply, group)
+	} else {
+		replyEach(c.Reply, slices.Values(query.find(group, c.Now())), func(r *engine.Reply, p value.Pending) {
+			r.Array(4)
+			replyID(r, p.ID)
+			r.Text(p.Consumer)
+			r.Int(max(c.Now()-p.DeliveredAt, 0))
+			r.Int(p.Deliveries)
+		})
 	}
-	return replyEach(c.Reply, slices.Values(query.find(group, c.Now())), func(r *engine.Reply, p value.Pending) error {
-		r.Array(4)
-		replyID(r, p.ID)
-		r.Text(p.Consumer)
-		r.Int(max(c.Now()-p.DeliveredAt, 0))
-		return r.Int(p.Deliveries)
-	})
+	return nil
 }
 
-func replyPendingSummary(r *engine.Reply, group *value.Group) error {
+func replyPendingSummary(r *engine.Reply, group *value.Group) {
 	r.Array(4)
 	r.Count(group.PendingCount())
 	if group.PendingCount() == 0 {
 		r.Null()
 		r.Null()
-		return r.NullArray()
+		r.NullArray()
+		return
 	}
 	first, last := group.PendingBounds()
 	replyID(r, first)
@@ -136,7 +139,7 @@ func replyPendingSummary(r *engine.Reply, group *value.Group) error {
 			owners++
 		}
 	}
-	return r.Enclose(mark, resp.Array, owners)
+	r.Enclose(mark, resp.Array, owners)
 }
 
 // claim says on what terms pending entries change hands.
@@ -209,11 +212,12 @@ func (terms claim) take(g groupWriter, id value.StreamID, to *value.Consumer) bo
 	return true
 }
 
-func (terms claim) replyEntry(r *engine.Reply, entry value.Entry) error {
+func (terms claim) replyEntry(r *engine.Reply, entry value.Entry) {
 	if terms.justID {
-		return replyID(r, entry.ID)
+		replyID(r, entry.ID)
+	} else {
+		replyEntry(r, entry)
 	}
-	return replyEntry(r, entry)
 }
 
 func xclaim(c *engine.Call) error {
@@ -250,7 +254,8 @@ func xclaim(c *engine.Call) error {
 			claimed = append(claimed, entry)
 		}
 	}
-	return replyEach(c.Reply, slices.Values(claimed), terms.replyEntry)
+	replyEach(c.Reply, slices.Values(claimed), terms.replyEntry)
+	return nil
 }
 
 // autoClaim is the request of XAUTOCLAIM.
@@ -322,5 +327,6 @@ func xautoclaim(c *engine.Call) error {
 	c.Reply.Array(3)
 	replyID(c.Reply, next)
 	replyEach(c.Reply, slices.Values(claimed), a.replyEntry)
-	return replyEach(c.Reply, slices.Values(deleted), replyID)
+	replyEach(c.Reply, slices.Values(deleted), replyID)
+	return nil
 }

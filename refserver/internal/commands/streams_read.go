@@ -10,9 +10,7 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/value"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{"xread": xread, "xreadgroup": xreadgroup})
-}
+var streamReadCommands = engine.Handlers{"xread": xread, "xreadgroup": xreadgroup}
 
 // streamRead is the request of XREAD or XREADGROUP.
 type streamRead struct {
@@ -134,11 +132,14 @@ func (r *streamRead) reply(c *engine.Call, read func(i int) (entries []value.Ent
 	case count == 0 && r.blocks:
 		return wait()
 	case count == 0:
-		return c.Reply.NullArray()
+		c.Reply.NullArray()
+		return nil
 	case c.Reply.RESP3():
-		return c.Reply.Enclose(mark, resp.Map, count)
+		c.Reply.Enclose(mark, resp.Map, count)
+		return nil
 	}
-	return c.Reply.Enclose(mark, resp.Array, count)
+	c.Reply.Enclose(mark, resp.Array, count)
+	return nil
 }
 
 func xreadgroup(c *engine.Call) error {

@@ -9,25 +9,23 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"get":      get,
-		"getdel":   getdel,
-		"getex":    getex,
-		"getset":   getset,
-		"mget":     mget,
-		"set":      set,
-		"setnx":    msetnx,
-		"setex":    setex(inSeconds),
-		"psetex":   setex(inMillis),
-		"mset":     mset,
-		"msetnx":   msetnx,
-		"strlen":   strlen,
-		"append":   appendString,
-		"getrange": getrange,
-		"substr":   getrange,
-		"setrange": setrange,
-	})
+var stringCommands = engine.Handlers{
+	"get":      get,
+	"getdel":   getdel,
+	"getex":    getex,
+	"getset":   getset,
+	"mget":     mget,
+	"set":      set,
+	"setnx":    msetnx,
+	"setex":    setex(inSeconds),
+	"psetex":   setex(inMillis),
+	"mset":     mset,
+	"msetnx":   msetnx,
+	"strlen":   strlen,
+	"append":   appendString,
+	"getrange": getrange,
+	"substr":   getrange,
+	"setrange": setrange,
 }
 
 func get(c *engine.Call) error {
@@ -35,7 +33,8 @@ func get(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	return c.Reply.BulkOrNull(text, found)
+	c.Reply.BulkOrNull(text, found)
+	return nil
 }
 
 func getdel(c *engine.Call) error {
@@ -86,7 +85,7 @@ func mget(c *engine.Call) error {
 	c.Reply.Array(len(c.Args))
 	for _, key := range c.Args {
 		text, found, _ := c.DB.String(key)
-		_ = c.Reply.BulkOrNull(text, found)
+		c.Reply.BulkOrNull(text, found)
 	}
 	return nil
 }
@@ -160,9 +159,11 @@ func set(c *engine.Call) error {
 	case o.get:
 		return nil
 	case refused:
-		return c.Reply.Null()
+		c.Reply.Null()
+		return nil
 	}
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func storeString(c *engine.Call, key, text []byte, deadline int64) {
@@ -183,7 +184,8 @@ func setex(unit *timeUnit) engine.Handler {
 			return err
 		}
 		storeString(c, c.Args[0], c.Args[2], deadline)
-		return c.Reply.OK()
+		c.Reply.OK()
+		return nil
 	}
 }
 
@@ -192,7 +194,8 @@ func mset(c *engine.Call) error {
 		return c.ArityError()
 	}
 	storeStrings(c)
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func msetnx(c *engine.Call) error {
@@ -201,11 +204,13 @@ func msetnx(c *engine.Call) error {
 	}
 	for pair := range slices.Chunk(c.Args, 2) {
 		if c.DB.Use(pair[0]) {
-			return c.Reply.Int(0)
+			c.Reply.Int(0)
+			return nil
 		}
 	}
 	storeStrings(c)
-	return c.Reply.Int(1)
+	c.Reply.Int(1)
+	return nil
 }
 
 func storeStrings(c *engine.Call) {
@@ -219,7 +224,8 @@ func strlen(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	return c.Reply.Count(len(text))
+	c.Reply.Count(len(text))
+	return nil
 }
 
 func appendString(c *engine.Call) error {
@@ -239,7 +245,8 @@ func appendString(c *engine.Call) error {
 		c.DB.SetString(key, tail, keyspace.NoDeadline)
 	}
 	c.DB.Changed(key, "append")
-	return c.Reply.Count(length)
+	c.Reply.Count(length)
+	return nil
 }
 
 // getrange differs from LRANGE in that an end before the start of the string
@@ -258,7 +265,8 @@ func getrange(c *engine.Call) error {
 		return err
 	}
 	if start < 0 && start > end {
-		return c.Reply.Bulk(nil)
+		c.Reply.Bulk(nil)
+		return nil
 	}
 	length := int64(len(text))
 	if start < 0 {
@@ -268,9 +276,11 @@ func getrange(c *engine.Call) error {
 		end = max(end+length, 0)
 	}
 	if end = min(end, length-1); start > end {
-		return c.Reply.Bulk(nil)
+		c.Reply.Bulk(nil)
+	} else {
+		c.Reply.Bulk(text[start : end+1])
 	}
-	return c.Reply.Bulk(text[start : end+1])
+	return nil
 }
 
 func setrange(c *engine.Call) error {
@@ -287,7 +297,8 @@ func setrange(c *engine.Call) error {
 		return err
 	}
 	if len(patch) == 0 {
-		return c.Reply.Count(len(old))
+		c.Reply.Count(len(old))
+		return nil
 	}
 	if err := c.CheckStringLength(offset + int64(len(patch))); err != nil {
 		return err
@@ -296,5 +307,6 @@ func setrange(c *engine.Call) error {
 	buffer.Grow(int(offset) + len(patch))
 	copy(buffer.Bytes[offset:], patch)
 	c.DB.Changed(key, "setrange")
-	return c.Reply.Count(len(buffer.Bytes))
+	c.Reply.Count(len(buffer.Bytes))
+	return nil
 }

@@ -10,14 +10,12 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/number"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"incr":        func(c *engine.Call) error { return addToCounter(c, 1) },
-		"decr":        func(c *engine.Call) error { return addToCounter(c, -1) },
-		"incrby":      incrby,
-		"decrby":      decrby,
-		"incrbyfloat": incrbyfloat,
-	})
+var stringCounterCommands = engine.Handlers{
+	"incr":        func(c *engine.Call) error { return addToCounter(c, 1) },
+	"decr":        func(c *engine.Call) error { return addToCounter(c, -1) },
+	"incrby":      incrby,
+	"decrby":      decrby,
+	"incrbyfloat": incrbyfloat,
 }
 
 func incrby(c *engine.Call) error {
@@ -55,7 +53,8 @@ func addToCounter(c *engine.Call, step int64) error {
 	}
 	var room [20]byte
 	c.DB.PutString(key, strconv.AppendInt(room[:0], sum, 10), keyspace.KeepDeadline, "incrby")
-	return c.Reply.Int(sum)
+	c.Reply.Int(sum)
+	return nil
 }
 
 func incrbyfloat(c *engine.Call) error {
@@ -84,5 +83,6 @@ func incrbyfloat(c *engine.Call) error {
 	c.DB.Changed(key, "incrbyfloat")
 	// Another machine might round the sum differently.
 	c.PropagateAs("SET", key, text, []byte("KEEPTTL"))
-	return c.Reply.Bulk(text)
+	c.Reply.Bulk(text)
+	return nil
 }

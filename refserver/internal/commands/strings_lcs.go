@@ -6,9 +6,7 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{"lcs": lcs})
-}
+var lcsCommands = engine.Handlers{"lcs": lcs}
 
 type lcsOptions struct {
 	length, indexes, withLengths bool
@@ -57,9 +55,11 @@ func lcs(c *engine.Call) error {
 	}
 	switch {
 	case o.length:
-		return c.Reply.Count(len(common))
+		c.Reply.Count(len(common))
+		return nil
 	case !o.indexes:
-		return c.Reply.Bulk(common)
+		c.Reply.Bulk(common)
+		return nil
 	}
 	runs = slices.DeleteFunc(runs, func(run commonRun) bool { return int64(run.length) < o.shortest })
 	c.Reply.Map(2)
@@ -67,7 +67,8 @@ func lcs(c *engine.Call) error {
 	for _, run := range runs {
 		run.reply(c.Reply, o.withLengths)
 	}
-	return c.Reply.Field("len").Count(len(common))
+	c.Reply.Field("len").Count(len(common))
+	return nil
 }
 
 // commonRun is a piece of the subsequence that is unbroken in both strings.
@@ -83,11 +84,11 @@ func (run commonRun) reply(r *engine.Reply, withLength bool) {
 	}
 	for _, start := range []int{run.inA, run.inB} {
 		r.Array(2)
-		_ = r.Count(start)
-		_ = r.Count(start + run.length - 1)
+		r.Count(start)
+		r.Count(start + run.length - 1)
 	}
 	if withLength {
-		_ = r.Count(run.length)
+		r.Count(run.length)
 	}
 }
 

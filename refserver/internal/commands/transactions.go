@@ -2,14 +2,12 @@ package commands
 
 import "github.com/respgauge/respgauge/refserver/internal/engine"
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"multi":   multi,
-		"exec":    exec,
-		"discard": discard,
-		"watch":   watch,
-		"unwatch": unwatch,
-	})
+var transactionCommands = engine.Handlers{
+	"multi":   multi,
+	"exec":    exec,
+	"discard": discard,
+	"watch":   watch,
+	"unwatch": unwatch,
 }
 
 func multi(c *engine.Call) error {
@@ -17,7 +15,8 @@ func multi(c *engine.Call) error {
 		return engine.Error("ERR MULTI calls can not be nested")
 	}
 	c.Client.Begin()
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func exec(c *engine.Call) error {
@@ -32,7 +31,8 @@ func discard(c *engine.Call) error {
 		return engine.Error("ERR DISCARD without MULTI")
 	}
 	c.Client.Discard()
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func watch(c *engine.Call) error {
@@ -42,10 +42,12 @@ func watch(c *engine.Call) error {
 	for _, key := range c.Args {
 		c.Client.Watch(key)
 	}
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func unwatch(c *engine.Call) error {
 	c.Client.Unwatch()
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }

@@ -10,17 +10,15 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/value"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"zadd":     zadd,
-		"zincrby":  zincrby,
-		"zrem":     removeNamed[*value.ZSet]("zrem"),
-		"zcard":    reading(cardinality[*value.ZSet]),
-		"zscore":   reading(zscore),
-		"zmscore":  reading(zmscore),
-		"zrank":    zsetRank(false),
-		"zrevrank": zsetRank(true),
-	})
+var zsetCommands = engine.Handlers{
+	"zadd":     zadd,
+	"zincrby":  zincrby,
+	"zrem":     removeNamed[*value.ZSet]("zrem"),
+	"zcard":    reading(cardinality[*value.ZSet]),
+	"zscore":   reading(zscore),
+	"zmscore":  reading(zmscore),
+	"zrank":    zsetRank(false),
+	"zrevrank": zsetRank(true),
 }
 
 // zaddMode is the options of ZADD.
@@ -139,9 +137,11 @@ func (mode zaddMode) add(c *engine.Call, members []scoredArg) (err error) {
 		c.DB.Changed(key, "zadd")
 	}
 	if mode.countChanged {
-		return c.Reply.Count(changes)
+		c.Reply.Count(changes)
+	} else {
+		c.Reply.Count(zset.Len() - before)
 	}
-	return c.Reply.Count(zset.Len() - before)
+	return nil
 }
 
 func (mode zaddMode) addIncrement(c *engine.Call, zset *value.ZSet, m scoredArg) error {
@@ -149,7 +149,8 @@ func (mode zaddMode) addIncrement(c *engine.Call, zset *value.ZSet, m scoredArg)
 		m.score += old
 	}
 	if !mode.allows(zset, m) {
-		return c.Reply.Null()
+		c.Reply.Null()
+		return nil
 	}
 	if math.IsNaN(m.score) {
 		return engine.DataError("ERR resulting score is not a number (NaN)")
@@ -157,7 +158,8 @@ func (mode zaddMode) addIncrement(c *engine.Call, zset *value.ZSet, m scoredArg)
 	if _, changed := zset.Set(m.member, m.score); changed {
 		c.DB.Changed(c.Args[0], "zincr")
 	}
-	return c.Reply.Double(m.score)
+	c.Reply.Double(m.score)
+	return nil
 }
 
 func (mode zaddMode) allows(zset *value.ZSet, m scoredArg) bool {
@@ -170,7 +172,8 @@ func (mode zaddMode) allows(zset *value.ZSet, m scoredArg) bool {
 }
 
 func zscore(c *engine.Call, zset *value.ZSet) error {
-	return replyScore(c.Reply, zset, c.Args[1])
+	replyScore(c.Reply, zset, c.Args[1])
+	return nil
 }
 
 func zmscore(c *engine.Call, zset *value.ZSet) error {
@@ -181,11 +184,12 @@ func zmscore(c *engine.Call, zset *value.ZSet) error {
 	return nil
 }
 
-func replyScore(r *engine.Reply, zset *value.ZSet, member []byte) error {
+func replyScore(r *engine.Reply, zset *value.ZSet, member []byte) {
 	if score, found := zset.Score(member); found {
-		return r.Double(score)
+		r.Double(score)
+	} else {
+		r.Null()
 	}
-	return r.Null()
 }
 
 func zsetRank(reverse bool) engine.Handler {
@@ -203,10 +207,12 @@ func zsetRank(reverse bool) engine.Handler {
 		}
 		score, found := zset.Score(c.Args[1])
 		if !found && withScore {
-			return c.Reply.NullArray()
+			c.Reply.NullArray()
+			return nil
 		}
 		if !found {
-			return c.Reply.Null()
+			c.Reply.Null()
+			return nil
 		}
 		wanted := value.Scored{Member: string(c.Args[1]), Score: score}
 		rank := zset.Search(wanted.Before) - 1
@@ -214,10 +220,12 @@ func zsetRank(reverse bool) engine.Handler {
 			rank = zset.Len() - 1 - rank
 		}
 		if !withScore {
-			return c.Reply.Count(rank)
+			c.Reply.Count(rank)
+			return nil
 		}
 		c.Reply.Array(2)
 		c.Reply.Count(rank)
-		return c.Reply.Double(score)
+		c.Reply.Double(score)
+		return nil
 	}
 }

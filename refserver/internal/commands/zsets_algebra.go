@@ -11,16 +11,14 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/value"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"zunion":      zsetUnion.reply,
-		"zinter":      zsetIntersection.reply,
-		"zdiff":       zsetDifference.reply,
-		"zunionstore": zsetUnion.store,
-		"zinterstore": zsetIntersection.store,
-		"zdiffstore":  zsetDifference.store,
-		"zintercard":  zintercard,
-	})
+var zsetAlgebraCommands = engine.Handlers{
+	"zunion":      zsetUnion.reply,
+	"zinter":      zsetIntersection.reply,
+	"zdiff":       zsetDifference.reply,
+	"zunionstore": zsetUnion.store,
+	"zinterstore": zsetIntersection.store,
+	"zdiffstore":  zsetDifference.store,
+	"zintercard":  zintercard,
 }
 
 // operand is a set or a sorted set, as an input to their algebra.
@@ -74,7 +72,8 @@ func (operation zsetOperation) reply(c *engine.Call) error {
 		return err
 	}
 	members := slices.SortedFunc(operation.members(request), value.Scored.Compare)
-	return replyMembers(c.Reply, slices.Values(members), len(members), request.withScores)
+	replyMembers(c.Reply, slices.Values(members), len(members), request.withScores)
+	return nil
 }
 
 func (operation zsetOperation) store(c *engine.Call) error {
@@ -84,7 +83,8 @@ func (operation zsetOperation) store(c *engine.Call) error {
 	}
 	result := value.ZSetOf(c.Limits(), slices.Collect(operation.members(request)))
 	c.DB.Put(c.Args[0], result, c.Command.Name)
-	return c.Reply.Count(result.Len())
+	c.Reply.Count(result.Len())
+	return nil
 }
 
 func zintercard(c *engine.Call) error {
@@ -96,7 +96,8 @@ func zintercard(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	return c.Reply.Int(countUpTo(request.intersection(), limit))
+	c.Reply.Int(countUpTo(request.intersection(), limit))
+	return nil
 }
 
 // readOperands looks up a counted list of keys, and returns what follows it.

@@ -9,15 +9,13 @@ import (
 )
 
 // The head of a sorted set is its lowest score.
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"zpopmin":  zsetPop(value.Head),
-		"zpopmax":  zsetPop(value.Tail),
-		"bzpopmin": blockingZSetPop(value.Head),
-		"bzpopmax": blockingZSetPop(value.Tail),
-		"zmpop":    zmpop,
-		"bzmpop":   bzmpop,
-	})
+var zsetPopCommands = engine.Handlers{
+	"zpopmin":  zsetPop(value.Head),
+	"zpopmax":  zsetPop(value.Tail),
+	"bzpopmin": blockingZSetPop(value.Head),
+	"bzpopmax": blockingZSetPop(value.Tail),
+	"zmpop":    zmpop,
+	"bzmpop":   bzmpop,
 }
 
 // popMembers removes up to count members from one end, and returns them in that order.
@@ -57,10 +55,12 @@ func zsetPop(end value.End) engine.Handler {
 		}
 		popped := popMembers(c.DB, c.Args[0], zset, end, count)
 		if counted || len(popped) == 0 {
-			return replyMembers(c.Reply, slices.Values(popped), len(popped), true)
+			replyMembers(c.Reply, slices.Values(popped), len(popped), true)
+			return nil
 		}
 		c.Reply.Array(2)
-		return replyScored(c.Reply, popped[0])
+		replyScored(c.Reply, popped[0])
+		return nil
 	}
 }
 
@@ -82,7 +82,8 @@ func blockingZSetPop(end value.End) engine.Handler {
 		c.PropagateAs(atEnd(end, "ZPOPMIN", "ZPOPMAX"), key)
 		c.Reply.Array(3)
 		c.Reply.Bulk(key)
-		return replyScored(c.Reply, popped[0])
+		replyScored(c.Reply, popped[0])
+		return nil
 	}
 }
 
@@ -91,7 +92,7 @@ func zmpop(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	return pop.fromZSet(c, c.Reply.NullArray)
+	return pop.fromZSet(c, replyNonePopped)
 }
 
 func bzmpop(c *engine.Call) error {
@@ -103,16 +104,16 @@ func bzmpop(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	return pop.fromZSet(c, func() error { return blockOn(c, pop.keys, "zset", timeout) })
+	return pop.fromZSet(c, func(c *engine.Call) error { return blockOn(c, pop.keys, "zset", timeout) })
 }
 
-func (pop multiPop) fromZSet(c *engine.Call, ifEmpty func() error) error {
+func (pop multiPop) fromZSet(c *engine.Call, ifEmpty engine.Handler) error {
 	zset, key, err := firstFilled[*value.ZSet](c.DB, pop.keys)
 	if err != nil {
 		return err
 	}
 	if zset == nil {
-		return ifEmpty()
+		return ifEmpty(c)
 	}
 	popped := popMembers(c.DB, key, zset, pop.end, pop.count)
 	c.PropagateAs(atEnd(pop.end, "ZPOPMIN", "ZPOPMAX"), key, engine.IntArg(int64(len(popped))))

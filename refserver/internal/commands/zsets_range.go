@@ -10,21 +10,19 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/value"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"zrange":           rangeQuery{general: true}.reply,
-		"zrevrange":        rangeQuery{reverse: true}.reply,
-		"zrangebyscore":    rangeQuery{by: byScore}.reply,
-		"zrevrangebyscore": rangeQuery{by: byScore, reverse: true}.reply,
-		"zrangebylex":      rangeQuery{by: byLex}.reply,
-		"zrevrangebylex":   rangeQuery{by: byLex, reverse: true}.reply,
-		"zrangestore":      zrangestore,
-		"zcount":           byScore.count,
-		"zlexcount":        byLex.count,
-		"zremrangebyrank":  byRank.remove,
-		"zremrangebyscore": byScore.remove,
-		"zremrangebylex":   byLex.remove,
-	})
+var zsetRangeCommands = engine.Handlers{
+	"zrange":           rangeQuery{general: true}.reply,
+	"zrevrange":        rangeQuery{reverse: true}.reply,
+	"zrangebyscore":    rangeQuery{by: byScore}.reply,
+	"zrevrangebyscore": rangeQuery{by: byScore, reverse: true}.reply,
+	"zrangebylex":      rangeQuery{by: byLex}.reply,
+	"zrevrangebylex":   rangeQuery{by: byLex, reverse: true}.reply,
+	"zrangestore":      zrangestore,
+	"zcount":           byScore.count,
+	"zlexcount":        byLex.count,
+	"zremrangebyrank":  byRank.remove,
+	"zremrangebyscore": byScore.remove,
+	"zremrangebylex":   byLex.remove,
 }
 
 // rangeKind says what the two ends of a range are.
@@ -79,7 +77,8 @@ func (kind rangeKind) count(c *engine.Call) error {
 		return err
 	}
 	first, end := find(zset)
-	return c.Reply.Count(end - first)
+	c.Reply.Count(end - first)
+	return nil
 }
 
 func (kind rangeKind) remove(c *engine.Call) error {
@@ -93,7 +92,8 @@ func (kind rangeKind) remove(c *engine.Call) error {
 	}
 	first, end := find(zset)
 	removeMembers(c.DB, c.Args[0], zset, first, end, c.Command.Name)
-	return c.Reply.Count(end - first)
+	c.Reply.Count(end - first)
+	return nil
 }
 
 // rangeQuery is the request of ZRANGE or one of its older forms.
@@ -111,7 +111,8 @@ func (q rangeQuery) reply(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	return replyMembers(c.Reply, members, count, q.withScores)
+	replyMembers(c.Reply, members, count, q.withScores)
+	return nil
 }
 
 func zrangestore(c *engine.Call) error {
@@ -128,7 +129,8 @@ func zrangestore(c *engine.Call) error {
 		result.Set([]byte(s.Member), s.Score)
 	}
 	c.DB.Put(c.Args[0], result, "zrangestore")
-	return c.Reply.Count(count)
+	c.Reply.Count(count)
+	return nil
 }
 
 // find reads a key, two ends and options, and returns the members that they select.
@@ -202,23 +204,22 @@ func (q *rangeQuery) limit(first, end int) (int, int) {
 	return first + skipped, first + skipped + taken
 }
 
-func replyMembers(r *engine.Reply, members iter.Seq[value.Scored], count int, withScores bool) error {
+func replyMembers(r *engine.Reply, members iter.Seq[value.Scored], count int, withScores bool) {
 	if !withScores {
 		r.Array(count)
 		for s := range members {
 			r.Text(s.Member)
 		}
-		return nil
+		return
 	}
 	replyPairs(r, count)
 	for s := range members {
 		replyScored(beginPair(r), s)
 	}
-	return nil
 }
 
 // replyScored writes a member and its score, as two elements.
-func replyScored(r *engine.Reply, s value.Scored) error {
+func replyScored(r *engine.Reply, s value.Scored) {
 	r.Text(s.Member)
-	return r.Double(s.Score)
+	r.Double(s.Score)
 }

@@ -102,7 +102,7 @@ func (c *Call) CanBlock() bool {
 // is run again keeps its place and its first timeout.
 func (c *Call) Block(w Wait) error {
 	if w.OnTimeout == nil {
-		w.OnTimeout = (*Reply).NullArray
+		w.OnTimeout = replyNullArray
 	}
 	if !c.CanBlock() {
 		return w.OnTimeout(c.Reply)
@@ -127,6 +127,11 @@ func (c *Call) Block(w Wait) error {
 			})
 		})
 	}
+	return nil
+}
+
+func replyNullArray(r *Reply) error {
+	r.NullArray()
 	return nil
 }
 

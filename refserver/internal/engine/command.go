@@ -17,17 +17,22 @@ import (
 // an error, which replaces whatever it had written.
 type Handler func(*Call) error
 
-var handlers = map[string]Handler{}
+// Handlers are handlers by the catalog's names, such as "get" and "config|get".
+// The catalog lists no subcommand of DEBUG, so "debug|sleep" checks its own number of Args.
+type Handlers map[string]Handler
 
-// Register gives commands their handlers, by the catalog's names, such as "get"
-// and "config|get". Call it from an init function.
-func Register(byName map[string]Handler) {
-	for name, handler := range byName {
-		if handlers[name] != nil {
-			panic("engine: two handlers for " + name)
+// Merge returns the handlers of all the tables, which must not share a name.
+func Merge(tables ...Handlers) Handlers {
+	all := Handlers{}
+	for _, table := range tables {
+		for name, handler := range table {
+			if all[name] != nil {
+				panic("engine: two handlers for " + name)
+			}
+			all[name] = handler
 		}
-		handlers[name] = handler
 	}
+	return all
 }
 
 // Command is a command or subcommand in one server.
@@ -115,7 +120,8 @@ func newCommand(spec *catalog.Command, handler Handler) *Command {
 	return c
 }
 
-func (s *Server) buildCommands() error {
+func (s *Server) buildCommands(handlers Handlers) error {
+	handlers = Merge(handlers, Handlers{"debug": debugHandler(handlers)})
 	s.commands = map[string]*Command{}
 	for _, spec := range catalog.For(catalog.Redis72).Commands {
 		s.AddCommand(spec, handlers)
@@ -130,7 +136,7 @@ func (s *Server) buildCommands() error {
 
 // AddCommand gives this server a command, with those of its subcommands that
 // have a handler. It adds nothing if none has.
-func (s *Server) AddCommand(spec *catalog.Command, byName map[string]Handler) {
+func (s *Server) AddCommand(spec *catalog.Command, byName Handlers) {
 	c := newCommand(spec, byName[spec.Name])
 	subcommands := map[string]*Command{}
 	for _, sub := range spec.Subcommands {

@@ -132,7 +132,7 @@ func (s *Server) attach(id int64, l *link) *Client {
 	}
 	if refusal != nil {
 		s.Stats.RejectedConnections++
-		_ = c.Push().Error(refusal)
+		c.Push().Error(refusal)
 		c.closing = true
 		return c
 	}

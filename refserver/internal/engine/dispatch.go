@@ -153,7 +153,7 @@ func (s *Server) reject(client *Client, command *Command, err error) {
 
 func (s *Server) replyError(client *Client, err error) {
 	s.Stats.countError(asReply(err))
-	_ = client.reply.Error(err)
+	client.reply.Error(err)
 }
 
 // nextCall returns the Call for the next level of nesting.

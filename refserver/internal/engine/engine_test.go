@@ -22,12 +22,13 @@ func newTestServer(t *testing.T, args ...string) *Server {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s.AddCommand(catalog.For(catalog.Redis72).Lookup("echo"), map[string]Handler{"echo": func(c *Call) error {
+	s.AddCommand(catalog.For(catalog.Redis72).Lookup("echo"), Handlers{"echo": func(c *Call) error {
 		if Is(c.Args[0], "panic") {
 			c.Reply.Array(2)
 			panic("in a handler")
 		}
-		return c.Reply.Bulk(c.Args[0])
+		c.Reply.Bulk(c.Args[0])
+		return nil
 	}})
 	t.Cleanup(func() {
 		_ = s.Stop(Shutdown{})
@@ -63,7 +64,10 @@ func TestTheCommandJustSentCanBeReplacedOrRemoved(t *testing.T) {
 		conn := connectFrom(s, "127.0.0.1")
 		expectEcho(t, conn, "old", "old")
 		s.lock()
-		s.AddCommand(s.Command("echo").Command, map[string]Handler{"echo": func(c *Call) error { return c.Reply.Text("new") }})
+		s.AddCommand(s.Command("echo").Command, Handlers{"echo": func(c *Call) error {
+			c.Reply.Text("new")
+			return nil
+		}})
 		s.unlock(nil)
 		expectEcho(t, conn, "old", "new")
 		s.lock()

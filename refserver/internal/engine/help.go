@@ -12,11 +12,11 @@ func Help(entries ...string) Handler {
 	return func(c *Call) error {
 		name, _, _ := strings.Cut(c.Command.Name, "|")
 		c.Reply.Array(1 + 2*len(entries))
-		_ = c.Reply.Status(strings.ToUpper(name) + " <subcommand> [<arg> [value] [opt] ...]. Subcommands are:")
+		c.Reply.Status(strings.ToUpper(name) + " <subcommand> [<arg> [value] [opt] ...]. Subcommands are:")
 		for _, entry := range entries {
 			syntax, meaning, _ := strings.Cut(entry, ": ")
-			_ = c.Reply.Status(syntax)
-			_ = c.Reply.Status("    " + meaning)
+			c.Reply.Status(syntax)
+			c.Reply.Status("    " + meaning)
 		}
 		return nil
 	}

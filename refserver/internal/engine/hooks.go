@@ -30,11 +30,6 @@ func (p *Part[T]) Of(s *Server) *T {
 	return state
 }
 
-// Extend declares a part that needs no state but what its hooks capture.
-func Extend(setup func(*Server)) {
-	partSetups = append(partSetups, setup)
-}
-
 // Stage is a place among the dispatcher's checks, which have Redis's order.
 type Stage int
 

@@ -39,7 +39,7 @@ func (c *Client) Run(command *Command, request [][]byte) (reply []byte) {
 	c.perform(command, request)
 	if c.reply.Overflowed() {
 		c.reply.discard()
-		_ = c.reply.Error(Errorf("the reply of '%s' is larger than the %d bytes that a script can take", command.Name, scriptReplyLimit))
+		c.reply.Error(Errorf("the reply of '%s' is larger than the %d bytes that a script can take", command.Name, scriptReplyLimit))
 	}
 	return c.reply.buf
 }

@@ -10,7 +10,7 @@ import (
 // Modules is what other parts ask of the one that hosts modules.
 type Modules interface {
 	// List writes the reply of MODULE LIST.
-	List(*Reply) error
+	List(*Reply)
 	// TypeNames returns the names of their data types.
 	TypeNames() []string
 	// LoadValue has a module read a key that holds an *rdb.Module.
@@ -25,7 +25,7 @@ type Modules interface {
 type NoModules struct{}
 
 // List implements Modules.
-func (NoModules) List(r *Reply) error { return r.EmptyArray() }
+func (NoModules) List(r *Reply) { r.EmptyArray() }
 
 // TypeNames implements Modules.
 func (NoModules) TypeNames() []string { return nil }

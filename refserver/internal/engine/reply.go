@@ -9,9 +9,8 @@ import (
 
 // Reply writes to a client in its protocol, RESP2 or RESP3.
 //
-// Writing cannot fail. The methods that write a whole value return nil, so that
-// a handler can end on one. Those that open an aggregate return nothing, and
-// the caller goes on to write its elements.
+// Writing cannot fail. After a method that opens an aggregate, the caller goes
+// on to write its elements.
 //
 // Once a reply passes its client's output limit, the rest of it is dropped. The
 // command still runs to its end, and then the client is closed.
@@ -62,149 +61,143 @@ func NewReply(resp3 bool) *Reply {
 func (r *Reply) RESP3() bool { return r.resp3 }
 
 // OK writes the status OK.
-func (r *Reply) OK() error { return r.literal("+OK\r\n") }
+func (r *Reply) OK() { r.literal("+OK\r\n") }
 
 // Status writes a simple string.
-func (r *Reply) Status(text string) error {
+func (r *Reply) Status(text string) {
 	if r.fits(len(text)) {
 		r.buf = resp.AppendLine(r.buf, resp.Status, text)
 	}
-	return nil
 }
 
 // Error writes an error as an element of an aggregate. For the whole reply,
 // return the error from the handler.
-func (r *Reply) Error(err error) error {
+func (r *Reply) Error(err error) {
 	if text := asReply(err); r.fits(len(text)) {
 		r.buf = resp.AppendLine(r.buf, resp.Error, text)
 	}
-	return nil
 }
 
 // Int writes an integer.
-func (r *Reply) Int(n int64) error {
+func (r *Reply) Int(n int64) {
 	if r.fits(0) {
 		r.buf = resp.AppendHeader(r.buf, resp.Int, n)
 	}
-	return nil
 }
 
 // Count writes an int.
-func (r *Reply) Count(n int) error { return r.Int(int64(n)) }
+func (r *Reply) Count(n int) { r.Int(int64(n)) }
 
 // Flag writes the integer 1 or 0, in both protocols.
-func (r *Reply) Flag(set bool) error {
+func (r *Reply) Flag(set bool) {
 	if set {
-		return r.Int(1)
+		r.Int(1)
+	} else {
+		r.Int(0)
 	}
-	return r.Int(0)
 }
 
 // Bool writes a boolean, which in RESP2 is the integer 1 or 0.
-func (r *Reply) Bool(truth bool) error {
+func (r *Reply) Bool(truth bool) {
 	if truth {
-		return r.either(":1\r\n", "#t\r\n")
+		r.either(":1\r\n", "#t\r\n")
+	} else {
+		r.either(":0\r\n", "#f\r\n")
 	}
-	return r.either(":0\r\n", "#f\r\n")
 }
 
 // Bulk writes a bulk string.
-func (r *Reply) Bulk(text []byte) error {
+func (r *Reply) Bulk(text []byte) {
 	if r.fits(len(text)) {
 		r.buf = resp.AppendBulk(r.buf, text)
 	}
-	return nil
 }
 
 // BulkOrNull writes a bulk string if it was found, and otherwise a null.
-func (r *Reply) BulkOrNull(text []byte, found bool) error {
+func (r *Reply) BulkOrNull(text []byte, found bool) {
 	if !found {
-		return r.Null()
+		r.Null()
+	} else {
+		r.Bulk(text)
 	}
-	return r.Bulk(text)
 }
 
 // Text is Bulk for a string.
-func (r *Reply) Text(text string) error {
+func (r *Reply) Text(text string) {
 	if r.fits(len(text)) {
 		r.buf = resp.AppendBulk(r.buf, text)
 	}
-	return nil
 }
 
 // Texts writes an array of bulk strings.
-func (r *Reply) Texts(texts ...string) error {
+func (r *Reply) Texts(texts ...string) {
 	r.Array(len(texts))
 	for _, text := range texts {
-		_ = r.Text(text)
+		r.Text(text)
 	}
-	return nil
 }
 
 // TextSet writes a set of bulk strings.
-func (r *Reply) TextSet(texts ...string) error {
+func (r *Reply) TextSet(texts ...string) {
 	r.Set(len(texts))
 	for _, text := range texts {
-		_ = r.Text(text)
+		r.Text(text)
 	}
-	return nil
 }
 
 // StatusSet writes a set of simple strings.
-func (r *Reply) StatusSet(texts ...string) error {
+func (r *Reply) StatusSet(texts ...string) {
 	r.Set(len(texts))
 	for _, text := range texts {
-		_ = r.Status(text)
+		r.Status(text)
 	}
-	return nil
 }
 
 // Verbatim writes text for people to read, which in RESP2 is a bulk string.
-func (r *Reply) Verbatim(text string) error { return r.VerbatimAs("txt", text) }
+func (r *Reply) Verbatim(text string) { r.VerbatimAs("txt", text) }
 
 // VerbatimAs is Verbatim with a format, which is cut or padded to three letters.
-func (r *Reply) VerbatimAs(format, text string) error {
+func (r *Reply) VerbatimAs(format, text string) {
 	if !r.resp3 {
-		return r.Text(text)
+		r.Text(text)
+		return
 	}
 	if r.fits(len(text)) {
 		r.buf = resp.AppendValue(r.buf, resp.Value{Kind: resp.Verbatim, Text: (format + "   ")[:3] + ":" + text})
 	}
-	return nil
 }
 
 // Double writes a float, which in RESP2 is a bulk string.
-func (r *Reply) Double(f float64) error {
+func (r *Reply) Double(f float64) {
 	var room [32]byte
-	return r.Digits(resp.Double, number.AppendFloat(room[:0], f))
+	r.Digits(resp.Double, number.AppendFloat(room[:0], f))
 }
 
 // Digits writes a resp.Double or resp.BigNumber as it is spelled, which in RESP2 is a bulk string.
-func (r *Reply) Digits(kind resp.Kind, text []byte) error {
+func (r *Reply) Digits(kind resp.Kind, text []byte) {
 	if !r.resp3 {
-		return r.Bulk(text)
+		r.Bulk(text)
+		return
 	}
 	if r.fits(len(text)) {
 		r.buf = resp.AppendLine(r.buf, kind, text)
 	}
-	return nil
 }
 
 // Null writes the null that stands for a missing string.
-func (r *Reply) Null() error { return r.either("$-1\r\n", "_\r\n") }
+func (r *Reply) Null() { r.either("$-1\r\n", "_\r\n") }
 
 // NullArray writes the null that stands for a missing array.
-func (r *Reply) NullArray() error { return r.either("*-1\r\n", "_\r\n") }
+func (r *Reply) NullArray() { r.either("*-1\r\n", "_\r\n") }
 
 // EmptyArray writes an array of nothing.
-func (r *Reply) EmptyArray() error { return r.literal("*0\r\n") }
+func (r *Reply) EmptyArray() { r.literal("*0\r\n") }
 
 // Raw writes bytes that are already in the client's protocol.
-func (r *Reply) Raw(wire []byte) error {
+func (r *Reply) Raw(wire []byte) {
 	if r.fits(len(wire)) {
 		r.buf = append(r.buf, wire...)
 	}
-	return nil
 }
 
 // Array opens an array of n elements.
@@ -221,7 +214,7 @@ func (r *Reply) Push(n int) { r.open(resp.Push, n) }
 
 // Field writes a map's key, and returns the Reply for its value.
 func (r *Reply) Field(name string) *Reply {
-	_ = r.Text(name)
+	r.Text(name)
 	return r
 }
 
@@ -230,12 +223,11 @@ func (r *Reply) Mark() int { return len(r.buf) }
 
 // Enclose makes all that was written since mark into an aggregate of a kind:
 // resp.Array, resp.Set, or resp.Map, for which n counts pairs.
-func (r *Reply) Enclose(mark int, kind resp.Kind, n int) error {
+func (r *Reply) Enclose(mark int, kind resp.Kind, n int) {
 	var room [24]byte
 	if r.fits(0) {
 		r.buf = slices.Insert(r.buf, mark, r.appendHeader(room[:0], kind, n)...)
 	}
-	return nil
 }
 
 // Fields is a map whose size is not known beforehand.
@@ -254,7 +246,7 @@ func (f *Fields) Field(name string) *Reply {
 }
 
 // Close ends the map.
-func (f *Fields) Close() error { return f.reply.Enclose(f.mark, resp.Map, f.pairs) }
+func (f *Fields) Close() { f.reply.Enclose(f.mark, resp.Map, f.pairs) }
 
 // Since returns what was written since mark.
 func (r *Reply) Since(mark int) []byte {
@@ -288,16 +280,16 @@ func (r *Reply) appendHeader(dst []byte, kind resp.Kind, n int) []byte {
 	return resp.AppendHeader(dst, resp.Array, int64(n))
 }
 
-func (r *Reply) either(resp2, resp3 string) error {
+func (r *Reply) either(resp2, resp3 string) {
 	if r.resp3 {
-		return r.literal(resp3)
+		r.literal(resp3)
+	} else {
+		r.literal(resp2)
 	}
-	return r.literal(resp2)
 }
 
-func (r *Reply) literal(wire string) error {
+func (r *Reply) literal(wire string) {
 	if r.fits(len(wire)) {
 		r.buf = append(r.buf, wire...)
 	}
-	return nil
 }

@@ -2,7 +2,7 @@
 // connections, the execution lock, the dispatcher, transactions, blocking, and
 // the write path that feeds the log, replicas, watchers and notifications.
 //
-// A command is a Handler given to Register. A feature with state of its own is
+// A command is a Handler given to New. A feature with state of its own is
 // a Part, which attaches itself through Hooks. Handlers and hooks run under the
 // execution lock, and unless its comment says otherwise, so must every call
 // into this package. Other goroutines take the lock with Server.Do.
@@ -120,7 +120,7 @@ type Server struct {
 }
 
 // New sets up a server and its parts. It opens no file or socket.
-func New(cfg *config.Config, log *slog.Logger) (*Server, error) {
+func New(cfg *config.Config, log *slog.Logger, handlers ...Handlers) (*Server, error) {
 	s := &Server{
 		Config:  cfg,
 		Log:     log,
@@ -146,7 +146,7 @@ func New(cfg *config.Config, log *slog.Logger) (*Server, error) {
 	s.Auth, s.Modules = noLogins{}, NoModules{}
 	s.setClock()
 	s.followSettings()
-	if err := s.buildCommands(); err != nil {
+	if err := s.buildCommands(Merge(handlers...)); err != nil {
 		return nil, err
 	}
 	for _, setup := range partSetups {

@@ -68,7 +68,7 @@ func (c *Client) enqueue(command *Command, request [][]byte) {
 			tx.bytes += wordOverhead + int64(len(word))
 		}
 	}
-	_ = c.reply.Status("QUEUED")
+	c.reply.Status("QUEUED")
 }
 
 // Commit runs the open transaction and writes EXEC's reply.
@@ -79,7 +79,8 @@ func (c *Client) Commit() error {
 		return Error("EXECABORT Transaction discarded because of previous errors.")
 	}
 	if spoiled {
-		return c.reply.NullArray()
+		c.reply.NullArray()
+		return nil
 	}
 	c.reply.Array(len(tx.queue))
 	for _, q := range tx.queue {

@@ -63,7 +63,7 @@ func (ctx *context) block(onReply, onTimeout, freeData cFunction, millis int64) 
 	ctx.host.refreshState()
 	if refusal := ctx.blockRefusal(); refusal != "" {
 		b.refused = true
-		_ = ctx.reply.Error(engine.Errorf("Blocking module command called from %s", refusal))
+		ctx.reply.Error(engine.Errorf("Blocking module command called from %s", refusal))
 	}
 	if ctx.call != nil {
 		ctx.blocked = b
@@ -134,7 +134,8 @@ func (b *blocked) answer(callback cFunction, why purpose, reply *engine.Reply) (
 func (b *blocked) timeOut(reply *engine.Reply) error {
 	b.answered = true
 	if b.onTimeout == 0 {
-		return reply.NullArray()
+		reply.NullArray()
+		return nil
 	}
 	_, err := b.answer(b.onTimeout, forBlockedTimeout, reply)
 	return err
@@ -198,7 +199,8 @@ func (b *blocked) deliver(reply *engine.Reply) error {
 	if _, err := b.answer(b.onReply, forBlockedReply, reply); err != nil {
 		return err
 	}
-	return reply.Raw(b.threadReply.Since(0))
+	reply.Raw(b.threadReply.Since(0))
+	return nil
 }
 
 func (b *blocked) finish() {

@@ -70,7 +70,7 @@ func callCommand(ref contextRef, name, format cText, args cArguments, failure *i
 	switch {
 	case err != nil && m.has('E'):
 		reply := engine.NewReply(false)
-		_ = reply.Error(err)
+		reply.Error(err)
 		return ctx.newCallReply(reply.Since(0))
 	case err != nil || m.has('D'):
 		return 0

@@ -140,7 +140,7 @@ func apiSetCommandACLCategories(ref commandRef, names cText) status {
 
 func (c *command) install() {
 	family := append([]*command{c}, c.subcommands...)
-	handlers := map[string]engine.Handler{}
+	handlers := engine.Handlers{}
 	for _, member := range family {
 		handlers[member.spec.Name] = member.serve
 	}

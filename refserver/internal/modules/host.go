@@ -190,16 +190,15 @@ func (h *host) find(name string) *module {
 }
 
 // List implements engine.Modules.
-func (h *host) List(r *engine.Reply) error {
+func (h *host) List(r *engine.Reply) {
 	r.Array(len(h.modules))
 	for _, m := range h.modules {
 		r.Map(4)
-		_ = r.Field("name").Text(m.name)
-		_ = r.Field("ver").Int(int64(m.version))
-		_ = r.Field("path").Text(m.path)
-		_ = r.Field("args").Texts(m.args...)
+		r.Field("name").Text(m.name)
+		r.Field("ver").Int(int64(m.version))
+		r.Field("path").Text(m.path)
+		r.Field("args").Texts(m.args...)
 	}
-	return nil
 }
 
 func (h *host) describe(info *engine.Info) {

@@ -14,19 +14,20 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"module|list":   func(c *engine.Call) error { return c.Server.Modules.List(c.Reply) },
-		"module|load":   moduleLoad,
-		"module|loadex": moduleLoadEx,
-		"module|unload": moduleUnload,
-		"module|help": engine.Help(
-			"LIST: The modules that are loaded.",
-			"LOAD <path> [<arg> ...]: Loads a shared library, and gives it the arguments.",
-			"LOADEX <path> [ARGS <arg> ...]: The same.",
-			"UNLOAD <name>: Removes a module that has no data type.",
-		),
-	})
+var modulesCommands = engine.Handlers{
+	"module|list": func(c *engine.Call) error {
+		c.Server.Modules.List(c.Reply)
+		return nil
+	},
+	"module|load":   moduleLoad,
+	"module|loadex": moduleLoadEx,
+	"module|unload": moduleUnload,
+	"module|help": engine.Help(
+		"LIST: The modules that are loaded.",
+		"LOAD <path> [<arg> ...]: Loads a shared library, and gives it the arguments.",
+		"LOADEX <path> [ARGS <arg> ...]: The same.",
+		"UNLOAD <name>: Removes a module that has no data type.",
+	),
 }
 
 var part = engine.NewPart(func(s *engine.Server) *host {
@@ -69,7 +70,8 @@ func loadForClient(c *engine.Call, args [][]byte) error {
 	if err := part.Of(c.Server).load(string(c.Args[0]), engine.Words(args)); err != nil {
 		return refuseLoad(c, err)
 	}
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func refuseLoad(c *engine.Call, cause error) error {
@@ -84,5 +86,11 @@ func moduleUnload(c *engine.Call) error {
 	if err := part.Of(c.Server).unload(string(c.Args[0])); err != nil {
 		return engine.Errorf("Error unloading module: %v", err)
 	}
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
+}
+
+// Handlers returns the commands that the package serves.
+func Handlers() engine.Handlers {
+	return engine.Merge(modulesCommands)
 }

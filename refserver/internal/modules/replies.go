@@ -51,35 +51,40 @@ func (r *replier) open(kind resp.Kind, length int) status {
 		r.unsized = append(r.unsized, r.reply.Mark())
 		return ok
 	}
-	return written(r.reply.Enclose(r.reply.Mark(), kind, length))
+	r.reply.Enclose(r.reply.Mark(), kind, length)
+	return ok
 }
 
 func (r *replier) setLength(kind resp.Kind, length int) {
 	if last := len(r.unsized) - 1; last >= 0 {
-		_ = r.reply.Enclose(r.unsized[last], kind, length)
+		r.reply.Enclose(r.unsized[last], kind, length)
 		r.unsized = r.unsized[:last]
 	}
 }
 
-func written(err error) status { return statusOf(err == nil) }
-
 //export apiWrongArity
 func apiWrongArity(ref contextRef) status {
 	ctx := ref.get()
-	return written(ctx.reply.Error(engine.Errorf("wrong number of arguments for '%s' command", ctx.command)))
+	ctx.reply.Error(engine.Errorf("wrong number of arguments for '%s' command", ctx.command))
+	return ok
 }
 
 //export apiReplyWithLongLong
-func apiReplyWithLongLong(ref contextRef, n int64) status { return written(ref.get().reply.Int(n)) }
+func apiReplyWithLongLong(ref contextRef, n int64) status {
+	ref.get().reply.Int(n)
+	return ok
+}
 
 //export apiReplyWithError
 func apiReplyWithError(ref contextRef, text cText) status {
-	return written(ref.get().reply.Error(engine.Error(text.String())))
+	ref.get().reply.Error(engine.Error(text.String()))
+	return ok
 }
 
 //export apiReplyWithSimpleString
 func apiReplyWithSimpleString(ref contextRef, text cText) status {
-	return written(ref.get().reply.Status(text.String()))
+	ref.get().reply.Status(text.String())
+	return ok
 }
 
 //export apiReplyWithArray
@@ -117,58 +122,81 @@ func apiReplySetAttributeLength(ref contextRef, length int) {
 }
 
 //export apiReplyWithNull
-func apiReplyWithNull(ref contextRef) status { return written(ref.get().reply.Null()) }
+func apiReplyWithNull(ref contextRef) status {
+	ref.get().reply.Null()
+	return ok
+}
 
 //export apiReplyWithNullArray
-func apiReplyWithNullArray(ref contextRef) status { return written(ref.get().reply.NullArray()) }
+func apiReplyWithNullArray(ref contextRef) status {
+	ref.get().reply.NullArray()
+	return ok
+}
 
 //export apiReplyWithEmptyArray
-func apiReplyWithEmptyArray(ref contextRef) status { return written(ref.get().reply.EmptyArray()) }
+func apiReplyWithEmptyArray(ref contextRef) status {
+	ref.get().reply.EmptyArray()
+	return ok
+}
 
 //export apiReplyWithEmptyString
-func apiReplyWithEmptyString(ref contextRef) status { return written(ref.get().reply.Text("")) }
+func apiReplyWithEmptyString(ref contextRef) status {
+	ref.get().reply.Text("")
+	return ok
+}
 
 //export apiReplyWithStringBuffer
 func apiReplyWithStringBuffer(ref contextRef, text cText, length uintptr) status {
-	return written(ref.get().reply.Bulk(text.view(length)))
+	ref.get().reply.Bulk(text.view(length))
+	return ok
 }
 
 //export apiReplyWithCString
 func apiReplyWithCString(ref contextRef, text cText) status {
-	return written(ref.get().reply.Text(text.String()))
+	ref.get().reply.Text(text.String())
+	return ok
 }
 
 //export apiReplyWithString
 func apiReplyWithString(ref contextRef, s stringRef) status {
-	return written(ref.get().reply.Bulk(s.view()))
+	ref.get().reply.Bulk(s.view())
+	return ok
 }
 
 //export apiReplyWithVerbatimString
 func apiReplyWithVerbatimString(ref contextRef, text cText, length uintptr) status {
-	return written(ref.get().reply.Verbatim(string(text.view(length))))
+	ref.get().reply.Verbatim(string(text.view(length)))
+	return ok
 }
 
 //export apiReplyWithVerbatimStringType
 func apiReplyWithVerbatimStringType(ref contextRef, text cText, length uintptr, format cText) status {
-	return written(ref.get().reply.VerbatimAs(format.String(), string(text.view(length))))
+	ref.get().reply.VerbatimAs(format.String(), string(text.view(length)))
+	return ok
 }
 
 //export apiReplyWithBool
 func apiReplyWithBool(ref contextRef, truth int32) status {
-	return written(ref.get().reply.Bool(truth != 0))
+	ref.get().reply.Bool(truth != 0)
+	return ok
 }
 
 //export apiReplyWithDouble
-func apiReplyWithDouble(ref contextRef, f float64) status { return written(ref.get().reply.Double(f)) }
+func apiReplyWithDouble(ref contextRef, f float64) status {
+	ref.get().reply.Double(f)
+	return ok
+}
 
 //export replyWithDigits
 func replyWithDigits(ref contextRef, text cText, length uintptr) status {
-	return written(ref.get().reply.Digits(resp.Double, text.view(length)))
+	ref.get().reply.Digits(resp.Double, text.view(length))
+	return ok
 }
 
 //export apiReplyWithBigNumber
 func apiReplyWithBigNumber(ref contextRef, text cText, length uintptr) status {
-	return written(ref.get().reply.Digits(resp.BigNumber, text.view(length)))
+	ref.get().reply.Digits(resp.BigNumber, text.view(length))
+	return ok
 }
 
 //export apiReplyWithCallReply
@@ -177,5 +205,6 @@ func apiReplyWithCallReply(ref contextRef, handle replyRef) status {
 	if r == nil || !reply.RESP3() && r.needsRESP3() {
 		return failed
 	}
-	return written(reply.Raw(r.wire))
+	reply.Raw(r.wire)
+	return ok
 }

@@ -8,30 +8,28 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"subscribe":    Channel.subscribe,
-		"psubscribe":   Pattern.subscribe,
-		"ssubscribe":   Shard.subscribe,
-		"unsubscribe":  Channel.unsubscribe,
-		"punsubscribe": Pattern.unsubscribe,
-		"sunsubscribe": Shard.unsubscribe,
-		"publish":      Channel.publish,
-		"spublish":     Shard.publish,
+var pubsubCommands = engine.Handlers{
+	"subscribe":    Channel.subscribe,
+	"psubscribe":   Pattern.subscribe,
+	"ssubscribe":   Shard.subscribe,
+	"unsubscribe":  Channel.unsubscribe,
+	"punsubscribe": Pattern.unsubscribe,
+	"sunsubscribe": Shard.unsubscribe,
+	"publish":      Channel.publish,
+	"spublish":     Shard.publish,
 
-		"pubsub|channels":      Channel.list,
-		"pubsub|shardchannels": Shard.list,
-		"pubsub|numsub":        Channel.countSubscribers,
-		"pubsub|shardnumsub":   Shard.countSubscribers,
-		"pubsub|numpat":        countPatterns,
-		"pubsub|help": engine.Help(
-			"CHANNELS [<pattern>]: List the channels that have a subscriber.",
-			"NUMPAT: Count the distinct patterns that have a subscriber.",
-			"NUMSUB [<channel> ...]: Count each channel's subscribers, patterns aside.",
-			"SHARDCHANNELS [<pattern>]: List the shard channels that have a subscriber.",
-			"SHARDNUMSUB [<shardchannel> ...]: Count each shard channel's subscribers.",
-		),
-	})
+	"pubsub|channels":      Channel.list,
+	"pubsub|shardchannels": Shard.list,
+	"pubsub|numsub":        Channel.countSubscribers,
+	"pubsub|shardnumsub":   Shard.countSubscribers,
+	"pubsub|numpat":        countPatterns,
+	"pubsub|help": engine.Help(
+		"CHANNELS [<pattern>]: List the channels that have a subscriber.",
+		"NUMPAT: Count the distinct patterns that have a subscriber.",
+		"NUMSUB [<channel> ...]: Count each channel's subscribers, patterns aside.",
+		"SHARDCHANNELS [<pattern>]: List the shard channels that have a subscriber.",
+		"SHARDNUMSUB [<shardchannel> ...]: Count each shard channel's subscribers.",
+	),
 }
 
 func (k Kind) subscribe(c *engine.Call) error {
@@ -75,8 +73,8 @@ func (k Kind) confirm(c *engine.Call, action string, name []byte, named bool) {
 		count = c.Client.ShardChannels
 	}
 	out.Push(3)
-	_ = out.Field(k.prefix()+action).BulkOrNull(name, named)
-	_ = out.Count(count)
+	out.Field(k.prefix()+action).BulkOrNull(name, named)
+	out.Count(count)
 }
 
 func (k Kind) publish(c *engine.Call) error {
@@ -86,7 +84,8 @@ func (k Kind) publish(c *engine.Call) error {
 	} else {
 		c.PropagateToReplicas()
 	}
-	return c.Reply.Count(hub.Deliver(k, string(c.Args[0]), c.Args[1]))
+	c.Reply.Count(hub.Deliver(k, string(c.Args[0]), c.Args[1]))
+	return nil
 }
 
 func (k Kind) list(c *engine.Call) error {
@@ -96,23 +95,30 @@ func (k Kind) list(c *engine.Call) error {
 	mark, count := c.Reply.Mark(), 0
 	for channel := range Part.Of(c.Server).subscribers[k] {
 		if len(c.Args) == 0 || glob.Match(c.Args[0], channel) {
-			_ = c.Reply.Text(channel)
+			c.Reply.Text(channel)
 			count++
 		}
 	}
-	return c.Reply.Enclose(mark, resp.Array, count)
+	c.Reply.Enclose(mark, resp.Array, count)
+	return nil
 }
 
 // countSubscribers replies with a flat array in RESP3 too.
 func (k Kind) countSubscribers(c *engine.Call) error {
 	c.Reply.Array(2 * len(c.Args))
 	for _, channel := range c.Args {
-		_ = c.Reply.Bulk(channel)
-		_ = c.Reply.Count(len(Part.Of(c.Server).subscribers[k][string(channel)]))
+		c.Reply.Bulk(channel)
+		c.Reply.Count(len(Part.Of(c.Server).subscribers[k][string(channel)]))
 	}
 	return nil
 }
 
 func countPatterns(c *engine.Call) error {
-	return c.Reply.Count(len(Part.Of(c.Server).subscribers[Pattern]))
+	c.Reply.Count(len(Part.Of(c.Server).subscribers[Pattern]))
+	return nil
+}
+
+// Handlers returns the commands that the package serves.
+func Handlers() engine.Handlers {
+	return engine.Merge(pubsubCommands)
 }

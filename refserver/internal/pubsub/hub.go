@@ -61,7 +61,7 @@ func (h *Hub) Deliver(kind Kind, channel string, message []byte) (copies int) {
 	for client := range h.subscribers[kind][channel] {
 		out := client.Push()
 		out.Push(3)
-		_ = out.Field(kind.prefix() + "message").Field(channel).Bulk(message)
+		out.Field(kind.prefix() + "message").Field(channel).Bulk(message)
 		copies++
 	}
 	if kind == Shard {
@@ -74,7 +74,7 @@ func (h *Hub) Deliver(kind Kind, channel string, message []byte) (copies int) {
 		for client := range clients {
 			out := client.Push()
 			out.Push(4)
-			_ = out.Field("pmessage").Field(pattern).Field(channel).Bulk(message)
+			out.Field("pmessage").Field(pattern).Field(channel).Bulk(message)
 			copies++
 		}
 	}
@@ -97,7 +97,7 @@ func (h *Hub) CloseShardChannels(gone func(channel string) bool) {
 			h.unsubscribe(client, Shard, channel)
 			out := client.Push()
 			out.Push(3)
-			_ = out.Field("sunsubscribe").Field(channel).Count(client.ShardChannels)
+			out.Field("sunsubscribe").Field(channel).Count(client.ShardChannels)
 		}
 	}
 }

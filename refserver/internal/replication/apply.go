@@ -155,5 +155,5 @@ func (u *upstream) acknowledge() {
 	if u.acks.synced >= 0 {
 		words = append(words, "FACK", strconv.FormatInt(u.acks.synced, 10))
 	}
-	_ = u.client.Push().Raw(resp.AppendCommand(nil, words...))
+	u.client.Push().Raw(resp.AppendCommand(nil, words...))
 }

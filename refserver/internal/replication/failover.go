@@ -27,7 +27,8 @@ func failoverCommand(c *engine.Call) error {
 			return engine.Error("ERR No failover in progress.")
 		}
 		n.abortFailover("FAILOVER ABORT")
-		return c.Reply.OK()
+		c.Reply.OK()
+		return nil
 	}
 	f, err := parseFailover(c)
 	if err == nil {
@@ -40,7 +41,8 @@ func failoverCommand(c *engine.Call) error {
 	n.askForAcks()
 	n.failover = f
 	c.Server.HoldWrites(engine.ForFailover)
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func parseFailover(c *engine.Call) (f *failover, err error) {

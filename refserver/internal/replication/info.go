@@ -11,22 +11,24 @@ func role(c *engine.Call) error {
 	n := Part.Of(c.Server)
 	if u := n.upstream; u != nil {
 		c.Reply.Array(5)
-		_ = c.Reply.Text("slave")
-		_ = c.Reply.Text(u.Host)
-		_ = c.Reply.Count(u.Port)
-		_ = c.Reply.Text(string(u.phase))
+		c.Reply.Text("slave")
+		c.Reply.Text(u.Host)
+		c.Reply.Count(u.Port)
+		c.Reply.Text(string(u.phase))
 		if !u.Up {
-			return c.Reply.Int(-1)
+			c.Reply.Int(-1)
+			return nil
 		}
-		return c.Reply.Int(n.offset)
+		c.Reply.Int(n.offset)
+		return nil
 	}
 	replicas := slices.DeleteFunc(slices.Clone(n.replicas), func(r *replica) bool { return !r.isOnline() })
 	c.Reply.Array(3)
-	_ = c.Reply.Text("master")
-	_ = c.Reply.Int(n.offset)
+	c.Reply.Text("master")
+	c.Reply.Int(n.offset)
 	c.Reply.Array(len(replicas))
 	for _, r := range replicas {
-		_ = c.Reply.Texts(r.host, strconv.FormatInt(r.port, 10), strconv.FormatInt(max(r.applied, 0), 10))
+		c.Reply.Texts(r.host, strconv.FormatInt(r.port, 10), strconv.FormatInt(max(r.applied, 0), 10))
 	}
 	return nil
 }

@@ -17,11 +17,9 @@ import (
 // Part is each server's Node.
 var Part = engine.NewPart(newNode)
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"replicaof": replicaOf, "slaveof": replicaOf, "failover": failoverCommand, "role": role,
-		"replconf": replconf, "sync": syncCommand, "psync": psync, "wait": wait, "waitaof": waitAOF,
-	})
+var nodeCommands = engine.Handlers{
+	"replicaof": replicaOf, "slaveof": replicaOf, "failover": failoverCommand, "role": role,
+	"replconf": replconf, "sync": syncCommand, "psync": psync, "wait": wait, "waitaof": waitAOF,
 }
 
 // Node is one server's side of replication.
@@ -143,4 +141,9 @@ func (n *Node) forget(client *engine.Client) {
 	if u := n.upstream; u != nil && u.client == client {
 		n.linkLost()
 	}
+}
+
+// Handlers returns the commands that the package serves.
+func Handlers() engine.Handlers {
+	return engine.Merge(nodeCommands)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 
+	"github.com/respgauge/respgauge/refserver/internal/commands"
 	"github.com/respgauge/respgauge/refserver/internal/config"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
@@ -72,7 +73,7 @@ func (r *rehearsal) setUp(server *engine.Server) error {
 	if err := cfg.Set("databases", server.Config.String("databases")); err != nil {
 		return err
 	}
-	scratch, err := engine.New(cfg, slog.New(slog.DiscardHandler))
+	scratch, err := engine.New(cfg, slog.New(slog.DiscardHandler), commands.Handlers())
 	if err != nil {
 		return err
 	}

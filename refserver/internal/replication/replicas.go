@@ -80,7 +80,7 @@ func (r *replica) isOnline() bool {
 
 func (r *replica) send(data []byte) {
 	if r.state == online {
-		_ = r.client.Push().Raw(data)
+		r.client.Push().Raw(data)
 		return
 	}
 	if r.snapshotOnly {
@@ -154,7 +154,8 @@ func replconf(c *engine.Call) (err error) {
 	if err != nil {
 		return err
 	}
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func (r *replica) configure(option, value []byte) (err error) {

@@ -124,7 +124,8 @@ func replicaOf(c *engine.Call) error {
 		return engine.Error("ERR REPLICAOF not allowed while failing over.")
 	case engine.Is(c.Args[0], "NO") && engine.Is(c.Args[1], "ONE"):
 		n.Promote()
-		return c.Reply.OK()
+		c.Reply.OK()
+		return nil
 	case c.Client.Is(engine.Replica):
 		return engine.Error("ERR Command is not valid when client is a replica.")
 	}
@@ -135,10 +136,12 @@ func replicaOf(c *engine.Call) error {
 	case len(strings.Fields(host)) != 1:
 		return engine.Error("ERR Invalid master host")
 	case n.follows(host, int(port)):
-		return c.Reply.Status("OK Already connected to specified master")
+		c.Reply.Status("OK Already connected to specified master")
+		return nil
 	}
 	n.Follow(host, int(port))
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 // noteOwnDeadline remembers the volatile keys that no primary will ever delete.

@@ -70,7 +70,7 @@ func (n *Node) resume(r *replica, missed []byte) {
 	if r.takesNewID {
 		status += " " + n.id
 	}
-	_ = r.client.Push().Status(status)
+	r.client.Push().Status(status)
 	r.send(missed)
 }
 
@@ -86,7 +86,7 @@ func (n *Node) sendSnapshot(r *replica) {
 	}
 	n.add(r, receiving)
 	if r.acknowledges {
-		_ = r.client.Push().Status(fmt.Sprintf("FULLRESYNC %s %d", n.id, n.offset))
+		r.client.Push().Status(fmt.Sprintf("FULLRESYNC %s %d", n.id, n.offset))
 	}
 	image := snapshot.Take(server)
 	if r.withoutKeys {

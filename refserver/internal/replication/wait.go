@@ -50,7 +50,10 @@ func (n *Node) await(c *engine.Call, w *waiter, millis []byte) error {
 		return errNoLog
 	}
 	w.client, w.offset = c.Client, n.marks[c.Client]
-	answer := func(r *engine.Reply) error { return n.answer(w, r) }
+	answer := func(r *engine.Reply) error {
+		n.answer(w, r)
+		return nil
+	}
 	if n.satisfies(w) || !c.CanBlock() {
 		return answer(c.Reply)
 	}
@@ -72,12 +75,12 @@ func (n *Node) satisfies(w *waiter) bool {
 	return n.confirmations(w) >= w.replicas && (!w.local || n.keeper.Synced(w.client))
 }
 
-func (n *Node) answer(w *waiter, r *engine.Reply) error {
+func (n *Node) answer(w *waiter, r *engine.Reply) {
 	if w.onDisk {
 		r.Array(2)
-		_ = r.Flag(n.keeper.Synced(w.client))
+		r.Flag(n.keeper.Synced(w.client))
 	}
-	return r.Int(n.confirmations(w))
+	r.Int(n.confirmations(w))
 }
 
 func (n *Node) releaseWaiters() {

@@ -97,9 +97,9 @@ func (w replyWriter) write(v lua.Value, depth int) {
 	switch v := v.(type) {
 	case lua.String:
 		w.machine.Reserve(len(v))
-		_ = w.out.Text(string(v))
+		w.out.Text(string(v))
 	case lua.Number:
-		_ = w.out.Int(v.Int())
+		w.out.Int(v.Int())
 	case lua.Bool:
 		w.boolean(bool(v))
 	case *lua.Table:
@@ -107,18 +107,18 @@ func (w replyWriter) write(v lua.Value, depth int) {
 			w.aggregate(v, depth+1)
 		}
 	default:
-		_ = w.out.Null()
+		w.out.Null()
 	}
 }
 
 func (w replyWriter) boolean(truth bool) {
 	switch {
 	case w.booleans:
-		_ = w.out.Bool(truth)
+		w.out.Bool(truth)
 	case truth:
-		_ = w.out.Int(1)
+		w.out.Int(1)
 	default:
-		_ = w.out.Null()
+		w.out.Null()
 	}
 }
 
@@ -129,15 +129,15 @@ func (w replyWriter) scalar(t *lua.Table) bool {
 	mark, verbatim := w.out.Mark(), t.Field("verbatim_string")
 	format, hasFormat := field[lua.String](verbatim, "format")
 	if text, found := field[lua.String](t, "err"); found {
-		_ = w.out.Error(engine.Error(text))
+		w.out.Error(engine.Error(text))
 	} else if text, found := field[lua.String](t, "ok"); found {
-		_ = w.out.Status(string(text))
+		w.out.Status(string(text))
 	} else if n, found := field[lua.Number](t, "double"); found {
-		_ = w.out.Double(float64(n))
+		w.out.Double(float64(n))
 	} else if digits, found := field[lua.String](t, "big_number"); found {
-		_ = w.out.Digits(resp.BigNumber, []byte(lineEnds.Replace(string(digits))))
+		w.out.Digits(resp.BigNumber, []byte(lineEnds.Replace(string(digits))))
 	} else if text, found := field[lua.String](verbatim, "string"); found && hasFormat {
-		_ = w.out.VerbatimAs(string(format), string(text))
+		w.out.VerbatimAs(string(format), string(text))
 	}
 	w.machine.Spend(w.out.Mark() - mark)
 	return w.out.Mark() > mark
@@ -146,7 +146,7 @@ func (w replyWriter) scalar(t *lua.Table) bool {
 func (w replyWriter) aggregate(t *lua.Table, depth int) {
 	const deepest = 8000 // A table may contain itself.
 	if depth > deepest {
-		_ = w.out.Error(engine.Error("ERR reached lua stack limit"))
+		w.out.Error(engine.Error("ERR reached lua stack limit"))
 		return
 	}
 	if pairs, found := field[*lua.Table](t, "map"); found {

@@ -9,26 +9,24 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/lua"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"eval":       eval,
-		"eval_ro":    eval,
-		"evalsha":    evalSHA,
-		"evalsha_ro": evalSHA,
+var evalCommands = engine.Handlers{
+	"eval":       eval,
+	"eval_ro":    eval,
+	"evalsha":    evalSHA,
+	"evalsha_ro": evalSHA,
 
-		"script|load":   scriptLoad,
-		"script|exists": scriptExists,
-		"script|flush":  scriptFlush,
-		"script|kill":   scriptKind.kill,
-		"script|debug":  scriptDebug,
-		"script|help": engine.Help(
-			"DEBUG NO: Accepted. This server has no debugger for YES or SYNC to start.",
-			"EXISTS <sha1> [<sha1> ...]: Whether each script is in the cache.",
-			"FLUSH [ASYNC|SYNC]: Empties the cache.",
-			"KILL: Stops the running script, unless it has written.",
-			"LOAD <script>: Adds a script to the cache without running it.",
-		),
-	})
+	"script|load":   scriptLoad,
+	"script|exists": scriptExists,
+	"script|flush":  scriptFlush,
+	"script|kill":   scriptKind.kill,
+	"script|debug":  scriptDebug,
+	"script|help": engine.Help(
+		"DEBUG NO: Accepted. This server has no debugger for YES or SYNC to start.",
+		"EXISTS <sha1> [<sha1> ...]: Whether each script is in the cache.",
+		"FLUSH [ASYNC|SYNC]: Empties the cache.",
+		"KILL: Stops the running script, unless it has written.",
+		"LOAD <script>: Adds a script to the cache without running it.",
+	),
 }
 
 // scriptCache holds every script that was loaded or run. The zero value is empty.
@@ -148,13 +146,14 @@ func scriptLoad(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	return c.Reply.Text(p.name)
+	c.Reply.Text(p.name)
+	return nil
 }
 
 func scriptExists(c *engine.Call) error {
 	c.Reply.Array(len(c.Args))
 	for _, sha := range c.Args {
-		_ = c.Reply.Flag(part.Of(c.Server).scripts.find(sha) != nil)
+		c.Reply.Flag(part.Of(c.Server).scripts.find(sha) != nil)
 	}
 	return nil
 }
@@ -164,15 +163,22 @@ func scriptFlush(c *engine.Call) error {
 		return engine.Error("ERR SCRIPT FLUSH only support SYNC|ASYNC option")
 	}
 	part.Of(c.Server).scripts = scriptCache{}
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func scriptDebug(c *engine.Call) error {
 	switch mode := c.Args[0]; {
 	case engine.Is(mode, "NO"):
-		return c.Reply.OK()
+		c.Reply.OK()
+		return nil
 	case engine.Is(mode, "YES") || engine.Is(mode, "SYNC"):
 		return engine.Error("ERR this server has no Lua debugger")
 	}
 	return engine.Error("ERR Use SCRIPT DEBUG YES/SYNC/NO")
+}
+
+// Handlers returns the commands that the package serves.
+func Handlers() engine.Handlers {
+	return engine.Merge(evalCommands, functionCommands)
 }

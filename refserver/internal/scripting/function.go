@@ -14,30 +14,28 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/lua"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"fcall":    fcall,
-		"fcall_ro": fcall,
+var functionCommands = engine.Handlers{
+	"fcall":    fcall,
+	"fcall_ro": fcall,
 
-		"function|load":    functionLoad,
-		"function|delete":  functionDelete,
-		"function|flush":   functionFlush,
-		"function|list":    functionList,
-		"function|stats":   functionStats,
-		"function|kill":    functionKind.kill,
-		"function|dump":    functionDump,
-		"function|restore": functionRestore,
-		"function|help": engine.Help(
-			"DELETE <library>: Removes a library and its functions.",
-			"DUMP: Every library, as a payload for RESTORE.",
-			"FLUSH [ASYNC|SYNC]: Removes every library.",
-			"KILL: Stops the running function, unless it has written.",
-			"LIST [LIBRARYNAME <pattern>] [WITHCODE]: The libraries and their functions.",
-			"LOAD [REPLACE] <code>: Adds a library.",
-			"RESTORE <payload> [FLUSH|APPEND|REPLACE]: Adds all the libraries in a payload, or none.",
-			"STATS: The running function, and how many there are.",
-		),
-	})
+	"function|load":    functionLoad,
+	"function|delete":  functionDelete,
+	"function|flush":   functionFlush,
+	"function|list":    functionList,
+	"function|stats":   functionStats,
+	"function|kill":    functionKind.kill,
+	"function|dump":    functionDump,
+	"function|restore": functionRestore,
+	"function|help": engine.Help(
+		"DELETE <library>: Removes a library and its functions.",
+		"DUMP: Every library, as a payload for RESTORE.",
+		"FLUSH [ASYNC|SYNC]: Removes every library.",
+		"KILL: Stops the running function, unless it has written.",
+		"LIST [LIBRARYNAME <pattern>] [WITHCODE]: The libraries and their functions.",
+		"LOAD [REPLACE] <code>: Adds a library.",
+		"RESTORE <payload> [FLUSH|APPEND|REPLACE]: Adds all the libraries in a payload, or none.",
+		"STATS: The running function, and how many there are.",
+	),
 }
 
 func librariesOf(c *engine.Call) *libraries {
@@ -74,7 +72,8 @@ func functionLoad(c *engine.Call) error {
 		return err
 	}
 	c.Changed()
-	return c.Reply.Text(slices.Collect(maps.Keys(added))[0])
+	c.Reply.Text(slices.Collect(maps.Keys(added))[0])
+	return nil
 }
 
 func functionDelete(c *engine.Call) error {
@@ -82,7 +81,8 @@ func functionDelete(c *engine.Call) error {
 		return engine.DataError("ERR Library not found")
 	}
 	c.Changed()
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func functionFlush(c *engine.Call) error {
@@ -94,7 +94,8 @@ func functionFlush(c *engine.Call) error {
 	}
 	librariesOf(c).Flush()
 	c.Changed()
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func functionList(c *engine.Call) error {
@@ -121,21 +122,21 @@ func functionList(c *engine.Call) error {
 
 func (lib *library) describe(out *engine.Reply, withCode bool) {
 	fields := out.OpenMap()
-	_ = fields.Field("library_name").Text(lib.name)
-	_ = fields.Field("engine").Text("LUA")
+	fields.Field("library_name").Text(lib.name)
+	fields.Field("engine").Text("LUA")
 	fields.Field("functions").Array(len(lib.functions))
 	for _, key := range slices.Sorted(maps.Keys(lib.functions)) {
 		f := lib.functions[key]
 		description, described := lua.ToString(f.description)
 		out.Map(3)
-		_ = out.Field("name").Text(f.name)
-		_ = out.Field("description").BulkOrNull([]byte(description), described)
-		_ = out.Field("flags").StatusSet(f.flags.names()...)
+		out.Field("name").Text(f.name)
+		out.Field("description").BulkOrNull([]byte(description), described)
+		out.Field("flags").StatusSet(f.flags.names()...)
 	}
 	if withCode {
-		_ = fields.Field("library_code").Text(lib.source)
+		fields.Field("library_code").Text(lib.source)
 	}
-	_ = fields.Close()
+	fields.Close()
 }
 
 func functionStats(c *engine.Call) error {
@@ -144,23 +145,25 @@ func functionStats(c *engine.Call) error {
 	c.Reply.Field("running_script")
 	switch r := l.host.running; {
 	case r == nil:
-		_ = c.Reply.Null()
+		c.Reply.Null()
 	case r.kind == scriptKind:
 		return r.kind.busyError()
 	default:
 		c.Reply.Map(3)
-		_ = c.Reply.Field("name").Text(r.name)
-		_ = c.Reply.Field("command").Raw(resp.AppendCommand(nil, r.call.Request...))
-		_ = c.Reply.Field("duration_ms").Int(time.Since(r.started).Milliseconds())
+		c.Reply.Field("name").Text(r.name)
+		c.Reply.Field("command").Raw(resp.AppendCommand(nil, r.call.Request...))
+		c.Reply.Field("duration_ms").Int(time.Since(r.started).Milliseconds())
 	}
 	c.Reply.Field("engines").Map(1)
 	c.Reply.Field("LUA").Map(2)
-	_ = c.Reply.Field("libraries_count").Count(len(l.byName))
-	return c.Reply.Field("functions_count").Count(len(l.functions))
+	c.Reply.Field("libraries_count").Count(len(l.byName))
+	c.Reply.Field("functions_count").Count(len(l.functions))
+	return nil
 }
 
 func functionDump(c *engine.Call) error {
-	return c.Reply.Bulk(rdb.DumpFunctions(librariesOf(c).Sources()))
+	c.Reply.Bulk(rdb.DumpFunctions(librariesOf(c).Sources()))
+	return nil
 }
 
 var policies = map[string]policy{"APPEND": appending, "REPLACE": replacing, "FLUSH": flushing}
@@ -186,5 +189,6 @@ func functionRestore(c *engine.Call) error {
 		return err
 	}
 	c.Changed()
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }

@@ -97,7 +97,8 @@ func (h *host) execute(c *engine.Call, p *program, m *lua.Machine, args ...lua.V
 	if counted, _ := field[lua.Bool](result, countedField); counted && err != nil {
 		c.Command.Stats.Failed++
 		c.Reply.Rewind(mark)
-		return c.Reply.Error(err)
+		c.Reply.Error(err)
+		return nil
 	}
 	return err
 }
@@ -158,7 +159,8 @@ func (k kind) kill(c *engine.Call) error {
 		return r.kind.busyError()
 	default:
 		r.killed = true
-		return c.Reply.OK()
+		c.Reply.OK()
+		return nil
 	}
 }
 

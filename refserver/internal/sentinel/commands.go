@@ -33,15 +33,18 @@ func (s *sentinel) subcommands() map[string]subcommand {
 		"master":                  {3, s.onGroup(describePrimary), "<name>: Describe a primary."},
 		"masters":                 {2, s.describePrimaries, ": Describe every primary."},
 		"monitor":                 {6, s.monitor, "<name> <host> <port> <quorum>: Start to watch a primary."},
-		"myid":                    {2, func(c *engine.Call) error { return c.Reply.Text(s.id) }, ": Give this sentinel's id."},
-		"pending-scripts":         {2, s.pendingScripts, ": List the scripts that run or wait."},
-		"remove":                  {3, s.onGroup(remove), "<name>: Cease to watch a primary."},
-		"replicas":                {3, s.onGroup(describeReplicas), "<name>: Describe the replicas."},
-		"reset":                   {3, s.reset, "<pattern>: Forget the replicas, sentinels and failover of the matching names."},
-		"sentinels":               {3, s.onGroup(describePeers), "<name>: Describe the other sentinels."},
-		"set":                     {-5, s.onGroup(setPolicy), "<name> <option> <value> ...: Change a primary's options."},
-		"simulate-failure":        {-3, s.simulateFailure, "CRASH-AFTER-ELECTION|CRASH-AFTER-PROMOTION|HELP ...: Stop at that point."},
-		"slaves":                  {3, s.onGroup(describeReplicas), "<name>: The old name of REPLICAS."},
+		"myid": {2, func(c *engine.Call) error {
+			c.Reply.Text(s.id)
+			return nil
+		}, ": Give this sentinel's id."},
+		"pending-scripts":  {2, s.pendingScripts, ": List the scripts that run or wait."},
+		"remove":           {3, s.onGroup(remove), "<name>: Cease to watch a primary."},
+		"replicas":         {3, s.onGroup(describeReplicas), "<name>: Describe the replicas."},
+		"reset":            {3, s.reset, "<pattern>: Forget the replicas, sentinels and failover of the matching names."},
+		"sentinels":        {3, s.onGroup(describePeers), "<name>: Describe the other sentinels."},
+		"set":              {-5, s.onGroup(setPolicy), "<name> <option> <value> ...: Change a primary's options."},
+		"simulate-failure": {-3, s.simulateFailure, "CRASH-AFTER-ELECTION|CRASH-AFTER-PROMOTION|HELP ...: Stop at that point."},
+		"slaves":           {3, s.onGroup(describeReplicas), "<name>: The old name of REPLICAS."},
 	}
 }
 
@@ -53,7 +56,7 @@ func (s *sentinel) addCommands() {
 		}
 	}
 	parent := admin("sentinel", -2)
-	handlers := map[string]engine.Handler{"role": s.role, "publish": s.publish}
+	handlers := engine.Handlers{"role": s.role, "publish": s.publish}
 	var help []string
 	subcommands := s.subcommands()
 	for _, name := range slices.Sorted(maps.Keys(subcommands)) {
@@ -90,13 +93,15 @@ func (s *sentinel) saveAndConfirm(c *engine.Call) error {
 	if s.save() != nil {
 		return engine.Error("ERR Failed to save config file. Check server logs.")
 	}
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func (s *sentinel) role(c *engine.Call) error {
 	c.Reply.Array(2)
-	_ = c.Reply.Text("sentinel")
-	return c.Reply.Texts(slices.Sorted(maps.Keys(s.groups))...)
+	c.Reply.Text("sentinel")
+	c.Reply.Texts(slices.Sorted(maps.Keys(s.groups))...)
+	return nil
 }
 
 func (s *sentinel) publish(c *engine.Call) error {
@@ -104,16 +109,19 @@ func (s *sentinel) publish(c *engine.Call) error {
 		return engine.Error("ERR Only HELLO messages are accepted by Sentinel instances.")
 	}
 	s.hear(string(c.Args[1]))
-	return c.Reply.Int(1)
+	c.Reply.Int(1)
+	return nil
 }
 
 func (s *sentinel) primaryAddress(c *engine.Call) error {
 	g := s.groups[string(c.Args[0])]
 	if g == nil {
-		return c.Reply.NullArray()
+		c.Reply.NullArray()
+		return nil
 	}
 	a := g.leading().addr
-	return c.Reply.Texts(s.shown(a), a.port)
+	c.Reply.Texts(s.shown(a), a.port)
+	return nil
 }
 
 func (s *sentinel) answerPeer(c *engine.Call) error {
@@ -131,9 +139,10 @@ func (s *sentinel) answerPeer(c *engine.Call) error {
 		answer = primary.g.vote
 	}
 	c.Reply.Array(3)
-	_ = c.Reply.Flag(primary != nil && primary.down() && !s.tilted())
-	_ = c.Reply.Text(cmp.Or(answer.leader, nobody))
-	return c.Reply.Int(answer.epoch)
+	c.Reply.Flag(primary != nil && primary.down() && !s.tilted())
+	c.Reply.Text(cmp.Or(answer.leader, nobody))
+	c.Reply.Int(answer.epoch)
+	return nil
 }
 
 func (s *sentinel) monitor(c *engine.Call) error {
@@ -176,7 +185,8 @@ func (s *sentinel) reset(c *engine.Call) error {
 		}
 	}
 	_ = s.save() // A failure is logged and tried again.
-	return c.Reply.Count(count)
+	c.Reply.Count(count)
+	return nil
 }
 
 func forceFailover(c *engine.Call, g *group) error {
@@ -189,7 +199,8 @@ func forceFailover(c *engine.Call, g *group) error {
 	if err := g.stand(true); err != nil {
 		return err
 	}
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func checkQuorum(c *engine.Call, g *group) error {
@@ -204,7 +215,8 @@ func checkQuorum(c *engine.Call, g *group) error {
 	if len(lacks) > 0 {
 		return engine.Codef("NOQUORUM", "%d usable Sentinels. %s", usable, strings.Join(lacks, ". "))
 	}
-	return c.Reply.Status(fmt.Sprintf("OK %d usable Sentinels. Quorum and failover authorization can be reached", usable))
+	c.Reply.Status(fmt.Sprintf("OK %d usable Sentinels. Quorum and failover authorization can be reached", usable))
+	return nil
 }
 
 func (s *sentinel) simulateFailure(c *engine.Call) error {
@@ -216,10 +228,12 @@ func (s *sentinel) simulateFailure(c *engine.Call) error {
 		case engine.Is(arg, "crash-after-promotion"):
 			s.crashAfter |= crashAfterPromotion
 		case engine.Is(arg, "help"):
-			return c.Reply.Texts("crash-after-election", "crash-after-promotion")
+			c.Reply.Texts("crash-after-election", "crash-after-promotion")
+			return nil
 		default:
 			return engine.Error("ERR Unknown failure simulation specified")
 		}
 	}
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }

@@ -69,7 +69,8 @@ func (s *sentinel) changePolicy(p *policy, args *engine.Options) (string, error)
 func (s *sentinel) config(c *engine.Call) error {
 	switch {
 	case engine.Is(c.Args[0], "GET"):
-		return s.configGet(c)
+		s.configGet(c)
+		return nil
 	case engine.Is(c.Args[0], "SET") && len(c.Args) > 2:
 		return s.configSet(c)
 	}
@@ -77,7 +78,7 @@ func (s *sentinel) config(c *engine.Call) error {
 		"SET <param> <value> [<param> <value> ...] are supported.")
 }
 
-func (s *sentinel) configGet(c *engine.Call) error {
+func (s *sentinel) configGet(c *engine.Call) {
 	level := s.server.Config.String("loglevel")
 	var matching fields
 	for _, o := range append(s.settings.options(), text("loglevel", &level)) {
@@ -85,7 +86,7 @@ func (s *sentinel) configGet(c *engine.Call) error {
 			matching.add(o.name, o.get())
 		}
 	}
-	return matching.reply(c.Reply)
+	matching.reply(c.Reply)
 }
 
 func (s *sentinel) configSet(c *engine.Call) error {
@@ -127,7 +128,8 @@ func (s *sentinel) debug(c *engine.Call) error {
 		for _, o := range timers {
 			all.add(strings.ToUpper(o.name), o.get())
 		}
-		return all.reply(c.Reply)
+		all.reply(c.Reply)
+		return nil
 	}
 	for pair := range slices.Chunk(c.Args, 2) {
 		o, found := timers.find(string(pair[0]))
@@ -138,5 +140,6 @@ func (s *sentinel) debug(c *engine.Call) error {
 			return engine.Errorf("Invalid argument '%s' for SENTINEL DEBUG '%s'", pair[1], pair[0])
 		}
 	}
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }

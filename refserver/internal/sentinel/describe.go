@@ -26,12 +26,11 @@ func (f *fields) age(name string, at time.Time) {
 	f.number(name, age(at))
 }
 
-func (f *fields) reply(r *engine.Reply) error {
+func (f *fields) reply(r *engine.Reply) {
 	r.Map(len(*f))
 	for _, field := range *f {
-		_ = r.Field(field[0]).Text(field[1])
+		r.Field(field[0]).Text(field[1])
 	}
-	return nil
 }
 
 func spelled(truth bool, ifTrue, ifFalse string) string {
@@ -50,27 +49,30 @@ func age(at time.Time) int64 {
 }
 
 func describePrimary(c *engine.Call, g *group) error {
-	return g.primary.describe().reply(c.Reply)
+	g.primary.describe().reply(c.Reply)
+	return nil
 }
 
 func (s *sentinel) describePrimaries(c *engine.Call) error {
-	return describeAll(c, s.primaries())
+	describeAll(c, s.primaries())
+	return nil
 }
 
 func describeReplicas(c *engine.Call, g *group) error {
-	return describeAll(c, slices.DeleteFunc(slices.Clone(g.replicas), func(n *node) bool { return !n.report.announced }))
+	describeAll(c, slices.DeleteFunc(slices.Clone(g.replicas), func(n *node) bool { return !n.report.announced }))
+	return nil
 }
 
 func describePeers(c *engine.Call, g *group) error {
-	return describeAll(c, g.peers)
+	describeAll(c, g.peers)
+	return nil
 }
 
-func describeAll(c *engine.Call, nodes []*node) error {
+func describeAll(c *engine.Call, nodes []*node) {
 	c.Reply.Array(len(nodes))
 	for _, n := range nodes {
-		_ = n.describe().reply(c.Reply)
+		n.describe().reply(c.Reply)
 	}
-	return nil
 }
 
 func (n *node) flags() string {
@@ -165,8 +167,8 @@ func (s *sentinel) infoCache(c *engine.Call) error {
 		c.Reply.Field(g.name).Array(len(g.servers()))
 		for _, n := range g.servers() {
 			c.Reply.Array(2)
-			_ = c.Reply.Int(age(n.infoAt))
-			_ = c.Reply.BulkOrNull([]byte(n.infoText), n.infoText != "")
+			c.Reply.Int(age(n.infoAt))
+			c.Reply.BulkOrNull([]byte(n.infoText), n.infoText != "")
 		}
 	}
 	return nil
@@ -180,11 +182,11 @@ func (s *sentinel) pendingScripts(c *engine.Call) error {
 			state, clock, milliseconds = "scheduled", "run-delay", max(-milliseconds, 0)
 		}
 		c.Reply.Map(5)
-		_ = c.Reply.Field("argv").Texts(j.argv...)
-		_ = c.Reply.Field("flags").Text(state)
-		_ = c.Reply.Field("pid").Text(strconv.Itoa(j.pid))
-		_ = c.Reply.Field(clock).Text(strconv.FormatInt(milliseconds, 10))
-		_ = c.Reply.Field("retry-num").Text(strconv.Itoa(j.runs))
+		c.Reply.Field("argv").Texts(j.argv...)
+		c.Reply.Field("flags").Text(state)
+		c.Reply.Field("pid").Text(strconv.Itoa(j.pid))
+		c.Reply.Field(clock).Text(strconv.FormatInt(milliseconds, 10))
+		c.Reply.Field("retry-num").Text(strconv.Itoa(j.runs))
 	}
 	return nil
 }

@@ -2,10 +2,7 @@ package snapshot
 
 import "github.com/respgauge/respgauge/refserver/internal/engine"
 
-func init() {
-	engine.Register(map[string]engine.Handler{"save": save, "bgsave": bgsave, "lastsave": lastsave})
-	engine.RegisterDebug(map[string]engine.Handler{"reload": debugReload})
-}
+var snapshotCommands = engine.Handlers{"save": save, "bgsave": bgsave, "lastsave": lastsave, "debug|reload": debugReload}
 
 const (
 	errSaving    = engine.Error("ERR Background save already in progress")
@@ -21,7 +18,8 @@ func save(c *engine.Call) error {
 	if err := s.saveNow(); err != nil {
 		return err
 	}
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func bgsave(c *engine.Call) error {
@@ -35,14 +33,17 @@ func bgsave(c *engine.Call) error {
 		return errRewriting
 	case s.Rewriting(), !c.CanBlock(): // A snapshot must not hold half a transaction.
 		s.scheduled = true
-		return c.Reply.Status("Background saving scheduled")
+		c.Reply.Status("Background saving scheduled")
+		return nil
 	}
 	s.saveInBackground()
-	return c.Reply.Status("Background saving started")
+	c.Reply.Status("Background saving started")
+	return nil
 }
 
 func lastsave(c *engine.Call) error {
-	return c.Reply.Int(Part.Of(c.Server).savedAt.Unix())
+	c.Reply.Int(Part.Of(c.Server).savedAt.Unix())
+	return nil
 }
 
 func debugReload(c *engine.Call) error {
@@ -75,5 +76,11 @@ func debugReload(c *engine.Call) error {
 		c.Server.Log.Error("cannot reload the snapshot", "cause", err)
 		return engine.Error("ERR Error trying to load the RDB dump, check server logs.")
 	}
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
+}
+
+// Handlers returns the commands that the package serves.
+func Handlers() engine.Handlers {
+	return engine.Merge(snapshotCommands)
 }

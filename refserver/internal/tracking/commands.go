@@ -7,13 +7,14 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
-func init() {
-	engine.Register(map[string]engine.Handler{
-		"client|tracking":     clientTracking,
-		"client|caching":      clientCaching,
-		"client|getredir":     func(c *engine.Call) error { return c.Reply.Int(redirection(c.Client)) },
-		"client|trackinginfo": clientTrackingInfo,
-	})
+var trackingCommands = engine.Handlers{
+	"client|tracking": clientTracking,
+	"client|caching":  clientCaching,
+	"client|getredir": func(c *engine.Call) error {
+		c.Reply.Int(redirection(c.Client))
+		return nil
+	},
+	"client|trackinginfo": clientTrackingInfo,
 }
 
 func clientTracking(c *engine.Call) error {
@@ -24,7 +25,8 @@ func clientTracking(c *engine.Call) error {
 		return err
 	case engine.Is(c.Args[0], "OFF"):
 		t.stop(c.Client)
-		return c.Reply.OK()
+		c.Reply.OK()
+		return nil
 	case !engine.Is(c.Args[0], "ON"):
 		return engine.ErrSyntax
 	}
@@ -42,7 +44,8 @@ func clientTracking(c *engine.Call) error {
 	}
 	t.start(c.Client, wanted, added)
 	c.Client.Redirect = redirect
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func parseMode(c *engine.Call) (m *mode, redirect int64, err error) {
@@ -126,7 +129,8 @@ func clientCaching(c *engine.Call) error {
 		return engine.ErrSyntax
 	}
 	t.excepted[c.Client] = true
-	return c.Reply.OK()
+	c.Reply.OK()
+	return nil
 }
 
 func redirection(client *engine.Client) int64 {
@@ -156,7 +160,13 @@ func clientTrackingInfo(c *engine.Call) error {
 	add("broken_redirect", c.Client.Is(engine.TrackingBroken))
 
 	c.Reply.Map(3)
-	_ = c.Reply.Field("flags").TextSet(flags...)
-	_ = c.Reply.Field("redirect").Int(redirection(c.Client))
-	return c.Reply.Field("prefixes").Texts(m.prefixes...)
+	c.Reply.Field("flags").TextSet(flags...)
+	c.Reply.Field("redirect").Int(redirection(c.Client))
+	c.Reply.Field("prefixes").Texts(m.prefixes...)
+	return nil
+}
+
+// Handlers returns the commands that the package serves.
+func Handlers() engine.Handlers {
+	return engine.Merge(trackingCommands)
 }

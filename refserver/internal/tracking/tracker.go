@@ -244,9 +244,9 @@ func (t *tracker) send(client *engine.Client, keys []string) {
 		return
 	}
 	if keys == nil {
-		_ = out.Null()
+		out.Null()
 	} else {
-		_ = out.Texts(keys...)
+		out.Texts(keys...)
 	}
 }
 
@@ -255,6 +255,6 @@ func reportBrokenRedirect(client *engine.Client) {
 	if client.Protocol() == 3 {
 		out := client.Push()
 		out.Push(2)
-		_ = out.Field("tracking-redir-broken").Int(client.Redirect)
+		out.Field("tracking-redir-broken").Int(client.Redirect)
 	}
 }
