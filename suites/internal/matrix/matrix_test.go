@@ -50,11 +50,10 @@ func labelled(label string) func(Table) bool {
 }
 
 func TestEveryNumberIsTriedAtItsLimits(t *testing.T) {
-	// A server that misreads a number of these would connect somewhere, stall, or drop other clients.
-	dangerous := []string{
-		"MIGRATE", "REPLICAOF", "SLAVEOF", "PSYNC", "FAILOVER", "RESTORE-ASKING", "TRIMSLOTS", "CLIENT PAUSE", "CLIENT KILL", "HOTKEYS START",
-	}
-	eachCommand(dangerous, func(name string, command *catalog.Command) {
+	// A server that misreads a number of these would connect somewhere, or take the client for a replica.
+	// Slots need a cluster, and FCALL a function, so its limits are in specs written by hand.
+	leftOut := []string{"MIGRATE", "REPLICAOF", "SLAVEOF", "PSYNC", "FAILOVER", "TRIMSLOTS", "HOTKEYS START", "FCALL", "FCALL_RO"}
+	eachCommand(leftOut, func(name string, command *catalog.Command) {
 		arguments := Values(command.Arguments)
 		for i, argument := range arguments {
 			rule := "takes " + Name(argument) + " at its limits"
@@ -88,7 +87,7 @@ func TestEveryWriteIsReadBackByEveryReader(t *testing.T) {
 	}
 	leftOut := []string{
 		// These write to another database or server.
-		"MOVE", "MIGRATE", "RESTORE-ASKING",
+		"MOVE", "MIGRATE",
 		// These reply by chance, or tell how a value is stored.
 		"SRANDMEMBER", "HRANDFIELD", "ZRANDMEMBER", "VRANDMEMBER", "VLINKS", "VINFO", "ARINFO", "DUMP", "PFDEBUG",
 		"MEMORY USAGE", "OBJECT ENCODING", "OBJECT FREQ", "OBJECT IDLETIME", "OBJECT REFCOUNT",

@@ -26,9 +26,12 @@ var excuses = []excuse{
 	{"the numbers are estimates, clock readings or ids with no fixed start", []Fault{OneTooHigh, OneTooLow}, []string{
 		"MEMORY USAGE", "OBJECT IDLETIME", "SLOWLOG GET",
 	}},
+	{"the fractions are estimates or clock readings", []Fault{LastDigit}, []string{"ACL LOG", "MEMORY STATS"}},
+	{"the two numbers are the same double", []Fault{Clamped}, []string{"ZINCRBY increment"}},
 	{"the command replies OK and changes nothing that a client can see", []Fault{NotApplied}, []string{
 		"ACL DRYRUN", "MEMORY PURGE", "PFSELFTEST",
 	}},
+	{"the command takes the ends of a range in either order", []Fault{RangeOrdered}, []string{"ARDELRANGE", "AROP"}},
 	{"the option names the default", ignored, []string{
 		"BITCOUNT BYTE", "BITPOS BYTE", "GEODIST M", "VADD Q8", "XADD =", "XTRIM =",
 		"XADD KEEPREF", "XTRIM KEEPREF", "XDELEX KEEPREF", "XACKDEL KEEPREF",

@@ -11,12 +11,21 @@ import (
 
 const nameInLowerCase = "takes its name in lower case"
 
+// needOwnSpecs are commands that one call cannot try in lower case. A keyword of theirs shows only in
+// a wait, a large value or another command, or the first of their specs does not get a plain reply.
+var needOwnSpecs = []string{
+	"HSCAN", "SSCAN", "ZSCAN", "XREAD", "XREADGROUP", "XTRIM", "XCFGSET", "RESTORE", "RESTORE-ASKING",
+	"DISCARD", "FUNCTION KILL", "SCRIPT KILL", "SUBSCRIBE", "WAIT", "ACL LOAD", "ACL SAVE", "CONFIG REWRITE", "HOTKEYS GET",
+}
+
 // withLowerCase adds copies of specs that send their command and its keywords in lower case. Where
 // the matrices lack one of a command's keywords, each valid use is copied. Otherwise one is
 // enough, for the command's name, unless that has a spec already.
 func withLowerCase(specs []Spec) []Spec {
 	ofCommand := lo.GroupBy(specs, Spec.Command)
-	isTabled := lo.MapValues(ofCommand, func(_ []Spec, command string) bool { return matrix.HasEveryKeyword(command) })
+	isTabled := lo.MapValues(ofCommand, func(_ []Spec, command string) bool {
+		return matrix.HasEveryKeyword(command) && !slices.Contains(needOwnSpecs, command)
+	})
 	isNamed := lo.MapValues(ofCommand, func(own []Spec, _ string) bool { return slices.ContainsFunc(own, Spec.lowersName) })
 	ids := lo.Keyify(Mapped(specs, func(one Spec) string { return one.ID }))
 	var all []Spec
@@ -60,13 +69,14 @@ func (t *trial) spelled(request []string) []string {
 	if !t.spec.isInLowerCase {
 		return request
 	}
-	name := commandName(request)
-	if name != commandName(strings.Fields(t.spec.Subject)) {
+	// One subcommand may show the effect of another's keyword, as CLIENT CACHING does of CLIENT TRACKING OPTIN.
+	if !strings.EqualFold(request[0], strings.Fields(t.spec.Subject)[0]) {
 		return request
 	}
 	// Only in upper case does an option skip the servers that lack it.
 	t.admitByProfile(request)
 	t.admitByAge(request)
+	name := commandName(request)
 	request = slices.Clone(request)
 	for i, word := range request {
 		if i <= strings.Count(name, "|") || features()[name+" "+word] != 0 {

@@ -50,6 +50,8 @@ var _ = Describe("command rules", func() {
 		{"GET $key", allowed}, {"INCR $key", beDeniedCommand("incr")}, {"DEL $key", beDeniedCommand("del")}, {"LLEN $key", allowed},
 	})
 	permits("are all taken back by nocommands", "~* +@all nocommands", attempts{{"GET $key", beDeniedCommand("get")}})
+	permits("may be in upper case", "ALLKEYS ALLCOMMANDS -@STRING", attempts{{"DEL $key", allowed}, {"GET $key", beDeniedCommand("get")}})
+	permits("are all taken back by NOCOMMANDS in upper case", "~* +@all NOCOMMANDS", attempts{{"GET $key", beDeniedCommand("get")}})
 	permits("allow one subcommand", "+client|id", attempts{{"CLIENT ID", allowed}, {"CLIENT GETNAME", beDeniedCommand("client|getname")}})
 	permits("deny one subcommand", "+client -client|id", attempts{
 		{"CLIENT ID", beDeniedCommand("client|id")}, {"CLIENT GETNAME", allowed},

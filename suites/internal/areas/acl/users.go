@@ -52,6 +52,9 @@ var _ = Describe("ACL SETUSER", func() {
 	passwords("ends nopass with a password", "on nopass >secret", map[string]Shape{"any": out, "secret": in})
 	passwords("ends nopass and all passwords with resetpass", "on nopass resetpass", map[string]Shape{"any": out})
 	passwords("starts afresh with reset", "on >secret reset on >second", map[string]Shape{"secret": out, "second": in})
+	passwords("takes RESET and NOPASS in upper case", "on >secret RESET ON NOPASS", map[string]Shape{"any": in})
+	passwords("takes RESETPASS in upper case", "on >secret RESETPASS", map[string]Shape{"secret": out})
+	passwords("takes OFF in upper case", "on >secret OFF", map[string]Shape{"secret": out})
 
 	It("refuses a wrong rule and says why", func(c *Client) {
 		for _, wrong := range [][2]string{

@@ -37,6 +37,11 @@ var _ = Describe("QUIT", func() {
 		Expect(c.Do("EXISTS", key)).To(BeInt(0))
 	})
 
+	It("takes its name in lower case", func(c *Client) {
+		Expect(c.Do("quit")).To(BeOK())
+		c.ExpectClosed()
+	}, RESP2Only)
+
 	It("ignores arguments", func(c *Client) {
 		Expect(c.Do("QUIT", "now")).To(BeOK())
 		c.ExpectClosed()
@@ -46,6 +51,10 @@ var _ = Describe("QUIT", func() {
 var _ = Describe("SELECT", func() {
 	Refuses("a database that is no integer", Nothing, BeNotInteger(), "SELECT one", "SELECT 1.0", `SELECT ""`)
 	Refuses("a database out of range", AString, BeError("ERR DB index is out of range"), "SELECT -1", "SELECT 1000000")
+
+	It("takes its name in lower case", func(c *Client) {
+		Expect(c.Do("select", c.Server().DB())).To(BeOK())
+	}, RESP2Only)
 
 	It("switches this connection alone to keys of their own", func(c *Client, key string) {
 		there, db := c.OtherDB()

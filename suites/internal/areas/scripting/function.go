@@ -85,7 +85,20 @@ var _ = Describe("FUNCTION LOAD", func() {
 	})
 })
 
+// refusesExtremeKeyCounts declares the limits of FCALL and FCALL_RO, which look for the function first.
+func refusesExtremeKeyCounts(command string) {
+	It("refuses a count of keys at the limits", func(c *Client, key string) {
+		load(c, "#!lua name=lib\nredis.register_function{function_name='f', callback=function() return 1 end, flags={'no-writes'}}")
+		for _, count := range []string{"4294967297", "-4294967295", MaxInt, MinInt, "9223372036854775808"} {
+			Expect(c.Do(command, "f", count, key)).To(BeErrorMatching("ERR", "(?i)number of keys"))
+		}
+	}, RESP2Only, Label("limits"))
+}
+
+var _ = Describe("FCALL_RO", func() { refusesExtremeKeyCounts("FCALL_RO") })
+
 var _ = Describe("FCALL", func() {
+	refusesExtremeKeyCounts("FCALL")
 	Refuses("an unknown function", Nothing, beNoFunction(), "FCALL nosuch 0")
 
 	It("passes keys and arguments, and takes the name in any letter case", func(c *Client, key string) {

@@ -33,8 +33,8 @@ const (
 var collectionSamples = []sample{{
 	given: "RPUSH $key a b c", state: "LRANGE $key 0 -1", readers: listReaders,
 	calls: `
-		LPUSH $key x y
-		RPUSH $key x y
+		LPUSH $key x element:7
+		RPUSH $key x element:7
 		LPUSHX $key x
 		RPUSHX $key x
 		LPOP $key int:2
@@ -72,17 +72,19 @@ var collectionSamples = []sample{{
 	calls: `
 		SORT $key ASC LIMIT index:1 index:2
 		SORT $key DESC ALPHA
+		SORT $key DESC ASC
 		SORT $key BY NOSORT
 		SORT $key GET # GET #
 		SORT $key STORE $other
 		SORT_RO $key ASC LIMIT index:1 index:2
 		SORT_RO $key DESC ALPHA
+		SORT_RO $key DESC ASC
 		SORT_RO $key BY NOSORT
 		SORT_RO $key GET # GET #`,
 }, {
 	given: "HSET $key a 1 b 2 c 3", state: "HGETALL $key", readers: hashReaders,
 	calls: `
-		HSET $key a long x 9
+		HSET $key a long element:7 element:9
 		HMSET $key a long x 9
 		HSETNX $key x 9
 		HDEL $key a x
@@ -108,8 +110,12 @@ var collectionSamples = []sample{{
 		SINTERSTORE $key $other $third
 		SUNIONSTORE $key $other $third
 		SDIFFSTORE $key $other $third
-		SINTERCARD int:2 $key $other LIMIT int:1
+		SINTERCARD 2 $key $other LIMIT int:1
+		SINTERCARD int:1 $key
 		SSCAN $key 0 MATCH a COUNT page:1000`,
+}, {
+	given: "SADD $key -1 0 1", state: "SMEMBERS $key",
+	calls: "SADD $key element:7\nSREM $key element:1\nSISMEMBER $key element:1",
 }, {
 	// With one member, chance has no say.
 	given: "SADD $key a", state: "SMEMBERS $key", readers: setReaders,

@@ -28,7 +28,7 @@ const (
 )
 
 var expirySamples = []sample{{
-	given: "SET $key 10 EX 5000", state: "TTL $key", readers: "PTTL $key\nEXISTS $key\nGET $key",
+	given: "SET $key 10 EX 5000", state: "TTL $key", readers: "PTTL $key\nEXISTS $key\nGET $key\nSTRLEN $key",
 	calls: `
 		EXPIRE $key duration:1000
 		PEXPIRE $key duration:1000000

@@ -60,7 +60,10 @@ var kinds = map[string]kind{
 	// A moment is long past or centuries away, as seconds and as milliseconds.
 	"moment":  limits("-1 0 1 -4294967297 68719476737000 9007199254740993" + overflowing + extremes),
 	"timeout": limits("-1 -0 0 0.001 1e3 4294967297 1e300" + notFinite + extremes),
-	"float":   limits("0 -0 -1 0.1 1e3 .5 5. 16777217 9007199254740993 1.7976931348623157e308 -1.7976931348623157e308 5e-324 1e-400" + notFinite),
+	// The sign of a score of -0 depends on the encoding.
+	"float": limits("0 -1 0.1 1e3 .5 5. 16777217 9007199254740993 1.7976931348623157e308 -1.7976931348623157e308 5e-324 1e-400" + notFinite),
+	// A server may store an element as an integer of 8 to 64 bits, but must give back the same text.
+	"element": limits("-129 128 -32769 32768 -8388609 8388608 -2147483649 2147483648 1.0 1e3" + extremes + misspelled),
 	// These sums are exact in the long double of every processor.
 	"addend": limits("0 -0 -10 0.25 1e3 .5 5. 16777217 9007199254740993 " + minInt + " inf -inf +Inf nan 1e5000"),
 	"score": limits("-0 1 (1 3 (3 2.0000000000000004 1.9999999999999998 (inf (-inf ( 1.7976931348623157e308"+notFinite,
@@ -77,5 +80,7 @@ var kinds = map[string]kind{
 	"page": limits("-1 0 2147483648" + wrapping + extremes),
 	// These are for a command that must never be carried out, or not with another number.
 	"outside": limits("-1" + wrapping + extremes),
-	"beyond":  limits(beyond),
+	// A server that took a large positive number for this would stall.
+	"below":  limits("-1 -4294967295 -9223372036854775809 " + minInt),
+	"beyond": limits(beyond),
 }

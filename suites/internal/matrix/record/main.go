@@ -8,9 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"reflect"
-	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/respgauge/respgauge/internal/catalog"
@@ -22,7 +21,7 @@ import (
 
 const (
 	// patience is how long a build may take over a round before it is said to hang.
-	patience = 2 * time.Second
+	patience = 5 * time.Second
 	// mostMemory is what no round may make a build allocate.
 	mostMemory = 64 << 20
 )
@@ -36,9 +35,18 @@ func main() {
 
 func record(path string, peers []string) error {
 	all := expand()
-	for _, peer := range peers {
-		if err := ask(peer, all); err != nil {
-			return fmt.Errorf("%s: %w", peer, err)
+	builds, failures := make([]build, len(peers)), make([]error, len(peers))
+	var asking sync.WaitGroup
+	for i, peer := range peers {
+		asking.Go(func() { failures[i] = builds[i].ask(peer, all) })
+	}
+	asking.Wait()
+	for i, b := range builds {
+		if failures[i] != nil {
+			return fmt.Errorf("%s: %w", peers[i], failures[i])
+		}
+		for step, text := range b.answers {
+			b.note(step, text)
 		}
 	}
 	return os.WriteFile(path, []byte(matrix.Format(arranged(all))), 0o644) //nolint:gosec // It is source code.
@@ -50,6 +58,9 @@ type build struct {
 	conn    *resp.Conn
 	release catalog.Release
 	profile catalog.Profile
+	// known remembers which lines the build has the command and keywords of.
+	known   map[string]bool
+	answers map[*matrix.Step]string
 }
 
 func (b *build) start(peer string) (err error) {
@@ -83,9 +94,9 @@ func (b *build) stop() {
 	}
 }
 
-// ask adds a build's answers to the tables.
-func ask(peer string, all tables) error {
-	var b build
+// ask collects a build's answers, and leaves the tables alone.
+func (b *build) ask(peer string, all tables) error {
+	b.known, b.answers = map[string]bool{}, map[*matrix.Step]string{}
 	defer b.stop()
 	if err := b.start(peer); err != nil {
 		return err
@@ -98,7 +109,7 @@ func ask(peer string, all tables) error {
 			}
 			if err != nil {
 				fmt.Printf("%s breaks at %s: %v\n", b.release, round.Steps[0].Line, err)
-				b.note(&round.Steps[0], matrix.Breaks)
+				b.answers[&round.Steps[0]] = matrix.Breaks
 				b.stop()
 				if err := b.start(peer); err != nil {
 					return err
@@ -113,9 +124,16 @@ func ask(peer string, all tables) error {
 	return err
 }
 
+func (b *build) knows(line string) bool {
+	if _, isSeen := b.known[line]; !isSeen {
+		b.known[line] = matrix.Knows(b.release, b.profile, request(line))
+	}
+	return b.known[line]
+}
+
 // play returns a ServerError if the build refuses what is given.
 func (b *build) play(round matrix.Round) error {
-	given, steps := round.For(func(line string) bool { return matrix.Knows(b.release, b.profile, request(line)) })
+	given, steps := round.For(b.knows)
 	if steps == nil {
 		return nil
 	}
@@ -138,7 +156,7 @@ func (b *build) play(round matrix.Round) error {
 		}
 	}
 	for i, step := range steps {
-		b.note(step, matrix.Canonical(request(step.Line), replies[len(given)+i], prefix))
+		b.answers[step] = matrix.Canonical(strings.SplitN(step.Line, " ", 2), replies[len(given)+i], prefix)
 	}
 	return nil
 }
@@ -151,57 +169,4 @@ func (b *build) note(step *matrix.Step, text string) {
 	case step.Accepted(b.release)[0].Text != text:
 		step.Answers = append(step.Answers, matrix.Answer{Since: b.release, Text: text})
 	}
-}
-
-// arranged gives the rounds that break a build a table of their own, since most
-// servers are spared them, and joins rounds that can share their keys.
-func arranged(all tables) tables {
-	var result tables
-	for _, table := range all {
-		var joined, breaking []matrix.Round
-		for _, round := range table.Rounds {
-			round.Steps = slices.DeleteFunc(round.Steps, func(step matrix.Step) bool { return step.Answers == nil })
-			if len(round.Steps) == 0 {
-				continue
-			}
-			if matrix.HasBreak(round.Steps[0].Answers) {
-				breaking = append(breaking, round)
-			} else if at := slices.IndexFunc(joined, func(earlier matrix.Round) bool { return canJoin(earlier, round) }); at >= 0 {
-				joined[at].Steps = slices.Insert(joined[at].Steps, len(joined[at].Steps)-len(round.Steps)+1, round.Steps[0])
-			} else {
-				joined = append(joined, round)
-			}
-		}
-		for _, round := range joined {
-			result.add(table.Label, table.Command, table.Rule, round)
-		}
-		for _, round := range breaking {
-			result.add(table.Label, table.Command, table.Rule+", where some releases crash or hang", round)
-		}
-	}
-	return result
-}
-
-// canJoin reports whether a round's request can follow those of an earlier round: none
-// changes anything, the same releases know them, and the readers then say the same.
-func canJoin(earlier, round matrix.Round) bool {
-	readers := round.Steps[1:]
-	return changesNothing(earlier.Steps[0]) && changesNothing(round.Steps[0]) &&
-		slices.Equal(earlier.Given, round.Given) && slices.Equal(keywords(earlier), keywords(round)) &&
-		len(earlier.Steps) > len(readers) && reflect.DeepEqual(earlier.Steps[len(earlier.Steps)-len(readers):], readers)
-}
-
-func changesNothing(step matrix.Step) bool {
-	succeeds := func(answer matrix.Answer) bool { return !strings.HasPrefix(answer.Text, "error ") }
-	return !catalog.Find(catalog.Redis88, request(step.Line)).Has("write") || !slices.ContainsFunc(step.Answers, succeeds)
-}
-
-// keywords returns those of a round's first request.
-func keywords(round matrix.Round) []string {
-	words := request(strings.ToUpper(round.Steps[0].Line))
-	var known []string
-	for _, profile := range []catalog.Profile{catalog.Redis88, catalog.Valkey91} {
-		known = append(known, catalog.Find(profile, words).Tokens()...)
-	}
-	return slices.DeleteFunc(words, func(word string) bool { return !slices.Contains(known, word) })
 }

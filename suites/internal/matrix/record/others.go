@@ -1,7 +1,17 @@
 package main
 
+import "strings"
+
 // dumped is the string "v" as every release restores it.
 const dumped = `"\x00\x01v\x09\x00\x41\xfa\x9f\x7e\x4d\xbe\xe9\x7f"`
+
+func restoring(command string) string {
+	return strings.NewReplacer("?", command+" $key", "$value", dumped).Replace(`
+		? lifetime:1000000 $value REPLACE
+		? 1000 $value REPLACE ABSTTL
+		? 0 $value REPLACE IDLETIME int:10
+		? 0 $value REPLACE FREQ int:10`)
+}
 
 var otherSamples = []sample{{
 	given: "SET $key a EX 5000\nRPUSH $other b", state: "TYPE $key\nTYPE $other",
@@ -14,11 +24,7 @@ var otherSamples = []sample{{
 		COPY $key $other REPLACE`,
 }, {
 	given: "SET $key a", state: "GET $key\nTTL $key", readers: "TYPE $key",
-	calls: `
-		RESTORE $key lifetime:1000000 ` + dumped + ` REPLACE
-		RESTORE $key 1000 ` + dumped + ` REPLACE ABSTTL
-		RESTORE $key 0 ` + dumped + ` REPLACE IDLETIME int:10
-		RESTORE $key 0 ` + dumped + ` REPLACE FREQ int:10`,
+	calls: restoring("RESTORE") + restoring("RESTORE-ASKING"),
 }, {
 	given: "ARMSET $key 0 1 1 2 2 4", state: "ARSCAN $key 0 18446744073709551614\nARNEXT $key",
 	readers: "ARLEN $key\nARCOUNT $key\nARGET $key 1\nARMGET $key 0 5\nARGETRANGE $key 0 5\nAROP $key 0 9 USED\n" +
@@ -53,7 +59,7 @@ var otherSamples = []sample{{
 		ARGREP $key 0 2 MATCH a NOCASE
 		ARGREP $key 0 2 GLOB * LIMIT int:1
 		ARGREP $key 0 2 RE ^a MATCH b AND
-		ARGREP $key 0 2 RE ^a MATCH b OR`,
+		ARGREP $key 0 2 RE ^a MATCH b AND OR`,
 }, {
 	given: "VADD $key VALUES 2 1 0 a NOQUANT", state: "VCARD $key",
 	readers: "VDIM $key\nVISMEMBER $key a\nVGETATTR $key a\nVEMB $key a\nVRANGE $key - +",
@@ -81,8 +87,6 @@ var otherSamples = []sample{{
 		EVAL_RO return outside:1 $key
 		EVALSHA ffffffffffffffffffffffffffffffffffffffff outside:1 $key
 		EVALSHA_RO ffffffffffffffffffffffffffffffffffffffff outside:1 $key
-		FCALL nonesuch beyond:1 $key
-		FCALL_RO nonesuch beyond:1 $key
 		HELLO outside:2
 		ACL GENPASS outside:8
 		ACL LOG beyond:1
@@ -95,6 +99,14 @@ var otherSamples = []sample{{
 		CLIENT LIST IDLE beyond:1
 		CLIENT LIST DB outside:1
 		CLIENT LIST NOT-DB outside:1
+		CLIENT KILL ID below:1
+		CLIENT KILL NOT-ID beyond:1
+		CLIENT KILL MAXAGE below:1
+		CLIENT KILL IDLE below:1
+		CLIENT KILL DB below:1
+		CLIENT KILL NOT-DB below:1
+		CLIENT PAUSE below:1 WRITE
+		HOTKEYS START METRICS below:1 CPU COUNT below:10 DURATION below:1 SAMPLE below:1
 		CLIENT TRACKING OFF REDIRECT outside:1
 		LOLWUT VERSION beyond:5
 		WAIT beyond:0 1

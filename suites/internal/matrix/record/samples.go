@@ -4,7 +4,7 @@ import "slices"
 
 // sample is some keys, and valid calls on them. Each field is lines of redis-cli.
 //
-// In a call, a word in capitals is a keyword, and must change the outcome. A word
+// In a call, a word in capitals is a keyword, and should change the outcome. A word
 // such as "index:1" is the number 1, of one of the kinds.
 type sample struct {
 	given, calls string

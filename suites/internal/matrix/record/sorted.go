@@ -15,11 +15,12 @@ const (
 		ZREVRANGE $key 0 -1
 		ZRANGEBYSCORE $key -inf +inf
 		ZREVRANGEBYSCORE $key +inf -inf
-		ZSCAN $key 0 COUNT 1000
 		ZUNION 1 $key
 		ZINTER 1 $key
 		ZINTERCARD 1 $key
 		ZDIFF 1 $key`
+	// The digits that ZSCAN gives for a fraction depend on the encoding, so it reads whole scores only.
+	wholeScoreReaders = zsetReaders + "\nZSCAN $key 0 COUNT 1000"
 
 	// cities lie at odd distances, so that every digit counts. From 10, 50 they are in the order of their names.
 	cities = "GEOADD $key 11.576124 48.137154 a 2.352222 48.856613 b 24.938379 60.169857 c -74.005974 40.712776 d 151.20929 -33.86882 e"
@@ -28,7 +29,8 @@ const (
 // combining returns the calls of a union or an intersection.
 func combining(command string) string {
 	return strings.ReplaceAll(`
-		? int:2 $other $third WEIGHTS float:2 3
+		? int:1 $other
+		? 2 $other $third WEIGHTS float:2 3
 		? 2 $other $third AGGREGATE SUM
 		? 2 $other $third AGGREGATE MIN
 		? 2 $other $third AGGREGATE MAX
@@ -72,9 +74,10 @@ func distances() string {
 }
 
 var sortedSamples = []sample{{
-	given: "ZADD $key 1 a 2 b 3 c", state: scored, readers: zsetReaders,
+	given: "ZADD $key 1 a 2 b 3 c", state: scored, readers: wholeScoreReaders,
 	calls: `
 		ZADD $key float:5 a
+		ZADD $key 5 element:7
 		ZADD $key NX 5 a 4 x
 		ZADD $key XX 5 a 4 x
 		ZADD $key GT CH 5 a 0 c
@@ -145,14 +148,17 @@ var sortedSamples = []sample{{
 	given: "ZADD $key 1.2345678901234567 a",
 	calls: "ZRANDMEMBER $key draws:1\nZRANDMEMBER $key draws:1 WITHSCORES",
 }, {
-	given: "ZADD $key 9 x\nZADD $other 1 a 2 b 3 c\nZADD $third 5 b 1 c", state: scored, readers: zsetReaders,
+	given: "ZADD $key 9 x\nZADD $other 1 a 2 b 3 c\nZADD $third 5 b 1 c", state: scored, readers: wholeScoreReaders,
 	calls: `
 		ZRANGESTORE $key $other index:0 index:1 REV
 		ZRANGESTORE $key $other score:1 score:3 BYSCORE
 		ZRANGESTORE $key $other 1 3 BYSCORE LIMIT index:1 index:1
-		ZDIFF int:2 $other $third WITHSCORES
-		ZDIFFSTORE $key int:2 $other $third
-		ZINTERCARD int:2 $other $third LIMIT int:1` +
+		ZDIFF 2 $other $third WITHSCORES
+		ZDIFF int:1 $other
+		ZDIFFSTORE $key int:1 $other
+		ZINTERCARD int:1 $other
+		ZDIFFSTORE $key 2 $other $third
+		ZINTERCARD 2 $other $third LIMIT int:1` +
 		combining("ZUNIONSTORE $key") + combining("ZINTERSTORE $key") + withScores(combining("ZUNION")) + withScores(combining("ZINTER")),
 }, {
 	given: cities, state: scored,

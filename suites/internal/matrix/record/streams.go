@@ -31,13 +31,13 @@ const (
 var streamSamples = []sample{{
 	given: delivered, state: entries, readers: pending + "\n" + groups + streamReaders,
 	calls: `
-		XADD $key id:4-1 d 4
+		XADD $key id:4-1 d element:4
 		XADD $key MAXLEN int:2 4-1 d 4
 		XADD $key MINID = id:3 4-1 d 4
 		XADD $key MAXLEN ~ 100 LIMIT int:10 4-1 d 4
 		XADD $other NOMKSTREAM 4-1 d 4
 		XTRIM $key MAXLEN = int:1
-		XTRIM $key MINID id:2
+		XTRIM $key MINID id:3
 		XTRIM $key MAXLEN ~ 100 LIMIT int:10
 		XDEL $key id:1-1
 		XDEL $key 1-1 2-1 3-1
@@ -83,10 +83,25 @@ var streamSamples = []sample{{
 		XAUTOCLAIM $key g bob 0 0 COUNT room:1 JUSTID
 		XNACK $key g SILENT IDS int:1 1-1
 		XNACK $key g FAIL IDS 1 3-1 FORCE
+		XNACK $key g FAIL IDS 1 1-1
 		XNACK $key g FATAL IDS 1 1-1
 		XNACK $key g FAIL IDS 1 1-1 RETRYCOUNT int:7
 		XGROUP CREATECONSUMER $key g bob
 		XGROUP DELCONSUMER $key g alice`,
+}, {
+	// A second group has an entry pending too.
+	given: delivered + "\nXGROUP CREATE $key h 0\nXREADGROUP GROUP h bob COUNT 1 STREAMS $key >",
+	state: entries + "\nXPENDING $key h", readers: pending + "\n" + groups + streamReaders,
+	calls: `
+		XACKDEL $key g DELREF IDS 1 1-1
+		XACKDEL $key g ACKED IDS 1 1-1
+		XACK $key h 1-1
+		XAUTOCLAIM $key h alice 0 0
+		XGROUP DELCONSUMER $key h bob
+		XGROUP DESTROY $key h`,
+}, {
+	given: "XADD $key 1-1 a 1", state: "XINFO STREAM $key",
+	calls: "XSETID $key 9-9 ENTRIESADDED int:7",
 }, {
 	given: delivered, state: longPending,
 	calls: `
@@ -106,7 +121,7 @@ var streamSamples = []sample{{
 	given: delivered, state: "XINFO STREAM $key", readers: entries + "\n" + groups + streamReaders,
 	calls: `
 		XSETID $key id:9-9
-		XSETID $key 9-9 ENTRIESADDED int:7 MAXDELETEDID id:2-2
+		XSETID $key 9-9 ENTRIESADDED 7 MAXDELETEDID id:2-2
 		XIDMPRECORD $key p i 3-1
 		XCFGSET $key IDMP-DURATION int:100 IDMP-MAXSIZE int:100`,
 }, {

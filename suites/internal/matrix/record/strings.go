@@ -17,7 +17,7 @@ var stringSamples = []sample{{
 	given: "SET $key 10", state: "GET $key", readers: stringReaders,
 	calls: `
 		SET $key v NX
-		SET $key v GET
+		SET $key element:7 GET
 		SET $key v IFEQ 10
 		SET $key v IFEQ 11
 		SET $key v IFNE 10
@@ -53,6 +53,9 @@ var stringSamples = []sample{{
 		MSETEX 1 $key v XX
 		INCRBY $key int:5
 		DECRBY $key int:5`,
+}, {
+	state: "INCR $key\nGET $key",
+	calls: "SET $key element:7",
 }, {
 	given: "SET $key -1", state: "GET $key",
 	calls: `
@@ -92,6 +95,8 @@ var stringSamples = []sample{{
 		BITOP ONE $key $key $other $third
 		BITFIELD_RO $key GET i8 offset:4
 		BITFIELD $key GET u8 offset:4
+		BITFIELD $key GET U8 0 GET I8 0
+		BITFIELD $key GET i64 0 GET u63 0 GET i1 1 GET u1 1
 		BITFIELD $key SET i64 offset:0 int:1
 		BITFIELD $key SET u63 0 int:1
 		BITFIELD $key OVERFLOW WRAP INCRBY i8 offset:0 int:100
