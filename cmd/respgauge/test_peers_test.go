@@ -46,7 +46,7 @@ func TestDiffHoldsAServerToItsOwnProfilesCommands(t *testing.T) {
 			t.Errorf("got %+v", d)
 		}
 	}
-	if run.LeftOut["DELIFEQ"] == 0 {
+	if uses, isListed := run.LeftOut["DELIFEQ"]; !isListed || uses > 0 {
 		t.Errorf("left out %v", run.LeftOut)
 	}
 }
