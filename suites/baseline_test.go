@@ -31,8 +31,8 @@ func replying(rewrite func(resp.Value) resp.Value) func([]string) proxy.Change {
 	return func([]string) proxy.Change { return proxy.Change{Reply: rewrite} }
 }
 
-// replacing gives another reply in place of each of one kind.
-func replacing(kind resp.Kind, instead resp.Value) func([]string) proxy.Change {
+// replacingKind gives another reply in place of each of one kind.
+func replacingKind(kind resp.Kind, instead resp.Value) func([]string) proxy.Change {
 	return replying(func(reply resp.Value) resp.Value { return lo.Ternary(reply.Kind == kind, instead, reply) })
 }
 
@@ -62,11 +62,11 @@ var regressions = []regression{
 	{"STRLEN", "is off by one", replying(func(reply resp.Value) resp.Value { reply.Int++; return reply })},
 	{"SET", "ignores NX", reading("NX")},
 	{"GETDEL", "is gone", faking(resp.Value{Kind: resp.Error, Text: "ERR unknown command"})},
-	{"LINDEX", "rewords an error", replacing(resp.Error, resp.Value{Kind: resp.Error, Text: "ERR no index"})},
-	{"RENAME", "gives another error code", replacing(resp.Error, resp.Value{Kind: resp.Error, Text: "NOKEY no such key"})},
-	{"HINCRBY", "refuses nothing", replacing(resp.Error, resp.Value{Kind: resp.Int})},
+	{"LINDEX", "rewords an error", replacingKind(resp.Error, resp.Value{Kind: resp.Error, Text: "ERR no index"})},
+	{"RENAME", "gives another error code", replacingKind(resp.Error, resp.Value{Kind: resp.Error, Text: "NOKEY no such key"})},
+	{"HINCRBY", "refuses nothing", replacingKind(resp.Error, resp.Value{Kind: resp.Int})},
 	{"TYPE", "replies a bulk string", replying(func(reply resp.Value) resp.Value { return resp.Value{Kind: resp.Bulk, Text: reply.Text} })},
-	{"HGET", "loses the value", replacing(resp.Bulk, resp.Value{Kind: resp.Bulk})},
+	{"HGET", "loses the value", replacingKind(resp.Bulk, resp.Value{Kind: resp.Bulk})},
 	{"LRANGE", "reverses its reply", editingItems(func(items []resp.Value) []resp.Value { slices.Reverse(items); return items })},
 	{"SMEMBERS", "leaves one out", editingItems(func(items []resp.Value) []resp.Value { return items[1:] })},
 	{"MSET", "writes nothing", faking(resp.Value{Kind: resp.Status, Text: "OK"})},
@@ -77,7 +77,7 @@ var regressions = []regression{
 	{"RENAMENX", "overwrites", reading("RENAMENX", "RENAME")},
 	{"RPOP", "pops the head", reading("RPOP", "LPOP")},
 	{"WATCH", "watches nothing", faking(resp.Value{Kind: resp.Status, Text: "OK"})},
-	{"ZCARD", "replies what is not RESP", replacing(resp.Int, resp.Value{Kind: resp.Double, Text: "?"})},
+	{"ZCARD", "replies what is not RESP", replacingKind(resp.Int, resp.Value{Kind: resp.Double, Text: "?"})},
 	{"ECHO", "hangs", func([]string) proxy.Change { return proxy.Change{Delay: time.Hour} }},
 }
 
