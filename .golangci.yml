@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [peers, pace]
+  build-tags: [peers, pace, apps]
   allow-parallel-runners: true
 
 issues:

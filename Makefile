@@ -25,6 +25,9 @@ package.kvrocks    := kvrocks=2.14.0
 VERSIONS := $(addprefix redis-,6.2.5 6.2 7.0.0 7.0.4 7.0.10 7.0.11 7.0 7.2.0 7.2.1 7.2.2 7.2.3 7.2.4 7.2.5 7.2.7 7.2.8 7.2 \
 	7.4.0 7.4 8.6.0 8.6.1 8.6 8.8) valkey-9.0.3 valkey-9.1
 
+# The real applications, by the language that they are written in.
+APPLICATIONS := $(addprefix $(CACHE)/apps/,python/bin node/node_modules ruby/usr)
+
 # The packages that have tests under a build tag.
 tagged = $(sort $(dir $(shell grep -rlE --include='*_test.go' --exclude-dir=$(CACHE) '^//go:build .*\b$(1)\b' .)))
 
@@ -59,7 +62,7 @@ report: build
 # The linter's cache holds absolute paths. Shared between checkouts, it gives one the other's, which no path rule matches.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/$(CACHE)/lint$(CURDIR)
 lint: $(LINT)
-	go vet -tags peers,pace ./...
+	go vet -tags peers,pace,apps ./...
 	$(LINT) run
 
 install: build
@@ -109,6 +112,15 @@ test-versions: build $(VERSIONS:%=$(CACHE)/peers/%/bin)
 # On miniredis and on Kvrocks: a recorded baseline, ten reruns of the default run, and twenty planted regressions.
 test-baseline: peers
 	go test -vet=off -tags peers -count=1 -timeout 1h -v -run '^TestABaseline' ./suites -whole-baseline
+
+.PHONY: test-apps app-profiles
+
+# Real applications run on five servers, and --app has to agree. APPS='rq|celery' narrows it.
+test-apps: peers $(APPLICATIONS)
+	go test -vet=off -tags apps -count=1 -timeout 30m -v -run '^TestRealApplications$$/^($(or $(APPS),.*))$$' ./suites
+
+app-profiles: $(CACHE)/peers/redis-8.8/bin $(APPLICATIONS)
+	go run ./suites/internal/apps/record suites/internal/apps/profiles
 
 # Six nodes take a new shard under load, and then lose a primary.
 CLUSTER_KEYS ?= 5000000
@@ -178,6 +190,21 @@ $(CACHE)/peers/redisearch/redisearch.so:
 		apt-get -qq -o Dir::State::Lists="$$PWD" -o Dir::Cache="$$PWD" -o APT::Sandbox::User="$$(id -un)" $$action || exit 1; \
 	done && dpkg-deb -x *.deb files
 	mv $(@D)/apt/files/usr/lib/redis/modules/redisearch.so $@ && chmod +x $@
+	rm -r $(@D)/apt
+
+$(CACHE)/apps/python/bin:
+	$(call install-package,$(@D),python=3.12 celery=5.6.3 rq=2.4.1 huey=2.6.0 redis-py=6.4.0)
+
+$(CACHE)/apps/node/node_modules:
+	npm install --silent --prefix $(@D) --ignore-scripts --no-audit --no-fund bullmq@6.9.0 ioredis@6.2.0
+
+# Debian's Sidekiq is unpacked with whichever of its dependencies the machine lacks.
+$(CACHE)/apps/ruby/usr:
+	@command -v apt-get >/dev/null || { echo "Sidekiq is downloaded with Debian's apt-get, which is not on PATH" >&2; exit 1; }
+	rm -rf $(@D) && mkdir -p $(@D)/apt/partial $(@D)/apt/archives/partial
+	cd $(@D)/apt && for action in update 'install --download-only --reinstall --no-install-recommends ruby-sidekiq'; do \
+		apt-get -qq -o Dir::State::Lists="$$PWD" -o Dir::Cache="$$PWD" -o Debug::NoLocking=1 -o APT::Sandbox::User="$$(id -un)" $$action || exit 1; \
+	done && for package in archives/*.deb; do dpkg-deb -x $$package .. || exit 1; done
 	rm -r $(@D)/apt
 
 $(CACHE)/peers/%/bin:

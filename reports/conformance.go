@@ -75,6 +75,10 @@ type Conformance struct {
 	Stale []string `json:"stale_known_failures,omitempty"`
 	// Unexamined is what was asked for by name and had all its specs skipped, such as "area cluster".
 	Unexamined []string `json:"unexamined,omitempty"`
+	// Applications says whether each will run. If ForApplications is set, the run
+	// was asked only that, and has only the specs that concern them.
+	Applications    []Application `json:"applications,omitempty"`
+	ForApplications bool          `json:"for_applications,omitempty"`
 }
 
 // Spec is the result of one rule in one protocol.
@@ -147,7 +151,11 @@ func (c Conformance) IsFinding(spec Spec) bool {
 
 // Failed reports whether the run must not exit 0: it has a finding or a stale known
 // failure, it ended early, it left what was asked for unexamined, or nothing passed.
+// A run ForApplications fails unless each of them will run.
 func (c Conformance) Failed() bool {
+	if c.ForApplications {
+		return c.failsAnApplication()
+	}
 	return slices.ContainsFunc(c.Specs, c.IsFinding) || len(c.Stale) > 0 || c.Stopped != "" || len(c.Unexamined) > 0 || c.Counts()[Pass] == 0
 }
 

@@ -51,6 +51,7 @@ func (c Conformance) headline() string {
 func (v conformanceView) blocks() []page.Block {
 	return slices.Concat(
 		v.scorecard().Under(),
+		v.underTargets("Applications on ", Conformance.applicationTable),
 		v.underTargets("What to fix in ", func(run Conformance) []page.Block {
 			return slices.Concat(run.baselineBlocks(), run.topFixBlocks())
 		}),

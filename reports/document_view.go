@@ -26,8 +26,10 @@ type part struct {
 
 // parts returns the views that have results, in the order of a run.
 func (d *Document) parts() []part {
+	applications, conformance := d.onApplications()
 	return slices.DeleteFunc([]part{
-		{"Conformance", conformanceView(d.Conformance)},
+		{"Conformance", conformance},
+		{"Applications", applications},
 		{"Benchmarks", benchmarkView(d.Benchmarks)},
 		{"Files", checksView(d.Checks)},
 		{"Differences", differentialView(d.Differentials)},
@@ -74,6 +76,8 @@ func (d *Document) headline() string {
 		return "The repair checks clean."
 	case slices.ContainsFunc(d.Conformance, func(c Conformance) bool { return c.known() > 0 }):
 		return "Only known failures were found."
+	case slices.ContainsFunc(d.Conformance, func(c Conformance) bool { return c.ForApplications }):
+		return "Nothing that was examined stands in the way."
 	case d.hasGaps():
 		return "No fault was found, but not everything was examined."
 	}
@@ -118,7 +122,7 @@ func (d *Document) records() (names []string, tables []page.Table) {
 
 // badge shows the outcome or, for one server's conformance, the share of rules that hold.
 func (d *Document) badge() (label, text string) {
-	if d.Outcome() <= Findings && len(d.Conformance) == 1 && d.Conformance[0].Stopped == "" {
+	if d.Outcome() <= Findings && len(d.Conformance) == 1 && d.Conformance[0].Stopped == "" && !d.Conformance[0].ForApplications {
 		return d.Conformance[0].Profile + " conformance", d.Conformance[0].scores().total().String()
 	}
 	return "respgauge", outcomeWords[d.Outcome()].badge

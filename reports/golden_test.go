@@ -45,6 +45,7 @@ func matchGolden(t *testing.T, name, got string) {
 func TestSavedResultsKeepTheirOutcomeAndTheirRenderings(t *testing.T) {
 	extensions := map[Format]string{Table: ".txt", Markdown: ".md", HTML: ".html", JUnit: ".xml", CSV: ".csv", Badge: ".svg"}
 	for name, want := range map[string]Outcome{
+		"applications":  Findings,
 		"benchmarks":    Findings,
 		"changes":       Findings,
 		"checks":        CouldNotRun,

@@ -14,6 +14,7 @@ import (
 
 	"github.com/respgauge/respgauge/internal/target"
 	"github.com/respgauge/respgauge/reports"
+	"github.com/respgauge/respgauge/suites/internal/apps"
 	"github.com/respgauge/respgauge/suites/internal/spec"
 )
 
@@ -22,6 +23,8 @@ type run struct {
 	options Options
 	chosen  []spec.Spec
 	known   *knownFailures
+	// applications is nil if the run has nothing to say on them.
+	applications *apps.Examination
 
 	session *spec.Session
 	// running counts the specs under way. finish waits for them, because Ginkgo abandons one on Ctrl-C.
@@ -63,7 +66,8 @@ func newRun(options Options) (*run, error) {
 		return nil, err
 	}
 	known.specs = slices.Concat(spec.All(), options.Select.own)
-	return &run{options: options, chosen: chosen, known: known}, nil
+	planned := &run{options: options, chosen: chosen, known: known}
+	return planned, planned.watchForApplications()
 }
 
 func (r *run) start(ctx context.Context, server *target.Target) error {
@@ -160,7 +164,8 @@ func (r *run) finish() (reports.Conformance, error) {
 
 	r.result.Specs = lo.Filter(r.results, func(result reports.Spec, _ int) bool { return result.ID != "" })
 	r.result.Seconds = time.Since(r.started).Round(time.Millisecond).Seconds()
-	if r.options.Select.isWhole() && len(r.result.Specs) == len(r.chosen) {
+	r.answerForApplications()
+	if r.options.Select.isWhole() && !r.result.ForApplications && len(r.result.Specs) == len(r.chosen) {
 		r.result.Coverage = r.session.Coverage()
 	}
 	r.session.Close()

@@ -69,6 +69,8 @@ type Config struct {
 // Options are the part of a Config that does not depend on the server.
 type Options struct {
 	Select Selection
+	// Applications narrow the run to what they rely on. It then fails only if one of them will not run.
+	Applications []Application
 	// Strict makes a finding of the verdict wording too.
 	Strict bool
 	// KnownFailures names a file of spec ids or globs whose findings are excused.

@@ -16,6 +16,7 @@ import (
 func newTestCommand() *cobra.Command {
 	f := runFlags{Config: full.Config{SuiteOnly: true}}
 	var list bool
+	var applications appFlags
 	cmd := &cobra.Command{
 		Use:   "test [TARGET...]",
 		Short: "Test whether a server behaves like Redis",
@@ -27,6 +28,7 @@ other keys, it is sent no extreme or malformed arguments.`,
 		Example: `  respgauge test 127.0.0.1:6379 --area string,list
   respgauge test 'launch:./myserver --port {port}' --known-failures known.txt --format junit
   respgauge test 127.0.0.1:6379 --specs cases.txt --record
+  respgauge test 'launch:./myserver --port {port}' --app sidekiq,celery
   respgauge test --list --command SETNX`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if list {
@@ -35,14 +37,23 @@ other keys, it is sent no extreme or malformed arguments.`,
 			if f.record && len(args) == 0 {
 				return errors.New("--record needs the target to take the replies from")
 			}
+			var err error
+			if f.Suite.Applications, err = applications.read(); err != nil {
+				return err
+			}
 			return f.run(cmd, args)
 		},
 	}
 	f.addTo(cmd)
+	applications.addTo(cmd)
 	cmd.Flags().StringVar(&f.Suite.Select.Specs, "specs", "", "run the text specs in this file or folder (`path`), and no others")
 	cmd.Flags().BoolVar(&f.record, "record", false, "first fill in the replies of those specs from the target")
 	f.saveTo.addTo(cmd, "the failures")
 	cmd.Flags().BoolVar(&list, "list", false, "print the id and labels of each chosen spec, and run none")
+	for _, other := range []string{"list", "record"} {
+		cmd.MarkFlagsMutuallyExclusive("app", other)
+		cmd.MarkFlagsMutuallyExclusive("uses", other)
+	}
 	return cmd
 }
 

@@ -31,8 +31,8 @@ type trial struct {
 	clients int
 	steps   []step
 	latest  Reply
-	// refusals counts the error replies.
-	refusals int
+	// replies are kept only for an observer.
+	replies []Reply
 	// mismatch is the last Shape that failed, which says more than Gomega's text.
 	mismatch *outcome
 	outcome  outcome
@@ -185,10 +185,12 @@ func (t *trial) observe(c *Client, reply Reply) {
 	if len(reply.request) == 0 {
 		return
 	}
+	if t.spec.observer != nil {
+		t.replies = append(t.replies, reply)
+	}
 	name := commandName(reply.request)
 	t.session.coverage.add(name, reply.request)
 	if reply.IsError() {
-		t.refusals++
 		t.excuseDenial(c, reply)
 	}
 	if !reply.IsError() || features()[name] == 0 {
