@@ -85,7 +85,8 @@ func (c call) round(given string, request []string, readers string) matrix.Round
 type tables []matrix.Table
 
 func (t *tables) add(label, command, rule string, round matrix.Round) {
-	at := slices.IndexFunc(*t, func(table matrix.Table) bool { return table.Command == command && table.Rule == rule })
+	// An id is in lower case, so the arguments "count" and COUNT share a table.
+	at := slices.IndexFunc(*t, func(table matrix.Table) bool { return table.Command == command && strings.EqualFold(table.Rule, rule) })
 	if at < 0 {
 		at, *t = len(*t), append(*t, matrix.Table{Label: label, Command: command, Rule: rule})
 	}
