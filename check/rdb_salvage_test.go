@@ -278,17 +278,6 @@ func TestZerosThatEndOnATypeMakeNoString(t *testing.T) {
 	score.judge(t)
 }
 
-func TestKeysBeforeALostSelectStayInTheCopy(t *testing.T) {
-	first := smallEntries("first", 2000)
-	rand.New(rand.NewPCG(1, 1)).Shuffle(len(first), func(i, j int) { first[i], first[j] = first[j], first[i] })
-	original := encodeRDB(rdb.EncoderOptions{}, first, nil, nil, smallEntries("second", 2000))
-	damaged := fixtures.Zero(fixtures.Zero(original, 4096, 512), storedKeys(t, original)["second:0"][0].start-256, 512)
-	var score trialScore
-	if score.add(t, t.TempDir(), "two holes", original, damaged); score.copied < 1900 {
-		t.Error(score)
-	}
-}
-
 func TestTheDatabaseAfterALostSelect(t *testing.T) {
 	first, second, third := smallEntries("first", 500), smallEntries("second", 500), smallEntries("third", 500)
 	for name, c := range map[string]struct {

@@ -124,6 +124,7 @@ func (s *salvager) proveDatabases() (kept []piece) {
 		for i, c := range st.sections {
 			var isProved bool
 			c.db, isProved = st.databaseOf(i, certain)
+			isProved = isProved || s.seal == sealIntact
 			if !isProved && mayAssume {
 				s.assumable += c.keys
 			}
@@ -145,13 +146,14 @@ func (st *stretch) databaseOf(index, certain int) (db int, isProved bool) {
 	beyond := st.firstBeyond()
 	switch {
 	case index < certain:
-		return max(st.db, 0), true
+		// A count that is exceeded may mean keys that are none, so it proves nothing beyond the first section.
+		return max(st.db, 0), index == 0 || beyond == len(st.sections)
 	case st.db == noDatabase:
 		// Only one number lies below 1.
 		return 0, st.next == 1
 	case index >= beyond:
 		// Its select is lost, and proved only if one number lies between the selects that are left.
-		return st.db + 1, st.next == st.db+2
+		return st.db + 1, st.next == st.db+2 && beyond >= certain
 	}
 	// No number is left for a lost select. Yet if the count is exceeded, some keys are none.
 	return st.db, st.next == st.db+1 && beyond == len(st.sections)
@@ -177,10 +179,6 @@ func (s *salvager) sectionsBeforeLostSelect(st *stretch) int {
 			break
 		}
 		shown += st.sections[count].keys
-	}
-	// A count that is exceeded where no select can be lost means keys that are none.
-	if beyond := st.firstBeyond(); beyond < len(st.sections) && (beyond < count || st.next == st.db+1) {
-		return 1
 	}
 	return count
 }
