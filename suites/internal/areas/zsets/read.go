@@ -69,6 +69,11 @@ var _ = Describe("ZSCAN", func() {
 	Runs("matches members and not scores", AZSet, ScanFinds("ZSCAN", "MATCH [a2]", "a", "1"))
 	Runs("spells a large set's scores with 17 digits", Nothing, OnlyOn(Redis62|Redis72),
 		Given("ZADD $key 0.1 "+Long),
+		func(c *Client) {
+			if c.Line("OBJECT ENCODING $key").Is(BeBulkMatching("^(listpack|ziplist)$")) {
+				c.Skip("needs encoding limits that a member of 256 bytes exceeds")
+			}
+		},
 		ScanFinds("ZSCAN", "COUNT 9", Long, "0.10000000000000001"))
 	Runs("returns only members with NOSCORES", AZSet, ScanFinds("ZSCAN", "NOSCORES", "a", "b", "c"))
 })
