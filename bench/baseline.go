@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/samber/lo"
 
@@ -109,7 +110,7 @@ func judgeAgainstLimit(c reports.Comparison, limit float64) reports.Judgement {
 // findIn returns the benchmark of the same work. The target's name matters only
 // if there are several, because a port may change from run to run.
 func findIn(baseline []reports.Benchmark, b *reports.Benchmark) (*reports.Benchmark, error) {
-	similar := lo.Filter(baseline, func(other reports.Benchmark, _ int) bool { return keyOf(&other) == keyOf(b) })
+	similar := lo.Filter(baseline, func(other reports.Benchmark, _ int) bool { return keyAtAnyRate(&other) == keyAtAnyRate(b) })
 	same := lo.Filter(similar, func(other reports.Benchmark, _ int) bool { return otherWork(&other, b) == nil })
 	if len(similar) > 0 && len(same) == 0 {
 		return nil, otherWork(&similar[0], b)
@@ -144,6 +145,9 @@ func otherWork(earlier, b *reports.Benchmark) error {
 		differs("the distribution", was.Distribution, is.Distribution),
 		differs("the Zipf exponent", was.Exponent, is.Exponent),
 		differs("the rate", was.Rate, is.Rate),
+		differs("the end of the ramp", was.RampTo, is.RampTo),
+		differs("the replay's speed", was.ReplaySpeed, is.ReplaySpeed),
+		differs("the digest of the dump", cmp.Or(was.Dump, "none"), cmp.Or(is.Dump, "none")),
 		differs("--poisson", was.Poisson, is.Poisson),
 		differs("the protocol", was.Protocol, is.Protocol),
 		differs("reconnecting", was.Reconnect, is.Reconnect),
@@ -169,7 +173,9 @@ func objectiveOf(b *reports.Benchmark) string {
 	if b.Search == nil {
 		return "none"
 	}
-	return fmt.Sprintf("p%v=%vus", b.Search.Percentile, b.Search.Limit)
+	limits := lo.Map(b.Search.Objectives(), func(o reports.Objective, _ int) string { return fmt.Sprintf("p%v=%vus", o.Percentile, o.Limit) })
+	slices.Sort(limits)
+	return strings.Join(limits, ",")
 }
 
 func differs[T comparable](setting string, was, is T) error {

@@ -25,6 +25,8 @@ type trial struct {
 	workload              workload.Workload
 	connections, pipeline int
 	sizes                 workload.Sizes
+	// rate is the one that was asked for, or else 0.
+	rate float64
 
 	// To fit a server, the default amount of data is halved so many times and a
 	// measurement ends after so many requests, unless that is 0. The notes say so.
@@ -66,6 +68,9 @@ func Run(ctx context.Context, options Options, targets ...string) (results []rep
 		if err := options.checkServers(servers); err != nil {
 			return err
 		}
+		if err := options.startFromDump(ctx, servers); err != nil {
+			return err
+		}
 		for again := true; again; again = err == nil && options.Again != nil && options.Again(results) {
 			r := &run{Options: options.withDefaults(len(servers)), given: options, targets: slices.Clone(servers), nextStart: options.StartAt}
 			results, err = r.pass(ctx)
@@ -91,6 +96,18 @@ func (o *Options) checkServers(servers []*target.Target) error {
 	}
 	if leftOut := workload.LeftOut(o.Workloads); len(leftOut) > 0 && o.Omit != nil {
 		o.Omit(servers[guarded].Name, "workload "+strings.Join(leftOut, ", "), errors.New("it is not sent to a server whose data may matter"), false)
+	}
+	return nil
+}
+
+func (o *Options) startFromDump(ctx context.Context, servers []*target.Target) error {
+	if o.Dump == "" {
+		return nil
+	}
+	for _, t := range servers {
+		if err := t.StartFrom(ctx, o.Dump); err != nil {
+			return t.Explain(err)
+		}
 	}
 	return nil
 }
@@ -159,7 +176,9 @@ func (r *run) plan(ctx context.Context) ([]trial, error) {
 		for _, sizes := range r.ValueSizes {
 			for _, connections := range r.Connections {
 				for _, pipeline := range r.Pipelines {
-					trials = append(trials, trial{workload: w, connections: connections, pipeline: pipeline, sizes: workload.Sizes(sizes)})
+					for _, rate := range r.rates() {
+						trials = append(trials, trial{workload: w, connections: connections, pipeline: pipeline, sizes: workload.Sizes(sizes), rate: rate})
+					}
 				}
 			}
 		}

@@ -16,10 +16,20 @@ type loadKey struct {
 	mode                  reports.Mode
 	connections, pipeline int
 	valueSize             string
+	// rate is zero unless it was asked for.
+	rate float64
 }
 
 func keyOf(b *reports.Benchmark) loadKey {
-	return loadKey{b.Workload, b.Mode, b.Settings.Connections, b.Settings.Pipeline, b.Settings.ValueSize}
+	key := keyAtAnyRate(b)
+	if b.Mode == reports.FixedRate && b.Settings.Share == 0 {
+		key.rate = b.Settings.Rate
+	}
+	return key
+}
+
+func keyAtAnyRate(b *reports.Benchmark) loadKey {
+	return loadKey{b.Workload, b.Mode, b.Settings.Connections, b.Settings.Pipeline, b.Settings.ValueSize, 0}
 }
 
 func figure(metric reports.Metric, r reports.Round) float64 {

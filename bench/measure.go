@@ -27,6 +27,8 @@ func (s *session) plan(l load) engine.Plan {
 		Pipeline:   s.trial.pipeline,
 		Sequence:   length,
 		Rate:       l.rate / float64(s.Shards*length),
+		RampTo:     l.rampTo / float64(s.Shards*length),
+		Timed:      s.ReplaySpeed > 0,
 		Poisson:    s.Poisson,
 		Seed:       s.Seed ^ s.plans<<32 ^ uint64(s.Shard)<<44,
 		Phase:      float64(s.Shard) / float64(s.Shards),
@@ -60,7 +62,10 @@ func (s *session) describe(l load) reports.Benchmark {
 			Requests:     l.requests,
 			Duration:     l.duration.Seconds(),
 			Warmup:       s.Warmup.Seconds(),
-			Rate:         l.rate,
+			Rate:         cmp.Or(l.rate, w.Rate),
+			RampTo:       l.rampTo,
+			ReplaySpeed:  s.ReplaySpeed,
+			Dump:         s.target.Dump,
 			Poisson:      s.Poisson && l.rate > 0,
 			Reconnect:    s.Reconnect,
 			Digest:       w.Content.Digest,
@@ -74,7 +79,7 @@ func (s *session) describe(l load) reports.Benchmark {
 	if s.instance.TakeCache != nil {
 		b.Settings.CacheWrites, b.Settings.StoreLatency, b.Settings.DirtyKeys = s.CacheWrites, s.StoreLatency.Seconds(), s.DirtyKeys
 	}
-	if l.rate > 0 {
+	if b.Settings.Rate > 0 {
 		b.Mode = reports.FixedRate
 	}
 	if p.Distribution == workload.Zipfian || p.Distribution == workload.Latest {

@@ -24,6 +24,9 @@ type Options struct {
 	// Access applies to every target.
 	Access Access
 
+	// Dump is the path of an RDB file. Each target, which has to be launched, starts from a copy.
+	Dump string
+
 	// Workloads names built-in workloads or groups of them.
 	Workloads []string
 	// Mix is one workload of weighted parts, such as "get=9,set=1".
@@ -36,6 +39,8 @@ type Options struct {
 	Data []string
 	// File is the path of a workload file, and Replay that of a MONITOR log.
 	File, Replay string
+	// ReplaySpeed, if set, keeps the log's timing: 1 as it was, and 2 twice as fast.
+	ReplaySpeed float64
 	// Suite is the path of a suite of redis-benchmarks-specification, or of a folder
 	// of them. It sets its own load, but for Duration, and needs disposable targets.
 	Suite string
@@ -64,14 +69,20 @@ type Options struct {
 	Duration time.Duration
 	Warmup   time.Duration
 	// Rate is requests a second over all connections. Zero is a closed loop.
-	Rate    float64
+	Rate float64
+	// Rates takes the place of Rate, and each of them is measured.
+	Rates []float64
+	// RampTo, if set, is the rate that Rate changes to evenly over Duration.
+	RampTo  float64
 	Poisson bool
 	// Without Requests, Duration and Rate, a workload runs flat out for Phase,
 	// and then at Share of that throughput for as long. Rounds divide the time.
 	Phase time.Duration
 	Share float64
 	// Objective, if set, is searched for, with Duration for each rate tried.
-	Objective Objective
+	// A rate has to hold each of FurtherObjectives too.
+	Objective         Objective
+	FurtherObjectives []Objective
 	// Rounds is how often each measurement is repeated. Targets take turns.
 	Rounds int
 
@@ -140,7 +151,21 @@ func Short() Options {
 
 // automatic reports whether the load is left to respgauge.
 func (o *Options) automatic() bool {
-	return o.Requests == 0 && o.Duration == 0 && o.Rate == 0 && !o.searching() && o.Replay == "" && o.Suite == ""
+	return o.Requests == 0 && o.Duration == 0 && !o.paced() && !o.searching() && o.Replay == "" && o.Suite == ""
+}
+
+// paced reports whether a rate was asked for.
+func (o *Options) paced() bool {
+	return o.Rate != 0 || len(o.Rates) > 0
+}
+
+// rates returns those to measure at. A closed loop has the one rate 0.
+func (o *Options) rates() []float64 {
+	return orOne(o.Rates, o.Rate)
+}
+
+func (o *Options) objectives() []Objective {
+	return append([]Objective{o.Objective}, o.FurtherObjectives...)
 }
 
 func (o *Options) namesWork() bool {
@@ -184,7 +209,7 @@ func (o Options) withDefaults(targets int) Options {
 	case o.searching():
 		o.Duration = cmp.Or(o.Duration, 2*time.Second)
 		o.Warmup = cmp.Or(o.Warmup, 250*time.Millisecond)
-	case o.Rate > 0 && o.Requests == 0 && o.Replay == "":
+	case o.paced() && o.Requests == 0 && o.Replay == "":
 		o.Duration = cmp.Or(o.Duration, 10*time.Second)
 	}
 	return o

@@ -15,8 +15,8 @@ import (
 type load struct {
 	requests int64
 	duration time.Duration
-	// rate is zero in a closed loop.
-	rate float64
+	// rate is zero in a closed loop, and rampTo unless the rate changes.
+	rate, rampTo float64
 }
 
 func (o *Options) measurementsPerTrial() int {
@@ -29,10 +29,10 @@ func (o *Options) measurementsPerTrial() int {
 	return o.Rounds
 }
 
-// requestRate is the rate that was asked for, in requests. As in valkey-benchmark,
+// inRequests converts a rate that was asked for. As in valkey-benchmark,
 // that of a sequence of commands counts the sequences.
-func (o *Options) requestRate(t trial) float64 {
-	return o.Rate * float64(t.workload.Length())
+func (t trial) inRequests(rate float64) float64 {
+	return rate * float64(t.workload.Length())
 }
 
 // mostOperations bounds what one target gets in one trial from this process,
@@ -40,7 +40,7 @@ func (o *Options) requestRate(t trial) float64 {
 func (o *Options) mostOperations(t trial) (operations int64, tight bool) {
 	// No thread sends more requests, or makes more round trips, in a second.
 	const flatOut, roundTrips = 20e6, 500e3
-	rate := o.Rate
+	rate := max(t.rate, o.RampTo)
 	if rate == 0 {
 		rate = min(flatOut, roundTrips*float64(slices.Max(o.Pipelines))) * float64(o.Threads)
 	}
@@ -56,7 +56,7 @@ func (o *Options) mostOperations(t trial) (operations int64, tight bool) {
 		each, warmUp = float64(t.requests), float64(t.requests)
 	}
 	total := each*float64(o.measurementsPerTrial()) + warmUp
-	return int64(min(total/float64(o.Shards), mostRequests)) + 1, o.Rate > 0 || o.Requests > 0 && o.Warmup == 0
+	return int64(min(total/float64(o.Shards), mostRequests)) + 1, o.paced() || o.Requests > 0 && o.Warmup == 0
 }
 
 // measure runs the phases that the options ask for.
@@ -71,7 +71,7 @@ func (r *run) measure(ctx context.Context, t trial, sessions []*session) []repor
 		return results
 	}
 	if !r.automatic() {
-		return r.takeTurns(ctx, sessions, load{r.Requests, r.Duration, r.requestRate(t)})
+		return r.takeTurns(ctx, sessions, load{r.Requests, r.Duration, t.inRequests(t.rate), t.inRequests(r.RampTo)})
 	}
 	each := r.Phase / time.Duration(r.Rounds)
 	flatOut := r.takeTurns(ctx, sessions, load{requests: t.requests, duration: each})

@@ -35,6 +35,9 @@ func (s *session) search(ctx context.Context) reports.Benchmark {
 	}
 	q := searcher{session: s, shown: flatOut}
 	q.found = reports.Search{Percentile: s.Objective.Percentile, Limit: microseconds(s.Objective.Limit)}
+	for _, o := range s.FurtherObjectives {
+		q.found.Further = append(q.found.Further, reports.Objective{Percentile: o.Percentile, Limit: microseconds(o.Limit)})
+	}
 	q.note(flatOut)
 	for _, share := range ladder {
 		q.try(ctx, share*flatOut.OpsPerSec)
@@ -79,9 +82,14 @@ func (q *searcher) try(ctx context.Context, rate float64) {
 	if q.stopped != "" {
 		return
 	}
-	measured := time.Duration(b.histograms.Latency.ValueAtPercentile(q.Objective.Percentile))
-	probe := reports.Probe{Rate: rate, OpsPerSec: b.OpsPerSec, Latency: b.Latency, Measured: microseconds(measured)}
-	probe.Held = b.Ops > 0 && measured <= q.Objective.Limit && b.Failures()+b.Unsent == 0
+	probe := reports.Probe{Rate: rate, OpsPerSec: b.OpsPerSec, Latency: b.Latency, Held: b.Ops > 0 && b.Failures()+b.Unsent == 0}
+	var latencies []float64
+	for _, o := range q.objectives() {
+		measured := time.Duration(b.histograms.Latency.ValueAtPercentile(o.Percentile))
+		latencies = append(latencies, microseconds(measured))
+		probe.Held = probe.Held && measured <= o.Limit
+	}
+	probe.Measured, probe.Further = latencies[0], latencies[1:]
 	q.found.Curve = slices.Insert(q.found.Curve, at, probe)
 	switch {
 	case probe.Held && rate > q.found.Rate:

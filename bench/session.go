@@ -185,7 +185,7 @@ func (s *session) warmUp(ctx context.Context) {
 		return
 	}
 	s.meter.label("warming up " + s.trial.workload.Name)
-	result := s.execute(ctx, s.plan(load{requests: s.trial.requests, duration: s.Warmup, rate: s.requestRate(s.trial)}))
+	result := s.execute(ctx, s.plan(load{requests: s.trial.requests, duration: s.Warmup, rate: s.trial.inRequests(s.trial.rate)}))
 	s.untimed.Warmup = result.Ops
 	s.untimed.Upkeep = result.Upkeep
 	s.carry(result)

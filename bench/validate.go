@@ -61,7 +61,6 @@ func (o *Options) check() error {
 		within("keys", 0, mostKeys, o.Keys),
 		within("requests", 0, mostRequests, o.Requests),
 		within("a time", 0, longestRun, o.Duration, o.Warmup, o.Phase, o.Timeout, o.StoreLatency),
-		within("the rate", lowestRate, highestRate, cmp.Or(o.Rate, 1)),
 		within("rounds", 1, mostRounds, o.Rounds),
 		within("the share", 0.001, 1, o.Share),
 		within("the Zipf exponent", lowestExponent, 5, o.ZipfExponent),
@@ -72,6 +71,7 @@ func (o *Options) check() error {
 		within("the number of shards", 1, mostConnections, o.Shards),
 		within("the shard", 0, o.Shards-1, o.Shard),
 		o.checkSizes(),
+		o.checkPace(),
 		o.checkCombination(),
 	)
 }
@@ -102,23 +102,50 @@ func (o *Options) checkSequence(length int) error {
 	return within("connections times pipeline times commands", 0, mostInFlight, inFlight*int64(length))
 }
 
+// checkPace returns the first mistake in what says when requests are due.
+func (o *Options) checkPace() error {
+	err := cmp.Or(
+		within("the rate", lowestRate, highestRate, cmp.Or(o.Rate, 1), cmp.Or(o.RampTo, 1)),
+		within("the rate", lowestRate, highestRate, o.Rates...),
+		within("the replay's speed", 1e-3, 1e6, cmp.Or(o.ReplaySpeed, 1)),
+	)
+	hasObjectives := o.searching() || len(o.FurtherObjectives) > 0
+	setsOwnPace := o.paced() || o.searching() || o.Requests > 0 || o.Duration > 0
+	switch {
+	case err != nil:
+		return err
+	case o.Rate != 0 && len(o.Rates) > 0:
+		return errors.New("give either one rate or a list of them")
+	case o.RampTo > 0 && (o.Rate == 0 || o.Requests > 0 || o.Duration == 0):
+		return errors.New("a ramp goes from one rate to another over --duration, and takes no -n")
+	case hasObjectives && slices.ContainsFunc(o.objectives(), Objective.isMalformed):
+		return errors.New("an objective needs a percentile up to 100 and a time above 0, such as p99=1ms")
+	case o.searching() && (o.paced() || o.Requests > 0 || o.Rounds > 1):
+		return errors.New("--slo picks its own rates, so it takes no --rate, -n or --rounds")
+	case o.ReplaySpeed > 0 && (o.Replay == "" || setsOwnPace):
+		return errors.New("--replay-speed plays the log of --replay once at its own pace, so it takes no --rate, --slo, -n or --duration")
+	case o.Poisson && !o.paced() && !o.searching() && !o.automatic():
+		return errors.New("--poisson needs --rate")
+	case o.paced() && o.Duration == 0 && float64(o.Requests)/slices.Min(o.rates()) > longestRun.Seconds():
+		return errors.New("at that rate the requests would take over a week")
+	}
+	return nil
+}
+
+func (o Objective) isMalformed() bool {
+	return !(o.Percentile > 0 && o.Percentile <= 100) || o.Limit <= 0
+}
+
 func (o *Options) checkCombination() error {
-	objective := o.Objective
 	switch {
 	case o.Distribution != "" && !slices.Contains(workload.Distributions, workload.Distribution(o.Distribution)):
 		return fmt.Errorf("there is no distribution %q: the distributions are uniform, zipfian, sequential, latest and gaussian", o.Distribution)
-	case o.searching() && !(objective.Percentile > 0 && objective.Percentile <= 100 && objective.Limit > 0):
-		return errors.New("an objective needs a percentile up to 100 and a time above 0, such as p99=1ms")
-	case o.searching() && (o.Rate > 0 || o.Requests > 0 || o.Rounds > 1):
-		return errors.New("--slo picks its own rates, so it takes no --rate, -n or --rounds")
+	case o.Dump != "" && o.Suite != "":
+		return errors.New("a suite begins with an empty server, so it takes no --dump")
 	case o.Replay != "" && (len(o.Workloads) > 0 || o.Mix != "" || len(o.Command) > 0 || o.File != ""):
 		return errors.New("a replay runs alone, without another workload")
 	case o.Replay != "" && o.Warmup > 0 && o.Requests == 0 && o.Duration == 0:
 		return errors.New("a warm-up would use up the log: give -n or --duration, which play it in a loop")
-	case o.Poisson && o.Rate == 0 && !o.searching() && !o.automatic():
-		return errors.New("--poisson needs --rate")
-	case o.Rate > 0 && o.Duration == 0 && float64(o.Requests)/o.Rate > longestRun.Seconds():
-		return errors.New("at that rate the requests would take over a week")
 	case o.Shards > 1 && (o.automatic() || o.searching() || o.Rounds > 1):
 		return errors.New("shards cannot confer, so --shard needs one target, one round, and -n, --duration or --rate")
 	case slices.Min(o.Connections) < o.Shards || o.Requests > 0 && o.Requests < int64(o.Shards):

@@ -29,7 +29,9 @@ func (o *Options) workloads(disposable bool) ([]workload.Workload, error) {
 		add(parseFile(o.File, workload.ParseFile))
 	}
 	if o.Replay != "" {
-		add(parseFile(o.Replay, workload.ParseLog))
+		add(parseFile(o.Replay, func(path string, r io.Reader) (workload.Workload, error) {
+			return workload.ParseLog(path, r, o.ReplaySpeed)
+		}))
 	}
 	return append(workloads, o.translated...), err
 }

@@ -153,6 +153,12 @@ type Settings struct {
 	Duration    float64 `json:"duration_seconds,omitempty"`
 	Warmup      float64 `json:"warmup_seconds,omitempty"`
 	Rate        float64 `json:"rate,omitempty"`
+	// RampTo is the rate at the end, if it changed evenly from Rate.
+	RampTo float64 `json:"ramp_to,omitempty"`
+	// ReplaySpeed is set if a log kept its timing. Rate is then its mean.
+	ReplaySpeed float64 `json:"replay_speed,omitempty"`
+	// Dump is a digest of the file that the server started from.
+	Dump string `json:"dump,omitempty"`
 	// Share is the part of the measured throughput that Rate was set to, if it was.
 	Share     float64 `json:"share,omitempty"`
 	Poisson   bool    `json:"poisson,omitempty"`
@@ -286,10 +292,23 @@ type Search struct {
 	Percentile float64 `json:"percentile"`
 	// Limit is in microseconds.
 	Limit float64 `json:"limit_us"`
+	// Further has the other objectives that a rate had to hold.
+	Further []Objective `json:"further,omitempty"`
 	// Rate is the highest that held, or 0 if none did.
 	Rate float64 `json:"rate"`
 	// Curve is latency against throughput, by rising rate.
 	Curve []Probe `json:"curve"`
+}
+
+// Objective is a limit, in microseconds, on a percentile of latency.
+type Objective struct {
+	Percentile float64 `json:"percentile"`
+	Limit      float64 `json:"limit_us"`
+}
+
+// Objectives returns all that a rate had to hold.
+func (s *Search) Objectives() []Objective {
+	return append([]Objective{{s.Percentile, s.Limit}}, s.Further...)
 }
 
 // Probe is one rate that a search tried.
@@ -297,9 +316,10 @@ type Probe struct {
 	Rate      float64 `json:"rate"`
 	OpsPerSec float64 `json:"ops_per_sec"`
 	Latency   Latency `json:"latency_us"`
-	// Measured is the latency at the objective's percentile.
-	Measured float64 `json:"measured_us"`
-	Held     bool    `json:"held"`
+	// Measured is the latency at the objective's percentile, and Further at those of the others.
+	Measured float64   `json:"measured_us"`
+	Further  []float64 `json:"further_us,omitempty"`
+	Held     bool      `json:"held"`
 }
 
 // Cache is how a cache served the application before it.

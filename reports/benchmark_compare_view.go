@@ -21,7 +21,7 @@ func (v benchmarkView) comparisonVerdicts() []page.Verdict {
 				if judged[c.Against] == nil {
 					others, judged[c.Against] = append(others, c.Against), map[Judgement][]string{}
 				}
-				change := fmt.Sprintf("%s %s (%s)", v.label(b), c.Metric.label(), display.Change(c.Change))
+				change := fmt.Sprintf("%s %s (%s)", v.labelAlone(b), c.Metric.label(), display.Change(c.Change))
 				judged[c.Against][c.Verdict] = append(judged[c.Against][c.Verdict], change)
 			}
 		}

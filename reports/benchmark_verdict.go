@@ -166,7 +166,11 @@ func (s *Search) missedBelow() []string {
 }
 
 func (s *Search) objective() string {
-	return "p" + display.Plain(s.Percentile) + " ≤ " + display.Latency(s.Limit)
+	var limits []string
+	for _, o := range s.Objectives() {
+		limits = append(limits, "p"+display.Plain(o.Percentile)+" ≤ "+display.Latency(o.Limit))
+	}
+	return strings.Join(limits, " and ")
 }
 
 func (m Metric) label() string {
@@ -183,10 +187,20 @@ func (b Benchmark) describeMode() string {
 		return "closed loop"
 	case b.Mode == "":
 		return "-"
+	case b.Settings.ReplaySpeed > 0:
+		return "timed at " + display.Plain(b.Settings.ReplaySpeed) + "×"
 	case b.Settings.Poisson:
-		return "Poisson " + display.Rounded(b.Settings.Rate) + "/s"
+		return "Poisson " + b.Settings.DescribeRate()
 	}
-	return "at " + display.Rounded(b.Settings.Rate) + "/s"
+	return "at " + b.Settings.DescribeRate()
+}
+
+// DescribeRate gives the rate, or both ends of a ramp.
+func (s Settings) DescribeRate() string {
+	if s.RampTo > 0 {
+		return display.Rounded(s.Rate) + "-" + display.Rounded(s.RampTo) + "/s"
+	}
+	return display.Rounded(s.Rate) + "/s"
 }
 
 // DescribeLoad says how the load was offered, and with which of the settings that can be swept.

@@ -90,6 +90,18 @@ func (v benchmarkView) labelWithRate(b Benchmark) string {
 	return v.label(b) + " " + b.describeMode()
 }
 
+// labelAlone is for where no load is shown: it has the rate if several were asked for.
+func (v benchmarkView) labelAlone(b Benchmark) string {
+	isAsked := func(b Benchmark) bool { return b.Mode == FixedRate && b.Settings.Share == 0 }
+	atAnotherRate := func(other Benchmark) bool {
+		return isAsked(other) && other.Workload == b.Workload && other.Settings.Rate != b.Settings.Rate
+	}
+	if isAsked(b) && slices.ContainsFunc(v, atAnotherRate) {
+		return v.labelWithRate(b)
+	}
+	return v.label(b)
+}
+
 func (v benchmarkView) blocks() []page.Block {
 	blocks := []page.Block{v.charts()}
 	for _, target := range v.byTarget() {
@@ -151,7 +163,7 @@ func (v benchmarkView) gather(texts func(Benchmark) []string) (order []string, a
 	for _, b := range v {
 		for _, text := range texts(b) {
 			order = append(order, text)
-			about[text] = lo.Uniq(append(about[text], v.label(b)))
+			about[text] = lo.Uniq(append(about[text], v.labelAlone(b)))
 		}
 	}
 	return lo.Uniq(order), about
@@ -187,7 +199,7 @@ func (v benchmarkView) junit() []junit.Suite {
 	for _, target := range v.byTarget() {
 		suite := junit.Suite{Name: "benchmarks: " + target[0].Target}
 		for _, b := range target {
-			c := b.Outcome().testCase(b.Target, target.label(b)+" "+string(b.Mode), strings.Join(b.Faults(), ", "), strings.Join(b.Remarks(), "\n"))
+			c := b.Outcome().testCase(b.Target, target.labelAlone(b)+" "+string(b.Mode), strings.Join(b.Faults(), ", "), strings.Join(b.Remarks(), "\n"))
 			c.Seconds = junit.Seconds(b.Seconds)
 			c.Output = fmt.Sprintf("%s: %s ops/s, p50 %s, p99 %s", b.DescribeLoad(), display.Rounded(b.OpsPerSec), display.Latency(b.Latency.P50), display.Latency(b.Latency.P99))
 			suite.Add(c)

@@ -65,6 +65,8 @@ func (f *benchFlags) addWorkloadFlags(cmd *cobra.Command) {
 	flags.StringVar(&o.Mix, "mix", "", "one workload of weighted `parts`, such as get=9,set=1")
 	flags.StringVar(&o.File, "file", "", "`path` of a workload file")
 	flags.StringVar(&o.Replay, "replay", "", "`path` of a MONITOR log to send as typed (needs a disposable target)")
+	flags.Float64Var(&o.ReplaySpeed, "replay-speed", 0, "keep the log's timing, at this `factor` of its speed, such as 1 (default: flat out)")
+	flags.StringVar(&o.Dump, "dump", "", "RDB `file` from a copy of which each launched target starts")
 	flags.StringVar(&o.Suite, "suite", "", "`path` of a redis-benchmarks-specification suite, or a folder of them (needs a disposable target)")
 	flags.BoolVarP(&f.lastFromStdin, "stdin", "x", false, "read the command's last argument from standard input")
 	flags.Int64VarP(&o.Keys, "keys", "r", 0, "`number` of keys (default 16384)")
@@ -88,11 +90,11 @@ func (f *benchFlags) addLoadFlags(cmd *cobra.Command) {
 	flags.Int64VarP(&o.Requests, "requests", "n", 0, "`number` of requests to send")
 	flags.Var((*timeValue)(&o.Duration), "duration", "how long to send, such as 30s")
 	flags.Var((*timeValue)(&o.Warmup), "warmup", "how long to send before measuring")
-	flags.Float64Var(&o.Rate, "rate", 0, "`requests` a second, over all connections")
+	flags.Var(rateValue{o}, "rate", "requests a second over all connections: 5000, a list to sweep, or a ramp 1000-50000")
 	flags.Float64Var(&o.Rate, "rps", 0, "valkey-benchmark's name for --rate")
 	flags.BoolVar(&o.Poisson, "poisson", false, "space requests at random, not evenly")
 	flags.Var((*percentValue)(&o.Share), "share", "with no load flags, the share of the throughput at which latency is measured (default 50%)")
-	flags.Var((*objectiveValue)(&o.Objective), "slo", "search for the highest rate that holds this, such as p99=1ms")
+	flags.Var(objectivesValue{o}, "slo", "search for the highest rate that holds these, such as p99=1ms or p50=1ms,p99.9=5ms")
 	flags.IntSliceVarP(&o.Connections, "connections", "c", nil, "`number` of connections, or a list to sweep (default 50)")
 	flags.IntSliceVarP(&o.Pipelines, "pipeline", "P", nil, "`number` of requests in flight on each, or a list to sweep (default 1)")
 	flags.IntVar(&o.Threads, "threads", 0, "generator threads (default: half of the cores, up to 4)")
@@ -120,7 +122,7 @@ func (f *benchFlags) addOutputFlags(cmd *cobra.Command) {
 func (f *benchFlags) complete(cmd *cobra.Command) error {
 	flags, o := cmd.Flags(), &f.options
 	// In the options, zero asks for the default, which is not what was typed.
-	for _, name := range strings.Fields("requests duration rate rounds share receivers dirty-keys cache-writes store-latency zipf-exponent compression-ratio") {
+	for _, name := range strings.Fields("requests duration replay-speed rounds share receivers dirty-keys cache-writes store-latency zipf-exponent compression-ratio") {
 		if flag := flags.Lookup(name); flag.Changed && slices.Contains([]string{"0", ""}, flag.Value.String()) {
 			return fmt.Errorf("--%s must be above 0", name)
 		}
@@ -158,7 +160,7 @@ func (f *benchFlags) complete(cmd *cobra.Command) error {
 	if o.Command != nil {
 		f.displaced, o.Workloads = o.Workloads, nil
 	}
-	if f.isClassic(cmd) && o.Duration == 0 && o.Rate == 0 && o.Replay == "" && o.Suite == "" && o.Objective == (bench.Objective{}) {
+	if f.isClassic(cmd) && o.Duration == 0 && o.Rate == 0 && o.Rates == nil && o.Replay == "" && o.Suite == "" && o.Objective == (bench.Objective{}) {
 		o.Requests = cmp.Or(o.Requests, classicRequests)
 	}
 	o.Distribution = strings.ToLower(o.Distribution)

@@ -22,14 +22,14 @@ type classicPrinter struct {
 	bar    *progress.Bar
 	header string
 	line   func(*reports.Benchmark) string
-	// several says that a title needs its target.
-	several bool
-	err     error
+	// several says that a title needs its target, and severalRates its rate.
+	several, severalRates bool
+	err                   error
 }
 
 // classicPrinter returns nil if the output is respgauge's own.
 func (f *benchFlags) classicPrinter(cmd *cobra.Command, bar *progress.Bar, several bool) *classicPrinter {
-	p := &classicPrinter{cmd: cmd, bar: bar, several: several, line: (*reports.Benchmark).ClassicSummary}
+	p := &classicPrinter{cmd: cmd, bar: bar, several: several, severalRates: len(f.options.Rates) > 1, line: (*reports.Benchmark).ClassicSummary}
 	switch {
 	case !f.isClassic(cmd):
 		return nil
@@ -47,9 +47,9 @@ func (p *classicPrinter) print(b reports.Benchmark) {
 	if p.several {
 		b.Title += " on " + b.Target
 	}
-	if b.Mode == reports.RateSearch {
-		// Each search ends at a rate of its own.
-		b.Title += " at " + display.Rounded(b.Settings.Rate) + "/s"
+	// Each search ends at a rate of its own.
+	if b.Mode == reports.RateSearch || p.severalRates {
+		b.Title += " at " + b.Settings.DescribeRate()
 	}
 	_, err := fmt.Fprintln(p.cmd.OutOrStdout(), p.header+p.line(&b))
 	p.err = cmp.Or(p.err, err)

@@ -128,20 +128,60 @@ var (
 	sizeUnits = map[string]int{"": 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30}
 )
 
-// objectiveValue is a limit on a percentile, such as "p99.9=2ms".
-type objectiveValue bench.Objective
+// rateValue is one rate, a list such as "1000,2000", or a ramp such as "1000-50000".
+type rateValue struct{ options *bench.Options }
 
-func (objectiveValue) Type() string   { return "objective" }
-func (objectiveValue) String() string { return "" }
+func (rateValue) Type() string   { return "rates" }
+func (rateValue) String() string { return "" }
 
-func (v *objectiveValue) Set(text string) error {
-	name, limit, _ := strings.Cut(strings.ToLower(text), "=")
-	percentile, percentileErr := strconv.ParseFloat(strings.TrimPrefix(name, "p"), 64)
-	duration, durationErr := time.ParseDuration(limit)
-	if percentileErr != nil || durationErr != nil || !(percentile > 0 && percentile <= 100) || duration <= 0 {
-		return errors.New("write a percentile and a time, such as p99=1ms or p99.9=500us")
+// rampForm leaves alone the minus of an exponent, as in 1e-2.
+var rampForm = regexp.MustCompile(`^([^,]*\d) ?- ?([^,]+)$`)
+
+func (v rateValue) Set(text string) error {
+	entries, ramp := strings.Split(text, ","), rampForm.FindStringSubmatch(text)
+	if ramp != nil {
+		entries = ramp[1:]
 	}
-	*v = objectiveValue{percentile, duration}
+	var rates []float64
+	for _, entry := range entries {
+		// The second entry of 10,000 is no rate.
+		rate, err := strconv.ParseFloat(strings.TrimSpace(entry), 64)
+		if err != nil || rate == 0 {
+			return errors.New("a rate must be above 0: write 5000, a list 1000,2000,4000 or a ramp 1000-50000")
+		}
+		rates = append(rates, rate)
+	}
+	o := v.options
+	o.Rate, o.RampTo, o.Rates = rates[0], 0, nil
+	if ramp != nil {
+		o.RampTo = rates[1]
+	} else if len(rates) > 1 {
+		o.Rate, o.Rates = 0, rates
+	}
+	return nil
+}
+
+// objectivesValue is limits on percentiles, such as "p50=1ms,p99.9=2ms". Each use of the flag adds to them.
+type objectivesValue struct{ options *bench.Options }
+
+func (objectivesValue) Type() string   { return "objectives" }
+func (objectivesValue) String() string { return "" }
+
+func (v objectivesValue) Set(text string) error {
+	for entry := range strings.SplitSeq(strings.ToLower(text), ",") {
+		name, limit, _ := strings.Cut(strings.TrimSpace(entry), "=")
+		percentile, percentileErr := strconv.ParseFloat(strings.TrimPrefix(name, "p"), 64)
+		duration, durationErr := time.ParseDuration(limit)
+		if percentileErr != nil || durationErr != nil || !(percentile > 0 && percentile <= 100) || duration <= 0 {
+			return errors.New("write a percentile and a time, such as p99=1ms or p50=200us,p99.9=5ms")
+		}
+		objective := bench.Objective{Percentile: percentile, Limit: duration}
+		if o := v.options; o.Objective == (bench.Objective{}) {
+			o.Objective = objective
+		} else {
+			o.FurtherObjectives = append(o.FurtherObjectives, objective)
+		}
+	}
 	return nil
 }
 

@@ -72,6 +72,8 @@ type Target struct {
 	LocalPrefix string
 	// Launched is nil unless respgauge started the server.
 	Launched *launch.Server
+	// Dump is a digest of the file that StartFrom gave it.
+	Dump string
 
 	// Guard gives Check, Room and Reserve. It is nil for an unidentified target.
 	*guard.Guard

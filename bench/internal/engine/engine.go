@@ -53,7 +53,11 @@ type Plan struct {
 	// together, if more than one. Requests, Pipeline and Rate count those units.
 	Sequence int
 	// Rate is requests a second over all clients. Zero is a closed loop.
-	Rate    float64
+	Rate float64
+	// RampTo, if set, is the rate that Rate changes to evenly over Duration.
+	RampTo float64
+	// Timed says that the sources set each request's Due, and its Wait until then.
+	Timed   bool
 	Poisson bool
 	Seed    uint64
 	// Phase, from 0 to 1, delays an even schedule by that share of one gap,

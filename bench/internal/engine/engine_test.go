@@ -79,3 +79,20 @@ func FuzzShortReply(f *testing.F) {
 		}
 	})
 }
+
+func TestARampChangesItsRateEvenly(t *testing.T) {
+	for _, c := range []struct{ from, to, firstHalf, whole float64 }{{1000, 9000, 15_000, 50_000}, {9000, 1, 33_751, 45_005}} {
+		var firstHalf, whole float64
+		for thread := range 2 {
+			s := newSchedule(Plan{Rate: c.from, RampTo: c.to, Duration: 10 * time.Second}, thread, 2)
+			s.backlog(int64(10*time.Second), never, func(at, n int64) {
+				if whole += float64(n); at < int64(5*time.Second) {
+					firstHalf += float64(n)
+				}
+			})
+		}
+		if math.Abs(firstHalf-c.firstHalf) > 1 || math.Abs(whole-c.whole) > 1 {
+			t.Errorf("%+v: %v were due in the first half, and %v in all", c, firstHalf, whole)
+		}
+	}
+}

@@ -87,7 +87,7 @@ func (w *worker) detach(r *Request) {
 func (w *worker) sendHeld(l *link, now int64) {
 	for l.held.len() > 0 && w.hasRoomFor(l, l.held.front()) {
 		r := w.takeHeld(l)
-		if w.schedule == nil {
+		if w.schedule == nil && !w.plan.Timed {
 			r.Due = now
 		}
 		r.began, r.progress, w.lateness = now, now, now-r.Due

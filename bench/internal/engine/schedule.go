@@ -12,6 +12,9 @@ const never = math.MaxInt64
 // schedule says when one thread's requests are due. It never looks at the
 // clock, so a slow server cannot slow it down, and a backlog takes no memory:
 // it is just a next request whose time has passed.
+//
+// A ramp keeps the schedule of its first rate, on a clock whose speed changes
+// evenly: at the time t that clock reads t + slope*t*t/2.
 type schedule struct {
 	gap     float64 // mean nanoseconds between sequences
 	length  int64   // requests in a sequence, which are due together
@@ -19,6 +22,7 @@ type schedule struct {
 	taken   int64
 	next    float64
 	poisson *rand.Rand // nil for even spacing
+	slope   float64
 }
 
 // newSchedule returns nil for a closed loop.
@@ -33,12 +37,23 @@ func newSchedule(plan Plan, thread, threads int) *schedule {
 		s.poisson = rand.New(rand.NewPCG(plan.Seed, uint64(thread)))
 		s.first = s.gap * s.poisson.ExpFloat64()
 	}
+	if plan.RampTo > 0 {
+		s.slope = (plan.RampTo/plan.Rate - 1) / float64(plan.Duration)
+	}
 	s.next = s.first
 	return s
 }
 
 func (s *schedule) due() int64 {
-	return int64(math.Round(s.next))
+	if s.slope == 0 {
+		return int64(math.Round(s.next))
+	}
+	speedSquared := 1 + 2*s.slope*s.next
+	if speedSquared < 0 {
+		// A falling rate reaches zero first.
+		return never
+	}
+	return int64(math.Round(2 * s.next / (1 + math.Sqrt(speedSquared))))
 }
 
 // skip moves past n requests.
@@ -61,8 +76,9 @@ func (s *schedule) skip(n int64) {
 // backlog comes in groups, so that counting it takes bounded time.
 func (s *schedule) backlog(end, limit int64, visit func(due, n int64)) {
 	const mostVisits = 1 << 20
+	clockAtEnd := float64(end) * (1 + s.slope*float64(end)/2)
 	for limit > 0 && s.due() < end {
-		behind := int64((float64(end) - s.next) / s.gap)
+		behind := int64((clockAtEnd - s.next) / s.gap)
 		n := min(limit, s.length*(1+behind/mostVisits*16))
 		visit(s.due(), n)
 		s.skip(n)

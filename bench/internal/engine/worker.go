@@ -281,6 +281,8 @@ func (w *worker) begin(c *client, r *Request, now int64) {
 	}
 	if w.schedule != nil {
 		w.keepSchedule(c, r, now)
+	} else if w.plan.Timed {
+		w.lateness = now - r.Due
 	}
 }
 

@@ -71,7 +71,7 @@ func TestAMistakeInALogNamesItsLine(t *testing.T) {
 		"OK\nGET a":                        "f:2: not a line of MONITOR",
 		"1.0 [0 a] \"PING\"\n1.0 [0 a] \"": "f:2: unbalanced quotes",
 	} {
-		if _, err := ParseLog("f", strings.NewReader(text)); err == nil || !strings.HasPrefix(err.Error(), want) {
+		if _, err := ParseLog("f", strings.NewReader(text), 1); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
 		}
 	}
@@ -83,7 +83,7 @@ func FuzzParse(f *testing.F) {
 	f.Add("1.0 [0 a] \"MULTI\"\n1.0 [1 b] \"GET\" \"k\"\n1.0 [0 a] \"EXEC\"")
 	f.Fuzz(func(t *testing.T, text string) {
 		in, err := buildFile(text)
-		if w, logErr := ParseLog("f", strings.NewReader(text)); logErr == nil {
+		if w, logErr := ParseLog("f", strings.NewReader(text), 1); logErr == nil {
 			in, err = w.Build(params())
 		}
 		if r := new(engine.Request); err == nil && in.Sources[0].Next(r) {

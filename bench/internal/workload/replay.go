@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/respgauge/respgauge/bench/internal/engine"
 	"github.com/respgauge/respgauge/internal/catalog"
@@ -20,10 +21,13 @@ import (
 // longestLog bounds the requests of a MONITOR log, which are held in memory.
 const longestLog = 2 << 30
 
+// mostNames bounds the commands that are reported apart, since each takes a histogram on each thread.
+const mostNames = 512
+
 // monitorLine is the start of a line such as
 //
 //	1700000000.000001 [0 127.0.0.1:50000] "GET" "key"
-var monitorLine = regexp.MustCompile(`^\+?\d+\.\d+ \[(\d{1,9}) (.+?)\] "`)
+var monitorLine = regexp.MustCompile(`^\+?(\d{1,10}\.\d+) \[(\d{1,9}) (.+?)\] "`)
 
 // greetings open and close a connection, which the replay's own do for themselves.
 var greetings = []string{"auth", "hello", "quit"}
@@ -35,11 +39,19 @@ type record struct {
 	slot    int
 	db      int
 	client  int
+	// at is its time since the log's first command, at the speed of the replay.
+	at time.Duration
+	// name is its place among the names of the commands.
+	name uint16
 }
 
 // recording is a MONITOR log.
 type recording struct {
 	records []record
+	names   []string
+	// speed is 0 unless the timing is kept, and first is the time of the first command.
+	speed   float64
+	first   time.Duration
 	clients map[string]int
 	// open has the transaction that each client is in the middle of.
 	open  map[int]record
@@ -52,9 +64,10 @@ type recording struct {
 	manyDBs bool
 }
 
-// ParseLog reads the output of MONITOR. Its errors name the line.
-func ParseLog(path string, r io.Reader) (Workload, error) {
-	log := &recording{clients: map[string]int{}, open: map[int]record{}, held: newInventory()}
+// ParseLog reads the output of MONITOR. Its errors name the line. A speed above 0
+// keeps the log's timing, so many times as fast.
+func ParseLog(path string, r io.Reader, speed float64) (Workload, error) {
+	log := &recording{speed: speed, clients: map[string]int{}, open: map[int]record{}, held: newInventory()}
 	if err := eachLine(path, r, log.line); err != nil {
 		return Workload{}, err
 	}
@@ -62,7 +75,12 @@ func ParseLog(path string, r io.Reader) (Workload, error) {
 		return Workload{}, fmt.Errorf("%s: the log has no command to replay", path)
 	}
 	name := "replay " + filepath.Base(path)
-	return Workload{Name: name, Title: name, AsTyped: true, Recorded: true, Content: log.held.content(), special: log.instance}, nil
+	w := Workload{Name: name, Title: name, AsTyped: true, Recorded: true, Content: log.held.content(), special: log.instance}
+	if speed > 0 {
+		// MONITOR tells the time in microseconds.
+		w.Rate = float64(len(log.records)) / max(log.records[len(log.records)-1].at, time.Microsecond).Seconds()
+	}
+	return w, nil
 }
 
 func (l *recording) line(line, _ string) error {
@@ -73,42 +91,85 @@ func (l *recording) line(line, _ string) error {
 	if head == nil {
 		return errors.New(`not a line of MONITOR, such as 1700000000.000001 [0 127.0.0.1:50000] "GET" "key"`)
 	}
+	stamp, database, address := head[1], head[2], head[3]
 	words, err := resp.Split(line[len(head[0])-1:])
 	if err != nil {
 		return err
 	}
 	// A script sends its own commands again, and each line tells its database.
-	if head[2] == "lua" || strings.EqualFold(words[0], "select") || slices.Contains(greetings, strings.ToLower(words[0])) {
+	if address == "lua" || strings.EqualFold(words[0], "select") || slices.Contains(greetings, strings.ToLower(words[0])) {
 		return nil
 	}
 	if checkRepeatable(words) != nil {
 		l.leftOut++
 		return nil
 	}
-	client, known := l.clients[head[2]]
+	client, known := l.clients[address]
 	if !known {
 		client = len(l.clients)
-		l.clients[strings.Clone(head[2])] = client
+		l.clients[strings.Clone(address)] = client
 	}
-	db, _ := strconv.Atoi(head[1])
+	db, _ := strconv.Atoi(database)
 	if l.bytes += len(line); l.bytes > longestLog {
 		return fmt.Errorf("the log is longer than %s", display.Bytes(longestLog))
 	}
-	l.held.note(strconv.Itoa(client), head[1])
+	l.held.note(strconv.Itoa(client), database)
 	l.held.command(words)
-	l.add(client, db, words)
+	begun := record{slot: -1, db: db, client: client}
+	if l.speed > 0 {
+		if begun.at, err = l.offset(stamp); err != nil {
+			return err
+		}
+		l.held.note(begun.at.String())
+	}
+	l.add(begun, words)
 	return nil
 }
 
-func (l *recording) add(client, db int, words []string) {
+// offset returns how far into the replay a timestamp lies.
+func (l *recording) offset(stamp string) (time.Duration, error) {
+	const longestReplay = 7 * 24 * time.Hour
+	at, err := time.ParseDuration(stamp + "s")
+	if len(l.records)+len(l.open) == 0 {
+		l.first = at
+	}
+	offset := float64(at-l.first) / l.speed
+	switch {
+	case err != nil || offset > float64(longestReplay):
+		return 0, errors.New("at this speed the command is over a week into the replay")
+	case len(l.records) > 0:
+		// The server's clock may have been set back.
+		return max(time.Duration(offset), l.records[len(l.records)-1].at), nil
+	}
+	return max(time.Duration(offset), 0), nil
+}
+
+// nameOf returns the place of a command's name. A transaction goes by MULTI.
+func (l *recording) nameOf(words []string) uint16 {
+	name := strings.ToUpper(resp.Word(words[0]))
+	if len(l.names) >= mostNames && !slices.Contains(l.names, name) {
+		name = "others"
+	}
+	if at := slices.Index(l.names, name); at >= 0 {
+		return uint16(at)
+	}
+	l.names = append(l.names, name)
+	return uint16(len(l.names) - 1)
+}
+
+// add adds a command to its client's open transaction, or else to the record that it begins.
+func (l *recording) add(begun record, words []string) {
+	client := begun.client
 	r, open := l.open[client]
 	if !open {
 		// The log may have begun in the middle of a transaction.
 		if !inTransaction(true, words[0]) {
 			return
 		}
-		r = record{slot: -1, db: db, client: client}
+		r = begun
+		r.name = l.nameOf(words)
 	}
+	r.at = begun.at
 	r.request = resp.AppendCommand(r.request, words...)
 	r.replies++
 	if keys := keyPositions(catalog.Find(catalog.Redis88, words), words); r.slot < 0 && len(keys) > 0 {
@@ -130,7 +191,7 @@ func (l *recording) instance(p Params) (*Instance, error) {
 	p.Clients = min(p.Clients, max(1, int(engine.Share(int64(len(l.clients)), p.Shard, p.Shards))))
 	p.Threads = min(p.Threads, p.Clients)
 	players := make([]*player, p.Threads)
-	in := &Instance{Params: p, WhyMisses: func() string { return unknownData }, Caveats: []string{typedCaveat}}
+	in := &Instance{Params: p, Operations: l.names, WhyMisses: func() string { return unknownData }, Caveats: []string{typedCaveat}}
 	leftOut := l.leftOut
 	for _, unfinished := range l.open {
 		leftOut += int(unfinished.replies)
@@ -196,6 +257,12 @@ func (p *player) Next(r *engine.Request) bool {
 	}
 	r.Key = uint64(part[*played])
 	r.Salt = scramble(r.Key)
+	r.Operation = p.records[r.Key].name
+	if p.speed > 0 {
+		// A nanosecond for each earlier record keeps those of the same time in order.
+		due := int64(p.records[r.Key].at) + int64(*played)
+		r.Due, r.Wait = due, time.Duration(max(0, due-r.Due))
+	}
 	*played++
 	r.Extra = p.records[r.Key].replies - 1
 	if p.away(r) {

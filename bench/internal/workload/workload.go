@@ -32,6 +32,8 @@ type Workload struct {
 	AsTyped bool
 	// Recorded says that it has an end of its own, and may touch anything.
 	Recorded bool
+	// Rate is the mean of a log that keeps its timing, and otherwise 0.
+	Rate float64
 	// Content is empty where the name tells all.
 	Content Content
 
