@@ -32,8 +32,10 @@ type Config struct {
 	SuiteOnly bool
 	// Phase is how long each part of the benchmark lasts. Zero means 1 s.
 	Phase time.Duration
-	// Progress, if set, is told how much of the current step is done.
+	// Progress, if set, is told how much of the conformance suite is done.
 	Progress func(step string, done, total int64)
+	// BenchProgress, if set, is told what the benchmark does.
+	BenchProgress func(bench.Status)
 }
 
 // Run runs the conformance suite, a short benchmark and a check of the snapshot.
@@ -108,7 +110,7 @@ func (r run) benchmark(ctx context.Context, servers []string) {
 		return
 	}
 	options := bench.Short()
-	options.Phase, options.Progress = cmp.Or(r.Phase, options.Phase), r.Progress
+	options.Phase, options.Progress = cmp.Or(r.Phase, options.Phase), r.BenchProgress
 	for _, part := range r.planBenchmark(options.Workloads, servers) {
 		options.Workloads = part.workloads
 		results, err := bench.Run(ctx, options, part.servers...)

@@ -88,7 +88,11 @@ func TestAnInterruptedRunFindsNoFault(t *testing.T) {
 	} {
 		ctx, interrupt := context.WithCancel(t.Context())
 		options.Duration, options.Timeout, options.Connections = time.Minute, time.Minute, []int{2}
-		options.Progress = func(string, int64, int64) { time.AfterFunc(300*time.Millisecond, interrupt) }
+		options.Progress = func(status bench.Status) {
+			if status.Activity == bench.Measuring {
+				time.AfterFunc(300*time.Millisecond, interrupt)
+			}
+		}
 		results, err := runOn(ctx, options, disposable(t, addr))
 		if !errors.Is(err, context.Canceled) {
 			t.Fatal(err)

@@ -43,7 +43,7 @@ type run struct {
 	// targets are those that still answer.
 	targets []*target.Target
 	log     *intervalLog
-	meter   progress
+	meter   *progress
 	// nextStart is when the next trial is to begin, if there is a timetable.
 	nextStart time.Time
 }
@@ -115,6 +115,7 @@ func (o *Options) startFromDump(ctx context.Context, servers []*target.Target) e
 func isGuarded(t *target.Target) bool { return !t.Disposable }
 
 func (r *run) pass(ctx context.Context) (results []reports.Benchmark, err error) {
+	r.meter = &progress{show: r.Progress}
 	if r.Suite != "" {
 		results, err = r.runSuites(ctx)
 		return results, errors.Join(err, r.conclude(ctx, results))
@@ -136,8 +137,11 @@ func (r *run) pass(ctx context.Context) (results []reports.Benchmark, err error)
 	if err := r.log.failure(); err != nil {
 		return nil, err
 	}
-	r.meter = progress{show: r.Progress, steps: len(trials) * len(r.targets) * r.measurementsPerTrial()}
+	for _, t := range slices.Repeat(trials, 1+r.laterRuns) {
+		r.meter.forecast.agendas = append(r.meter.forecast.agendas, r.agendaOf(t))
+	}
 	for _, t := range trials {
+		r.meter.nextTrial()
 		var measured []reports.Benchmark
 		measured, err = r.runTrial(ctx, t)
 		results = append(results, measured...)
@@ -203,6 +207,8 @@ func (r *run) runTrial(ctx context.Context, t trial) (results []reports.Benchmar
 			return nil, err
 		}
 		sessions = append(sessions, s)
+		s.begin(Loading, 0)
+		s.unloaded = s.usage(ctx)
 		if err := s.open(ctx); err != nil {
 			return nil, err
 		}
@@ -214,6 +220,13 @@ func (r *run) runTrial(ctx context.Context, t trial) (results []reports.Benchmar
 		s.warmUp(ctx)
 	}
 	results = r.measure(ctx, t, sessions)
+	for _, s := range sessions {
+		s.disconnect()
+		// Other shards come and go with their connections.
+		if s.stopped == "" && r.Shards == 1 {
+			s.usage(ctx).noteGrowth(s.unloaded, s.target, results)
+		}
+	}
 	return results, ctx.Err()
 }
 
@@ -237,6 +250,9 @@ func (r *run) awaitStart(ctx context.Context, sessions []*session) error {
 		for _, s := range sessions {
 			s.notes = append(s.notes, fmt.Sprintf("Shard %d was ready %v after its start time.", r.Shard, -early.Round(time.Millisecond)))
 		}
+	}
+	if len(sessions) > 0 {
+		sessions[0].begin(Waiting, max(0, early))
 	}
 	wait.For(ctx, early)
 	return ctx.Err()

@@ -75,8 +75,8 @@ func duringLoad(t *testing.T, options bench.Options, opened *target.Target, chan
 	defer stop()
 	running := make(chan struct{}, 1)
 	options.Duration, options.Timeout = 2*time.Minute, 2*time.Minute
-	options.Progress = func(label string, _, _ int64) {
-		if !strings.HasPrefix(label, "loading") && len(running) == 0 {
+	options.Progress = func(status bench.Status) {
+		if status.Activity == bench.Measuring && len(running) == 0 {
 			running <- struct{}{}
 		}
 	}

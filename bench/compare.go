@@ -68,30 +68,31 @@ func throughputInterval(rounds []reports.Round) *reports.Interval {
 	return &interval
 }
 
-// compareTargets compares each benchmark with the first one under the same load,
+// compareTargets compares each benchmark with every earlier one under the same load,
 // round by round. Their rounds must have been interleaved.
 func compareTargets(benchmarks []reports.Benchmark) {
 	type pair struct {
-		b, first *reports.Benchmark
-		metric   reports.Metric
+		b, earlier *reports.Benchmark
+		metric     reports.Metric
 	}
 	var pairs []pair
-	firsts := map[loadKey]*reports.Benchmark{}
+	met := map[loadKey][]*reports.Benchmark{}
 	for i := range benchmarks {
 		b := &benchmarks[i]
-		switch first := firsts[keyOf(b)]; {
-		case first == nil:
-			firsts[keyOf(b)] = b
-		case b.Mode == reports.FixedRate:
-			pairs = append(pairs, pair{b, first, reports.MedianLatency}, pair{b, first, reports.TailLatency})
-		default:
-			pairs = append(pairs, pair{b, first, reports.Throughput})
+		load := keyOf(b)
+		for _, earlier := range met[load] {
+			if b.Mode == reports.FixedRate {
+				pairs = append(pairs, pair{b, earlier, reports.MedianLatency}, pair{b, earlier, reports.TailLatency})
+			} else {
+				pairs = append(pairs, pair{b, earlier, reports.Throughput})
+			}
 		}
+		met[load] = append(met[load], b)
 	}
 	// Many comparisons are many chances of a false alarm, so each gets stricter.
 	confidence := max(0.99, 1-0.05/float64(len(pairs)))
 	for _, p := range pairs {
-		if c, comparable := compareRounds(p.b, p.first, p.metric, confidence); comparable {
+		if c, comparable := compareRounds(p.b, p.earlier, p.metric, confidence); comparable {
 			p.b.Comparisons = append(p.b.Comparisons, c)
 		}
 	}
@@ -99,17 +100,17 @@ func compareTargets(benchmarks []reports.Benchmark) {
 
 // compareRounds takes its interval from the ratios within rounds, which cancels
 // any drift of the machine that is slower than a round.
-func compareRounds(b, first *reports.Benchmark, metric reports.Metric, confidence float64) (reports.Comparison, bool) {
+func compareRounds(b, other *reports.Benchmark, metric reports.Metric, confidence float64) (reports.Comparison, bool) {
 	var logs []float64
-	for i := range min(len(b.Rounds), len(first.Rounds)) {
-		if r := display.Ratio(figure(metric, b.Rounds[i]), figure(metric, first.Rounds[i])); r > 0 {
+	for i := range min(len(b.Rounds), len(other.Rounds)) {
+		if r := display.Ratio(figure(metric, b.Rounds[i]), figure(metric, other.Rounds[i])); r > 0 {
 			logs = append(logs, math.Log(r))
 		}
 	}
 	if len(logs) < 2 {
 		return reports.Comparison{}, false
 	}
-	c, interval := compare(b, first, first.Target, metric), meanInterval(logs, confidence)
+	c, interval := compare(b, other, other.Target, metric), meanInterval(logs, confidence)
 	// Two wild rounds can give a bound that JSON cannot hold.
 	interval.Low, interval.High = math.Expm1(interval.Low), min(math.Expm1(interval.High), math.MaxFloat32)
 	// With the change inside the interval, no verdict can go against the figures.

@@ -138,3 +138,20 @@ func TestABaselineWithoutADigestIsComparedWithACaveat(t *testing.T) {
 		t.Errorf("got %v with %+v", err, now[0])
 	}
 }
+
+func TestEveryPairAtOneRateIsCompared(t *testing.T) {
+	results := []reports.Benchmark{paced("a", 100, 99, 101), paced("b", 200, 198, 202), paced("c", 400, 396, 404), paced("d", 9, 9, 9)}
+	results[3].Settings.Rate = 5
+	compareTargets(results)
+	var got []string
+	for _, b := range results {
+		for _, c := range b.Comparisons {
+			if c.Metric == reports.MedianLatency {
+				got = append(got, b.Target+c.Against+display.Change(c.Change))
+			}
+		}
+	}
+	if want := "ba+100.0% ca+300.0% cb+100.0%"; strings.Join(got, " ") != want {
+		t.Errorf("got %v, want %s", got, want)
+	}
+}

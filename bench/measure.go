@@ -105,19 +105,16 @@ func (s *session) measure(ctx context.Context, l load) measurement {
 	}
 	plan := s.plan(l)
 	tag := strings.Join([]string{b.Target, b.Workload, string(b.Mode)}, "|")
-	var done int64
 	plan.OnSecond = func(second engine.Second) {
 		b.Series = append(b.Series, s.summarize(second))
 		s.log.write(tag, second)
-		done += second.Ops + second.Failures
-		s.meter.advance(max(display.Ratio(done, plan.Requests), display.Ratio(time.Duration(second.Index+1)*time.Second, l.duration)))
 	}
-	s.meter.label(b.Workload)
+	s.begin(Measuring, l.length())
 	before := s.usage(ctx)
 	machineBefore := readMachineTime()
 	result := s.execute(ctx, plan)
 	machineAfter := readMachineTime()
-	s.meter.step()
+	s.begin(Checking, 0)
 	// Under a hundredth leaves the distribution of keys as it was asked for.
 	if result.PassedOver > result.Ops/100 {
 		b.Caveats = append(b.Caveats, "the keys of a node were passed over while it was stalled")
@@ -133,6 +130,7 @@ func (s *session) measure(ctx context.Context, l load) measurement {
 	s.fill(&b, result)
 	b.Generator.Crowding = machineAfter.crowdingSince(machineBefore, &b)
 	b.Server.Identity = before.identity(s.target)
+	b.Server.Settings = s.serverSettings(ctx, before)
 	if s.Shards > 1 {
 		b.Server.Instance = before.instance()
 	}
@@ -153,6 +151,7 @@ func (s *session) summarize(second engine.Second) reports.Second {
 func (s *session) fill(b *reports.Benchmark, result *engine.Result) {
 	b.Add(result.Tally)
 	b.AddProblems(s.redacted(result.Problems))
+	b.Traffic = result.Traffic
 	b.Started = result.Start
 	b.Seconds = result.Elapsed.Seconds()
 	b.Behind = result.Behind.Seconds()

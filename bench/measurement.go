@@ -23,6 +23,8 @@ func (m *measurement) result() reports.Benchmark {
 	b, h := m.Benchmark, m.histograms
 	b.Latency, b.Service, b.Lag = encoded(h.Latency), encoded(h.Service), encoded(h.Lag)
 	b.Operations, b.Nodes = breakdowns(h.Operations), breakdowns(h.Nodes)
+	b.Traffic.SentPerSec, b.Traffic.ReceivedPerSec = display.Ratio(b.Traffic.Sent, b.Seconds), display.Ratio(b.Traffic.Received, b.Seconds)
+	b.Server.HitRatio = display.Ratio(b.Server.Hits, b.Server.Hits+b.Server.Misses)
 	return b
 }
 
@@ -30,6 +32,7 @@ func (m *measurement) result() reports.Benchmark {
 func (m *measurement) add(other measurement) {
 	m.Add(other.Tally)
 	m.histograms.Merge(other.histograms)
+	m.Traffic.Add(other.Traffic)
 	m.Generator.CPUSeconds += other.Generator.CPUSeconds
 	m.Generator.Busy = max(m.Generator.Busy, other.Generator.Busy)
 	m.Generator.Limiting = m.Generator.Limiting || other.Generator.Limiting
@@ -59,6 +62,8 @@ func (m *measurement) addRound(round measurement) {
 	m.Behind += round.Behind
 	m.Server.CPUSeconds += round.Server.CPUSeconds
 	m.Server.Evicted += round.Server.Evicted
+	m.Server.Hits += round.Server.Hits
+	m.Server.Misses += round.Server.Misses
 	m.Series = append(m.Series, round.Series...)
 	m.OpsPerSec = display.Ratio(m.Ops, m.Seconds)
 	m.Interval = throughputInterval(m.Rounds)

@@ -26,7 +26,7 @@ type Memtier struct {
 	// Access has what the arguments cannot give, such as Log.
 	Access Access
 	// Progress is as in Options, and Finished is called when it has shown its last.
-	Progress func(label string, done, total int64)
+	Progress func(Status)
 	Finished func()
 }
 
@@ -52,6 +52,7 @@ func (m Memtier) Run(ctx context.Context) (results []reports.Benchmark, err erro
 	for i := 0; i < int(config.Runs) && err == nil; i++ {
 		load := config.Load
 		load.Run, load.Traffic = i, &workload.Traffic{}
+		options.laterRuns = int(config.Runs) - i - 1
 		var measured []reports.Benchmark
 		measured, err = Run(ctx, options.sending(config, load, strings.Join(load.Operations(), "+")), config.Target())
 		for _, b := range measured {

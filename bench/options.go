@@ -119,8 +119,8 @@ type Options struct {
 
 	// IntervalLog receives an HdrHistogram log, with a line for each second.
 	IntervalLog io.Writer
-	// Progress is told how much of the whole run is done.
-	Progress func(label string, done, total int64)
+	// Progress is told what the run does, each second, by one goroutine at a time.
+	Progress func(Status)
 	// Finished receives each result as soon as it is known.
 	Finished func(reports.Benchmark)
 	// Omit is told of the workloads of a group that are left out. It can be a Document's method.
@@ -132,6 +132,8 @@ type Options struct {
 	// need keepsHistograms, which gives each second its histogram.
 	translated      []workload.Workload
 	keepsHistograms bool
+	// laterRuns is how often the caller will repeat the run, which the time left includes.
+	laterRuns int
 }
 
 // Objective is a limit on a percentile of latency, such as 99.

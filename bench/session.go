@@ -35,6 +35,14 @@ type session struct {
 	mayEvict bool
 	// failed says that some request has gone wrong.
 	failed bool
+
+	// unloaded is what the server said before the session's connections and keys.
+	unloaded usage
+	// settings are the server's, once it was asked for them.
+	settings map[string]string
+	// status is what the session does now. A follower runs beside another, which keeps the time.
+	status     Status
+	isFollower bool
 }
 
 // newSession builds the workload for a target.
@@ -115,7 +123,6 @@ func (s *session) open(ctx context.Context) error {
 	if len(in.Loaders) == 0 {
 		return nil
 	}
-	s.meter.label("loading " + s.trial.workload.Name)
 	result := s.execute(ctx, engine.Plan{Sources: in.Loaders, Pipeline: max(s.untimedPipeline(), s.trial.pipeline)})
 	s.untimed.Loaded = result.Ops
 	s.carry(result)
@@ -154,7 +161,7 @@ func (o *Options) link(node string) target.Link {
 // execute runs a plan, and notes whether that was the session's last.
 func (s *session) execute(ctx context.Context, plan engine.Plan) *engine.Result {
 	plan.Evicting = s.mayEvict
-	result, err := s.engine.Run(ctx, plan)
+	result, err := s.engine.Run(ctx, s.watched(plan))
 	s.failed = s.failed || result.Failures() > 0
 	switch {
 	case ctx.Err() != nil:
@@ -184,7 +191,7 @@ func (s *session) warmUp(ctx context.Context) {
 	if s.Warmup == 0 || s.stopped != "" {
 		return
 	}
-	s.meter.label("warming up " + s.trial.workload.Name)
+	s.begin(WarmingUp, s.Warmup)
 	result := s.execute(ctx, s.plan(load{requests: s.trial.requests, duration: s.Warmup, rate: s.trial.inRequests(s.trial.rate)}))
 	s.untimed.Warmup = result.Ops
 	s.untimed.Upkeep = result.Upkeep
@@ -201,10 +208,15 @@ func (s *session) warmUp(ctx context.Context) {
 // close makes room for the next trial. Keys that cannot be removed now stay on
 // the target's list, and closing the target reports them.
 func (s *session) close(ctx context.Context) {
-	if s.engine != nil {
-		s.engine.Close()
-	}
+	s.disconnect()
 	if !s.dead {
 		_ = s.target.Clean(ctx)
+	}
+}
+
+func (s *session) disconnect() {
+	if s.engine != nil {
+		s.engine.Close()
+		s.engine = nil
 	}
 }

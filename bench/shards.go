@@ -100,7 +100,7 @@ func mergeRun(parts []reports.Benchmark) (*measurement, error) {
 	}
 	whole := &measurement{histograms: engine.NewHistograms(), Benchmark: reports.Benchmark{
 		Target: first.Target, Workload: first.Workload, Title: first.Title, Mode: first.Mode, Started: first.Started,
-		Commands: first.Commands, Settings: first.Settings, Server: reports.Server{Product: first.Server.Product, Identity: first.Server.Identity},
+		Commands: first.Commands, Settings: first.Settings, Server: reports.Server{Product: first.Server.Product, Identity: first.Server.Identity, Settings: first.Server.Settings},
 	}}
 	whole.Settings.Shard, whole.Settings.Shards, whole.Settings.Threads = 0, 0, 0
 	var d decoder
@@ -112,6 +112,8 @@ func mergeRun(parts []reports.Benchmark) (*measurement, error) {
 		// Every shard watched the same server.
 		whole.Server.CPUSeconds = max(whole.Server.CPUSeconds, part.Server.CPUSeconds)
 		whole.Server.Evicted = max(whole.Server.Evicted, part.Server.Evicted)
+		whole.Server.Hits = max(whole.Server.Hits, part.Server.Hits)
+		whole.Server.Misses = max(whole.Server.Misses, part.Server.Misses)
 	}
 	whole.Series = d.series(parts)
 	whole.OpsPerSec = display.Ratio(whole.Ops, whole.Seconds)

@@ -41,6 +41,8 @@ type suiteRun struct {
 	isPrepared bool
 	caveats    []string
 	loaded     int64
+	// unloaded is what the server said before the suite's data, and full what it said with it.
+	unloaded, full usage
 	// measured has each client of the suite, over the rounds so far.
 	measured []measurement
 	// skipped and failure say why there are no more rounds.
@@ -62,12 +64,15 @@ func (r *run) runSuites(ctx context.Context) (results []reports.Benchmark, err e
 		servers = append(servers, server)
 	}
 	r.log = newIntervalLog(r.IntervalLog)
-	r.meter = progress{show: r.Progress, steps: len(suites) * len(servers) * r.Rounds}
+	for i := range suites {
+		r.meter.forecast.agendas = append(r.meter.forecast.agendas, r.agendaOfSuite(&suites[i]))
+	}
 	var leftOut []error
 	for i := 0; i < len(suites) && err == nil && r.log.failure() == nil; i++ {
 		runs := lo.Map(servers, func(server *suite.Server, _ int) *suiteRun {
 			return &suiteRun{run: r, suite: &suites[i], server: server}
 		})
+		r.meter.nextTrial()
 		err = r.runSuite(ctx, runs)
 		for _, s := range runs {
 			results = append(results, s.results()...)
@@ -96,13 +101,13 @@ func (r *run) runSuite(ctx context.Context, runs []*suiteRun) (err error) {
 			if ctx.Err() == nil && s.goesOn() {
 				s.failure = s.round(ctx)
 			}
-			r.meter.step()
 		}
 	}
 	for _, s := range runs {
 		if s.skipped != nil {
 			continue
 		}
+		s.full = usageOf(ctx, s.server.Target)
 		// The settings are restored after Ctrl-C too.
 		if failure := s.server.Reset(context.WithoutCancel(ctx)); failure != nil {
 			err = errors.Join(err, s.server.Explain(fmt.Errorf("clearing up after %s: %w", s.suite.Name, failure)))
@@ -136,8 +141,11 @@ func (s *suiteRun) omit(why error) error {
 func (s *suiteRun) results() (results []reports.Benchmark) {
 	for _, m := range s.measured {
 		results = append(results, m.result())
+	}
+	s.full.noteGrowth(s.unloaded, s.server.Target, results)
+	for _, b := range results {
 		if s.Finished != nil {
-			s.Finished(results[len(results)-1])
+			s.Finished(b)
 		}
 	}
 	return results
@@ -166,7 +174,8 @@ func (s *suiteRun) round(ctx context.Context) error {
 		defer session.close(ctx)
 		sessions = append(sessions, session)
 	}
-	sessions[0].meter = s.meter
+	// The client that sends longest keeps the time.
+	slices.MaxFunc(sessions, func(a, b *session) int { return cmp.Compare(a.Duration, b.Duration) }).isFollower = false
 	round := make([]measurement, len(sessions))
 	var running sync.WaitGroup
 	for i, session := range sessions {
@@ -186,12 +195,17 @@ func (s *suiteRun) round(ctx context.Context) error {
 	return nil
 }
 
+func (s *suiteRun) loading() Status {
+	return Status{Target: s.server.Name, Workload: s.suite.Name, Activity: Loading}
+}
+
 // prepare takes the steps before the load, in the order of the suites' own runner.
 func (s *suiteRun) prepare(ctx context.Context) (err error) {
-	s.meter.label("loading " + s.suite.Name)
+	s.meter.begin(s.loading(), 0)
 	if err := s.server.Reset(ctx); err != nil {
 		return err
 	}
+	s.unloaded = usageOf(ctx, s.server.Target)
 	if s.caveats, err = s.server.Configure(ctx, s.suite); err != nil {
 		return err
 	}
@@ -216,6 +230,7 @@ func (s *suiteRun) preload(ctx context.Context, config *memtier.Config) error {
 		return err
 	}
 	defer session.close(ctx)
+	session.status, session.isFollower = s.loading(), false
 	result := session.execute(ctx, session.plan(load{requests: options.Requests, duration: options.Duration}))
 	s.loaded = result.Ops
 	if result.Failures() == 0 && session.stopped == "" {
@@ -234,11 +249,12 @@ func (s *suiteRun) optionsFor(config *memtier.Config, load workload.Rotation, na
 
 // connect opens a session for a translated load.
 func (s *suiteRun) connect(ctx context.Context, o Options) (*session, error) {
-	own := &run{Options: o, given: o, log: s.log}
+	own := &run{Options: o, given: o, log: s.log, meter: s.meter}
 	session, err := own.newSession(s.server.Target, trial{workload: o.translated[0], connections: o.Connections[0], pipeline: o.Pipelines[0]})
 	if err != nil {
 		return nil, err
 	}
+	session.isFollower = true
 	if err := session.open(ctx); err != nil {
 		session.close(ctx)
 		return nil, err

@@ -11,6 +11,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/respgauge/respgauge/internal/display"
 	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/internal/target"
 	"github.com/respgauge/respgauge/reports"
@@ -25,10 +26,14 @@ var identityFields = strings.Fields(`
 type usage map[string]resp.Info
 
 func (s *session) usage(ctx context.Context) usage {
+	return usageOf(ctx, s.target)
+}
+
+func usageOf(ctx context.Context, t *target.Target) usage {
 	u := usage{}
-	for _, node := range s.target.Nodes() {
+	for _, node := range t.Nodes() {
 		// A node that fails here shows in the requests' counts.
-		if info, err := s.target.Info(ctx, node); err == nil {
+		if info, err := t.Info(ctx, node); err == nil {
 			u[node] = info
 		}
 	}
@@ -42,9 +47,54 @@ func (u usage) since(before usage, server *reports.Server) {
 		server.Memory += info.Int("used_memory")
 		if earlier := before[node]; earlier != nil {
 			server.CPUSeconds += max(0, cpuSeconds(info)-cpuSeconds(earlier))
-			server.Evicted += max(0, info.Int("evicted_keys")-earlier.Int("evicted_keys"))
+			grown := func(field string) int64 { return max(0, info.Int(field)-earlier.Int(field)) }
+			server.Evicted += grown("evicted_keys")
+			server.Hits += grown("keyspace_hits")
+			server.Misses += grown("keyspace_misses")
 		}
 	}
+}
+
+// fewestKeys is how many it takes to outweigh what a server allocates once, such as
+// a latency histogram for each command.
+const fewestKeys = 1000
+
+// noteGrowth gives a target's results the memory that each of the run's keys took.
+// Neither moment may have the run's connections, whose buffers can outweigh its keys.
+func (u usage) noteGrowth(unloaded usage, t *target.Target, results []reports.Benchmark) {
+	var keys, bytes int64
+	for node, info := range u {
+		if earlier := unloaded[node]; earlier != nil {
+			keys += lo.Sum(lo.Values(info.KeysByDatabase())) - lo.Sum(lo.Values(earlier.KeysByDatabase()))
+			bytes += storedBytes(info) - storedBytes(earlier)
+		}
+	}
+	for i := range results {
+		if b := &results[i]; b.Target == t.Name && keys >= fewestKeys && bytes > 0 {
+			b.Server.KeysAdded, b.Server.BytesPerKey = keys, display.Ratio(bytes, keys)
+		}
+	}
+}
+
+// storedBytes leaves out the buffers of the AOF and of replicas.
+func storedBytes(info resp.Info) int64 {
+	return info.Int("used_memory") - info.Int("mem_not_counted_for_evict")
+}
+
+// settingNames are those that say how a server persists and how many threads it
+// has: Redis's and Valkey's, and then those of Kvrocks.
+var settingNames = strings.Fields(`
+	save appendonly appendfsync io-threads io-threads-do-reads
+	workers rocksdb.write_options.sync rocksdb.write_options.disable_wal rocksdb.compression`)
+
+// serverSettings asks once, and only a server whose INFO tells of persistence. One
+// that is still being written may die of a command that it lacks.
+func (s *session) serverSettings(ctx context.Context, u usage) map[string]string {
+	persists := lo.SomeBy(lo.Values(u), func(info resp.Info) bool { return info["loading"] != "" })
+	if s.settings == nil && persists && s.stopped == "" {
+		s.settings = s.target.Settings(ctx, settingNames...)
+	}
+	return s.settings
 }
 
 func cpuSeconds(info resp.Info) float64 {

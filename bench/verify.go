@@ -48,7 +48,6 @@ func (s *session) readBack(ctx context.Context, b *reports.Benchmark) map[string
 	if s.instance.Audit == nil || s.stopped != "" || s.failed {
 		return missing
 	}
-	s.meter.label("reading back " + s.trial.workload.Name)
 	audit := s.instance.Audit()
 	result := s.execute(ctx, engine.Plan{Sources: audit.Sources, Pipeline: max(1, s.untimedPipeline())})
 	b.ReadBack = result.Ops

@@ -34,6 +34,7 @@ type Benchmark struct {
 	// generator sent it. A closed loop has neither.
 	Service Latency `json:"service_us,omitzero"`
 	Lag     Latency `json:"lag_us,omitzero"`
+	Traffic Traffic `json:"traffic,omitzero"`
 
 	Started time.Time `json:"started,omitzero"`
 	Seconds float64   `json:"seconds"`
@@ -135,6 +136,20 @@ func (t *Tally) AddFailures(other Tally) {
 	t.Disconnects += other.Disconnects
 }
 
+// Traffic is the bytes of the requests and of the replies, without those of TCP and TLS.
+type Traffic struct {
+	Sent           int64   `json:"sent_bytes"`
+	Received       int64   `json:"received_bytes"`
+	SentPerSec     float64 `json:"sent_bytes_per_sec"`
+	ReceivedPerSec float64 `json:"received_bytes_per_sec"`
+}
+
+// Add adds other counts to t.
+func (t *Traffic) Add(other Traffic) {
+	t.Sent += other.Sent
+	t.Received += other.Received
+}
+
 // Settings is what it takes to repeat a benchmark. For a shard, they are the
 // settings of the whole run.
 type Settings struct {
@@ -190,6 +205,15 @@ type Server struct {
 	// Memory is used_memory at the end, in bytes.
 	Memory  int64 `json:"memory,omitempty"`
 	Evicted int64 `json:"evicted_keys,omitempty"`
+	// Hits and Misses are its lookups of keys that were there and that were not, by any client.
+	Hits     int64   `json:"keyspace_hits,omitempty"`
+	Misses   int64   `json:"keyspace_misses,omitempty"`
+	HitRatio float64 `json:"hit_ratio,omitempty"`
+	// BytesPerKey is how much its memory grew for each of the KeysAdded by the workload.
+	BytesPerKey float64 `json:"bytes_per_key,omitempty"`
+	KeysAdded   int64   `json:"keys_added,omitempty"`
+	// Settings are those of persistence and threads, as CONFIG GET gives them.
+	Settings map[string]string `json:"settings,omitempty"`
 }
 
 // Generator is what the load cost respgauge.
@@ -275,7 +299,7 @@ type Interval struct {
 
 // Comparison sets a benchmark against the same load elsewhere.
 type Comparison struct {
-	// Against is the first target of the run, or [Baseline].
+	// Against is an earlier target of the run, or [Baseline].
 	Against string `json:"against"`
 	Metric  Metric `json:"metric"`
 	// From is the figure of Against and To the benchmark's own, each over all rounds.

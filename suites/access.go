@@ -25,4 +25,6 @@ type Access struct {
 	Ref []string
 	// Log, if set, is told what each target is and what is done beside the run.
 	Log func(line string)
+	// Names, in the order of the targets, stand for them in results and messages.
+	Names []string
 }

@@ -13,8 +13,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/respgauge/respgauge/bench"
-	"github.com/respgauge/respgauge/internal/display"
-	"github.com/respgauge/respgauge/internal/progress"
 	"github.com/respgauge/respgauge/internal/target"
 	"github.com/respgauge/respgauge/reports"
 )
@@ -98,7 +96,7 @@ func (f *benchFlags) run(cmd *cobra.Command, args []string) error {
 	} else if f.address.given(cmd) {
 		return errors.New("name the server either as a TARGET or with -h, -p, -s and -u, not both")
 	}
-	if err := f.options.Validate(len(names)); err != nil {
+	if err := cmp.Or(f.targets.checkNames(len(names)), f.options.Validate(len(names))); err != nil {
 		return err
 	}
 	if err := f.readInputs(cmd); err != nil {
@@ -148,9 +146,12 @@ func (f *benchFlags) benchmark(cmd *cobra.Command, targets []string) error {
 		defer file.close()
 		f.options.IntervalLog = file
 	}
-	bar := progress.New(cmd.ErrOrStderr())
-	f.options.Progress = func(label string, done, total int64) { bar.Set(display.Printable(label), done, total) }
-	classic := f.classicPrinter(cmd, bar, len(targets) > 1)
+	view, stopWatching, err := f.watch(cmd.ErrOrStderr(), len(targets))
+	if err != nil {
+		return err
+	}
+	defer stopWatching()
+	classic := f.classicPrinter(cmd, view, len(targets) > 1)
 	if classic != nil {
 		f.options.Finished = classic.print
 	}
@@ -158,12 +159,12 @@ func (f *benchFlags) benchmark(cmd *cobra.Command, targets []string) error {
 	// Each pass without an error is concluded here. A loop goes on only while all is well.
 	var outcome error
 	f.options.Again = func(results []reports.Benchmark) bool {
-		bar.Clear()
+		view.Clear()
 		outcome = f.conclude(cmd, results, classic, nil)
 		return f.loop && errors.Is(outcome, exitStatus(reports.Clean))
 	}
 	results, err := bench.Run(cmd.Context(), f.options, targets...)
-	bar.Clear()
+	view.Clear()
 	return despiteCleanup(cmd, err, func(err error) error {
 		if err == nil {
 			return outcome

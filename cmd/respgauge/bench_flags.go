@@ -30,7 +30,8 @@ type benchFlags struct {
 	quiet, csv                 bool
 	loop, lastFromStdin        bool
 	intervalLog, hgrm, ciphers string
-	baselinePath               string
+	baselinePath, prometheus   string
+	noProgress                 bool
 
 	// omitted gathers what each pass of a loop leaves out.
 	omitted reports.Document
@@ -43,6 +44,7 @@ func (f *benchFlags) addTo(cmd *cobra.Command) {
 	f.addOutputFlags(cmd)
 	f.address.addTo(cmd)
 	f.targets.addTo(cmd)
+	f.targets.addNamesTo(cmd)
 	flags, o := cmd.Flags(), &f.options
 	flags.IntVar(&f.targets.DB, "dbnum", 0, "database `number`")
 	flags.BoolVarP(&o.RESP3, "resp3", "3", false, "speak RESP3")
@@ -111,6 +113,8 @@ func (f *benchFlags) addOutputFlags(cmd *cobra.Command) {
 	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print redis-benchmark's one line for each workload")
 	flags.BoolVar(&f.csv, "csv", false, "print redis-benchmark's CSV")
 	f.output.addOutTo(cmd)
+	flags.BoolVar(&f.noProgress, "no-progress", false, "do not show each second on standard error")
+	flags.StringVar(&f.prometheus, "prometheus", "", "serve /metrics on this `port` of 127.0.0.1, or on HOST:PORT")
 	flags.StringVar(&f.intervalLog, "hdr-log", "", "`file` for an HdrHistogram interval log")
 	flags.StringVar(&f.hgrm, "hgrm", "", "`directory` for a .hgrm percentile table of each result")
 	flags.StringVar(&f.baselinePath, "baseline", "", "results `file` of an earlier run to compare with")

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/respgauge/respgauge/internal/display"
-	"github.com/respgauge/respgauge/internal/progress"
 	"github.com/respgauge/respgauge/reports"
 )
 
@@ -19,7 +18,7 @@ import (
 // no place for goes to standard error.
 type classicPrinter struct {
 	cmd    *cobra.Command
-	bar    *progress.Bar
+	view   *liveView
 	header string
 	line   func(*reports.Benchmark) string
 	// several says that a title needs its target, and severalRates its rate.
@@ -28,8 +27,8 @@ type classicPrinter struct {
 }
 
 // classicPrinter returns nil if the output is respgauge's own.
-func (f *benchFlags) classicPrinter(cmd *cobra.Command, bar *progress.Bar, several bool) *classicPrinter {
-	p := &classicPrinter{cmd: cmd, bar: bar, several: several, severalRates: len(f.options.Rates) > 1, line: (*reports.Benchmark).ClassicSummary}
+func (f *benchFlags) classicPrinter(cmd *cobra.Command, view *liveView, several bool) *classicPrinter {
+	p := &classicPrinter{cmd: cmd, view: view, several: several, severalRates: len(f.options.Rates) > 1, line: (*reports.Benchmark).ClassicSummary}
 	switch {
 	case !f.isClassic(cmd):
 		return nil
@@ -43,7 +42,7 @@ func (f *benchFlags) classicPrinter(cmd *cobra.Command, bar *progress.Bar, sever
 }
 
 func (p *classicPrinter) print(b reports.Benchmark) {
-	p.bar.Clear()
+	p.view.Clear()
 	if p.several {
 		b.Title += " on " + b.Target
 	}

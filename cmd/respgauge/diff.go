@@ -49,7 +49,7 @@ that they load to differs, whatever its encoding and order.`,
 				config.Seed = uint64(rand.Uint32())
 				document.Command += fmt.Sprint(" --seed ", config.Seed)
 			}
-			if err := saveTo.check(args); err != nil {
+			if err := cmp.Or(targets.checkNames(len(args)), saveTo.check(args)); err != nil {
 				return err
 			}
 			access, err := targets.access(cmd)
@@ -72,6 +72,7 @@ that they load to differs, whatever its encoding and order.`,
 		},
 	}
 	targets.addTo(cmd)
+	targets.addNamesTo(cmd)
 	output.addTo(cmd)
 	files.addTo(cmd)
 	saveTo.addTo(cmd, "the differences")

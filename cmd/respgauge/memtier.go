@@ -7,8 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/respgauge/respgauge/bench"
-	"github.com/respgauge/respgauge/internal/display"
-	"github.com/respgauge/respgauge/internal/progress"
 )
 
 // memtierVersion is the release of memtier_benchmark whose output is followed.
@@ -29,14 +27,15 @@ func runMemtier(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	bar := progress.New(cmd.ErrOrStderr())
+	view := newLiveView(cmd.ErrOrStderr(), 1)
+	access.Log = view.clearingFirst(access.Log)
 	results, err := bench.Memtier{
 		Args:     args,
 		Output:   cmd.OutOrStdout(),
 		Version:  memtierVersionLine(),
 		Access:   bench.Access(access),
-		Progress: func(label string, done, total int64) { bar.Set(display.Printable(label), done, total) },
-		Finished: bar.Clear,
+		Progress: view.show,
+		Finished: view.Clear,
 	}.Run(cmd.Context())
 	return despiteCleanup(cmd, err, func(err error) error {
 		document := newDocument(cmd)

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	full "github.com/respgauge/respgauge"
+	"github.com/respgauge/respgauge/bench"
 	"github.com/respgauge/respgauge/internal/display"
 	"github.com/respgauge/respgauge/internal/progress"
 	"github.com/respgauge/respgauge/internal/target"
@@ -55,6 +56,9 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	if f.Targets = args; len(args) == 0 {
 		f.Targets = []string{target.Ref}
 	}
+	if err := f.targets.checkNames(len(f.Targets)); err != nil {
+		return err
+	}
 	access, err := f.targets.access(cmd)
 	if err == nil {
 		err = cmp.Or(checkCanMake(f.output.dir), f.saveTo.check(f.Targets))
@@ -64,6 +68,14 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	bar := progress.New(cmd.ErrOrStderr())
 	f.Access, f.Progress = suites.Access(access), bar.Set
+	// The benchmark is short, and a log is spared its seconds.
+	view := newLiveView(cmd.ErrOrStderr(), len(f.Targets))
+	view.log = nil
+	f.BenchProgress = func(status bench.Status) {
+		bar.Clear()
+		view.show(status)
+	}
+	f.Access.Log = view.clearingFirst(access.Log)
 	if f.record {
 		if err := record(cmd, f.Config); err != nil {
 			return err
@@ -71,6 +83,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	document, err := full.Run(cmd.Context(), f.Config)
 	bar.Clear()
+	view.Clear()
 	return despiteCleanup(cmd, err, func(err error) error {
 		if err != nil {
 			return err

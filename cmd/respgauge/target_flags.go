@@ -4,7 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"github.com/respgauge/respgauge/internal/catalog"
@@ -29,6 +32,26 @@ func (f *targetFlags) addTo(cmd *cobra.Command) {
 	}
 	completeWith(cmd, "profile", profiles...)
 	f.addAccessTo(cmd)
+}
+
+// addNamesTo adds --name, which checkNames has to follow.
+func (f *targetFlags) addNamesTo(cmd *cobra.Command) {
+	cmd.Flags().StringSliceVar(&f.Names, "name", nil, "`names` for the targets in every report, such as old,new")
+}
+
+func (f *targetFlags) checkNames(targets int) error {
+	f.Names = lo.Map(f.Names, func(name string, _ int) string { return strings.TrimSpace(name) })
+	switch twice := lo.FindDuplicates(f.Names); {
+	case len(f.Names) > 0 && len(f.Names) != targets:
+		return fmt.Errorf("--name has %s for %s", display.Count(len(f.Names), "name"), display.Count(targets, "target"))
+	case slices.Contains(f.Names, ""):
+		return errors.New("--name has an empty name")
+	case slices.Contains(f.Names, reports.Baseline):
+		return fmt.Errorf("--name cannot have %q, which reports use for the file of --baseline", reports.Baseline)
+	case len(twice) > 0:
+		return fmt.Errorf("--name has %q twice", twice[0])
+	}
+	return nil
 }
 
 // addAccessTo adds all the flags but the profile.

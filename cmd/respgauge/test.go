@@ -59,6 +59,7 @@ other keys, it is sent no extreme or malformed arguments.`,
 
 func (f *runFlags) addTo(cmd *cobra.Command) {
 	f.targets.addTo(cmd)
+	f.targets.addNamesTo(cmd)
 	f.output.addTo(cmd)
 	f.output.addOutTo(cmd)
 	flags, o := cmd.Flags(), &f.Suite

@@ -4,12 +4,10 @@ package progress
 
 import (
 	"io"
-	"os"
 	"sync"
 
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
-	"golang.org/x/term"
 )
 
 // Bar shows one piece of work at a time. Its methods may be called concurrently.
@@ -24,7 +22,7 @@ type Bar struct {
 
 // New returns a bar that draws on out if that is a terminal.
 func New(out io.Writer) *Bar {
-	if file, isFile := out.(*os.File); isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
+	if asTerminal(out) != nil {
 		return &Bar{out: out}
 	}
 	return &Bar{}

@@ -22,6 +22,27 @@ func (t *Target) Info(ctx context.Context, node string, sections ...string) (res
 	return resp.ParseInfo(reply), err
 }
 
+// Settings returns those of the named settings that CONFIG GET tells. Before Redis 7
+// it takes one name at a time.
+func (t *Target) Settings(ctx context.Context, names ...string) map[string]string {
+	settings := map[string]string{}
+	conn, err := t.endpoint.Control(ctx, "")
+	if err != nil {
+		return settings
+	}
+	defer conn.Close()
+	for _, name := range names {
+		reply, err := conn.Must("CONFIG", "GET", name)
+		if err != nil {
+			break
+		}
+		if len(reply.Items) > 0 {
+			settings[name] = t.Redact(reply.Field(name).Text)
+		}
+	}
+	return settings
+}
+
 // ClockSkew returns how far the server's clock is ahead, or 0 if it has no TIME.
 func (t *Target) ClockSkew(ctx context.Context) time.Duration {
 	reply, _ := t.inquire(ctx, "TIME", nil)

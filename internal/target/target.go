@@ -58,11 +58,13 @@ type Options struct {
 	AdmitsSentinel bool
 	// Log, if set, is told what each target is and what is done beside the run.
 	Log func(line string)
+	// Names are what With calls its targets, in their order.
+	Names []string
 }
 
 // Target is an identified server. Its methods may be called concurrently.
 type Target struct {
-	// Name is the argument without its password.
+	// Name is the argument without its password, unless the user gave it another.
 	Name string
 	identity.Identity
 	Disposable bool

@@ -23,13 +23,14 @@ type Access struct {
 	Timeout                 time.Duration
 	Ref                     []string
 	Log                     func(line string)
+	Names                   []string
 }
 
 // Options returns the settings for Open.
 func (a Access) Options() Options {
 	options := Options{
 		Disposable: a.Disposable, Budget: a.Budget, Profile: a.Profile, User: a.User, Password: a.Password,
-		DB: a.DB, TLS: a.TLS, Timeout: a.Timeout, Log: a.Log,
+		DB: a.DB, TLS: a.TLS, Timeout: a.Timeout, Log: a.Log, Names: a.Names,
 	}
 	if a.Ref != nil {
 		options.Ref = launch.Command(a.Ref)
@@ -71,6 +72,9 @@ func With(ctx context.Context, args []string, options Options, use func([]*Targe
 		if err := t.CheckHoldsKeys(); err != nil && !options.AdmitsSentinel {
 			return err
 		}
+	}
+	for i, name := range options.Names[:min(len(options.Names), len(targets))] {
+		targets[i].Name = name
 	}
 	NameApart(targets)
 	for _, t := range targets {

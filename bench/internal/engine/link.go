@@ -177,6 +177,7 @@ func (w *worker) flush() {
 }
 
 func (w *worker) write(l *link) {
+	w.meter.traffic.Sent += int64(len(l.out))
 	if err := l.socket.write(l.out); err != nil {
 		w.broken(l, err)
 		return

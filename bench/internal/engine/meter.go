@@ -30,6 +30,7 @@ func NewPart(name string) Part {
 // meter is one worker's measurements.
 type meter struct {
 	reports.Tally
+	traffic    reports.Traffic
 	latency    *hdrhistogram.Histogram // of the current second
 	service    *hdrhistogram.Histogram
 	lag        *hdrhistogram.Histogram

@@ -17,6 +17,7 @@ var errUnasked = errors.New("a reply that no request asked for")
 // received takes bytes that arrived on l at the time now.
 func (w *worker) received(l *link, data []byte, now int64) {
 	w.meter.advance(now)
+	w.meter.traffic.Received += int64(len(data))
 	buffered := len(l.partial) > 0
 	if buffered {
 		l.partial = append(l.partial, data...)

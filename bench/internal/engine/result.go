@@ -46,6 +46,7 @@ func (h *Histograms) Merge(other Histograms) {
 type Result struct {
 	reports.Tally
 	Histograms
+	Traffic reports.Traffic
 	// Lost counts the misses that are correct only if the server has evicted.
 	Lost int64
 	// PassedOver counts the operations that were drawn for a stalled node, and replaced.
@@ -64,6 +65,7 @@ type Result struct {
 
 func (r *Result) add(m *meter) {
 	r.Add(m.Tally)
+	r.Traffic.Add(m.traffic)
 	r.Lost += m.lost
 	r.PassedOver += m.passedOver
 	r.Behind = max(r.Behind, m.behind)
