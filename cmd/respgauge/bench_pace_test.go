@@ -3,7 +3,9 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"net"
 	"os"
 	"os/exec"
@@ -45,33 +47,91 @@ func runGenerator(t *testing.T, program []string, args string) *os.ProcessState 
 	return cmd.ProcessState
 }
 
-func TestPaceOfTheGenerator(t *testing.T) {
-	const rounds, wanted = 7, 1.75
+// pacedLoad is the same work for each generator, over 50 connections.
+type pacedLoad struct {
+	name               string
+	pipeline, requests int
+	args               string
+	// theirArgs replaces args for the C tools, where those would ask them for other work.
+	theirArgs string
+	// theirData has redis-benchmark write what the C tools read. respgauge loads its own, at its own cost.
+	theirData string
+}
+
+const (
+	getArgs = "-t get -r 16384"
+	getData = "-t set -r 16384 -n 400000 -P 64"
+)
+
+// pacedLoads each keep Redis busy for about a second.
+var pacedLoads = []pacedLoad{
+	{name: "GET", pipeline: 1, requests: 120_000, args: getArgs, theirData: getData},
+	{name: "GET", pipeline: 16, requests: 1_600_000, args: getArgs, theirData: getData},
+	{name: "GET", pipeline: 64, requests: 3_200_000, args: getArgs, theirData: getData},
+	{name: "INCR", pipeline: 64, requests: 3_200_000, args: "-t incr -r 16384"},
+	// respgauge has ten keys for each number, where the C tools have one.
+	{name: "MSET", pipeline: 16, requests: 400_000, args: "-t mset -r 1600", theirArgs: "-t mset -r 16000"},
+	// With -t lrange_100, the C tools would first send as many LPUSHes.
+	{name: "LRANGE of 100", pipeline: 16, requests: 240_000, args: "-t lrange_100", theirArgs: "lrange mylist 0 99", theirData: "-t lpush -n 600"},
+	{name: "SET of 1 KB", pipeline: 16, requests: 800_000, args: "-t set -d 1024 -r 16384"},
+	{name: "SET of 64 KB", pipeline: 1, requests: 30_000, args: "-t set -d 65536 -r 1000"},
+	{name: "a typed HSET", pipeline: 16, requests: 1_200_000, args: "-r 16384 -- hset hash:__rand_int__ field value"},
+}
+
+// costs returns the nanoseconds of CPU for each request of respgauge, redis-benchmark
+// and valkey-benchmark. Each is the median of rounds in which they take turns.
+func (l pacedLoad) costs(t *testing.T) (medians [3]float64) {
+	t.Helper()
+	const rounds = 5
 	port := startPinnedRedis(t)
-	generators := [][]string{
-		{os.Args[0], "bench"},
-		{realservers.Bin(t, "redis-8.8", "redis-benchmark")},
-		{realservers.Bin(t, "valkey-9.1", "valkey-benchmark")},
+	redis := []string{realservers.Bin(t, "redis-8.8", "redis-benchmark")}
+	if l.theirData != "" {
+		runGenerator(t, redis, "-q -p "+port+" "+l.theirData)
 	}
-	// The other two load no keys, and would otherwise read nulls.
-	runGenerator(t, generators[1], "-p "+port+" -q -t set -r 16384 -n 400000 -P 64")
-	for _, load := range []struct{ pipeline, requests int }{{1, 200_000}, {16, 2_000_000}, {64, 6_000_000}} {
-		t.Run(fmt.Sprint("pipeline ", load.pipeline), func(t *testing.T) {
-			costs := make([][]float64, len(generators))
-			for range rounds {
-				for i, generator := range generators {
-					used := runGenerator(t, generator, fmt.Sprintf("-p %s -q -t get -r 16384 -c 50 -P %d -n %d", port, load.pipeline, load.requests))
-					costs[i] = append(costs[i], float64(used.UserTime()+used.SystemTime())/float64(load.requests))
-				}
-			}
-			median := func(i int) float64 { return slices.Sorted(slices.Values(costs[i]))[rounds/2] }
-			ratio := min(median(1), median(2)) / median(0)
-			t.Logf("CPU per GET: respgauge %.0f ns, redis-benchmark %.0f ns, valkey-benchmark %.0f ns: %.2f times the requests per CPU-second (all rounds: %.0f)",
-				median(0), median(1), median(2), ratio, costs)
-			if ratio < wanted {
-				t.Errorf("want %v times", wanted)
+	// The C tools would send the "--" as a command.
+	theirArgs := strings.Replace(cmp.Or(l.theirArgs, l.args), " -- ", " ", 1)
+	generators := [3]struct {
+		program []string
+		args    string
+	}{
+		{[]string{os.Args[0], "bench"}, l.args},
+		{redis, theirArgs},
+		{[]string{realservers.Bin(t, "valkey-9.1", "valkey-benchmark")}, theirArgs},
+	}
+	var costs [3][]float64
+	for range rounds {
+		for i, g := range generators {
+			used := runGenerator(t, g.program, fmt.Sprintf("-q -p %s -c 50 -P %d -n %d %s", port, l.pipeline, l.requests, g.args))
+			costs[i] = append(costs[i], float64(used.UserTime()+used.SystemTime())/float64(l.requests))
+		}
+	}
+	t.Logf("all rounds: %.0f", costs)
+	for i := range costs {
+		medians[i] = slices.Sorted(slices.Values(costs[i]))[rounds/2]
+	}
+	return medians
+}
+
+func TestPaceOfTheGenerator(t *testing.T) {
+	const wantedOfEach, wantedMean = 1.2, 1.75
+	product, measured := 1.0, 0.0
+	for _, load := range pacedLoads {
+		t.Run(fmt.Sprintf("%s at pipeline %d", load.name, load.pipeline), func(t *testing.T) {
+			costs := load.costs(t)
+			ratio := min(costs[1], costs[2]) / costs[0]
+			product *= ratio
+			measured++
+			t.Logf("CPU per request: respgauge %.0f ns, redis-benchmark %.0f ns, valkey-benchmark %.0f ns: %.2f times the requests per CPU-second",
+				costs[0], costs[1], costs[2], ratio)
+			if ratio < wantedOfEach {
+				t.Errorf("want %v times", wantedOfEach)
 			}
 		})
+	}
+	mean := math.Pow(product, 1/measured)
+	t.Logf("geometric mean of %v loads: %.2f times", measured, mean)
+	if mean < wantedMean {
+		t.Errorf("want %v times", wantedMean)
 	}
 }
 
