@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/samber/lo"
@@ -21,6 +22,8 @@ type Router struct {
 	db     int
 	conns  map[string]*resp.Conn
 	failed map[string]error
+	// pipeline is kept for its room.
+	pipeline []byte
 }
 
 // Router returns a router for one database. The caller closes it.
@@ -78,60 +81,74 @@ type hop struct {
 // send pipelines requests whose second word is their key, and hands over the
 // replies in no fixed order. A node that fails does not keep the others from theirs.
 func (r *Router) send(ctx context.Context, requests [][]string, receive func(resp.Value)) (err error) {
-	owners := r.nodes.Latest()
-	waiting := lo.GroupBy(requests, func(request []string) hop { return hop{node: owners.Owner(catalog.Slot(request[1]))} })
+	waiting := r.byOwner(requests)
 	for redirects := 0; len(waiting) > 0; redirects++ {
 		redirected := map[hop][][]string{}
 		for at, batch := range waiting {
-			replies, failure := r.exchange(ctx, at, batch)
-			err = cmp.Or(err, failure)
-			for i, reply := range replies {
-				to, moved := resp.ParseRedirect(reply.Text, cmp.Or(at.node, r.nodes.Addr))
-				if next := (hop{to.Node, to.Ask}); moved && reply.IsError() && redirects < maxRedirects {
-					redirected[next] = append(redirected[next], batch[i])
-				} else {
-					receive(reply)
+			failure := r.exchange(ctx, at, batch, func(request []string, reply resp.Value) {
+				if reply.IsError() && redirects < maxRedirects {
+					if to, moved := resp.ParseRedirect(reply.Text, cmp.Or(at.node, r.nodes.Addr)); moved {
+						next := hop{to.Node, to.Ask}
+						redirected[next] = append(redirected[next], request)
+						return
+					}
 				}
-			}
+				receive(reply)
+			})
+			err = cmp.Or(err, failure)
 		}
 		waiting = redirected
 	}
 	return err
 }
 
-// exchange returns the replies that arrived.
-func (r *Router) exchange(ctx context.Context, at hop, requests [][]string) (replies []resp.Value, err error) {
+func (r *Router) byOwner(requests [][]string) map[hop][][]string {
+	owners := r.nodes.Latest()
+	if len(owners.Ranges) == 0 && len(requests) > 0 {
+		// A single server has every key, so no slot need be worked out.
+		return map[hop][][]string{{}: requests}
+	}
+	return lo.GroupBy(requests, func(request []string) hop { return hop{node: owners.Owner(catalog.Slot(request[1]))} })
+}
+
+// exchange hands over each reply that arrives, with its request.
+func (r *Router) exchange(ctx context.Context, at hop, requests [][]string, receive func([]string, resp.Value)) (err error) {
 	conn, err := r.Conn(ctx, at.node)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer func() { r.failed[at.node] = err }()
-	var pipeline []byte
+	pipeline := r.pipeline[:0]
 	for _, request := range requests {
 		if at.asking {
 			pipeline = resp.AppendCommand(pipeline, "ASKING")
 		}
 		pipeline = resp.AppendCommand(pipeline, request...)
 	}
+	r.pipeline = pipeline
 	if _, err := conn.Write(pipeline); err != nil {
-		return nil, err
+		return err
 	}
-	for range requests {
+	for _, request := range requests {
 		reply, err := conn.Receive()
 		if err == nil && at.asking {
 			reply, err = conn.Receive()
 		}
 		if err != nil {
-			return replies, err
+			return err
 		}
-		replies = append(replies, reply)
+		receive(request, reply)
 	}
-	return replies, nil
+	return nil
 }
 
 // Delete removes keys, and returns how many there were.
 func (r *Router) Delete(ctx context.Context, keys []string) (deleted int64, err error) {
-	requests := lo.Map(keys, func(key string, _ int) []string { return []string{"DEL", key} })
+	words := make([]string, 0, 2*len(keys))
+	for _, key := range keys {
+		words = append(words, "DEL", key)
+	}
+	requests := slices.AppendSeq(make([][]string, 0, len(keys)), slices.Chunk(words, 2))
 	var refusal error
 	err = r.send(ctx, requests, func(reply resp.Value) {
 		deleted += reply.Int

@@ -66,16 +66,24 @@ func TestParkedRequestsLeaveInOrder(t *testing.T) {
 	})
 }
 
-// FuzzShortReply checks the shortcut against the full scan.
-func FuzzShortReply(f *testing.F) {
-	for _, seed := range []string{"+OK\r\n", "$0\r\n\r\n", "$3\r\nabc\r\n+", "$10\r\n0123456789\r\n", "$03\r\nabc\r\n", "$-1\r\n", "$100\r\n"} {
-		f.Add([]byte(seed))
+// FuzzFramer checks the shortcuts against the full scan, whatever reply came before.
+func FuzzFramer(f *testing.F) {
+	const pair = "*2\r\n$1\r\na\r\n:1\r\n"
+	for _, seed := range []string{
+		"+OK\r\n", "$0\r\n\r\n", "$3\r\nabc\r\n+", "$10\r\n0123456789\r\n", "$03\r\nabc\r\n", "$-1\r\n", "$100\r\n",
+		":1\r\n", ":12\r", ":-1\r\n", ":12\r\n:", ":1\n\r\n", pair, pair + pair, pair[:9], "*2\r\n$1\r\na\r\n:10\r\n", "*0\r\n", "*2\r\n?",
+	} {
+		f.Add([]byte(pair), []byte(seed))
 	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		if short := shortReply(data); short > 0 {
-			if size, err := resp.Scan(data); size != short {
-				t.Errorf("%q: %d, but Scan gives %d, %v", data, short, size, err)
-			}
+	f.Fuzz(func(t *testing.T, before, data []byte) {
+		if len(before) == 0 || len(data) == 0 {
+			return
+		}
+		var framer framer
+		_, _ = framer.size(before)
+		got, gotErr := framer.size(data)
+		if want, err := resp.Scan(data); got != want || (gotErr == nil) != (err == nil) {
+			t.Errorf("%q after %q: %d, %v, but Scan gives %d, %v", data, before, got, gotErr, want, err)
 		}
 	})
 }

@@ -64,15 +64,9 @@ func (w *worker) garbled(l *link, err error, now int64) {
 // consumeReplies deals with each whole round trip in data, and returns the rest.
 func (w *worker) consumeReplies(l *link, data []byte, now int64) ([]byte, error) {
 	for len(data) > 0 {
-		if data = w.consumePlain(l, data, now); len(data) == 0 {
-			break
-		}
-		size := shortReply(data)
+		size, err := w.framer.size(data)
 		if size == 0 {
-			var err error
-			if size, err = resp.Scan(data); size == 0 {
-				return data, err
-			}
+			return data, err
 		}
 		if resp.Kind(data[0]) == resp.Push {
 			data = data[size:]
@@ -82,10 +76,13 @@ func (w *worker) consumeReplies(l *link, data []byte, now int64) ([]byte, error)
 			return nil, errUnasked
 		}
 		r := l.pending.front()
+		if r.isPlain() && !isError(data) && w.inbox.fanout == 0 {
+			data = w.consumePlain(l, data, size, now)
+			continue
+		}
 		replies := data[:size]
 		var refusal []byte
 		if r.Extra > 0 || r.asking {
-			var err error
 			if replies, refusal, size, err = frameAll(data, r); size == 0 {
 				return data, err
 			}
@@ -108,37 +105,52 @@ func (w *worker) consumeReplies(l *link, data []byte, now int64) ([]byte, error)
 	return nil, nil
 }
 
-// consumePlain is the short way for most of a pipeline: a streak of short,
-// correct replies to operations that began together, which are booked at once.
-// It returns what follows them.
-func (w *worker) consumePlain(l *link, data []byte, now int64) []byte {
-	if l.pending.len() < 2 || w.meter.operations != nil || w.routes.owners != nil || w.inbox.fanout > 0 {
-		return data
+// isPlain reports whether r is a timed request with one reply, which its client waits for.
+func (r *Request) isPlain() bool {
+	return r.Extra == 0 && !r.Upkeep && !r.asking && !r.detached
+}
+
+// consumePlain is the short way for most of a pipeline: plain requests that
+// began together, whose correct replies are booked at once. It is given the size
+// of the first reply, and returns what follows the last.
+func (w *worker) consumePlain(l *link, data []byte, size int, now int64) []byte {
+	r := l.pending.front()
+	due, began, client := r.Due, r.began, &w.clients[r.Client]
+	w.heard(now)
+	if w.routes.owners != nil {
+		w.noteRoundTrip(l, now-r.progress)
 	}
-	first := l.pending.front()
-	due, began, client := first.Due, first.began, &w.clients[first.Client]
-	source, streak := w.source, 0
-	for l.pending.len() > 0 {
-		r := l.pending.front()
-		size := shortReply(data)
-		if size == 0 || r.Extra > 0 || r.Upkeep || r.Due != due || r.began != began {
-			break
-		}
+	source, operations, streak := w.source, w.meter.operations, 0
+	for {
 		reply := data[:size]
 		data = data[size:]
 		l.pending.pop()
 		r.progress = now
-		if verdict := source.Judge(r, reply); verdict == Correct {
-			streak++
-		} else {
-			w.heard(now)
+		if verdict := source.Judge(r, reply); verdict != Correct {
 			w.answered(l, r, verdict, reply, now)
+		} else if streak++; operations != nil {
+			w.meter.record(operations[r.Operation].Latency, now-due, 1)
+		}
+		if len(data) == 0 || l.pending.len() == 0 {
+			break
+		}
+		if r = l.pending.front(); !r.isPlain() || r.Due != due || r.began != began {
+			break
+		}
+		if size = shortReply(data); size > 0 {
+			continue
+		}
+		// The caller comes upon an error in the framing again, and reports it.
+		if size, _ = w.framer.size(data); size == 0 || isError(data) || resp.Kind(data[0]) == resp.Push {
+			break
 		}
 	}
 	if streak > 0 {
-		w.heard(now)
 		w.meter.Ops += int64(streak)
 		w.meter.time(now-due, now-began, int64(streak))
+		if w.routes.owners != nil {
+			w.meter.record(w.meter.node(l.node).Latency, now-due, int64(streak))
+		}
 		client.open -= streak
 		w.open -= streak
 		w.offer(client, now)
@@ -150,59 +162,6 @@ func (w *worker) consumePlain(l *link, data []byte, now int64) []byte {
 func (w *worker) heard(now int64) {
 	w.lastHeard = now
 	w.lastFault = nil
-}
-
-// shortReply returns the size of an OK or of a string under 100 bytes at the
-// start of data, and otherwise 0. These are most replies, and need no search.
-func shortReply(data []byte) int {
-	if len(data) < 5 {
-		return 0
-	}
-	if data[0] != '$' {
-		if string(data[:5]) == "+OK\r\n" {
-			return 5
-		}
-		return 0
-	}
-	length := int(data[1] - '0')
-	header := 4
-	if second := data[2] - '0'; second <= 9 && length > 0 {
-		length = length*10 + int(second)
-		header = 5
-	}
-	size := header + length + 2
-	if data[1]-'0' > 9 || size > len(data) || string(data[header-2:header]) != "\r\n" || string(data[size-2:size]) != "\r\n" {
-		return 0
-	}
-	return size
-}
-
-// frameAll frames a round trip of several replies, and picks out the first
-// error. The size is 0 until all have arrived.
-func frameAll(data []byte, r *Request) (replies, refusal []byte, size int, err error) {
-	first := int32(0)
-	if r.asking {
-		first = -1
-	}
-	start := 0
-	for i := first; i <= r.Extra; i++ {
-		n, err := resp.Scan(data[size:])
-		if n == 0 {
-			return nil, nil, 0, err
-		}
-		if refusal == nil && isError(data[size:]) {
-			refusal = data[size : size+n]
-		}
-		size += n
-		if i < 0 {
-			start = size
-		}
-	}
-	return data[start:size], refusal, size, nil
-}
-
-func isError(reply []byte) bool {
-	return resp.Kind(reply[0]) == resp.Error || resp.Kind(reply[0]) == resp.BulkError
 }
 
 // answered acts on the source's verdict. The queue of l may reuse the place of

@@ -46,6 +46,7 @@ type worker struct {
 	errands    sync.WaitGroup // the goroutines that may send it
 	errandsOut int            // those whose mail is unread
 	inbox      inbox
+	framer     framer
 	epoch      time.Time
 	stallAfter int64 // how long a node of a cluster may take for a reply
 

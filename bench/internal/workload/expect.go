@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"bytes"
 	"math"
 	"slices"
 
@@ -21,6 +22,18 @@ func correctIf(sound bool) engine.Verdict {
 // anything accepts any reply that holds no error. A null, an empty collection
 // and a flat array with a null in it, such as MGET's, are misses.
 func anything(_ *source, _ *engine.Request, reply []byte) engine.Verdict {
+	switch resp.Kind(reply[0]) {
+	case resp.Status, resp.Int:
+		return engine.Correct
+	case resp.Bulk:
+		if isNull(reply) {
+			return engine.Miss
+		}
+		return engine.Correct
+	}
+	if !mayHoldNullOrError(reply) && !isEmpty(reply) {
+		return engine.Correct
+	}
 	nulls, collections := 0, 0
 	for c := (cursor{rest: reply}); len(c.rest) > 0; {
 		switch kind, _ := c.next(); kind {
@@ -36,6 +49,11 @@ func anything(_ *source, _ *engine.Request, reply []byte) engine.Verdict {
 		return engine.Miss
 	}
 	return engine.Correct
+}
+
+// mayHoldNullOrError looks for the bytes that mark those, which is much quicker than parsing.
+func mayHoldNullOrError(reply []byte) bool {
+	return bytes.IndexByte(reply, '-') >= 0 || bytes.IndexByte(reply, byte(resp.Null)) >= 0 || bytes.IndexByte(reply, byte(resp.BulkError)) >= 0
 }
 
 // ofKind is anything, of certain types.
@@ -71,9 +89,8 @@ var (
 
 func between(low, high int64) expectation {
 	return func(_ *source, _ *engine.Request, reply []byte) engine.Verdict {
-		c := cursor{rest: reply}
-		n := c.integer()
-		return correctIf(c.sound() && low <= n && n <= high)
+		n, valid := resp.ParseInt(reply[1 : len(reply)-len("\r\n")])
+		return correctIf(resp.Kind(reply[0]) == resp.Int && valid && low <= n && n <= high)
 	}
 }
 

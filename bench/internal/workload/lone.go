@@ -1,8 +1,6 @@
 package workload
 
 import (
-	"slices"
-
 	"github.com/respgauge/respgauge/bench/internal/engine"
 )
 
@@ -11,13 +9,9 @@ import (
 // every choice that they do not have.
 type loneSource struct {
 	*source
-	keys    uint64
-	request *template
-	expect  expectation
-	// stencil is the whole request, if only its key's number has to be patched
-	// in, at the offset number.
-	stencil []byte
-	number  int
+	keys   uint64
+	step   *step
+	expect expectation
 }
 
 // quickest returns a source that sends the same as s.
@@ -27,11 +21,7 @@ func (s *source) quickest() engine.Source {
 	if len(s.routines) > 1 || len(op.steps) > 1 || len(first.expects) > 1 || op.begin != nil || op.inserts || s.Distribution != Uniform {
 		return s
 	}
-	lone := &loneSource{source: s, keys: s.Keys, request: &first.request, expect: first.expects[0]}
-	if p := first.request.pieces; len(p) == 2 && p[0].hole == paddedNumber && p[0].draw == 0 && !p[0].written {
-		lone.stencil = slices.Concat(p[0].text, []byte(zeros), p[1].text)
-		lone.number = len(p[0].text)
-	}
+	lone := &loneSource{source: s, keys: s.Keys, step: first, expect: first.expects[0]}
 	if op.audited {
 		return loneWriter{lone}
 	}
@@ -49,13 +39,7 @@ func (s *loneSource) Next(r *engine.Request) bool {
 }
 
 func (s *loneSource) Append(dst []byte, r *engine.Request) []byte {
-	if s.stencil == nil {
-		return s.render(dst, s.request, r)
-	}
-	at := len(dst) + s.number
-	dst = append(dst, s.stencil...)
-	putPadded(dst[at:], r.Key)
-	return dst
+	return s.appendStep(dst, s.step, r)
 }
 
 func (s *loneSource) Judge(r *engine.Request, reply []byte) engine.Verdict {

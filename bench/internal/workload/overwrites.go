@@ -177,6 +177,9 @@ type candidate struct{ number, version uint64 }
 
 // latestPlaces returns the places that the threads wrote last.
 func (p *program) latestPlaces(sources []*source) []place {
+	if !slices.ContainsFunc(p.routines, func(r routine) bool { return len(r.stores) > 0 }) {
+		return nil
+	}
 	var writes []write
 	forgotten := int64(-1)
 	for _, s := range sources {
@@ -185,7 +188,9 @@ func (p *program) latestPlaces(sources []*source) []place {
 	}
 	slices.SortFunc(writes, func(a, b write) int { return cmp.Compare(b.answered, a.answered) })
 
-	finder := placeFinder{program: p, most: p.Threads * p.mostReadBack(), seed: maphash.MakeSeed(), byName: map[uint64]int{}}
+	finder := placeFinder{program: p, most: p.Threads * p.mostReadBack(), seed: maphash.MakeSeed()}
+	expected := min(finder.most, len(writes))
+	finder.places, finder.byName = make([]place, 0, expected), make(map[uint64]int, expected)
 	for _, w := range writes {
 		if len(finder.places) == finder.most && w.answered < finder.earliest {
 			break
@@ -218,7 +223,7 @@ type placeFinder struct {
 
 func (f *placeFinder) add(w write, s *store) {
 	r := w.request()
-	f.scratch = f.render(f.scratch[:0], &f.checks[s.check].steps[0].request, &r)
+	f.scratch = f.appendStep(f.scratch[:0], &f.checks[s.check].steps[0], &r)
 	name := maphash.Bytes(f.seed, f.scratch)
 	i, found := f.byName[name]
 	if !found {

@@ -73,6 +73,7 @@ type routine struct {
 // step is a compiled round trip.
 type step struct {
 	request template
+	stencil *stencil // nil unless the request has a fixed length
 	expects []expectation
 	calls   []call
 	// kept says for each command how long what it asks for is sure to be there.
@@ -110,6 +111,7 @@ func (p *program) finish(chores []routine) {
 	}
 	p.operations = len(p.routines)
 	p.routines = append(p.routines, chores...)
+	p.cutStencils()
 }
 
 func (p *program) instance() *Instance {

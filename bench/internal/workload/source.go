@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/respgauge/respgauge/bench/internal/engine"
@@ -145,13 +146,13 @@ func (s *source) beginChore(r *engine.Request) {
 
 func (s *source) Append(dst []byte, r *engine.Request) []byte {
 	op := &s.routines[r.Operation]
-	request := &op.steps[r.Step].request
+	step := &op.steps[r.Step]
 	if !op.scans || r.Step == 0 {
-		return s.render(dst, request, r)
+		return s.appendStep(dst, step, r)
 	}
 	first := r.Key
 	for range r.Memo[1] {
-		dst = s.render(dst, request, r)
+		dst = s.appendStep(dst, step, r)
 		r.Key += op.lanes
 	}
 	r.Key = first
@@ -163,8 +164,16 @@ func (s *source) Slot(r *engine.Request) int {
 	if key == nil {
 		return -1
 	}
+	if key.isRoutedByLane() {
+		return laneSlot(r.Key % key.lanes)
+	}
 	s.scratch = s.render(s.scratch[:0], key, r)
 	return catalog.Slot(s.scratch)
+}
+
+// isRoutedByLane reports whether the first hash tag in a key is that of its lane.
+func (t *template) isRoutedByLane() bool {
+	return len(t.pieces) > 0 && t.pieces[0].hole == tag && bytes.IndexByte(t.pieces[0].text, '{') < 0
 }
 
 func (s *source) Judge(r *engine.Request, replies []byte) engine.Verdict {

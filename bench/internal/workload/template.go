@@ -143,7 +143,7 @@ func (p *program) render(dst []byte, t *template, r *engine.Request) []byte {
 				spell(dst[start:])
 			}
 		case tag:
-			dst = append(dst, laneTags()[r.Key%t.lanes]...)
+			dst = append(dst, laneTags()[r.Key%t.lanes][:]...)
 		case noise:
 			dst = appendPadded(dst, below(scramble(r.Salt+uint64(piece.draw)), 1e12))
 		case digit:
@@ -199,15 +199,19 @@ func putPadded(field []byte, n uint64) {
 
 const tagLength = len("{000000}")
 
-// laneTags has a hash tag for each slot, in an order that spreads even the
-// first few over the whole cluster.
-var laneTags = sync.OnceValue(func() *[catalog.Slots]string {
-	bySlot := catalog.Tags("{%06d}")
-	var byLane [catalog.Slots]string
+// laneSlot spreads even the first few lanes over the whole cluster.
+func laneSlot(lane uint64) int {
 	// An odd stride visits every slot, and one near the golden section evenly.
 	const stride = 10125
+	return int(lane * stride % catalog.Slots)
+}
+
+// laneTags has for each lane a hash tag of its slot.
+var laneTags = sync.OnceValue(func() *[catalog.Slots][tagLength]byte {
+	bySlot := catalog.Tags("{%06d}")
+	var byLane [catalog.Slots][tagLength]byte
 	for lane := range byLane {
-		byLane[lane] = bySlot[lane*stride%catalog.Slots]
+		copy(byLane[lane][:], bySlot[laneSlot(uint64(lane))])
 	}
 	return &byLane
 })

@@ -30,9 +30,9 @@ const (
 	// chunkLength is the unit in which a value is made, and has its compression ratio.
 	chunkLength = 4 << 10
 	// A chunk is the XOR of two stretches of noise, each from one of 2^offsetBits
-	// places. That costs little more than a copy, and gives 64 GiB of different
-	// bytes out of tables that fit a processor's cache.
-	offsetBits = 18
+	// places. That costs little more than a copy, and gives 4 GiB of different
+	// bytes out of tables that stay in a core's own cache.
+	offsetBits = 16
 )
 
 type noiseTables [2][1<<offsetBits + chunkLength]byte
@@ -83,20 +83,24 @@ func (v *values) append(dst []byte, n, version uint64) []byte {
 	dst = slices.Grow(dst, size)
 	value := dst[len(dst):][:size]
 	for at := 0; at < size; at += chunkLength {
-		v.fill(value[at:min(size, at+chunkLength)], head+uint64(at))
+		v.fill(value[at:min(size, at+chunkLength)], head, at)
 	}
 	binary.LittleEndian.PutUint64(value, head)
 	return dst[:len(dst)+size]
 }
 
-func (v *values) fill(chunk []byte, seed uint64) {
+// fill makes the chunk that begins at an offset in a value. From one chunk to the next
+// only the second stretch moves, by a byte, so a long value reads little of the tables.
+func (v *values) fill(chunk []byte, head uint64, at int) {
 	if v.randomShare < 1 {
 		random := int(math.Round(float64(len(chunk)) * v.randomShare))
 		clear(chunk[random:])
 		chunk = chunk[:random]
 	}
-	places := scramble(seed)
-	first, second := places%(1<<offsetBits), places>>(64-offsetBits)
+	// A value that is longer than a full turn of the second stretch starts afresh.
+	index := uint64(at / chunkLength)
+	places := scramble(head + index>>offsetBits)
+	first, second := places%(1<<offsetBits), (places>>(64-offsetBits)+index)%(1<<offsetBits)
 	subtle.XORBytes(chunk, v.noise[0][first:][:len(chunk)], v.noise[1][second:])
 }
 
@@ -156,7 +160,7 @@ func (v *values) hasTail(text []byte, head uint64) bool {
 func (v *values) hasTailUsing(text []byte, head uint64, room []byte) bool {
 	for at, skip := 0, headLength; at < len(text); at, skip = at+chunkLength, 0 {
 		chunk := text[at:min(len(text), at+chunkLength)]
-		v.fill(room[:len(chunk)], head+uint64(at))
+		v.fill(room[:len(chunk)], head, at)
 		if !bytes.Equal(chunk[skip:], room[skip:len(chunk)]) {
 			return false
 		}

@@ -84,15 +84,29 @@ func TestInAClusterAnOperationStaysInOneSlotAndUnderThePrefix(t *testing.T) {
 	}
 }
 
-func TestTheShortcutSendsWhatTheTemplateDoes(t *testing.T) {
-	p := params()
-	p.Keys, p.NoLoad = 50_000_000, true
-	lone := build(t, "get", p).Sources[0].(*loneSource)
-	for range 100 {
-		var r engine.Request
-		lone.Next(&r)
-		if got := commands(t, lone, &r)[0]; got[1] != fmt.Sprintf("p:key:%012d", r.Key) || !slices.Equal(got, commands(t, lone.source, &r)[0]) {
-			t.Fatalf("key %d is sent as %q", r.Key, got)
+func TestAStencilSendsWhatItsTemplateDoes(t *testing.T) {
+	for _, size := range []int{1, 3, headLength, headLength + 1, longestStenciled} {
+		for _, cluster := range []bool{false, true} {
+			p := params()
+			p.Keys, p.Sizes, p.Cluster = 50_000_000, Sizes{size, size}, cluster
+			for _, name := range []string{"get", "set", "mset", "hset", "zadd", "incr"} {
+				source := build(t, name, p).Sources[0]
+				if writer, writes := source.(loneWriter); writes {
+					source = writer.loneSource
+				}
+				lone := source.(*loneSource)
+				if lone.step.stencil == nil {
+					t.Fatalf("%s has no stencil", name)
+				}
+				for range 20 {
+					var r engine.Request
+					lone.Next(&r)
+					got, want := lone.Append([]byte("before"), &r), lone.render([]byte("before"), &lone.step.request, &r)
+					if string(got) != string(want) || !strings.Contains(string(got), fmt.Sprintf(":%012d", r.Key)) {
+						t.Fatalf("%s sends key %d as %q, want %q", name, r.Key, got, want)
+					}
+				}
+			}
 		}
 	}
 }
