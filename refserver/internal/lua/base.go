@@ -10,22 +10,22 @@ var baseFunctions = map[string]Builtin{
 	"assert":         assert,
 	"collectgarbage": collectGarbage,
 	"error":          raise,
-	"gcinfo":         func(Call) []Value { return Values(Number(memoryInUse() >> 10)) },
+	"gcinfo":         func(c Call) []Value { return c.Return(Number(memoryInUse() >> 10)) },
 	"getmetatable":   getMetatable,
-	"ipairs":         func(c Call) []Value { return Values(nextInListFunction, c.table(1), Number(0)) },
+	"ipairs":         func(c Call) []Value { return c.Return(nextInListFunction, c.table(1).Value(), Number(0)) },
 	"load":           load,
 	"loadstring":     func(c Call) []Value { return c.loadChunk(c.String(1), c.StringOr(2, c.String(1))) },
 	"next":           next,
-	"pairs":          func(c Call) []Value { return Values(nextFunction, c.table(1), nil) },
+	"pairs":          func(c Call) []Value { return c.Return(nextFunction, c.table(1).Value(), Nil()) },
 	"pcall":          PCall,
-	"rawequal":       func(c Call) []Value { return Values(Bool(c.Any(1) == c.Any(2))) },
-	"rawget":         func(c Call) []Value { return Values(c.table(1).Get(c.Any(2))) },
+	"rawequal":       func(c Call) []Value { return c.Return(Bool(c.Any(1).Equal(c.Any(2)))) },
+	"rawget":         func(c Call) []Value { return c.Return(c.table(1).Get(c.Any(2))) },
 	"rawset":         rawSet,
 	"select":         selectArguments,
 	"setmetatable":   setMetatable,
 	"tonumber":       toNumber,
 	"tostring":       toString,
-	"type":           func(c Call) []Value { return Values(String(TypeName(c.Any(1)))) },
+	"type":           func(c Call) []Value { return c.Return(String(TypeName(c.Any(1)))) },
 	"unpack":         unpack,
 	"xpcall":         xpcall,
 }
@@ -46,14 +46,14 @@ func assert(c Call) []Value {
 func collectGarbage(c Call) []Value {
 	switch option := c.StringOr(1, "collect"); option {
 	case "count":
-		return Values(Number(memoryInUse()) / 1024)
+		return c.Return(Number(float64(memoryInUse()) / 1024))
 	case "step":
-		return Values(Bool(true))
+		return c.Return(Bool(true))
 	case "collect", "stop", "restart", "setpause", "setstepmul":
 	default:
 		c.Require(false, 1, "invalid option '"+option+"'")
 	}
-	return Values(Number(0))
+	return c.Return(Number(0))
 }
 
 func raise(c Call) []Value {
@@ -69,9 +69,9 @@ func raise(c Call) []Value {
 func PCall(c Call) (results []Value) {
 	function := c.Any(1)
 	if failure := c.Try(func() { results = c.Call(function, c.Args[1:]...) }); failure != nil {
-		return Values(Bool(false), failure.Value)
+		return c.Return(Bool(false), failure.Value)
 	}
-	return append([]Value{Bool(true)}, results...)
+	return c.succeed(results)
 }
 
 func xpcall(c Call) []Value {
@@ -81,30 +81,30 @@ func xpcall(c Call) []Value {
 	if Truth(results[0]) {
 		return results
 	}
-	handled := Value(String("error in error handling"))
-	_ = c.Try(func() { handled = nth(c.Call(handler, results[1]), 0) })
-	return Values(Bool(false), handled)
+	raised, handled := results[1], String("error in error handling")
+	_ = c.Try(func() { handled = nth(c.Call(handler, raised), 0) })
+	return c.Return(Bool(false), handled)
 }
 
 func getMetatable(c Call) []Value {
-	if decoy := c.metamethod(c.Any(1), "__metatable"); decoy != nil {
-		return Values(decoy)
+	if decoy := c.metamethod(c.Any(1), metatableEvent); !decoy.IsNil() {
+		return c.Return(decoy)
 	}
 	if meta := c.metatable(c.Arg(1)); meta != nil {
-		return Values(meta)
+		return c.Return(meta.Value())
 	}
-	return Values(nil)
+	return c.Return(Nil())
 }
 
 func setMetatable(c Call) []Value {
 	t := c.writableTable(1)
-	meta, isTable := c.Arg(2).(*Table)
-	c.Require(isTable || len(c.Args) > 1 && c.Arg(2) == nil, 2, "nil or table expected")
-	if c.metamethod(t, "__metatable") != nil {
+	meta := c.Arg(2).Table()
+	c.Require(meta != nil || len(c.Args) > 1 && c.Arg(2).IsNil(), 2, "nil or table expected")
+	if !c.metamethod(t.Value(), metatableEvent).IsNil() {
 		c.Errorf("cannot change a protected metatable")
 	}
 	t.meta = meta
-	return Values(t)
+	return c.Return(t.Value())
 }
 
 func load(c Call) []Value {
@@ -112,11 +112,11 @@ func load(c Call) []Value {
 	for {
 		piece := nth(c.Call(reader), 0)
 		text, isText := ToString(piece)
-		if piece != nil && !isText {
-			return Values(nil, String(c.where(1)+"reader function must return a string"))
+		if !piece.IsNil() && !isText {
+			return c.Return(Nil(), String(c.where(1)+"reader function must return a string"))
 		}
 		if text == "" {
-			return c.loadChunk(string(code.Value()), c.StringOr(2, "=(load)"))
+			return c.loadChunk(code.Value().text(), c.StringOr(2, "=(load)"))
 		}
 		code.Add(text)
 	}
@@ -126,26 +126,28 @@ func (m *Machine) loadChunk(code, source string) []Value {
 	m.Spend(len(code))
 	function, err := Compile(code, source)
 	if err != nil {
-		return Values(nil, String(err.Error()))
+		return m.Return(Nil(), String(err.Error()))
 	}
-	return Values(function)
+	return m.Return(function.Value())
 }
 
 func next(c Call) []Value {
-	e, known := c.table(1).next(c.Arg(2))
+	t := c.table(1)
+	place, known := t.after(c.Arg(2))
 	if !known {
 		c.Raise(String("invalid key to 'next'"))
 	}
-	if e.key == nil {
-		return Values(nil)
+	k, v, _ := t.from(place)
+	if k.IsNil() {
+		return c.Return(Nil())
 	}
-	return Values(e.key, e.value)
+	return c.Return(k, v)
 }
 
 func nextInList(c Call) []Value {
 	i := c.Int(2) + 1
-	if v := c.table(1).At(i); v != nil {
-		return Values(Number(i), v)
+	if v := c.table(1).At(i); !v.IsNil() {
+		return c.Return(Number(i), v)
 	}
 	return nil
 }
@@ -156,8 +158,8 @@ func rawSet(c Call) []Value {
 }
 
 func selectArguments(c Call) []Value {
-	if c.Arg(1) == String("#") {
-		return Values(Number(len(c.Args) - 1))
+	if c.Arg(1).Equal(String("#")) {
+		return c.Return(Number(len(c.Args) - 1))
 	}
 	first := c.Int(1)
 	if first < 0 {
@@ -171,9 +173,9 @@ func toNumber(c Call) []Value {
 	base := c.IntOr(2, 10)
 	if base == 10 {
 		if n, valid := ToNumber(c.Any(1)); valid {
-			return Values(n)
+			return c.Return(Number(n))
 		}
-		return Values(nil)
+		return c.Return(Nil())
 	}
 	digits := strings.ToLower(strings.Trim(c.String(1), whitespace))
 	c.Require(2 <= base && base <= 36, 2, "base out of range")
@@ -182,16 +184,19 @@ func toNumber(c Call) []Value {
 	}
 	n, err := strconv.ParseUint(digits, base, 64)
 	if err != nil && !errors.Is(err, strconv.ErrRange) {
-		return Values(nil)
+		return c.Return(Nil())
 	}
-	return Values(Number(n))
+	return c.Return(Number(n))
 }
 
 func toString(c Call) []Value {
-	if handler := c.metamethod(c.Any(1), "__tostring"); handler != nil {
-		return Values(nth(c.Call(handler, c.Arg(1)), 0))
+	if handler := c.metamethod(c.Any(1), toStringEvent); !handler.IsNil() {
+		return c.Return(nth(c.Call(handler, c.Arg(1)), 0))
 	}
-	return Values(String(Describe(c.Arg(1))))
+	if c.Arg(1).isNumber() {
+		return c.Return(c.join(c.Args[:1]))
+	}
+	return c.Return(String(Describe(c.Arg(1))))
 }
 
 func unpack(c Call) []Value {
@@ -200,10 +205,10 @@ func unpack(c Call) []Value {
 	if last-first+len(c.Args) >= MaxValues {
 		c.Errorf("too many results to unpack")
 	}
-	values := make([]Value, max(last-first+1, 0))
-	c.Spend(len(values))
-	for i := range values {
-		values[i] = t.At(first + i)
+	base := len(c.stack)
+	c.Spend(max(last-first, 0))
+	for i := first; i <= last; i++ {
+		c.push(t.At(i))
 	}
-	return values
+	return c.pop(base)
 }

@@ -14,12 +14,11 @@ type Builtin func(Call) []Value
 type Call struct {
 	*Machine
 	Args []Value
-	name string
 }
 
 // NewFunction makes a Builtin a value.
-func NewFunction(name string, builtin Builtin) *Function {
-	return &Function{name: name, builtin: builtin}
+func NewFunction(name string, builtin Builtin) Value {
+	return (&Function{name: name, builtin: builtin}).Value()
 }
 
 // NewLibrary returns a table of functions.
@@ -34,19 +33,20 @@ func NewLibrary(functions map[string]Builtin) *Table {
 // Require raises an error about an argument unless a condition holds.
 func (c Call) Require(holds bool, n int, problem string) {
 	if !holds {
-		c.Errorf("bad argument #%d to '%s' (%s)", n, c.name, problem)
+		c.badArgument(n, problem)
 	}
 }
 
-func (c Call) requireType(holds bool, n int, wanted string) {
-	if holds {
-		return
-	}
+func (c Call) badArgument(n int, problem string) {
+	c.Errorf("bad argument #%d to '%s' (%s)", n, c.frame.callee.name, problem)
+}
+
+func (c Call) wrongType(n int, wanted string) {
 	got := "no value"
 	if n <= len(c.Args) {
 		got = TypeName(c.Arg(n))
 	}
-	c.Require(false, n, wanted+" expected, got "+got)
+	c.badArgument(n, wanted+" expected, got "+got)
 }
 
 // Arg returns an argument, or nil if it is missing.
@@ -62,27 +62,37 @@ func (c Call) Any(n int) Value {
 
 // String also takes a number.
 func (c Call) String(n int) string {
+	if v := c.Arg(n); v.isString() {
+		return v.text()
+	}
 	text, ok := ToString(c.Arg(n))
-	c.requireType(ok, n, "string")
+	if !ok {
+		c.wrongType(n, "string")
+	}
 	return text
 }
 
 // Number also takes a string that spells one.
-func (c Call) Number(n int) Number {
+func (c Call) Number(n int) float64 {
+	if v := c.Arg(n); v.isNumber() {
+		return v.number()
+	}
 	number, ok := ToNumber(c.Arg(n))
-	c.requireType(ok, n, "number")
+	if !ok {
+		c.wrongType(n, "number")
+	}
 	return number
 }
 
 // Int drops any fraction, and keeps to a range in which sums cannot overflow.
 func (c Call) Int(n int) int {
 	const limit = 1 << 53
-	return int(min(max(c.Number(n).Int(), -limit), limit))
+	return int(min(max(Int(c.Number(n)), -limit), limit))
 }
 
 // IntOr is Int for an optional argument.
 func (c Call) IntOr(n, otherwise int) int {
-	if c.Arg(n) == nil {
+	if c.Arg(n).IsNil() {
 		return otherwise
 	}
 	return c.Int(n)
@@ -90,15 +100,17 @@ func (c Call) IntOr(n, otherwise int) int {
 
 // StringOr is String for an optional argument.
 func (c Call) StringOr(n int, otherwise string) string {
-	if c.Arg(n) == nil {
+	if c.Arg(n).IsNil() {
 		return otherwise
 	}
 	return c.String(n)
 }
 
 func (c Call) table(n int) *Table {
-	t, ok := c.Arg(n).(*Table)
-	c.requireType(ok, n, "table")
+	t := c.Arg(n).Table()
+	if t == nil {
+		c.wrongType(n, "table")
+	}
 	return t
 }
 
@@ -110,8 +122,10 @@ func (c Call) writableTable(n int) *Table {
 	return t
 }
 
-func (c Call) function(n int) *Function {
-	function, ok := c.Arg(n).(*Function)
-	c.requireType(ok, n, "function")
+func (c Call) function(n int) Value {
+	function := c.Arg(n)
+	if function.Kind() != FunctionKind {
+		c.wrongType(n, "function")
+	}
 	return function
 }

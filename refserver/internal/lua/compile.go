@@ -15,38 +15,17 @@ type prototype struct {
 	source     string
 	parameters []*variable
 	// arg, if set, is the local that holds the varargs as a table.
-	arg      *variable
-	usesDots bool
-	body     statement
-	slots    int
-	// levels is how deep its syntax nests.
-	levels int
+	arg                  *variable
+	isVariadic, usesDots bool
+	// isPlain says that its arguments can serve as its parameters where they lie.
+	isPlain bool
+	body    statement
+	slots   int
+	// levels is how deep its syntax nests, and steps what one call spends.
+	levels, steps int
 }
 
-func (p *prototype) run(f *frame, args []Value) ending {
-	f.slots = make([]Value, p.slots)
-	for i, parameter := range p.parameters {
-		parameter.declare(f, nth(args, i))
-	}
-	f.varargs = args[min(len(p.parameters), len(args)):]
-	if p.arg != nil {
-		p.arg.declare(f, p.argTable(f.varargs))
-	}
-	return p.body(f)
-}
-
-// argTable is nil in a function that uses "...", as in Lua 5.1.
-func (p *prototype) argTable(varargs []Value) Value {
-	if p.usesDots {
-		return nil
-	}
-	t := NewList(slices.Clone(varargs)...)
-	t.SetField("n", Number(len(varargs)))
-	return t
-}
-
-// variable is a local. Whether a closure captures it is known only once its
-// whole function has been compiled.
+// variable is a local. If a closure captures it, its slot holds a cell.
 type variable struct {
 	name     string
 	slot     int
@@ -56,43 +35,53 @@ type variable struct {
 // declare makes a new variable each time, which a loop's closures do not share.
 func (v *variable) declare(f *frame, value Value) {
 	if v.captured {
-		value = &cell{value}
+		value = reference(cellKind, new(value))
 	}
 	f.slots[v.slot] = value
 }
 
-func (v *variable) get(f *frame) Value {
+func (v *variable) place(f *frame) *Value {
 	if v.captured {
-		return v.cell(f).value
+		return f.slots[v.slot].cell()
 	}
-	return f.slots[v.slot]
+	return &f.slots[v.slot]
 }
 
-func (v *variable) set(f *frame, value Value) {
-	if v.captured {
-		v.cell(f).value = value
-	} else {
-		f.slots[v.slot] = value
-	}
+// chunk is what the functions of one source share.
+type chunk struct {
+	// names makes equal strings identical, which is quicker to see.
+	names map[string]key
+	// variables are all locals in the order of their declarations, of which
+	// this pass has seen so many.
+	variables []*variable
+	declared  int
+	// steps counts the statements and listed expressions so far.
+	steps int
 }
 
-func (v *variable) cell(f *frame) *cell {
-	return f.slots[v.slot].(*cell)
+// name returns a string of the source as a key.
+func (c *chunk) name(text string) key {
+	k, known := c.names[text]
+	if !known {
+		k = keyOf(String(text))
+		c.names[text] = k
+	}
+	return k
 }
 
 // compiler compiles one function.
 type compiler struct {
-	proto    *prototype
-	outer    *compiler
-	variadic bool
-	inLoop   bool
+	*chunk
+	proto  *prototype
+	outer  *compiler
+	inLoop bool
 	// level is the depth of syntax in the whole chunk, and firstLevel the function's own.
 	level, firstLevel int
 
 	locals []*variable
 	// upvalues name what captures take from the frame that makes the closure.
 	upvalues []string
-	captures []func(*frame) *cell
+	captures []func(*frame) *Value
 }
 
 // syntaxError is the panic that ends a compilation.
@@ -114,13 +103,28 @@ func Compile(code, source string) (function *Function, err error) {
 	if hasTooManyTokens(code) {
 		panic(syntaxError{1, fmt.Sprintf("chunk has more than %d tokens", maxTokens)})
 	}
-	chunk, err := parse.Parse(strings.NewReader(code), source)
+	parsed, err := parse.Parse(strings.NewReader(code), source)
 	if err != nil {
 		panic(describeParseError(err, code))
 	}
-	c := &compiler{proto: &prototype{source: source}, variadic: true}
-	c.proto.body = c.block(chunk)
-	return &Function{proto: c.proto}, nil
+	shared := &chunk{names: map[string]key{}}
+	proto := shared.compile(parsed, source)
+	// A local is used before a closure is seen to capture it. A second pass knows.
+	if slices.ContainsFunc(shared.variables, isCaptured) {
+		proto = shared.compile(parsed, source)
+	}
+	return &Function{proto: proto}, nil
+}
+
+func isCaptured(v *variable) bool {
+	return v.captured
+}
+
+func (c *chunk) compile(parsed []ast.Stmt, source string) *prototype {
+	c.declared = 0
+	main := &compiler{chunk: c, proto: &prototype{source: source, isVariadic: true}}
+	main.proto.body, main.proto.steps = main.measured(parsed)
+	return main.proto
 }
 
 func hasTooManyTokens(code string) bool {
@@ -186,7 +190,11 @@ func (c *compiler) declare(at ast.PositionHolder, names ...string) (declared []*
 		panic(syntaxError{at.Line(), fmt.Sprintf("function has more than %d local variables", maxLocals)})
 	}
 	for _, name := range names {
-		v := &variable{name: name, slot: len(c.locals)}
+		if c.declared == len(c.variables) {
+			c.variables = append(c.variables, &variable{name: name, slot: len(c.locals)})
+		}
+		v := c.variables[c.declared]
+		c.declared++
 		c.locals, declared = append(c.locals, v), append(declared, v)
 	}
 	c.proto.slots = max(c.proto.slots, len(c.locals))
@@ -209,9 +217,9 @@ func (c *compiler) upvalue(name string) int {
 	}
 	if v := c.outer.local(name); v != nil {
 		v.captured = true
-		c.captures = append(c.captures, v.cell)
+		c.captures = append(c.captures, v.place)
 	} else if at := c.outer.upvalue(name); at >= 0 {
-		c.captures = append(c.captures, func(f *frame) *cell { return f.function.upvalues[at] })
+		c.captures = append(c.captures, func(f *frame) *Value { return f.function.upvalues[at] })
 	} else {
 		return -1
 	}
@@ -219,26 +227,27 @@ func (c *compiler) upvalue(name string) int {
 	return len(c.upvalues) - 1
 }
 
-func (c *compiler) function(e *ast.FunctionExpr) expression {
+func (c *compiler) function(e *ast.FunctionExpr, parameters []string) expression {
 	inner := &compiler{
-		proto:    &prototype{source: c.proto.source},
-		outer:    c,
-		variadic: e.ParList.HasVargs,
-		level:    c.level, firstLevel: c.level,
+		chunk: c.chunk,
+		proto: &prototype{source: c.proto.source, isVariadic: e.ParList.HasVargs},
+		outer: c,
+		level: c.level, firstLevel: c.level,
 	}
 	proto := inner.proto
-	proto.parameters = inner.declare(e, e.ParList.Names...)
-	if inner.variadic {
+	proto.parameters = inner.declare(e, parameters...)
+	if proto.isVariadic {
 		proto.arg = inner.declare(e, "arg")[0]
 	}
-	proto.body = inner.block(e.Stmts)
+	proto.body, proto.steps = inner.measured(e.Stmts)
+	proto.isPlain = !proto.isVariadic && !slices.ContainsFunc(proto.parameters, isCaptured)
 	captures := inner.captures
 	return func(f *frame) Value {
-		closure := &Function{proto: proto, upvalues: make([]*cell, len(captures))}
+		closure := &Function{proto: proto, upvalues: make([]*Value, len(captures))}
 		for i, capture := range captures {
 			closure.upvalues[i] = capture(f)
 		}
-		return closure
+		return closure.Value()
 	}
 }
 

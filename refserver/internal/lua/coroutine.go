@@ -1,11 +1,21 @@
 package lua
 
-import "iter"
+import (
+	"iter"
+	"runtime"
+	"weak"
+)
 
-// coroutine runs on a goroutine of its own, from its first resume until it
-// returns or the machine's run ends.
+// coroutine is what a script holds. Its thread does not point back at it, so
+// the collector can tell when the script has dropped it.
 type coroutine struct {
-	body   *Function
+	*thread
+}
+
+// thread runs on a goroutine of its own, from its first resume until it
+// returns, is dropped, or the machine's run ends.
+type thread struct {
+	body   Value
 	status string
 	// resumes is how many coroutines deep it is running.
 	resumes int
@@ -18,51 +28,57 @@ type coroutine struct {
 	stop   func()
 }
 
+// threads are those that have a goroutine.
+type threads struct {
+	started map[*thread]weak.Pointer[coroutine]
+	// held is how many a script still held at the last collection.
+	held int
+}
+
 var coroutineFunctions = map[string]Builtin{
-	"create":  func(c Call) []Value { return Values(newCoroutine(c)) },
+	"create":  func(c Call) []Value { return c.Return(reference(coroutineKind, newCoroutine(c))) },
 	"resume":  resume,
 	"running": running,
-	"status":  func(c Call) []Value { return Values(String(c.coroutine().status)) },
+	"status":  func(c Call) []Value { return c.Return(String(c.coroutine().status)) },
 	"wrap":    wrap,
 	"yield":   yield,
 }
 
 func newCoroutine(c Call) *coroutine {
-	body, isFunction := c.Arg(1).(*Function)
-	c.Require(isFunction && body.builtin == nil, 1, "Lua function expected")
-	return &coroutine{body: body, status: "suspended"}
+	body := c.Arg(1).Function()
+	c.Require(body != nil && body.builtin == nil, 1, "Lua function expected")
+	return &coroutine{&thread{body: body.Value(), status: "suspended"}}
 }
 
 func (c Call) coroutine() *coroutine {
-	co, ok := c.Arg(1).(*coroutine)
-	c.Require(ok, 1, "coroutine expected")
+	co := c.Arg(1).coroutine()
+	c.Require(co != nil, 1, "coroutine expected")
 	return co
 }
 
 func running(c Call) []Value {
 	if c.running == nil {
-		return Values(nil)
+		return c.Return(Nil())
 	}
-	return Values(c.running)
+	return c.Return(reference(coroutineKind, c.running))
 }
 
 func resume(c Call) []Value {
-	co := c.coroutine()
-	results, failure := c.enter(co, c.Args[1:])
+	results, failure := c.enter(c.coroutine(), c.Args[1:])
 	if failure != nil {
-		return Values(Bool(false), failure.Value)
+		return c.Return(Bool(false), failure.Value)
 	}
-	return append([]Value{Bool(true)}, results...)
+	return c.succeed(results)
 }
 
 func wrap(c Call) []Value {
 	co := newCoroutine(c)
-	return Values(NewFunction("?", func(c Call) []Value {
+	return c.Return(NewFunction("?", func(c Call) []Value {
 		results, failure := c.enter(co, c.Args)
 		if failure == nil {
 			return results
 		}
-		c.Args = Values(failure.Value)
+		c.Args = []Value{failure.Value}
 		return raise(c)
 	}))
 }
@@ -71,7 +87,7 @@ func (m *Machine) enter(co *coroutine, args []Value) ([]Value, *Error) {
 	if co.status != "suspended" {
 		return nil, &Error{Value: String("cannot resume " + co.status + " coroutine")}
 	}
-	resumer, caller := m.running, m.frame
+	resumer, caller, stack := m.running, m.frame, m.stack
 	if resumer != nil {
 		if co.resumes = resumer.resumes + 1; co.resumes >= maxResumes {
 			return nil, &Error{Value: String("C stack overflow")}
@@ -86,46 +102,73 @@ func (m *Machine) enter(co *coroutine, args []Value) ([]Value, *Error) {
 		co.status = "suspended"
 	} else {
 		co.status = "dead"
-		delete(m.coroutines, co)
+		delete(m.threads.started, co.thread)
 	}
-	if m.running, m.frame = resumer, caller; resumer != nil {
+	if m.running, m.frame, m.stack = resumer, caller, stack; resumer != nil {
 		resumer.status = "running"
 	}
-	return co.passed, co.failure
+	results := co.passed
+	co.passed = nil
+	return results, co.failure
 }
 
 func (m *Machine) start(co *coroutine) {
 	const goroutineSteps = 100
 	m.Spend(goroutineSteps)
-	m.coroutines[co] = struct{}{}
-	co.resume, co.stop = iter.Pull(func(yield func(struct{}) bool) {
+	t := co.thread
+	if m.threads.started == nil {
+		m.threads.started = map[*thread]weak.Pointer[coroutine]{}
+	}
+	m.threads.started[t] = weak.Make(co)
+	t.resume, t.stop = iter.Pull(func(yield func(struct{}) bool) {
 		defer func() {
 			if cause := recover(); cause != (abort{}) {
-				co.failure = caught(cause)
+				t.failure = caught(cause)
 			}
 		}()
-		co.yield, m.frame = yield, &frame{Machine: m}
-		co.passed = m.call(co.body, co.passed, "")
+		t.yield, m.frame, m.stack = yield, &frame{Machine: m}, nil
+		t.passed = m.call(t.body, t.passed...)
 	})
 }
 
 func yield(c Call) []Value {
-	co, caller := c.running, c.frame
-	if co == nil {
+	if c.running == nil {
 		c.Raise(String("attempt to yield across metamethod/C-call boundary"))
 	}
-	co.passed = c.Args
-	if !co.yield(struct{}{}) {
-		c.abort(nil) // The run has ended.
+	t, caller, stack := c.running.thread, c.frame, c.stack
+	t.passed = c.Args
+	if !t.yield(struct{}{}) {
+		c.abort(nil) // Nobody can resume it any more.
 	}
-	c.frame = caller
-	return co.passed
+	c.frame, c.stack = caller, stack
+	results := c.Return(t.passed...)
+	t.passed = nil
+	return results
+}
+
+// areWorthCollecting reports whether the threads since the last collection are
+// a good share of the memory in use. Go does not collect for stacks alone.
+func (ts *threads) areWorthCollecting(inUse uint64) bool {
+	const bytesPerThread, leastBytes, share = 5 << 10, 16 << 20, 4
+	return int64(len(ts.started)-ts.held)*bytesPerThread > max(leastBytes, int64(inUse/share))
+}
+
+// closeDropped ends the goroutines of the coroutines that no script can reach.
+func (m *Machine) closeDropped() {
+	runtime.GC()
+	for t, owner := range m.threads.started {
+		if owner.Value() == nil {
+			t.stop()
+			delete(m.threads.started, t)
+		}
+	}
+	m.threads.held, m.aborting = len(m.threads.started), false
 }
 
 func (m *Machine) closeCoroutines() {
-	for co := range m.coroutines {
-		co.stop()
-		co.status = "dead"
+	for t := range m.threads.started {
+		t.stop()
+		t.status = "dead"
 	}
-	clear(m.coroutines)
+	m.threads = threads{}
 }

@@ -3,12 +3,9 @@ package lua
 import (
 	"fmt"
 	"math"
-	"regexp"
+	"strconv"
 	"strings"
 )
-
-// directiveSyntax has the flags, width, precision and verb of what follows a %.
-var directiveSyntax = regexp.MustCompile(`(?s)^([-+ #0]*)(\d*)(\.\d*)?(.?)`)
 
 var quoter = strings.NewReplacer(`"`, `\"`, `\`, `\\`, "\n", "\\\n", "\r", `\r`, "\x00", `\000`)
 
@@ -25,17 +22,51 @@ func format(c Call) []Value {
 	for n := 2; ; {
 		plain, rest, found := strings.Cut(template, "%")
 		if out.Add(plain); !found {
-			return Values(out.Value())
+			return c.Return(out.Value())
 		}
-		parts := directiveSyntax.FindStringSubmatch(rest)
-		template = rest[len(parts[0]):]
-		if parts[0] == "%" {
-			out.Add("%")
+		c.Spend(1)
+		var d directive
+		if d, template = parseDirective(rest); rest != "" && rest[0] == '%' {
+			out.AddByte('%')
 			continue
 		}
 		c.Require(n <= len(c.Args), n, "no value")
-		out.Add(directive{parts[1], parts[2], parts[3], parts[4]}.apply(c, n))
+		d.write(out, c, n)
 		n++
+	}
+}
+
+// parseDirective reads what follows a %.
+func parseDirective(text string) (d directive, rest string) {
+	take := func(length int) (taken string) {
+		taken, text = text[:length], text[length:]
+		return taken
+	}
+	digitsEnd := func(i int) int {
+		for i < len(text) && text[i]-'0' <= 9 {
+			i++
+		}
+		return i
+	}
+	d.flags = take(len(text) - len(strings.TrimLeft(text, "-+ #0")))
+	d.width = take(digitsEnd(0))
+	if strings.HasPrefix(text, ".") {
+		d.precision = take(digitsEnd(1))
+	}
+	d.verb = take(min(1, len(text)))
+	return d, text
+}
+
+// write has short cuts for the commonest directives.
+func (d directive) write(out *Buffer, c Call, n int) {
+	switch isBare := d.flags == "" && d.width == "" && d.precision == ""; {
+	case isBare && d.verb == "s":
+		out.Add(c.String(n))
+	case isBare && d.verb == "d":
+		out.reserve(longestNumber)
+		out.bytes = strconv.AppendInt(out.bytes, Int(c.Number(n)), 10)
+	default:
+		out.Add(d.apply(c, n))
 	}
 }
 
@@ -50,15 +81,15 @@ func (d directive) apply(c Call, n int) string {
 	layout := "%" + d.flags + d.width + d.precision
 	switch d.verb {
 	case "d", "i":
-		return fmt.Sprintf(layout+"d", c.Number(n).Int())
+		return fmt.Sprintf(layout+"d", Int(c.Number(n)))
 	case "u", "o", "x", "X":
-		u := c.Number(n).Uint()
+		u := Uint(c.Number(n))
 		if u == 0 {
 			layout = strings.ReplaceAll(layout, "#", "")
 		}
 		return fmt.Sprintf(unsigned.Replace(layout+d.verb), u)
 	case "e", "E", "f", "g", "G":
-		f := float64(c.Number(n))
+		f := c.Number(n)
 		if math.IsInf(f, 0) || math.IsNaN(f) {
 			return d.pad(d.spellNonFinite(Number(f)))
 		}
@@ -81,7 +112,7 @@ func (d directive) apply(c Call, n int) string {
 	return ""
 }
 
-func (d directive) spellNonFinite(n Number) string {
+func (d directive) spellNonFinite(n Value) string {
 	if d.verb == "E" || d.verb == "G" {
 		return strings.ToUpper(Describe(n))
 	}
@@ -98,6 +129,6 @@ func (d directive) pad(text string) string {
 }
 
 func digitsValue(digits string) int {
-	n, _ := parseNumber(digits)
+	n, _ := parseDigits(digits)
 	return int(n)
 }

@@ -58,10 +58,14 @@ func (m *Machine) refuel() {
 	if err := m.check(); err != nil {
 		m.abort(err)
 	}
+	inUse := memoryInUse()
 	if m.ceiling == 0 {
-		m.ceiling = memoryInUse() + m.growth
+		m.ceiling = inUse + m.growth
 	}
-	if memoryInUse() <= m.ceiling {
+	if m.threads.areWorthCollecting(inUse) || inUse > m.ceiling && len(m.threads.started) > 0 {
+		m.closeDropped()
+	}
+	if inUse <= m.ceiling {
 		return
 	}
 	// Near the ceiling, a script would do little but wait for collections.
@@ -74,36 +78,4 @@ func memoryInUse() uint64 {
 	samples := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
 	metrics.Read(samples)
 	return samples[0].Value.Uint64() + samples[1].Value.Uint64()
-}
-
-// Buffer builds a string within the limits.
-type Buffer struct {
-	machine *Machine
-	bytes   []byte
-}
-
-// NewBuffer returns an empty buffer.
-func (m *Machine) NewBuffer() *Buffer {
-	return &Buffer{machine: m}
-}
-
-// Add appends texts.
-func (b *Buffer) Add(texts ...string) {
-	for _, text := range texts {
-		if total := len(b.bytes) + len(text); total > cap(b.bytes) {
-			b.machine.Reserve(total)
-		}
-		b.machine.Spend(1)
-		b.bytes = append(b.bytes, text...)
-	}
-}
-
-// Len returns the length so far.
-func (b *Buffer) Len() int {
-	return len(b.bytes)
-}
-
-// Value returns the string.
-func (b *Buffer) Value() String {
-	return String(b.bytes)
 }

@@ -27,7 +27,7 @@ func run(code string, checks int, args ...lua.Value) string {
 		}
 		return nil
 	}, func() {
-		if results := m.Call(function, args...); len(results) > 0 {
+		if results := m.Call(function.Value(), args...); len(results) > 0 {
 			result = lua.Describe(results[0])
 		}
 	})

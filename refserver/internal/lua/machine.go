@@ -11,30 +11,23 @@ type Machine struct {
 	Globals *Table
 
 	stringMeta *Table
-	frame      *frame
-	running    *coroutine
-	coroutines map[*coroutine]struct{}
-	seed       uint64
+	// root is the frame in which each run starts, and frame the one that is running.
+	root, frame *frame
+	// stack holds the locals and arguments of the running coroutine's calls.
+	stack []Value
+	// result and results hold what the latest call has returned.
+	result  [1]Value
+	results []Value
+	// spare is the memory of the last Buffer, and block the room left for short strings.
+	spare, block []byte
+	patterns     map[string]*pattern
+
+	running *coroutine
+	threads threads
+	seed    uint64
 	// growth is how many bytes one run may add to the process.
 	growth uint64
 	budget
-}
-
-// frame is one call in progress.
-type frame struct {
-	*Machine
-	parent *frame
-	// function is nil in the frame from which Go calls into Lua.
-	function *Function
-	line     int
-	// calls and levels are the depth of calls, and of the syntax that they are
-	// made from, which is what fills Go's stack.
-	calls, levels int
-
-	slots, varargs []Value
-	// results are what it returns, or else the arguments for its tail call to callee.
-	results []Value
-	callee  *Function
 }
 
 // Error is a Lua error that no pcall has caught.
@@ -51,16 +44,17 @@ func (e *Error) Error() string {
 
 // New returns a machine with the base, coroutine, math, string and table libraries.
 func New() *Machine {
-	m := &Machine{Globals: NewLibrary(baseFunctions), coroutines: map[*coroutine]struct{}{}, seed: firstSeed, growth: maxGrowth}
-	strings := NewLibrary(stringFunctions)
-	m.stringMeta = NewRecord("__index", strings)
+	m := &Machine{Globals: NewLibrary(baseFunctions), patterns: map[string]*pattern{}, seed: firstSeed, growth: maxGrowth}
+	m.root = &frame{Machine: m}
+	strings := NewLibrary(stringFunctions).Value()
+	m.stringMeta = NewRecord("__index", strings).Table()
 	m.stringMeta.Freeze()
-	m.Globals.SetField("_G", m.Globals)
+	m.Globals.SetField("_G", m.Globals.Value())
 	m.Globals.SetField("_VERSION", String("Lua 5.1"))
 	m.Globals.SetField("string", strings)
-	m.Globals.SetField("table", NewLibrary(tableFunctions))
-	m.Globals.SetField("math", newMathLibrary())
-	m.Globals.SetField("coroutine", NewLibrary(coroutineFunctions))
+	m.Globals.SetField("table", NewLibrary(tableFunctions).Value())
+	m.Globals.SetField("math", newMathLibrary().Value())
+	m.Globals.SetField("coroutine", NewLibrary(coroutineFunctions).Value())
 	return m
 }
 
@@ -68,12 +62,12 @@ func New() *Machine {
 // it, if any. It calls check every so often, and returns an error from that as
 // it is: no pcall catches it.
 func (m *Machine) Run(check func() error, work func()) (err error) {
-	m.frame, m.running = &frame{Machine: m}, nil
+	m.frame, m.running = m.root, nil
 	m.budget = budget{fuel: fuelBetweenChecks, check: check}
 	defer func() {
 		cause := recover()
 		m.closeCoroutines()
-		m.frame, m.check = nil, nil
+		m.release()
 		switch cause := cause.(type) {
 		case nil:
 		case *Error:
@@ -88,6 +82,25 @@ func (m *Machine) Run(check func() error, work func()) (err error) {
 	return nil
 }
 
+// release lets go of the run's values, and keeps as much room as a small script needs.
+func (m *Machine) release() {
+	const keptValues, keptFrames = 256, 16
+	emptied := func(values []Value) []Value {
+		if cap(values) > keptValues {
+			return nil
+		}
+		clear(values[:cap(values)])
+		return values[:0]
+	}
+	m.stack, m.results, m.result[0] = emptied(m.stack), emptied(m.results), Nil()
+	for f := m.root; f != nil; f = f.child {
+		if f.function, f.callee, f.slots, f.varargs = nil, nil, nil, nil; f.calls == keptFrames {
+			f.child = nil
+		}
+	}
+	m.frame, m.running, m.check = nil, nil, nil
+}
+
 // abort is the panic that unwinds through every pcall.
 type abort struct {
 	error
@@ -98,25 +111,16 @@ func (m *Machine) abort(err error) {
 	panic(abort{err})
 }
 
-// Call calls a function from Go.
-func (m *Machine) Call(function Value, args ...Value) []Value {
-	const goLevels = 8
-	caller := m.push(nil, goLevels).parent
-	results := m.call(function, args, "")
-	m.frame = caller
-	return results
-}
-
 // Try runs work and returns the Lua error that ended it, if any.
 func (m *Machine) Try(work func()) (failure *Error) {
-	caller, running := m.frame, m.running
+	caller, top := m.frame, len(m.stack)
 	defer func() {
 		// To catch an abort and raise it again at each level would take quadratic time.
 		if m.aborting {
 			return
 		}
 		if failure = caught(recover()); failure != nil {
-			m.frame, m.running = caller, running
+			m.frame, m.stack = caller, m.stack[:top]
 		}
 	}()
 	work()
@@ -129,40 +133,6 @@ func caught(cause any) *Error {
 		panic(cause)
 	}
 	return failure
-}
-
-// call takes the name of the variable that held the callee, for an error.
-func (m *Machine) call(callee Value, args []Value, name string) []Value {
-	function, isFunction := callee.(*Function)
-	if !isFunction {
-		if function, isFunction = m.metamethod(callee, "__call").(*Function); !isFunction {
-			m.misuse("call", name, callee)
-		}
-		args = append([]Value{callee}, args...)
-	}
-	if function.builtin != nil {
-		m.Spend(1 + len(args))
-		return function.builtin(Call{m, args, function.name})
-	}
-	for caller := m.frame; ; {
-		m.Spend(1 + len(args))
-		f := m.push(function, function.proto.levels)
-		ending := function.proto.run(f, args)
-		m.frame = caller
-		if ending != tailCalled {
-			return f.results
-		}
-		function, args = f.callee, f.results
-	}
-}
-
-func (m *Machine) push(function *Function, levels int) *frame {
-	parent := m.frame
-	if parent.calls >= maxCalls || parent.levels >= maxLevels {
-		m.Errorf("stack overflow")
-	}
-	m.frame = &frame{Machine: m, parent: parent, function: function, calls: parent.calls + 1, levels: parent.levels + levels}
-	return m.frame
 }
 
 // Raise is error() with a value that gets no position.

@@ -5,16 +5,16 @@ import "math"
 func newMathLibrary() *Table {
 	functions := map[string]Builtin{
 		"frexp": func(c Call) []Value {
-			fraction, exponent := math.Frexp(float64(c.Number(1)))
-			return Values(Number(fraction), Number(exponent))
+			fraction, exponent := math.Frexp(c.Number(1))
+			return c.Return(Number(fraction), Number(exponent))
 		},
 		"modf": func(c Call) []Value {
-			whole, fraction := math.Modf(float64(c.Number(1)))
-			return Values(Number(whole), Number(fraction))
+			whole, fraction := math.Modf(c.Number(1))
+			return c.Return(Number(whole), Number(fraction))
 		},
-		"ldexp":      func(c Call) []Value { return Values(Number(math.Ldexp(float64(c.Number(1)), c.Int(2)))) },
-		"max":        extreme(func(n, best Number) bool { return n > best }),
-		"min":        extreme(func(n, best Number) bool { return n < best }),
+		"ldexp":      func(c Call) []Value { return c.Return(Number(math.Ldexp(c.Number(1), c.Int(2)))) },
+		"max":        extreme(func(n, best float64) bool { return n > best }),
+		"min":        extreme(func(n, best float64) bool { return n < best }),
 		"random":     random,
 		"randomseed": randomSeed,
 	}
@@ -28,12 +28,12 @@ func newMathLibrary() *Table {
 		"deg": func(x float64) float64 { return x / degree },
 		"rad": func(x float64) float64 { return x * degree },
 	} {
-		functions[name] = func(c Call) []Value { return Values(Number(f(float64(c.Number(1))))) }
+		functions[name] = func(c Call) []Value { return c.Return(Number(f(c.Number(1)))) }
 	}
 	for name, f := range map[string]func(x, y float64) float64{
 		"atan2": math.Atan2, "fmod": math.Mod, "mod": math.Mod, "pow": math.Pow,
 	} {
-		functions[name] = func(c Call) []Value { return Values(Number(f(float64(c.Number(1)), float64(c.Number(2))))) }
+		functions[name] = func(c Call) []Value { return c.Return(Number(f(c.Number(1), c.Number(2)))) }
 	}
 	library := NewLibrary(functions)
 	library.SetField("pi", Number(math.Pi))
@@ -50,7 +50,7 @@ func log10(x float64) float64 {
 	return near
 }
 
-func extreme(beats func(n, best Number) bool) Builtin {
+func extreme(beats func(n, best float64) bool) Builtin {
 	return func(c Call) []Value {
 		best := c.Number(1)
 		for i := range c.Args {
@@ -58,7 +58,7 @@ func extreme(beats func(n, best Number) bool) Builtin {
 				best = n
 			}
 		}
-		return Values(best)
+		return c.Return(Number(best))
 	}
 }
 
@@ -80,7 +80,7 @@ func random(c Call) []Value {
 	low := 1
 	switch len(c.Args) {
 	case 0:
-		return Values(Number(fraction))
+		return c.Return(Number(fraction))
 	case 1:
 	case 2:
 		low = c.Int(1)
@@ -89,5 +89,5 @@ func random(c Call) []Value {
 	}
 	high := c.Int(len(c.Args))
 	c.Require(low <= high, len(c.Args), "interval is empty")
-	return Values(Number(math.Floor(fraction*float64(high-low+1))) + Number(low))
+	return c.Return(Number(math.Floor(fraction*float64(high-low+1)) + float64(low)))
 }

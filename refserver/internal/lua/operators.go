@@ -1,40 +1,47 @@
 package lua
 
-import (
-	"math"
-	"strings"
-)
+import "math"
 
 // maxMetaChain is how many __index or __newindex tables one access may follow.
 const maxMetaChain = 100
 
+func event(name string) key {
+	return keyOf(String("__" + name))
+}
+
+var (
+	indexEvent, newIndexEvent, callEvent       = event("index"), event("newindex"), event("call")
+	equalEvent, lessEvent, atMostEvent         = event("eq"), event("lt"), event("le")
+	concatEvent, toStringEvent, metatableEvent = event("concat"), event("tostring"), event("metatable")
+)
+
 func (m *Machine) metatable(v Value) *Table {
-	switch v := v.(type) {
-	case *Table:
-		return v.meta
-	case String:
+	if t := v.Table(); t != nil {
+		return t.meta
+	}
+	if v.isString() {
 		return m.stringMeta
 	}
 	return nil
 }
 
-func (m *Machine) metamethod(v Value, event string) Value {
+func (m *Machine) metamethod(v Value, event key) Value {
 	if meta := m.metatable(v); meta != nil {
-		return meta.Field(event)
+		return meta.hashed(event)
 	}
-	return nil
+	return Nil()
 }
 
 // viaMetamethod applies an operator through the metamethod of either operand.
-func (m *Machine) viaMetamethod(event string, a, b Value) (result Value, found bool) {
+func (m *Machine) viaMetamethod(event key, a, b Value) (result Value, found bool) {
 	handler := m.metamethod(a, event)
-	if handler == nil {
+	if handler.IsNil() {
 		handler = m.metamethod(b, event)
 	}
-	if handler == nil {
-		return nil, false
+	if handler.IsNil() {
+		return Nil(), false
 	}
-	return nth(m.call(handler, Values(a, b), ""), 0), true
+	return nth(m.call(handler, a, b), 0), true
 }
 
 // misuse raises the error for a value of the wrong type. Its name is empty, or
@@ -46,47 +53,52 @@ func (m *Machine) misuse(action, name string, v Value) {
 	m.Errorf("attempt to %s %s (a %s value)", action, name, TypeName(v))
 }
 
-func (m *Machine) index(object, key Value, name string) Value {
+func (t *Table) lookUp(k key) Value {
+	if place := t.element(k.Value); place != nil {
+		return *place
+	}
+	return t.hashed(k)
+}
+
+func (m *Machine) index(object Value, k key, name string) Value {
 	for range maxMetaChain {
-		t, isTable := object.(*Table)
-		if isTable {
-			if v := t.Get(key); v != nil || t.meta == nil {
+		t := object.Table()
+		if t != nil {
+			if v := t.lookUp(k); !v.IsNil() || t.meta == nil {
 				return v
 			}
 		}
-		switch handler := m.metamethod(object, "__index").(type) {
-		case nil:
-			if !isTable {
+		switch handler := m.metamethod(object, indexEvent); handler.Kind() {
+		case NilKind:
+			if t == nil {
 				m.misuse("index", name, object)
 			}
-			return nil
-		case *Function:
-			return nth(m.call(handler, Values(object, key), ""), 0)
+			return Nil()
+		case FunctionKind:
+			return nth(m.call(handler, object, k.Value), 0)
 		default:
 			object, name = handler, ""
 		}
 	}
 	m.Errorf("loop in gettable")
-	return nil
+	return Nil()
 }
 
 const readOnlyMessage = "Attempt to modify a readonly table"
 
-func (m *Machine) assign(object, key, v Value, name string) {
+func (m *Machine) assign(object Value, k key, v Value, name string) {
 	for range maxMetaChain {
-		t, isTable := object.(*Table)
-		handler := m.metamethod(object, "__newindex")
+		t, handler := object.Table(), m.metamethod(object, newIndexEvent)
 		switch {
-		case isTable && t.readOnly:
+		case t != nil && t.readOnly:
 			m.Errorf(readOnlyMessage)
-		case isTable && (handler == nil || t.Get(key) != nil):
-			m.Store(t, key, v)
+		case t != nil && (handler.IsNil() || !t.lookUp(k).IsNil()):
+			m.store(t, k, v)
 			return
-		case handler == nil:
+		case handler.IsNil():
 			m.misuse("index", name, object)
-		}
-		if _, isFunction := handler.(*Function); isFunction {
-			m.call(handler, Values(object, key, v), "")
+		case handler.Kind() == FunctionKind:
+			m.call(handler, object, k.Value, v)
 			return
 		}
 		object, name = handler, ""
@@ -95,40 +107,73 @@ func (m *Machine) assign(object, key, v Value, name string) {
 }
 
 // Store is Table.Set for a key that a script has chosen.
-func (m *Machine) Store(t *Table, key, v Value) {
-	if n, isNumber := key.(Number); key == nil {
+func (m *Machine) Store(t *Table, k, v Value) {
+	m.store(t, keyOf(k), v)
+}
+
+func (m *Machine) store(t *Table, k key, v Value) {
+	switch place := t.element(k.Value); {
+	case place != nil:
+		*place = v
+	case k.IsNil():
 		m.Errorf("table index is nil")
-	} else if isNumber && math.IsNaN(float64(n)) {
+	case k.isNumber() && math.IsNaN(k.number()):
 		m.Errorf("table index is NaN")
+	default:
+		t.setHashed(k, v)
 	}
-	t.Set(key, v)
 }
 
-// arithmetic is an operator on numbers.
-type arithmetic struct {
-	event string
-	apply func(a, b Number) Number
-}
+// operator is one of arithmetic.
+type operator uint8
 
-var (
-	negation    = arithmetic{"__unm", func(a, _ Number) Number { return -a }}
-	arithmetics = map[string]arithmetic{
-		"+": {"__add", func(a, b Number) Number { return a + b }},
-		"-": {"__sub", func(a, b Number) Number { return a - b }},
-		"*": {"__mul", func(a, b Number) Number { return a * b }},
-		"/": {"__div", func(a, b Number) Number { return a / b }},
-		"%": {"__mod", func(a, b Number) Number { return a - Number(math.Floor(float64(a/b))*float64(b)) }},
-		"^": {"__pow", func(a, b Number) Number { return Number(math.Pow(float64(a), float64(b))) }},
-	}
+const (
+	plus operator = iota
+	minus
+	times
+	divided
+	modulo
+	power
+	negation
 )
 
-func (m *Machine) calculate(op arithmetic, a, b Value, nameOfA, nameOfB string) Value {
+var (
+	operators      = map[string]operator{"+": plus, "-": minus, "*": times, "/": divided, "%": modulo, "^": power}
+	operatorEvents = [...]key{event("add"), event("sub"), event("mul"), event("div"), event("mod"), event("pow"), event("unm")}
+)
+
+// apply leaves power and negation to calculate, so that Go inlines it.
+func (op operator) apply(a, b float64) float64 {
+	switch op {
+	case plus:
+		return a + b
+	case minus:
+		return a - b
+	case times:
+		return a * b
+	case divided:
+		return a / b
+	}
+	return a - float64(math.Floor(a/b)*b) // The conversion forbids a fused operation.
+}
+
+func (m *Machine) negate(v Value, name string) Value {
+	if n, isNumber := ToNumber(v); isNumber {
+		return Number(-n)
+	}
+	return m.calculate(negation, v, v, name, name)
+}
+
+func (m *Machine) calculate(op operator, a, b Value, nameOfA, nameOfB string) Value {
 	x, aIsNumber := ToNumber(a)
 	y, bIsNumber := ToNumber(b)
 	if aIsNumber && bIsNumber {
-		return op.apply(x, y)
+		if op == power {
+			return Number(math.Pow(x, y))
+		}
+		return Number(op.apply(x, y))
 	}
-	result, found := m.viaMetamethod(op.event, a, b)
+	result, found := m.viaMetamethod(operatorEvents[op], a, b)
 	if aIsNumber {
 		a, nameOfA = b, nameOfB
 	}
@@ -138,26 +183,24 @@ func (m *Machine) calculate(op arithmetic, a, b Value, nameOfA, nameOfB string) 
 	return result
 }
 
+func isText(v Value) bool {
+	return v.isString() || v.isNumber()
+}
+
 // concatenate works from the right, and joins each run of strings at once.
 func (m *Machine) concatenate(values []Value, names []string) Value {
-	texts := make([]string, len(values))
 	for last := len(values) - 1; last > 0; {
-		first, length := last+1, 0
-		for ; first > 0; first-- {
-			text, isText := ToString(values[first-1])
-			if !isText {
-				break
-			}
-			texts[first-1], length = text, length+len(text)
+		first := last + 1
+		for first > 0 && isText(values[first-1]) {
+			first--
 		}
 		if first < last {
-			m.Reserve(length)
-			values[first], last = String(strings.Join(texts[first:last+1], "")), first
+			values[first], last = m.join(values[first:last+1]), first
 			continue
 		}
-		result, found := m.viaMetamethod("__concat", values[last-1], values[last])
+		result, found := m.viaMetamethod(concatEvent, values[last-1], values[last])
 		if !found {
-			if _, isText := ToString(values[last-1]); !isText {
+			if !isText(values[last-1]) {
 				last--
 			}
 			m.misuse("concatenate", names[last], values[last])
@@ -168,70 +211,123 @@ func (m *Machine) concatenate(values []Value, names []string) Value {
 	return values[0]
 }
 
+func (m *Machine) join(texts []Value) Value {
+	out, length := m.NewBuffer(), 0
+	for _, v := range texts {
+		if text, isString := v.AsString(); isString {
+			length += len(text)
+		} else {
+			length += longestNumber
+		}
+	}
+	out.reserve(length)
+	for _, v := range texts {
+		out.addText(v)
+	}
+	return out.Value()
+}
+
 func (m *Machine) length(v Value, name string) Value {
-	if text, isString := v.(String); isString {
+	if text, isString := v.AsString(); isString {
 		return Number(len(text))
 	}
-	t, isTable := v.(*Table)
-	if !isTable {
+	t := v.Table()
+	if t == nil {
 		m.misuse("get length of", name, v)
 	}
 	return Number(t.Len())
 }
 
+// relation is an operator of comparison.
+type relation uint8
+
+const (
+	equal relation = iota
+	unequal
+	less
+	atMost
+	greater
+	atLeast
+)
+
+var relations = map[string]relation{"==": equal, "~=": unequal, "<": less, "<=": atMost, ">": greater, ">=": atLeast}
+
+func (r relation) holds(a, b float64) bool {
+	switch r {
+	case equal:
+		return a == b
+	case unequal:
+		return a != b
+	case less:
+		return a < b
+	case atMost:
+		return a <= b
+	case greater:
+		return a > b
+	}
+	return a >= b
+}
+
+func (m *Machine) compare(r relation, a, b Value) bool {
+	switch r {
+	case equal:
+		return m.equal(a, b)
+	case unequal:
+		return !m.equal(a, b)
+	case less:
+		return m.less(a, b)
+	case atMost:
+		return m.atMost(a, b)
+	case greater:
+		return m.less(b, a)
+	}
+	return m.atMost(b, a)
+}
+
 // compareBy applies a comparison's metamethod, which both operands must share.
-func (m *Machine) compareBy(event string, a, b Value) (result, found bool) {
+func (m *Machine) compareBy(event key, a, b Value) (result, found bool) {
 	handler := m.metamethod(a, event)
-	if handler == nil || handler != m.metamethod(b, event) {
+	if handler.IsNil() || !handler.Equal(m.metamethod(b, event)) {
 		return false, false
 	}
-	return Truth(nth(m.call(handler, Values(a, b), ""), 0)), true
+	return Truth(nth(m.call(handler, a, b), 0)), true
 }
 
 func (m *Machine) equal(a, b Value) bool {
-	if _, isTable := a.(*Table); !isTable || a == b {
-		return a == b
+	if same := a.Equal(b); same || a.Table() == nil {
+		return same
 	}
-	result, _ := m.compareBy("__eq", a, b)
+	result, _ := m.compareBy(equalEvent, a, b)
 	return result
 }
 
 func (m *Machine) less(a, b Value) bool {
-	if x, y, ok := both[Number](a, b); ok {
-		return x < y
+	if a.isNumber() && b.isNumber() {
+		return a.number() < b.number()
 	}
-	if x, y, ok := both[String](a, b); ok {
-		return x < y
+	if a.isString() && b.isString() {
+		return a.text() < b.text()
 	}
-	result, found := m.compareBy("__lt", a, b)
+	result, found := m.compareBy(lessEvent, a, b)
 	if !found {
 		m.incomparable(a, b)
 	}
 	return result
 }
 
+// atMost is not for two numbers, which relation.holds compares.
 func (m *Machine) atMost(a, b Value) bool {
-	if x, y, ok := both[Number](a, b); ok {
-		return x <= y
+	if a.isString() && b.isString() {
+		return a.text() <= b.text()
 	}
-	if x, y, ok := both[String](a, b); ok {
-		return x <= y
-	}
-	if result, found := m.compareBy("__le", a, b); found {
+	if result, found := m.compareBy(atMostEvent, a, b); found {
 		return result
 	}
-	greater, found := m.compareBy("__lt", b, a)
+	isGreater, found := m.compareBy(lessEvent, b, a)
 	if !found {
 		m.incomparable(a, b)
 	}
-	return !greater
-}
-
-func both[T Value](a, b Value) (x, y T, ok bool) {
-	if x, ok = a.(T); ok {
-		y, ok = b.(T)
-	}
-	return x, y, ok
+	return !isGreater
 }
 
 func (m *Machine) incomparable(a, b Value) {

@@ -1,6 +1,9 @@
 package lua
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 const (
 	maxCaptures = 32
@@ -68,6 +71,12 @@ var escapes = func() (sets [256]byteSet) {
 	return sets
 }()
 
+// pattern is what a matcher starts from.
+type pattern struct {
+	items    []item
+	captures []capture
+}
+
 // matcher searches one text for one pattern.
 type matcher struct {
 	*Machine
@@ -86,21 +95,40 @@ type capture struct {
 	isPosition, closed bool
 }
 
-func (m *Machine) newMatcher(text, pattern string, mayAnchor bool) *matcher {
-	p := &matcher{Machine: m, text: text}
+func (m *Machine) newMatcher(text, source string, mayAnchor bool) matcher {
+	anchored := false
 	if mayAnchor {
-		pattern, p.anchored = strings.CutPrefix(pattern, "^")
+		source, anchored = strings.CutPrefix(source, "^")
 	}
-	m.Spend(len(pattern))
-	for pattern != "" {
+	p := m.patterns[source]
+	if p == nil {
+		p = m.parsePattern(source)
+	}
+	return matcher{Machine: m, text: text, items: p.items, anchored: anchored, captures: slices.Clone(p.captures)}
+}
+
+// parsePattern remembers short patterns, which take 64 bytes for each of theirs.
+func (m *Machine) parsePattern(source string) *pattern {
+	const longestKept, mostKept = 100, 64
+	m.Spend(len(source))
+	source = strings.Clone(source) // It may be part of a long string.
+	parser := matcher{Machine: m}
+	for rest := source; rest != ""; {
 		var next item
-		next, pattern = p.parseItem(pattern)
-		if p.items = append(p.items, next); len(p.items) > maxPatternItems {
+		next, rest = parser.parseItem(rest)
+		if parser.items = append(parser.items, next); len(parser.items) > maxPatternItems {
 			m.Errorf("pattern too complex")
 		}
 	}
-	if p.innermostOpen() >= 0 {
+	if parser.innermostOpen() >= 0 {
 		m.Errorf("unfinished capture")
+	}
+	p := &pattern{parser.items, parser.captures}
+	if len(m.patterns) == mostKept {
+		clear(m.patterns)
+	}
+	if len(source) <= longestKept {
+		m.patterns[source] = p
 	}
 	return p
 }
@@ -302,21 +330,24 @@ func balancedLength(text, pair string) (length int, found bool) {
 	return len(text), false
 }
 
-func (m *matcher) captured() (values []Value) {
+// captured returns some values and then the captures, which last until the next push.
+func (m *matcher) captured(first ...Value) []Value {
+	base := len(m.stack)
+	m.pushAll(first)
 	for _, c := range m.captures {
 		if c.isPosition {
-			values = append(values, Number(c.start+1))
+			m.push(Number(c.start + 1))
 		} else {
-			values = append(values, String(m.text[c.start:c.end]))
+			m.push(String(m.text[c.start:c.end]))
 		}
 	}
-	return values
+	return m.pop(base)
 }
 
 // results are the captures, or the whole match if the pattern has none.
 func (m *matcher) results() []Value {
 	if len(m.captures) == 0 {
-		return Values(String(m.text[m.start:m.end]))
+		return m.Return(String(m.text[m.start:m.end]))
 	}
 	return m.captured()
 }

@@ -14,6 +14,8 @@ type ending uint8
 const (
 	completed ending = iota
 	broke
+	// returnedOne leaves its value in Machine.result, and the next two theirs on the stack.
+	returnedOne
 	returned
 	tailCalled
 )
@@ -36,8 +38,10 @@ func (c *compiler) sequence(parsed []ast.Stmt) statement {
 	for i, s := range parsed {
 		statements[i] = c.statement(s)
 	}
+	if c.steps += len(statements); len(statements) == 1 {
+		return statements[0]
+	}
 	return func(f *frame) ending {
-		f.Spend(1 + len(statements))
 		for _, s := range statements {
 			if end := s(f); end != completed {
 				return end
@@ -45,6 +49,15 @@ func (c *compiler) sequence(parsed []ast.Stmt) statement {
 		}
 		return completed
 	}
+}
+
+// measured also returns the steps to spend before each run of a loop's or a
+// function's body. They include the branches that it may not take.
+func (c *compiler) measured(parsed []ast.Stmt) (body statement, steps int) {
+	before := c.steps
+	body = c.sequence(parsed)
+	steps, c.steps = 1+c.steps-before, before
+	return body, steps
 }
 
 func (c *compiler) statement(s ast.Stmt) statement {
@@ -92,15 +105,23 @@ func (c *compiler) declaration(s *ast.LocalAssignStmt) statement {
 		v := c.declare(s, s.Names...)[0]
 		function := c.expression(s.Exprs[0])
 		return func(f *frame) ending {
-			v.declare(f, nil)
-			v.set(f, function(f))
+			v.declare(f, Nil())
+			*v.place(f) = function(f)
+			return completed
+		}
+	}
+	if len(s.Names) == 1 && len(s.Exprs) == 1 {
+		value := c.operand(s.Exprs[0])
+		v := c.declare(s, s.Names...)[0]
+		return func(f *frame) ending {
+			v.declare(f, value.get(f))
 			return completed
 		}
 	}
 	list := c.list(s.Exprs)
 	variables := c.declare(s, s.Names...)
 	return func(f *frame) ending {
-		declareAll(f, variables, list(f))
+		declareAll(f, variables, f.pop(list.push(f)))
 		return completed
 	}
 }
@@ -114,29 +135,46 @@ func declareAll(f *frame, variables []*variable, values []Value) {
 // target is what can be assigned to. Its object and key are evaluated before
 // the values that are assigned.
 type target struct {
-	object, key expression
-	store       func(f *frame, object, key, v Value)
+	object, key operand
+	store       func(f *frame, object, k, v Value)
 }
 
 func (c *compiler) target(e ast.Expr) target {
-	t, name, line := target{object: constant(nil), key: constant(nil)}, "", e.Line()
-	t.store = func(f *frame, object, key, v Value) {
-		f.line = line
-		f.assign(object, key, v, name)
-	}
+	nothing := operand{evaluate: constant(Nil())}
 	switch e := e.(type) {
 	case *ast.AttrGetExpr:
-		t.object, t.key, name = c.expression(e.Object), c.expression(e.Key), c.nameOf(e.Object)
+		return c.fieldTarget(c.operand(e.Object), c.nameOf(e.Object), e.Key, e.Line())
 	case *ast.IdentExpr:
 		if local := c.local(e.Value); local != nil {
-			t.store = func(f *frame, _, _, v Value) { local.set(f, v) }
-		} else if at := c.upvalue(e.Value); at >= 0 {
-			t.store = func(f *frame, _, _, v Value) { f.function.upvalues[at].value = v }
-		} else {
-			t.object, t.key = func(f *frame) Value { return f.Globals }, constant(String(e.Value))
+			return target{nothing, nothing, func(f *frame, _, _, v Value) { *local.place(f) = v }}
 		}
+		if at := c.upvalue(e.Value); at >= 0 {
+			return target{nothing, nothing, func(f *frame, _, _, v Value) { *f.function.upvalues[at] = v }}
+		}
+		globals := operand{evaluate: func(f *frame) Value { return f.Globals.Value() }}
+		return c.fieldTarget(globals, "", &ast.StringExpr{Value: e.Value}, e.Line())
 	}
-	return t
+	panic(syntaxError{e.Line(), "syntax error near '='"})
+}
+
+func (c *compiler) fieldTarget(object operand, name string, subscript ast.Expr, line int) target {
+	if text, isName := subscript.(*ast.StringExpr); isName {
+		k := c.name(text.Value)
+		return target{object, c.operand(subscript), func(f *frame, object, _, v Value) {
+			f.line = line
+			f.assign(object, k, v, name)
+		}}
+	}
+	return target{object, c.operand(subscript), func(f *frame, object, k, v Value) {
+		if t := object.Table(); t != nil && t.meta == nil && !t.readOnly {
+			if place := t.element(k); place != nil {
+				*place = v
+				return
+			}
+		}
+		f.line = line
+		f.assign(object, keyOf(k), v, name)
+	}}
 }
 
 func (c *compiler) assignment(left, right []ast.Expr) statement {
@@ -145,51 +183,84 @@ func (c *compiler) assignment(left, right []ast.Expr) statement {
 		targets = append(targets, c.target(e))
 	}
 	if len(left) == 1 && len(right) == 1 {
-		t, value := targets[0], c.expression(right[0])
-		return func(f *frame) ending {
-			t.store(f, t.object(f), t.key(f), value(f))
-			return completed
-		}
+		return c.singleAssignment(left[0], targets[0], c.expression(right[0]))
 	}
 	list := c.list(right)
 	return func(f *frame) ending {
-		places := make([]struct{ object, key Value }, len(targets))
-		for i, t := range targets {
-			places[i].object, places[i].key = t.object(f), t.key(f)
+		base := len(f.stack)
+		for i := range targets {
+			f.push(targets[i].object.get(f))
+			f.push(targets[i].key.get(f))
 		}
-		values := list(f)
-		for i, t := range slices.Backward(targets) {
-			t.store(f, places[i].object, places[i].key, nth(values, i))
+		first := list.push(f)
+		places, values := f.stack[base:first], f.stack[first:]
+		for i := len(targets) - 1; i >= 0; i-- {
+			targets[i].store(f, places[2*i], places[2*i+1], nth(values, i))
 		}
+		f.pop(base)
+		return completed
+	}
+}
+
+func (c *compiler) singleAssignment(left ast.Expr, t target, value expression) statement {
+	name, isName := left.(*ast.IdentExpr)
+	switch {
+	case isName && c.local(name.Value) != nil:
+		local := c.local(name.Value)
+		return func(f *frame) ending {
+			v := value(f)
+			*local.place(f) = v
+			return completed
+		}
+	case isName && c.upvalue(name.Value) >= 0:
+		at := c.upvalue(name.Value)
+		return func(f *frame) ending {
+			*f.function.upvalues[at] = value(f)
+			return completed
+		}
+	}
+	return func(f *frame) ending {
+		t.store(f, t.object.get(f), t.key.get(f), value(f))
 		return completed
 	}
 }
 
 func (c *compiler) definition(s *ast.FuncDefStmt) statement {
-	name := s.Name.Func
+	name, parameters := s.Name.Func, s.Func.ParList.Names
 	if name == nil {
 		name = &ast.AttrGetExpr{Object: s.Name.Receiver, Key: &ast.StringExpr{Value: s.Name.Method}}
 		name.SetLine(s.Line())
-		s.Func.ParList.Names = slices.Insert(s.Func.ParList.Names, 0, "self")
+		parameters = slices.Concat([]string{"self"}, parameters)
 	}
-	return c.assignment([]ast.Expr{name}, []ast.Expr{s.Func})
+	c.descend(s.Func)
+	defer c.ascend()
+	return c.singleAssignment(name, c.target(name), c.function(s.Func, parameters))
 }
 
 // branches keeps a chain of elseif flat, so that its length is no depth.
 func (c *compiler) branches(s *ast.IfStmt) statement {
-	var conditions []expression
+	var conditions []condition
 	var blocks []statement
 	var rest []ast.Stmt
 	for s != nil {
-		conditions, blocks = append(conditions, c.expression(s.Condition)), append(blocks, c.block(s.Then))
+		conditions, blocks = append(conditions, c.condition(s.Condition)), append(blocks, c.block(s.Then))
 		if rest, s = s.Else, nil; len(rest) == 1 {
 			s, _ = rest[0].(*ast.IfStmt)
+		}
+	}
+	if c.steps += len(conditions); len(conditions) == 1 && len(rest) == 0 {
+		condition, then := conditions[0], blocks[0]
+		return func(f *frame) ending {
+			if condition(f) {
+				return then(f)
+			}
+			return completed
 		}
 	}
 	otherwise := c.block(rest)
 	return func(f *frame) ending {
 		for i, condition := range conditions {
-			if Truth(condition(f)) {
+			if condition(f) {
 				return blocks[i](f)
 			}
 		}
@@ -197,25 +268,35 @@ func (c *compiler) branches(s *ast.IfStmt) statement {
 	}
 }
 
-// loopBody leaves its locals in scope.
-func (c *compiler) loopBody(loop ast.Stmt, parsed []ast.Stmt) statement {
+// loop is the body of any loop.
+type loop struct {
+	body        statement
+	line, steps int
+}
+
+// loop leaves the body's locals in scope.
+func (c *compiler) loop(s ast.Stmt, parsed []ast.Stmt) loop {
 	was := c.inLoop
 	c.inLoop = true
-	body, line := c.sequence(parsed), loop.Line()
+	body, steps := c.measured(parsed)
 	c.inLoop = was
-	return func(f *frame) ending {
-		f.line = line
-		return body(f)
-	}
+	return loop{body, s.Line(), steps}
+}
+
+// round runs the body once.
+func (l loop) round(f *frame) ending {
+	f.line = l.line
+	f.Spend(l.steps)
+	return l.body(f)
 }
 
 func (c *compiler) while(s *ast.WhileStmt) statement {
 	defer c.scope()()
-	condition := c.expression(s.Condition)
-	body := c.loopBody(s, s.Stmts)
+	condition := c.condition(s.Condition)
+	loop := c.loop(s, s.Stmts)
 	return func(f *frame) ending {
-		for Truth(condition(f)) {
-			if end := body(f); end != completed {
+		for condition(f) {
+			if end := loop.round(f); end != completed {
 				return end.afterLoop()
 			}
 		}
@@ -225,11 +306,11 @@ func (c *compiler) while(s *ast.WhileStmt) statement {
 
 func (c *compiler) repeat(s *ast.RepeatStmt) statement {
 	defer c.scope()()
-	body := c.loopBody(s, s.Stmts)
-	condition := c.expression(s.Condition)
+	loop := c.loop(s, s.Stmts)
+	condition := c.condition(s.Condition)
 	return func(f *frame) ending {
 		for {
-			if end := body(f); end != completed || Truth(condition(f)) {
+			if end := loop.round(f); end != completed || condition(f) {
 				return end.afterLoop()
 			}
 		}
@@ -243,8 +324,8 @@ func (c *compiler) count(s *ast.NumberForStmt) statement {
 		step = c.expression(s.Step)
 	}
 	counter := c.declare(s, s.Name)[0]
-	body := c.loopBody(s, s.Stmts)
-	number := func(f *frame, e expression, role string) Number {
+	loop := c.loop(s, s.Stmts)
+	number := func(f *frame, e expression, role string) float64 {
 		n, valid := ToNumber(e(f))
 		if !valid {
 			f.line = line
@@ -256,8 +337,11 @@ func (c *compiler) count(s *ast.NumberForStmt) statement {
 		i, last, by := number(f, start, "initial value"), number(f, limit, "limit"), number(f, step, "step")
 		// Lua steps back and forth before the first round, which can change a fraction.
 		for i = i - by + by; by > 0 && i <= last || by <= 0 && i >= last; i += by {
-			counter.declare(f, i)
-			if end := body(f); end != completed {
+			counter.declare(f, Number(i))
+			// This is loop.round, which Go does not inline.
+			f.line = line
+			f.Spend(loop.steps)
+			if end := loop.body(f); end != completed {
 				return end.afterLoop()
 			}
 		}
@@ -269,18 +353,33 @@ func (c *compiler) iterate(s *ast.GenericForStmt) statement {
 	defer c.scope()()
 	list, line := c.list(s.Exprs), s.Line()
 	variables := c.declare(s, s.Names...)
-	body := c.loopBody(s, s.Stmts)
+	loop := c.loop(s, s.Stmts)
 	return func(f *frame) ending {
-		values := list(f)
+		values := f.pop(list.push(f))
 		next, state, control := nth(values, 0), nth(values, 1), nth(values, 2)
+		// pairs and ipairs take no calls, and no search for the last key.
+		t, place := state.Table(), 0
+		isPairs := t != nil && next.isIdentical(nextFunction) && control.IsNil()
+		isIPairs := t != nil && next.isIdentical(nextInListFunction) && control.isIdentical(Number(0))
+		var pair [2]Value
 		for {
-			f.line = line
-			values = f.call(next, Values(state, control), "")
-			if control = nth(values, 0); control == nil {
+			switch values = pair[:]; {
+			case isPairs:
+				pair[0], pair[1], place = t.from(place)
+			case isIPairs:
+				place++
+				if pair[0], pair[1] = Number(place), t.At(place); pair[1].IsNil() {
+					return completed
+				}
+			default:
+				f.line = line
+				values = f.call(next, state, control)
+			}
+			if control = nth(values, 0); control.IsNil() {
 				return completed
 			}
 			declareAll(f, variables, values)
-			if end := body(f); end != completed {
+			if end := loop.round(f); end != completed {
 				return end.afterLoop()
 			}
 		}
@@ -293,23 +392,31 @@ func (c *compiler) result(s *ast.ReturnStmt) statement {
 			return c.tailCall(call)
 		}
 	}
+	if len(s.Exprs) == 1 && !isOpen(s.Exprs[0]) {
+		value := c.operand(s.Exprs[0])
+		return func(f *frame) ending {
+			f.result[0] = value.get(f)
+			return returnedOne
+		}
+	}
 	list := c.list(s.Exprs)
 	return func(f *frame) ending {
-		f.results = list(f)
+		f.passed = list.push(f)
 		return returned
 	}
 }
 
 // tailCall stays in the frame for a builtin, whose errors name the caller's line.
 func (c *compiler) tailCall(e *ast.FuncCallExpr) statement {
-	prepare, name := c.call(e)
+	site := c.call(e)
 	return func(f *frame) ending {
-		callee, args := prepare(f)
-		if function, isFunction := callee.(*Function); isFunction && function.builtin == nil {
-			f.callee, f.results = function, args
+		callee, base := site.prepare(f)
+		f.passed = base
+		if function := callee.Function(); function != nil && function.builtin == nil {
+			f.callee = function
 			return tailCalled
 		}
-		f.results = f.call(callee, args, name)
+		f.pushAll(f.invoke(callee, base, site.name))
 		return returned
 	}
 }

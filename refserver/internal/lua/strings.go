@@ -13,12 +13,12 @@ var stringFunctions = map[string]Builtin{
 	"gfind":   gmatch,
 	"gmatch":  gmatch,
 	"gsub":    gsub,
-	"len":     func(c Call) []Value { return Values(Number(len(c.String(1)))) },
+	"len":     func(c Call) []Value { return c.Return(Number(len(c.String(1)))) },
 	"lower":   changeCase('A', 'a'),
 	"match":   match,
 	"rep":     repeat,
 	"reverse": rewrite(slices.Reverse[[]byte]),
-	"sub":     func(c Call) []Value { return Values(String(substring(c.String(1), c.Int(2), c.IntOr(3, -1)))) },
+	"sub":     func(c Call) []Value { return c.Return(String(substring(c.String(1), c.Int(2), c.IntOr(3, -1)))) },
 	"upper":   changeCase('a', 'A'),
 	// Bytecode could not be loaded anyway.
 	"dump": func(c Call) []Value {
@@ -43,17 +43,18 @@ func substring(text string, first, last int) string {
 	return text[first-1 : last]
 }
 
-func byteCodes(c Call) (codes []Value) {
+func byteCodes(c Call) []Value {
 	first := c.IntOr(2, 1)
 	text := substring(c.String(1), first, c.IntOr(3, first))
 	if len(text) >= MaxValues {
 		c.Errorf("stack overflow (string slice too long)")
 	}
 	c.Spend(len(text))
+	base := len(c.stack)
 	for i := range len(text) {
-		codes = append(codes, Number(text[i]))
+		c.push(Number(text[i]))
 	}
-	return codes
+	return c.pop(base)
 }
 
 func char(c Call) []Value {
@@ -63,13 +64,13 @@ func char(c Call) []Value {
 		c.Require(0 <= code && code <= 255, i+1, "invalid value")
 		text[i] = byte(code)
 	}
-	return Values(String(text))
+	return c.Return(ownedString(text))
 }
 
 func repeat(c Call) []Value {
 	text, times := c.String(1), min(max(c.Int(2), 0), maxString+1)
 	c.Reserve(len(text) * times)
-	return Values(String(strings.Repeat(text, times)))
+	return c.Return(String(strings.Repeat(text, times)))
 }
 
 func rewrite(edit func([]byte)) Builtin {
@@ -77,7 +78,7 @@ func rewrite(edit func([]byte)) Builtin {
 		text := []byte(c.String(1))
 		c.Reserve(len(text))
 		edit(text)
-		return Values(String(text))
+		return c.Return(ownedString(text))
 	}
 }
 
@@ -104,28 +105,28 @@ func find(c Call) []Value {
 		at := strings.Index(text[start:], pattern)
 		if at < 0 {
 			c.Spend((len(text) - start) / bytesPerStep)
-			return Values(nil)
+			return c.Return(Nil())
 		}
-		return Values(Number(start+at+1), Number(start+at+len(pattern)))
+		return c.Return(Number(start+at+1), Number(start+at+len(pattern)))
 	}
 	m := c.newMatcher(text, pattern, true)
 	if !m.search(start) {
-		return Values(nil)
+		return c.Return(Nil())
 	}
-	return append(Values(Number(m.start+1), Number(m.end)), m.captured()...)
+	return m.captured(Number(m.start+1), Number(m.end))
 }
 
 func match(c Call) []Value {
 	m := c.newMatcher(c.String(1), c.String(2), true)
 	if !m.search(searchStart(c)) {
-		return Values(nil)
+		return c.Return(Nil())
 	}
 	return m.results()
 }
 
 func gmatch(c Call) []Value {
 	m, from := c.newMatcher(c.String(1), c.String(2), false), 0
-	return Values(NewFunction("?", func(Call) []Value {
+	return c.Return(NewFunction("?", func(Call) []Value {
 		if !m.search(from) {
 			return nil
 		}
@@ -137,8 +138,8 @@ func gmatch(c Call) []Value {
 func gsub(c Call) []Value {
 	text := c.String(1)
 	m, replacement := c.newMatcher(text, c.String(2), true), c.Arg(3)
-	kind := TypeName(replacement)
-	c.Require(slices.Contains([]string{"string", "number", "table", "function"}, kind), 3, "string/function/table expected")
+	kind := replacement.Kind()
+	c.Require(isText(replacement) || kind == TableKind || kind == FunctionKind, 3, "string/function/table expected")
 	limit := c.IntOr(4, len(text)+1)
 	if m.anchored {
 		limit = min(limit, 1)
@@ -151,7 +152,7 @@ func gsub(c Call) []Value {
 		count++
 	}
 	out.Add(text[copied:])
-	return Values(out.Value(), Number(count))
+	return c.Return(out.Value(), Number(count))
 }
 
 func (m *matcher) replace(out *Buffer, replacement Value) {
@@ -160,8 +161,8 @@ func (m *matcher) replace(out *Buffer, replacement Value) {
 		return
 	}
 	var v Value
-	if t, isTable := replacement.(*Table); isTable {
-		v = m.index(t, m.results()[0], "")
+	if replacement.Kind() == TableKind {
+		v = m.index(replacement, keyOf(m.results()[0]), "")
 	} else {
 		v = nth(m.Call(replacement, m.results()...), 0)
 	}
@@ -177,6 +178,7 @@ func (m *matcher) replace(out *Buffer, replacement Value) {
 // expand writes a template in which %0 is the match and %1 to %9 its captures.
 func (m *matcher) expand(out *Buffer, template string) {
 	for {
+		m.Spend(1)
 		plain, rest, escaped := strings.Cut(template, "%")
 		if out.Add(plain); !escaped || rest == "" {
 			return
@@ -189,7 +191,7 @@ func (m *matcher) expand(out *Buffer, template string) {
 		case n > max(len(m.captures), 1):
 			m.Errorf("invalid capture index")
 		default:
-			out.Add(Describe(m.results()[n-1]))
+			out.addText(m.results()[n-1])
 		}
 		template = rest[1:]
 	}

@@ -2,47 +2,79 @@ package lua
 
 import (
 	"iter"
-	"slices"
+	"math"
 )
 
 // Table is Lua's one container. Its methods ignore metamethods and the
 // read-only mark. The zero value is empty.
+//
+// Scripts can see a table's layout, in the order of its keys and in the length
+// of a list with gaps. So each key is kept where Redis's Lua would keep it.
 type Table struct {
-	// list holds the keys from 1. It may have gaps, but never ends in nil.
-	list []Value
-	// entries holds the other keys in the order they came. One that was set to
-	// nil keeps its place, so that a traversal can go on from it.
-	entries []entry
-	// index gives the place of each key, once there are too many to search.
-	index    map[Value]int
-	vacant   int
-	meta     *Table
+	// array holds the keys from 1, and may have nil anywhere.
+	array []Value
+	// nodes holds the other keys. Its length is 0 or a power of two.
+	nodes []node
+	meta  *Table
+	// free is where the search for an unused node goes on, downwards.
+	free     int32
 	readOnly bool
 }
 
-type entry struct {
-	key, value Value
-}
-
-const searchedEntries = 8
-
 // NewList returns a table of values, which it keeps.
 func NewList(values ...Value) *Table {
-	t := &Table{list: values}
-	t.trim()
-	return t
+	return &Table{array: values[:len(values):len(values)]}
 }
 
 // NewRecord returns a table with one field.
-func NewRecord(name string, v Value) *Table {
-	t := &Table{}
-	t.SetField(name, v)
-	return t
+func NewRecord(name string, v Value) Value {
+	k := keyOf(String(name))
+	return (&Table{nodes: []node{{key: k.Value, value: v, hash: k.hash}}}).Value()
 }
 
-// Len is the # operator.
+// Len is the # operator: an index that has a value while the next has none.
 func (t *Table) Len() int {
-	return len(t.list)
+	present, absent := 0, len(t.array)
+	if absent > 0 && t.array[absent-1].IsNil() {
+		for absent-present > 1 {
+			if middle := (present + absent) >> 1; t.array[middle-1].IsNil() {
+				absent = middle
+			} else {
+				present = middle
+			}
+		}
+		return present
+	}
+	if len(t.nodes) == 0 {
+		return len(t.array)
+	}
+	return t.lenBeyondArray()
+}
+
+func (t *Table) lenBeyondArray() int {
+	present, absent := len(t.array), len(t.array)+1
+	for !t.At(absent).IsNil() {
+		if absent > math.MaxInt32/2 {
+			return t.Prefix()
+		}
+		present, absent = absent, 2*absent
+	}
+	for absent-present > 1 {
+		if middle := (present + absent) >> 1; t.At(middle).IsNil() {
+			absent = middle
+		} else {
+			present = middle
+		}
+	}
+	return present
+}
+
+// Prefix returns how many values come before the first nil.
+func (t *Table) Prefix() (n int) {
+	for !t.At(n + 1).IsNil() {
+		n++
+	}
+	return n
 }
 
 // Count returns how many keys have a value.
@@ -53,19 +85,30 @@ func (t *Table) Count() (n int) {
 	return n
 }
 
-// Get returns the value at a key.
-func (t *Table) Get(key Value) Value {
-	if i := position(key); i > 0 && i <= len(t.list) {
-		return t.list[i-1]
-	}
-	if at := t.find(key); at >= 0 {
-		return t.entries[at].value
+// element returns the place of a key in the array, or nil.
+func (t *Table) element(k Value) *Value {
+	if i := int(k.number()); k.isNumber() && float64(i) == k.number() && uint(i-1) < uint(len(t.array)) {
+		return &t.array[i-1]
 	}
 	return nil
 }
 
+// Get returns the value at a key.
+func (t *Table) Get(k Value) Value {
+	if place := t.element(k); place != nil {
+		return *place
+	}
+	if len(t.nodes) == 0 {
+		return Nil()
+	}
+	return t.hashed(keyOf(k))
+}
+
 // At is Get for an integer.
 func (t *Table) At(i int) Value {
+	if uint(i-1) < uint(len(t.array)) {
+		return t.array[i-1]
+	}
 	return t.Get(Number(i))
 }
 
@@ -80,28 +123,49 @@ func (t *Table) SetField(name string, v Value) {
 }
 
 // Set stores a value at a key, which must be neither nil nor NaN.
-func (t *Table) Set(key, v Value) {
-	switch i := position(key); {
-	case i > 0 && i <= len(t.list):
-		t.list[i-1] = v
-		t.trim()
-	case i == len(t.list)+1 && v != nil:
-		t.take(i)
-		for ; v != nil; v = t.take(len(t.list) + 1) {
-			t.list = append(t.list, v)
-		}
-	default:
-		t.setEntry(key, v)
+func (t *Table) Set(k, v Value) {
+	if place := t.element(k); place != nil {
+		*place = v
+	} else {
+		t.setHashed(keyOf(k), v)
 	}
 }
 
 // All yields every key and value.
 func (t *Table) All() iter.Seq2[Value, Value] {
-	return func(yield func(key, v Value) bool) {
-		for e, at := t.from(0); e.key != nil && yield(e.key, e.value); {
-			e, at = t.from(at + 1)
+	return func(yield func(k, v Value) bool) {
+		for k, v, rest := t.from(0); !k.IsNil() && yield(k, v); {
+			k, v, rest = t.from(rest)
 		}
 	}
+}
+
+// from returns the first pair at or after a place, counted through the array and
+// then the nodes, and the place after it. The key is nil at the end.
+func (t *Table) from(place int) (k, v Value, rest int) {
+	for ; place < len(t.array); place++ {
+		if v := t.array[place]; !v.IsNil() {
+			return Number(place + 1), v, place + 1
+		}
+	}
+	for ; place < len(t.array)+len(t.nodes); place++ {
+		if n := &t.nodes[place-len(t.array)]; !n.value.IsNil() {
+			return n.key, n.value, place + 1
+		}
+	}
+	return Nil(), Nil(), place
+}
+
+// after returns the place that follows a key's, or the first for nil.
+func (t *Table) after(k Value) (place int, known bool) {
+	if k.IsNil() {
+		return 0, true
+	}
+	if t.element(k) != nil {
+		return int(k.number()), true
+	}
+	at := t.find(keyOf(k))
+	return len(t.array) + at + 1, at >= 0
 }
 
 // Freeze makes the table read-only for scripts, with every table that it leads to.
@@ -112,108 +176,11 @@ func (t *Table) Freeze() {
 	t.readOnly = true
 	t.meta.Freeze()
 	for _, v := range t.All() {
-		inner, _ := v.(*Table)
-		inner.Freeze()
+		v.Table().Freeze()
 	}
 }
 
 // SetMetatable is setmetatable().
 func (t *Table) SetMetatable(meta *Table) {
 	t.meta = meta
-}
-
-// position returns a key that is an integer, and otherwise 0.
-func position(key Value) int {
-	if n, isNumber := key.(Number); isNumber && Number(int(n)) == n {
-		return int(n)
-	}
-	return 0
-}
-
-func (t *Table) trim() {
-	for len(t.list) > 0 && t.list[len(t.list)-1] == nil {
-		t.list = t.list[:len(t.list)-1]
-	}
-}
-
-func (t *Table) find(key Value) int {
-	if t.index == nil {
-		return slices.IndexFunc(t.entries, func(e entry) bool { return e.key == key })
-	}
-	if at, found := t.index[key]; found {
-		return at
-	}
-	return -1
-}
-
-// take removes the entry of a key that is moving to the list.
-func (t *Table) take(i int) Value {
-	at := t.find(Number(i))
-	if at < 0 {
-		return nil
-	}
-	v := t.entries[at].value
-	t.setEntry(Number(i), nil)
-	t.entries[at].key = nil
-	delete(t.index, Number(i))
-	return v
-}
-
-func (t *Table) setEntry(key, v Value) {
-	if at := t.find(key); at >= 0 {
-		if t.entries[at].value == nil {
-			t.vacant--
-		}
-		if t.entries[at].value = v; v == nil {
-			t.vacant++
-		}
-		return
-	}
-	if v == nil {
-		return
-	}
-	if t.vacant > len(t.entries)/2 {
-		t.entries = slices.DeleteFunc(t.entries, func(e entry) bool { return e.value == nil })
-		t.index, t.vacant = nil, 0
-	}
-	t.entries = append(t.entries, entry{key, v})
-	if t.index != nil {
-		t.index[key] = len(t.entries) - 1
-	} else if len(t.entries) > searchedEntries {
-		t.index = make(map[Value]int, len(t.entries))
-		for at, e := range t.entries {
-			t.index[e.key] = at
-		}
-	}
-}
-
-// from returns the first pair at or after a place, counted through the list and
-// then the entries. Its key is nil at the end.
-func (t *Table) from(place int) (entry, int) {
-	for ; place < len(t.list); place++ {
-		if t.list[place] != nil {
-			return entry{Number(place + 1), t.list[place]}, place
-		}
-	}
-	for ; place < len(t.list)+len(t.entries); place++ {
-		if e := t.entries[place-len(t.list)]; e.value != nil {
-			return e, place
-		}
-	}
-	return entry{}, place
-}
-
-// next returns the pair after a key, or the first after nil.
-func (t *Table) next(key Value) (e entry, known bool) {
-	place := position(key)
-	if key != nil && (place < 1 || place > len(t.list)) {
-		at := t.find(key)
-		// An unknown position is one that was trimmed during the traversal.
-		if at < 0 && place < 1 {
-			return entry{}, false
-		}
-		place = len(t.list) + at + 1
-	}
-	e, _ = t.from(place)
-	return e, true
 }

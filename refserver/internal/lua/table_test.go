@@ -2,6 +2,7 @@ package lua
 
 import (
 	"maps"
+	"strconv"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -18,29 +19,36 @@ func TestTableBehavesAsAMap(t *testing.T) {
 		rapid.Map(rapid.StringMatching("[a-m]"), func(s string) Value { return String(s) }),
 	)
 	rapid.Check(t, func(t *rapid.T) {
-		table, model := &Table{}, map[Value]Value{}
+		// The model knows keys and values by their texts, which all differ.
+		table, model := &Table{}, map[string]string{}
 		for i, key := range rapid.SliceOfN(keys, 0, 120).Draw(t, "keys") {
 			if rapid.IntRange(0, 2).Draw(t, "clear") == 0 {
-				table.Set(key, nil)
-				delete(model, key)
+				table.Set(key, Nil())
+				delete(model, Describe(key))
 			} else {
 				table.Set(key, Number(i))
-				model[key] = Number(i)
+				model[Describe(key)] = strconv.Itoa(i)
 			}
-			if n := table.Len(); n > 0 && model[Number(n)] == nil || model[Number(n+1)] != nil {
+			if n := table.Len(); n > 0 && model[strconv.Itoa(n)] == "" || model[strconv.Itoa(n+1)] != "" {
 				t.Fatalf("%d is no border of %v", n, model)
 			}
 		}
-		if got := maps.Collect(table.All()); !maps.Equal(got, model) {
+		got := map[string]string{}
+		for key, v := range table.All() {
+			got[Describe(key)] = Describe(v)
+		}
+		if !maps.Equal(got, model) {
 			t.Fatalf("holds %v, want %v", got, model)
 		}
 		// Clearing during a traversal must neither skip nor repeat a key.
-		for e, _ := table.next(nil); e.key != nil; e, _ = table.next(e.key) {
-			if model[e.key] != table.Get(e.key) {
-				t.Fatalf("next gave %v twice", e.key)
+		for key, _, _ := table.from(0); !key.IsNil(); {
+			if model[Describe(key)] != Describe(table.Get(key)) {
+				t.Fatalf("next gave %s twice", Describe(key))
 			}
-			delete(model, e.key)
-			table.Set(e.key, nil)
+			delete(model, Describe(key))
+			table.Set(key, Nil())
+			place, _ := table.after(key)
+			key, _, _ = table.from(place)
 		}
 		if len(model) > 0 {
 			t.Fatalf("next skipped %v", model)

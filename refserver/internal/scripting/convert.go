@@ -12,73 +12,91 @@ import (
 // countedField marks the error of a command, which INFO has counted already.
 const countedField = "ignore_error_stats_update"
 
-// replyReader turns commands' replies into Lua values.
+// replyReader turns a command's reply into Lua values, with no resp.Value between.
 type replyReader struct {
-	wire   bytes.Reader
-	reader *resp.Reader
+	machine *lua.Machine
+	// rest has passed resp.Scan.
+	rest []byte
 }
 
-func newReplyReader() *replyReader {
-	r := &replyReader{}
-	r.reader = resp.NewReader(&r.wire)
-	r.reader.Limits = resp.Unlimited
-	return r
+func (r *replyReader) take(length int) (taken []byte) {
+	taken, r.rest = r.rest[:length], r.rest[length+len("\r\n"):]
+	return taken
 }
 
-func (r *replyReader) read(wire []byte) (resp.Value, error) {
-	r.wire.Reset(wire)
-	defer r.wire.Reset(nil)
-	return r.reader.Read()
+func (r *replyReader) text(text []byte) lua.Value {
+	r.machine.Reserve(len(text))
+	return lua.Copy(r.machine, text)
 }
 
-func toLua(m *lua.Machine, reply resp.Value) lua.Value {
-	m.Spend(1)
-	switch reply.Kind {
-	case resp.Int:
-		return lua.Number(reply.Int)
-	case resp.Bulk:
-		m.Reserve(len(reply.Text))
-		return lua.String(reply.Text)
-	case resp.NullBulk, resp.NullArray:
-		return lua.Bool(false)
+func (r *replyReader) read() lua.Value {
+	r.machine.Spend(1)
+	line := r.take(bytes.IndexByte(r.rest, '\n') - 1)
+	kind, line := resp.Kind(line[0]), line[1:]
+	switch kind {
+	case resp.Null:
+		return lua.Nil()
 	case resp.Bool:
-		return lua.Bool(reply.Int != 0)
+		return lua.Bool(string(line) == "t")
 	case resp.Status:
-		return lua.NewRecord("ok", lua.String(reply.Text))
-	case resp.Error, resp.BulkError:
-		failure := lua.NewRecord("err", lua.String(reply.Text))
-		failure.SetField(countedField, lua.Bool(true))
-		return failure
+		return lua.NewRecord("ok", r.text(line))
+	case resp.Error:
+		return commandError(r.text(line))
 	case resp.Double:
-		n, _ := lua.ToNumber(lua.String(reply.Text))
-		return lua.NewRecord("double", n)
+		n, _ := lua.ToNumber(r.text(line))
+		return lua.NewRecord("double", lua.Number(n))
 	case resp.BigNumber:
-		return lua.NewRecord("big_number", lua.String(reply.Text))
+		return lua.NewRecord("big_number", r.text(line))
+	}
+	n, _ := resp.ParseInt(line)
+	switch {
+	case kind == resp.Int:
+		return lua.Number(n)
+	case n < 0:
+		return lua.Bool(false)
+	}
+	return r.sized(kind, int(n))
+}
+
+// sized reads what follows a header that gives a length.
+func (r *replyReader) sized(kind resp.Kind, length int) lua.Value {
+	switch kind {
+	case resp.Bulk:
+		return r.text(r.take(length))
+	case resp.BulkError:
+		return commandError(r.text(r.take(length)))
 	case resp.Verbatim:
-		format, text, _ := strings.Cut(reply.Text, ":")
-		verbatim := lua.NewRecord("format", lua.String(format))
-		verbatim.SetField("string", lua.String(text))
+		format, text, _ := bytes.Cut(r.take(length), []byte(":"))
+		verbatim := lua.NewRecord("string", r.text(text))
+		verbatim.Table().SetField("format", r.text(format))
 		return lua.NewRecord("verbatim_string", verbatim)
 	case resp.Array, resp.Push:
-		values := make([]lua.Value, len(reply.Items))
-		for i, item := range reply.Items {
-			values[i] = toLua(m, item)
+		values := make([]lua.Value, length)
+		for i := range values {
+			values[i] = r.read()
 		}
-		return lua.NewList(values...)
+		return lua.NewList(values...).Value()
 	case resp.Set:
 		members := &lua.Table{}
-		for _, item := range reply.Items {
-			m.Store(members, toLua(m, item), lua.Bool(true))
+		for range length {
+			r.machine.Store(members, r.read(), lua.Bool(true))
 		}
-		return lua.NewRecord("set", members)
-	case resp.Map:
-		pairs := &lua.Table{}
-		for i := 0; i < len(reply.Items); i += 2 {
-			m.Store(pairs, toLua(m, reply.Items[i]), toLua(m, reply.Items[i+1]))
-		}
-		return lua.NewRecord("map", pairs)
+		return lua.NewRecord("set", members.Value())
 	}
-	return nil
+	pairs := &lua.Table{}
+	for range length {
+		r.machine.Store(pairs, r.read(), r.read())
+	}
+	if kind != resp.Map {
+		return r.read() // Scripts do not see attributes.
+	}
+	return lua.NewRecord("map", pairs.Value())
+}
+
+func commandError(text lua.Value) lua.Value {
+	failure := lua.NewRecord("err", text)
+	failure.Table().SetField(countedField, lua.Bool(true))
+	return failure
 }
 
 // replyWriter turns what a script returns into a reply.
@@ -94,17 +112,19 @@ func (w replyWriter) write(v lua.Value, depth int) {
 		return
 	}
 	w.machine.Spend(1)
-	switch v := v.(type) {
-	case lua.String:
-		w.machine.Reserve(len(v))
-		w.out.Text(string(v))
-	case lua.Number:
-		w.out.Int(v.Int())
-	case lua.Bool:
-		w.boolean(bool(v))
-	case *lua.Table:
-		if !w.scalar(v) {
-			w.aggregate(v, depth+1)
+	switch v.Kind() {
+	case lua.StringKind:
+		text, _ := v.AsString()
+		w.machine.Reserve(len(text))
+		w.out.Text(text)
+	case lua.NumberKind:
+		n, _ := v.AsNumber()
+		w.out.Int(lua.Int(n))
+	case lua.FalseKind, lua.TrueKind:
+		w.boolean(lua.Truth(v))
+	case lua.TableKind:
+		if t := v.Table(); !w.scalar(t) {
+			w.aggregate(t, depth+1)
 		}
 	default:
 		w.out.Null()
@@ -127,17 +147,17 @@ var lineEnds = strings.NewReplacer("\r", " ", "\n", " ")
 // scalar writes a table that stands for one value, and reports whether it does.
 func (w replyWriter) scalar(t *lua.Table) bool {
 	mark, verbatim := w.out.Mark(), t.Field("verbatim_string")
-	format, hasFormat := field[lua.String](verbatim, "format")
-	if text, found := field[lua.String](t, "err"); found {
+	format, hasFormat := field(verbatim, "format").AsString()
+	if text, found := t.Field("err").AsString(); found {
 		w.out.Error(engine.Error(text))
-	} else if text, found := field[lua.String](t, "ok"); found {
-		w.out.Status(string(text))
-	} else if n, found := field[lua.Number](t, "double"); found {
-		w.out.Double(float64(n))
-	} else if digits, found := field[lua.String](t, "big_number"); found {
-		w.out.Digits(resp.BigNumber, []byte(lineEnds.Replace(string(digits))))
-	} else if text, found := field[lua.String](verbatim, "string"); found && hasFormat {
-		w.out.VerbatimAs(string(format), string(text))
+	} else if text, found := t.Field("ok").AsString(); found {
+		w.out.Status(text)
+	} else if n, found := t.Field("double").AsNumber(); found {
+		w.out.Double(n)
+	} else if digits, found := t.Field("big_number").AsString(); found {
+		w.out.Digits(resp.BigNumber, []byte(lineEnds.Replace(digits)))
+	} else if text, found := field(verbatim, "string").AsString(); found && hasFormat {
+		w.out.VerbatimAs(format, text)
 	}
 	w.machine.Spend(w.out.Mark() - mark)
 	return w.out.Mark() > mark
@@ -149,7 +169,7 @@ func (w replyWriter) aggregate(t *lua.Table, depth int) {
 		w.out.Error(engine.Error("ERR reached lua stack limit"))
 		return
 	}
-	if pairs, found := field[*lua.Table](t, "map"); found {
+	if pairs := t.Field("map").Table(); pairs != nil {
 		w.out.Map(pairs.Count())
 		for key, v := range pairs.All() {
 			w.write(key, depth)
@@ -157,17 +177,14 @@ func (w replyWriter) aggregate(t *lua.Table, depth int) {
 		}
 		return
 	}
-	if members, found := field[*lua.Table](t, "set"); found {
+	if members := t.Field("set").Table(); members != nil {
 		w.out.Set(members.Count())
 		for member := range members.All() {
 			w.write(member, depth)
 		}
 		return
 	}
-	length := 0
-	for t.At(length+1) != nil {
-		length++
-	}
+	length := t.Prefix()
 	w.out.Array(length)
 	for i := range length {
 		w.write(t.At(i+1), depth)

@@ -37,6 +37,9 @@ type scriptCache struct {
 }
 
 func (s *scriptCache) find(sha []byte) *program {
+	if p := s.bySHA[string(sha)]; p != nil {
+		return p
+	}
 	return s.bySHA[strings.ToLower(string(sha))]
 }
 
@@ -113,8 +116,7 @@ func evalWith(c *engine.Call, obtain func(*scriptCache, []byte) (*program, error
 	if err != nil {
 		return err
 	}
-	keys, args, err := splitArguments(count, c.Args[2:])
-	if err != nil {
+	if err := checkKeyCount(count, c.Args[2:]); err != nil {
 		return err
 	}
 	p, err := obtain(&h.scripts, c.Args[0])
@@ -124,6 +126,7 @@ func evalWith(c *engine.Call, obtain func(*scriptCache, []byte) (*program, error
 	if h.scripts.machine == nil {
 		h.scripts.machine = h.newScriptSandbox()
 	}
+	keys, args := splitArguments(h.scripts.machine, count, c.Args[2:])
 	globals := h.scripts.machine.Globals
 	globals.SetField("KEYS", keys)
 	globals.SetField("ARGV", args)
@@ -136,7 +139,7 @@ func (h *host) newScriptSandbox() *lua.Machine {
 	for name, results := range map[string][]lua.Value{
 		"replicate_commands": {lua.Bool(true)}, "breakpoint": {lua.Bool(false)}, "debug": nil,
 	} {
-		redis.SetField(name, lua.NewFunction(name, func(lua.Call) []lua.Value { return results }))
+		redis.SetField(name, lua.NewFunction(name, func(c lua.Call) []lua.Value { return c.Return(results...) }))
 	}
 	return newSandbox(redis)
 }

@@ -52,10 +52,10 @@ func fcall(c *engine.Call) error {
 	if err != nil {
 		return engine.Error("ERR Bad number of keys provided")
 	}
-	keys, args, err := splitArguments(count, c.Args[2:])
-	if err != nil {
+	if err := checkKeyCount(count, c.Args[2:]); err != nil {
 		return err
 	}
+	keys, args := splitArguments(l.machine, count, c.Args[2:])
 	return l.host.execute(c, &f.program, l.machine, keys, args)
 }
 

@@ -199,7 +199,7 @@ func (l *libraries) evaluate(lib *library, body string, timed bool) error {
 		l.machine = newSandbox(l.host.newRuntimeTable())
 		redis := l.host.newRedisTable(map[string]lua.Builtin{"register_function": l.register})
 		seal(redis)
-		l.loadGlobals = lua.NewRecord("redis", redis)
+		l.loadGlobals = lua.NewRecord("redis", redis.Value()).Table()
 		seal(l.loadGlobals)
 	}
 	m, globals, started := l.machine, l.machine.Globals, time.Now()
@@ -214,7 +214,7 @@ func (l *libraries) evaluate(lib *library, body string, timed bool) error {
 			return m.NewError(lua.String("FUNCTION LOAD timeout"))
 		}
 		return nil
-	}, func() { m.Call(code) })
+	}, func() { m.Call(code.Value()) })
 	if failure, raised := errors.AsType[*lua.Error](err); raised {
 		return engine.Errorf("Error registering functions: %s", errorText(failure.Value))
 	}

@@ -1,11 +1,14 @@
 package scripting
 
 import (
+	"cmp"
 	"crypto/sha1"
 	"encoding/hex"
+	"io"
 	"log/slog"
 	"strings"
 
+	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/refserver/internal/acl"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 	"github.com/respgauge/respgauge/refserver/internal/lua"
@@ -31,7 +34,7 @@ func (h *host) newRedisTable(functions map[string]lua.Builtin) *lua.Table {
 func (h *host) newRuntimeTable() *lua.Table {
 	t := h.newRedisTable(map[string]lua.Builtin{
 		"call":          func(c lua.Call) []lua.Value { return raiseIfError(c, h.command(c)) },
-		"pcall":         func(c lua.Call) []lua.Value { return lua.Values(h.command(c)) },
+		"pcall":         func(c lua.Call) []lua.Value { return c.Return(h.command(c)) },
 		"acl_check_cmd": h.checkACL,
 		"set_repl":      h.setReplication,
 		"setresp":       h.setProtocol,
@@ -59,27 +62,29 @@ func require(c lua.Call, holds bool, problem string) {
 }
 
 func raiseIfError(c lua.Call, reply lua.Value) []lua.Value {
-	if _, failed := field[lua.String](reply, "err"); failed {
+	if field(reply, "err").Kind() == lua.StringKind {
 		c.Raise(reply)
 	}
-	return lua.Values(reply)
+	return c.Return(reply)
 }
 
-func requestOf(c lua.Call) ([][]byte, error) {
+// requestOf returns a request that lasts until the next.
+func (h *host) requestOf(c lua.Call) ([][]byte, error) {
 	if len(c.Args) == 0 {
 		return nil, engine.Error("ERR Please specify at least one argument for this redis lib call")
 	}
-	request := make([][]byte, len(c.Args))
-	for i, arg := range c.Args {
-		switch arg := arg.(type) {
-		case lua.String:
-			c.Spend(len(arg))
-			request[i] = []byte(arg)
-		case lua.Number:
-			request[i] = number.AppendFloat(nil, float64(arg))
-		default:
+	request, words := h.request[:0], h.words[:0]
+	for _, arg := range c.Args {
+		start := len(words)
+		if text, isString := arg.AsString(); isString {
+			c.Spend(len(text))
+			words = append(words, text...)
+		} else if n, isNumber := arg.AsNumber(); isNumber {
+			words = number.AppendFloat(words, n)
+		} else {
 			return nil, engine.Error("ERR Lua redis lib command arguments must be strings or integers")
 		}
+		request = append(request, words[start:len(words):len(words)])
 	}
 	return request, nil
 }
@@ -88,7 +93,7 @@ func requestOf(c lua.Call) ([][]byte, error) {
 func (h *host) command(c lua.Call) lua.Value {
 	const stepsPerCommand = 200
 	c.Spend(stepsPerCommand)
-	request, err := requestOf(c)
+	request, err := h.requestOf(c)
 	if err != nil {
 		return errorReply(err.Error())
 	}
@@ -108,28 +113,28 @@ func (h *host) command(c lua.Call) lua.Value {
 		return errorReply(err.Error())
 	}
 	h.running.wrote = h.running.wrote || command.Writes()
-	reply, err := h.replies.read(h.client.Run(command, request))
-	if err != nil {
-		return errorReply("ERR the reply of " + command.Name + " cannot be read: " + err.Error())
+	reply := replyReader{c.Machine, h.client.Run(command, request)}
+	if size, err := resp.Scan(reply.rest); size == 0 {
+		return errorReply("ERR the reply of " + command.Name + " cannot be read: " + cmp.Or(err, io.ErrUnexpectedEOF).Error())
 	}
-	return toLua(c.Machine, reply)
+	return reply.read()
 }
 
 func (h *host) checkACL(c lua.Call) []lua.Value {
-	request, err := requestOf(c)
+	request, err := h.requestOf(c)
 	if err != nil {
 		c.Raise(errorReply(err.Error()))
 	}
 	command, err := h.server.Resolve(request)
 	require(c, command != nil, "Invalid command passed to redis.acl_check_cmd()")
 	require(c, err == nil, "Wrong number of args for redis.acl_check_cmd()")
-	return lua.Values(lua.Bool(acl.Allows(h.server, h.client.Caller, command, request)))
+	return c.Return(lua.Bool(acl.Allows(h.server, h.client.Caller, command, request)))
 }
 
 func (h *host) setReplication(c lua.Call) []lua.Value {
 	require(c, len(c.Args) == 1, "redis.set_repl() requires one argument.")
 	n, _ := lua.ToNumber(c.Arg(1))
-	require(c, n >= 0 && n <= lua.Number(engine.Everyone), "Invalid replication flags. Use REPL_AOF, REPL_REPLICA, REPL_ALL or REPL_NONE.")
+	require(c, n >= 0 && n <= float64(engine.Everyone), "Invalid replication flags. Use REPL_AOF, REPL_REPLICA, REPL_ALL or REPL_NONE.")
 	h.client.Withheld = engine.Everyone&^engine.Audience(n) | h.running.call.Client.Withheld
 	return nil
 }
@@ -146,7 +151,7 @@ func (h *host) log(c lua.Call) []lua.Value {
 	require(c, len(c.Args) >= 2, "redis.log() requires two arguments or more.")
 	level, isNumber := lua.ToNumber(c.Arg(1))
 	require(c, isNumber, "First argument must be a number (log level).")
-	require(c, level >= 0 && level < lua.Number(len(logLevels)), "Invalid debug level.")
+	require(c, level >= 0 && level < float64(len(logLevels)), "Invalid debug level.")
 	const longest = 1024
 	var words []string
 	for _, arg := range c.Args[1:] {
@@ -167,16 +172,16 @@ func sha1Hex(c lua.Call) []lua.Value {
 	require(c, len(c.Args) == 1, "wrong number of arguments")
 	text, _ := lua.ToString(c.Arg(1))
 	c.Reserve(len(text))
-	return lua.Values(lua.String(digest([]byte(text))))
+	return c.Return(lua.String(digest([]byte(text))))
 }
 
 func replyMaker(name string, spell func(string) string) lua.Builtin {
 	return func(c lua.Call) []lua.Value {
-		text, isString := c.Arg(1).(lua.String)
+		text, isString := c.Arg(1).AsString()
 		if !isString || len(c.Args) > 1 {
-			return lua.Values(errorReply("ERR wrong number or type of arguments"))
+			return c.Return(errorReply("ERR wrong number or type of arguments"))
 		}
-		return lua.Values(lua.NewRecord(name, lua.String(spell(string(text)))))
+		return c.Return(lua.NewRecord(name, lua.String(spell(text))))
 	}
 }
 

@@ -17,8 +17,8 @@ func (l *libraries) register(c lua.Call) []lua.Value {
 		var ok bool
 		f.name, ok = lua.ToString(c.Arg(1))
 		require(c, ok, "first argument to redis.register_function must be a string")
-		f.code, ok = c.Arg(2).(*lua.Function)
-		require(c, ok, "second argument to redis.register_function must be a function")
+		f.code = c.Arg(2).Function()
+		require(c, f.code != nil, "second argument to redis.register_function must be a function")
 	}
 	key := strings.ToLower(f.name)
 	require(c, validName.MatchString(f.name), badName)
@@ -28,8 +28,8 @@ func (l *libraries) register(c lua.Call) []lua.Value {
 }
 
 func (f *function) readNamedArguments(c lua.Call) {
-	arguments, ok := c.Arg(1).(*lua.Table)
-	require(c, ok, "calling redis.register_function with a single argument is only applicable to Lua table "+
+	arguments := c.Arg(1).Table()
+	require(c, arguments != nil, "calling redis.register_function with a single argument is only applicable to Lua table "+
 		"(representing named arguments).")
 	named := false
 	for key, v := range arguments.All() {
@@ -42,12 +42,12 @@ func (f *function) readNamedArguments(c lua.Call) {
 			require(c, isText, "description argument given to redis.register_function must be a string")
 			f.description = lua.String(text)
 		case "callback":
-			f.code, ok = v.(*lua.Function)
-			require(c, ok, "callback argument given to redis.register_function must be a function")
+			f.code = v.Function()
+			require(c, f.code != nil, "callback argument given to redis.register_function must be a function")
 		case "flags":
-			names, ok := v.(*lua.Table)
-			require(c, ok, "flags argument to redis.register_function must be a table representing function flags")
-			for i := 1; names.At(i) != nil; i++ {
+			names := v.Table()
+			require(c, names != nil, "flags argument to redis.register_function must be a table representing function flags")
+			for i := 1; !names.At(i).IsNil(); i++ {
 				require(c, f.flags.add(strings.ToLower(lua.Describe(names.At(i)))), "unknown flag given")
 			}
 		default:

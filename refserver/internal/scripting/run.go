@@ -45,19 +45,23 @@ type run struct {
 	hasSlot bool
 }
 
-// splitArguments parts the keys from the other arguments.
-func splitArguments(count int64, words [][]byte) (keys, args *lua.Table, err error) {
+func checkKeyCount(count int64, words [][]byte) error {
 	if count > int64(len(words)) {
-		return nil, nil, engine.Error("ERR Number of keys can't be greater than number of args")
+		return engine.Error("ERR Number of keys can't be greater than number of args")
 	}
 	if count < 0 {
-		return nil, nil, engine.Error("ERR Number of keys can't be negative")
+		return engine.Error("ERR Number of keys can't be negative")
 	}
+	return nil
+}
+
+// splitArguments parts the keys from the other arguments.
+func splitArguments(m *lua.Machine, count int64, words [][]byte) (keys, args lua.Value) {
 	values := make([]lua.Value, len(words))
 	for i, word := range words {
-		values[i] = lua.String(word)
+		values[i] = lua.Copy(m, word)
 	}
-	return lua.NewList(values[:count:count]...), lua.NewList(values[count:]...), nil
+	return lua.NewList(values[:count]...).Value(), lua.NewList(values[count:]...).Value()
 }
 
 // execute runs a program and writes its reply.
@@ -77,12 +81,15 @@ func (h *host) execute(c *engine.Call, p *program, m *lua.Machine, args ...lua.V
 	h.running = r
 	h.client.Caller, h.client.DB, h.client.Withheld = c.Client.Principal(), c.DB, c.Client.Withheld
 	h.client.SetProtocol(2)
-	defer func() { h.running, h.client.Caller = nil, nil }()
+	defer func() {
+		h.running, h.client.Caller = nil, nil
+		clear(h.request[:])
+	}()
 
 	mark := c.Reply.Mark()
 	var result lua.Value
 	err := m.Run(h.checkProgress, func() {
-		if results := m.Call(p.code, args...); len(results) > 0 {
+		if results := m.Call(p.code.Value(), args...); len(results) > 0 {
 			result = results[0]
 		}
 		replyWriter{m, c.Reply, h.client.Protocol() == 3}.write(result, 0)
@@ -91,10 +98,10 @@ func (h *host) execute(c *engine.Call, p *program, m *lua.Machine, args ...lua.V
 	if failure, raised := errors.AsType[*lua.Error](err); raised {
 		result = failure.Value
 		err = engine.DataError(fmt.Sprintf("%s script: %s, on %s:%d.", errorText(result), p.name, failure.Source, failure.Line))
-	} else if text, returned := field[lua.String](result, "err"); returned && err == nil {
+	} else if text, returned := field(result, "err").AsString(); returned && err == nil {
 		err = engine.DataError(text)
 	}
-	if counted, _ := field[lua.Bool](result, countedField); counted && err != nil {
+	if err != nil && field(result, countedField).Kind() == lua.TrueKind {
 		c.Command.Stats.Failed++
 		c.Reply.Rewind(mark)
 		c.Reply.Error(err)
@@ -105,10 +112,10 @@ func (h *host) execute(c *engine.Call, p *program, m *lua.Machine, args ...lua.V
 
 // errorText gives an error that was raised its code.
 func errorText(raised lua.Value) string {
-	if text, isReply := field[lua.String](raised, "err"); isReply {
-		return string(text)
+	if text, isReply := field(raised, "err").AsString(); isReply {
+		return text
 	}
-	if _, isTable := raised.(*lua.Table); isTable {
+	if raised.Table() != nil {
 		return "ERR unknown error"
 	}
 	return "ERR " + lua.Describe(raised)

@@ -15,15 +15,17 @@ type host struct {
 	scripts   scriptCache
 	libraries libraries
 	// client is who a script's commands come from.
-	client  *engine.Client
-	replies *replyReader
+	client *engine.Client
+	// request and words save most commands of a script their allocations.
+	request [16][]byte
+	words   [1024]byte
 	running *run
 	// busyMillis is how long a script runs before other clients are told so.
 	busyMillis int64
 }
 
 var part = engine.NewPart(func(s *engine.Server) *host {
-	h := &host{server: s, client: s.NewLocalClient(), replies: newReplyReader()}
+	h := &host{server: s, client: s.NewLocalClient()}
 	h.client.Set(engine.Script, true)
 	h.libraries.host = h
 	snapshot.Part.Of(s).Libraries = &h.libraries
@@ -46,7 +48,7 @@ var part = engine.NewPart(func(s *engine.Server) *host {
 func newSandbox(redis *lua.Table) *lua.Machine {
 	m := lua.New()
 	extras.Open(m.Globals)
-	m.Globals.SetField("redis", redis)
+	m.Globals.SetField("redis", redis.Value())
 	m.Globals.SetField("pcall", lua.NewFunction("pcall", pcall))
 	seal(m.Globals)
 	return m
@@ -57,7 +59,7 @@ func seal(t *lua.Table) {
 	t.SetMetatable(lua.NewRecord("__index", lua.NewFunction("?", func(c lua.Call) []lua.Value {
 		c.Errorf("Script attempted to access nonexistent global variable '%s'", lua.Describe(c.Arg(2)))
 		return nil
-	})))
+	})).Table())
 	t.Freeze()
 }
 
@@ -65,17 +67,17 @@ func seal(t *lua.Table) {
 func pcall(c lua.Call) []lua.Value {
 	results := lua.PCall(c)
 	if !lua.Truth(results[0]) {
-		if text, isError := field[lua.String](results[1], "err"); isError {
+		if text := field(results[1], "err"); text.Kind() == lua.StringKind {
 			results[1] = text
 		}
 	}
 	return results
 }
 
-// field returns a field of one type, if v is a table that has it.
-func field[T lua.Value](v lua.Value, name string) (value T, found bool) {
-	if t, isTable := v.(*lua.Table); isTable {
-		value, found = t.Field(name).(T)
+// field returns nil unless v is a table.
+func field(v lua.Value, name string) lua.Value {
+	if t := v.Table(); t != nil {
+		return t.Field(name)
 	}
-	return value, found
+	return lua.Nil()
 }

@@ -25,19 +25,19 @@ var bitFunctions = map[string]lua.Builtin{
 
 // word returns an argument rounded, and modulo 2^32: the sum leaves that in its low bits.
 func word(c lua.Call, n int) uint32 {
-	return uint32(math.Float64bits(float64(c.Number(n)) + 3<<51))
+	return uint32(math.Float64bits(c.Number(n) + 3<<51))
 }
 
-func signed(x uint32) []lua.Value {
-	return lua.Values(lua.Number(int32(x)))
+func signed(c lua.Call, x uint32) []lua.Value {
+	return c.Return(lua.Number(int32(x)))
 }
 
 func unary(op func(uint32) uint32) lua.Builtin {
-	return func(c lua.Call) []lua.Value { return signed(op(word(c, 1))) }
+	return func(c lua.Call) []lua.Value { return signed(c, op(word(c, 1))) }
 }
 
 func shift(op func(x uint32, by int) uint32) lua.Builtin {
-	return func(c lua.Call) []lua.Value { return signed(op(word(c, 1), int(word(c, 2)%32))) }
+	return func(c lua.Call) []lua.Value { return signed(c, op(word(c, 1), int(word(c, 2)%32))) }
 }
 
 func folded(op func(x, y uint32) uint32) lua.Builtin {
@@ -46,7 +46,7 @@ func folded(op func(x, y uint32) uint32) lua.Builtin {
 		for n := 2; n <= len(c.Args); n++ {
 			x = op(x, word(c, n))
 		}
-		return signed(x)
+		return signed(c, x)
 	}
 }
 
@@ -60,5 +60,5 @@ func toHex(c lua.Call) []lua.Value {
 	if digits < 0 {
 		layout, digits = "%08X", -digits
 	}
-	return lua.Values(lua.String(fmt.Sprintf(layout, word(c, 1))[all-min(digits, all):]))
+	return c.Return(lua.String(fmt.Sprintf(layout, word(c, 1))[all-min(digits, all):]))
 }

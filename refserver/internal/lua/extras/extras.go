@@ -9,35 +9,33 @@ const maxNesting = 8000
 
 // Open adds the libraries to a table of globals.
 func Open(globals *lua.Table) {
-	globals.SetField("bit", lua.NewLibrary(bitFunctions))
-	globals.SetField("cjson", newJSONLibrary())
-	globals.SetField("cmsgpack", newMessagePackLibrary())
-	globals.SetField("struct", lua.NewLibrary(structFunctions))
+	globals.SetField("bit", lua.NewLibrary(bitFunctions).Value())
+	globals.SetField("cjson", newJSONLibrary().Value())
+	globals.SetField("cmsgpack", newMessagePackLibrary().Value())
+	globals.SetField("struct", lua.NewLibrary(structFunctions).Value())
 }
 
 // shape returns how many keys a table has and, if all are positive integers, the greatest.
 func shape(m *lua.Machine, t *lua.Table) (count, greatest int, positional bool) {
 	positional = true
 	for key := range t.All() {
-		n, _ := key.(lua.Number)
-		positional = positional && n >= 1 && lua.Number(n.Int()) == n
-		count, greatest = count+1, max(greatest, int(n.Int()))
+		n, isNumber := key.AsNumber()
+		whole := lua.Int(n)
+		positional = positional && isNumber && n >= 1 && float64(whole) == n
+		count, greatest = count+1, max(greatest, int(whole))
 	}
 	m.Spend(count)
 	return count, greatest, positional
 }
 
-// packInt returns the low bytes of n. Beyond eight they are zero.
-func packInt(n uint64, size int, bigEndian bool) string {
-	packed := make([]byte, size)
-	for i := range packed {
-		place := i
+// packInt writes the low bytes of n. Beyond eight they are zero.
+func packInt(out *lua.Buffer, n uint64, size int, bigEndian bool) {
+	for i := range size {
 		if bigEndian {
-			place = size - 1 - i
+			i = size - 1 - i
 		}
-		packed[place] = byte(n >> (8 * i))
+		out.AddByte(byte(n >> (8 * i)))
 	}
-	return string(packed)
 }
 
 func unpackUint(packed string, bigEndian bool) (n uint64) {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/respgauge/respgauge/refserver/internal/lua"
 )
@@ -27,7 +26,7 @@ func newJSONLibrary() *lua.Table {
 	library := lua.NewLibrary(map[string]lua.Builtin{
 		"encode": o.encode,
 		"decode": o.decode,
-		"new":    func(lua.Call) []lua.Value { return lua.Values(newJSONLibrary()) },
+		"new":    func(c lua.Call) []lua.Value { return c.Return(newJSONLibrary().Value()) },
 
 		"encode_max_depth":        settings(numeric(&o.encodeDepth, 1, math.MaxInt32)),
 		"decode_max_depth":        settings(numeric(&o.decodeDepth, 1, math.MaxInt32)),
@@ -38,7 +37,7 @@ func newJSONLibrary() *lua.Table {
 		"encode_sparse_array": settings(toggle(&o.convertSparse),
 			numeric(&o.sparseRatio, 0, math.MaxInt32), numeric(&o.sparseSafe, 0, math.MaxInt32)),
 	})
-	library.SetField("null", lua.Null{})
+	library.SetField("null", lua.Null())
 	library.SetField("_NAME", lua.String("cjson"))
 	library.SetField("_VERSION", lua.String("2.1.0"))
 	return library
@@ -68,7 +67,7 @@ func numeric(value *int, low, high int) setting {
 
 func toggle(value *string, others ...string) setting {
 	return func(c lua.Call, n int) lua.Value {
-		wanted := map[lua.Value]string{lua.Bool(true): "on", lua.Bool(false): "off"}[c.Arg(n)]
+		wanted := map[lua.Kind]string{lua.TrueKind: "on", lua.FalseKind: "off"}[c.Arg(n).Kind()]
 		if wanted == "" {
 			wanted = c.StringOr(n, *value)
 		}
@@ -91,43 +90,58 @@ func (o *jsonOptions) encode(c lua.Call) []lua.Value {
 	c.Require(len(c.Args) == 1, 1, "expected 1 argument")
 	e := jsonEncoder{c.Machine, o, c.NewBuffer()}
 	e.value(c.Arg(1), 0)
-	return lua.Values(e.out.Value())
+	return c.Return(e.out.Value())
 }
 
-var jsonEscaper = func() *strings.Replacer {
-	pairs := []string{`"`, `\"`, `\`, `\\`, "/", `\/`, "\b", `\b`, "\f", `\f`, "\n", `\n`, "\r", `\r`, "\t", `\t`, "\x7f", `\u007f`}
+// jsonEscapes is empty for a byte that stands for itself.
+var jsonEscapes = func() [256]string {
+	escapes := [256]string{'"': `\"`, '\\': `\\`, '/': `\/`, '\b': `\b`, '\f': `\f`, '\n': `\n`, '\r': `\r`, '\t': `\t`, 0x7f: `\u007f`}
 	for control := range ' ' {
-		pairs = append(pairs, string(control), fmt.Sprintf(`\u%04x`, control))
+		if escapes[control] == "" {
+			escapes[control] = fmt.Sprintf(`\u%04x`, control)
+		}
 	}
-	return strings.NewReplacer(pairs...)
+	return escapes
 }()
 
 func (e jsonEncoder) value(v lua.Value, depth int) {
-	switch v := v.(type) {
-	case nil, lua.Null:
+	e.Spend(1)
+	switch v.Kind() {
+	case lua.NilKind, lua.NullKind:
 		e.out.Add("null")
-	case lua.Bool:
+	case lua.FalseKind, lua.TrueKind:
 		e.out.Add(lua.Describe(v))
-	case lua.Number:
+	case lua.NumberKind:
 		e.number(v)
-	case lua.String:
-		// Escapes make a string up to six times as long, so the limit is met piece by piece.
-		const piece = 1 << 16
-		for e.out.Add(`"`); v != ""; v = v[min(piece, len(v)):] {
-			e.out.Add(jsonEscaper.Replace(string(v[:min(piece, len(v))])))
-		}
-		e.out.Add(`"`)
-	case *lua.Table:
-		e.table(v, depth+1)
+	case lua.StringKind:
+		e.quote(v)
+	case lua.TableKind:
+		e.table(v.Table(), depth+1)
 	default:
 		e.Errorf("Cannot serialise %s: type not supported", lua.TypeName(v))
 	}
 }
 
-func (e jsonEncoder) number(n lua.Number) {
-	switch isNaN := math.IsNaN(float64(n)); {
-	case !isNaN && !math.IsInf(float64(n), 0):
-		e.out.Add(n.Format(e.precision))
+func (e jsonEncoder) quote(v lua.Value) {
+	text, _ := v.AsString()
+	e.out.AddByte('"')
+	written := 0
+	for i := range len(text) {
+		if escape := jsonEscapes[text[i]]; escape != "" {
+			e.out.Add(text[written:i])
+			e.out.Add(escape)
+			written = i + 1
+		}
+	}
+	e.out.Add(text[written:])
+	e.out.AddByte('"')
+}
+
+func (e jsonEncoder) number(v lua.Value) {
+	n, _ := v.AsNumber()
+	switch isNaN := math.IsNaN(n); {
+	case !isNaN && !math.IsInf(n, 0):
+		e.out.AddNumber(n, e.precision)
 	case e.encodeInvalid == "off":
 		e.Errorf("Cannot serialise number: must not be NaN or Inf")
 	case e.encodeInvalid == "null":
@@ -135,7 +149,7 @@ func (e jsonEncoder) number(n lua.Number) {
 	case isNaN:
 		e.out.Add("nan")
 	default:
-		e.out.Add(lua.Describe(n))
+		e.out.Add(lua.Describe(v))
 	}
 }
 
@@ -149,37 +163,40 @@ func (e jsonEncoder) table(t *lua.Table, depth int) {
 			e.Errorf("Cannot serialise table: excessively sparse array")
 		}
 	}
-	if !isArray || count == 0 {
+	if count == 0 {
+		e.out.Add("{}")
+		return
+	}
+	if !isArray {
 		e.object(t, depth)
 		return
 	}
-	separator := "["
+	separator := byte('[')
 	for i := range length {
-		e.out.Add(separator)
+		e.out.AddByte(separator)
 		e.value(t.At(i+1), depth)
-		separator = ","
+		separator = ','
 	}
-	e.out.Add("]")
+	e.out.AddByte(']')
 }
 
 func (e jsonEncoder) object(t *lua.Table, depth int) {
-	e.out.Add("{")
-	separator := ""
+	separator := byte('{')
 	for key, v := range t.All() {
-		e.out.Add(separator)
-		switch key := key.(type) {
-		case lua.String:
-			e.value(key, depth)
-		case lua.Number:
-			e.out.Add(`"`)
+		e.out.AddByte(separator)
+		switch key.Kind() {
+		case lua.StringKind:
+			e.quote(key)
+		case lua.NumberKind:
+			e.out.AddByte('"')
 			e.number(key)
-			e.out.Add(`"`)
+			e.out.AddByte('"')
 		default:
 			e.Errorf("Cannot serialise %s: table key must be a number or string", lua.TypeName(key))
 		}
-		e.out.Add(":")
+		e.out.AddByte(':')
 		e.value(v, depth)
-		separator = ","
+		separator = ','
 	}
-	e.out.Add("}")
+	e.out.AddByte('}')
 }

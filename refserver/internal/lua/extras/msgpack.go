@@ -51,12 +51,13 @@ func packMessages(c lua.Call) []lua.Value {
 	for _, v := range c.Args {
 		p.value(v, 0)
 	}
-	return lua.Values(p.out.Value())
+	return c.Return(p.out.Value())
 }
 
 // put writes a marker and a number of so many bytes.
 func (p packer) put(marker int, n uint64, size int) {
-	p.out.Add(string([]byte{byte(marker)}), packInt(n, size, true))
+	p.out.AddByte(byte(marker))
+	packInt(p.out, n, size, true)
 }
 
 // putSized writes the narrowest form that holds n, from the one of so many bytes.
@@ -77,27 +78,32 @@ func (p packer) putLength(length, fixed, limit, sized, size int) {
 }
 
 func (p packer) value(v lua.Value, depth int) {
-	switch v := v.(type) {
-	case lua.Bool:
-		p.put(map[lua.Bool]int{false: falseMarker, true: trueMarker}[v], 0, 0)
-	case lua.Number:
-		p.number(v)
-	case lua.String:
-		p.putLength(len(v), fixString, 32, string8, 1)
-		p.out.Add(string(v))
-	case *lua.Table:
-		p.table(v, depth)
+	p.Spend(1)
+	switch v.Kind() {
+	case lua.FalseKind:
+		p.put(falseMarker, 0, 0)
+	case lua.TrueKind:
+		p.put(trueMarker, 0, 0)
+	case lua.NumberKind:
+		n, _ := v.AsNumber()
+		p.number(n)
+	case lua.StringKind:
+		text, _ := v.AsString()
+		p.putLength(len(text), fixString, 32, string8, 1)
+		p.out.Add(text)
+	case lua.TableKind:
+		p.table(v.Table(), depth)
 	default:
 		p.put(nilMarker, 0, 0)
 	}
 }
 
-func (p packer) number(n lua.Number) {
-	switch whole := n.Int(); {
-	case lua.Number(whole) != n && lua.Number(float32(n)) == n:
+func (p packer) number(n float64) {
+	switch whole := lua.Int(n); {
+	case float64(whole) != n && float64(float32(n)) == n:
 		p.put(float32Mark, uint64(math.Float32bits(float32(n))), 4)
-	case lua.Number(whole) != n:
-		p.put(float64Mark, math.Float64bits(float64(n)), 8)
+	case float64(whole) != n:
+		p.put(float64Mark, math.Float64bits(n), 8)
 	case -32 <= whole && whole < fixMap:
 		p.put(int(whole), 0, 0)
 	case whole > 0:
@@ -157,7 +163,7 @@ func unpackMessages(c lua.Call, limit, offset int) (values []lua.Value) {
 	if offset = len(packed) - len(u.rest); u.rest == "" {
 		offset = -1
 	}
-	return append(lua.Values(lua.Number(offset)), values...)
+	return append([]lua.Value{lua.Number(offset)}, values...)
 }
 
 func (u *unpacker) take(size int) (taken string) {
@@ -186,7 +192,7 @@ func (u *unpacker) value(depth int) lua.Value {
 	case marker < nilMarker:
 		return lua.String(u.take(marker - fixString))
 	case marker == nilMarker:
-		return nil
+		return lua.Nil()
 	case marker == falseMarker || marker == trueMarker:
 		return lua.Bool(marker == trueMarker)
 	case marker == float32Mark:
@@ -206,15 +212,15 @@ func (u *unpacker) value(depth int) lua.Value {
 		return lua.Number(int64(u.uint(1 << (marker - uint8Marker))))
 	}
 	u.Errorf("Bad data format in input.")
-	return nil
+	return lua.Nil()
 }
 
 func (u *unpacker) list(length, depth int) lua.Value {
-	var values []lua.Value
-	for range length {
-		values = append(values, u.value(depth+1))
+	t := &lua.Table{}
+	for i := range length {
+		t.Set(lua.Number(i+1), u.value(depth+1))
 	}
-	return lua.NewList(values...)
+	return t.Value()
 }
 
 func (u *unpacker) pairs(count, depth int) lua.Value {
@@ -222,5 +228,5 @@ func (u *unpacker) pairs(count, depth int) lua.Value {
 	for range count {
 		u.Store(t, u.value(depth+1), u.value(depth+1))
 	}
-	return t
+	return t.Value()
 }

@@ -61,7 +61,9 @@ func fields(c lua.Call) iter.Seq[field] {
 					c.Errorf("integral size %d is larger than limit of %d", size, widestInt)
 				}
 			default:
-				c.Require(isData, 1, fmt.Sprintf("invalid format option '%c'", f.letter))
+				if !isData {
+					c.Require(false, 1, fmt.Sprintf("invalid format option '%c'", f.letter))
+				}
 			}
 			if f.size = size; isData && !yield(f) {
 				return
@@ -85,38 +87,41 @@ func structSize(c lua.Call) []lua.Value {
 		c.Require(f.letter != 'c' || f.size > 0, 1, "option 'c0' has no fixed size")
 		size += f.padding(size) + f.size
 	}
-	return lua.Values(lua.Number(size))
+	return c.Return(lua.Number(size))
 }
 
 func packStruct(c lua.Call) []lua.Value {
 	out, n := c.NewBuffer(), 2
 	for f := range fields(c) {
-		out.Add(strings.Repeat("\x00", f.padding(out.Len())), f.pack(c, n))
+		packInt(out, 0, f.padding(out.Len()), false)
+		f.pack(out, c, n)
 		if f.letter != 'x' {
 			n++
 		}
 	}
-	return lua.Values(out.Value())
+	return c.Return(out.Value())
 }
 
-func (f field) pack(c lua.Call, n int) string {
+func (f field) pack(out *lua.Buffer, c lua.Call, n int) {
 	switch f.letter {
 	case 'x':
-		return "\x00"
+		out.AddByte(0)
 	case 's':
-		return c.String(n) + "\x00"
+		out.Add(c.String(n))
+		out.AddByte(0)
 	case 'c':
 		text := c.String(n)
-		if c.Require(len(text) >= f.size, n+1, "string too short"); f.size == 0 {
-			return text
+		if c.Require(len(text) >= f.size, n+1, "string too short"); f.size > 0 {
+			text = text[:f.size]
 		}
-		return text[:f.size]
+		out.Add(text)
 	case 'f':
-		return packInt(uint64(math.Float32bits(float32(c.Number(n)))), f.size, f.bigEndian)
+		packInt(out, uint64(math.Float32bits(float32(c.Number(n)))), f.size, f.bigEndian)
 	case 'd':
-		return packInt(math.Float64bits(float64(c.Number(n))), f.size, f.bigEndian)
+		packInt(out, math.Float64bits(c.Number(n)), f.size, f.bigEndian)
+	default:
+		packInt(out, lua.Uint(c.Number(n)), f.size, f.bigEndian)
 	}
-	return packInt(c.Number(n).Uint(), f.size, f.bigEndian)
 }
 
 // unpackStruct ends its results with the position of the first byte that it left.
@@ -149,7 +154,7 @@ func unpackStruct(c lua.Call) (values []lua.Value) {
 func popLength(c lua.Call, values []lua.Value) (rest []lua.Value, length int) {
 	if last := len(values) - 1; last >= 0 {
 		if n, isNumber := lua.ToNumber(values[last]); isNumber {
-			return values[:last], int(n.Int())
+			return values[:last], int(lua.Int(n))
 		}
 	}
 	c.Errorf("format 'c0' needs a previous size")
