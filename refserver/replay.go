@@ -54,7 +54,6 @@ func Replay(ctx context.Context, databases int, load func(ReplayServer) error) e
 	core.Do(func() {
 		err = core.WhileLoading(func() error { return load(replayer{core, core.NewLocalClient()}) })
 	})
-	core.Keys.Expiry = keyspace.KeepExpired // Whoever reads the keys judges what has expired.
 	return cmp.Or(ctx.Err(), err)
 }
 
@@ -65,7 +64,7 @@ type replayer struct {
 }
 
 func (r replayer) db(id int) *keyspace.DB {
-	return r.core.Keys.DBs()[id]
+	return r.core.Keys.DBs()[id].For(keyspace.KeepExpired) // Whoever reads the keys judges what has expired.
 }
 
 func (r replayer) Run(db int, args [][]byte) error {

@@ -26,7 +26,7 @@ func setMode(core *engine.Server, asSentinel bool) error {
 	if asSentinel {
 		return sentinel.Attach(core)
 	}
-	if len(core.Config.Lines("sentinel")) > 0 {
+	if len(core.Config.Sentinel) > 0 {
 		return errors.New("the configuration is a sentinel's: run `respgauge sentinel`, or add --sentinel")
 	}
 	return nil

@@ -45,7 +45,7 @@ func Serve(process Process) error {
 	if err != nil {
 		return err
 	}
-	daemonize := cfg.Bool("daemonize")
+	daemonize := cfg.Daemonize
 	if daemonize && os.Getenv(daemonMark) == "" {
 		return startDaemon(process.Args)
 	}
@@ -70,19 +70,15 @@ func obey(core *engine.Server, signals <-chan os.Signal) {
 		case <-core.Context().Done():
 			return
 		case signal := <-signals:
-			directive := "shutdown-on-sigterm"
-			if signal == os.Interrupt {
-				directive = "shutdown-on-sigint"
-			}
 			core.Log.Info("shutting down", "signal", signal)
 			// A busy script holds up one shutdown, and must not hold up the next.
-			go core.StopAs(directive) //nolint:errcheck // The engine logs the cause.
+			go core.StopOn(signal) //nolint:errcheck // The engine logs the cause.
 		}
 	}
 }
 
 func keepPIDFile(core *engine.Server) {
-	name := core.Config.String("pidfile")
+	name := core.Config.PIDFile
 	if name == "" {
 		return
 	}

@@ -22,7 +22,7 @@ var logLevels = map[string]slog.Level{
 }
 
 func newEngine(cfg *config.Config, asSentinel bool, log io.Writer, version string) (*engine.Server, error) {
-	if name := cfg.String("logfile"); name != "" {
+	if name := cfg.LogFile; name != "" {
 		log = logFile(cfg.Path(name))
 		if _, err := log.Write(nil); err != nil {
 			return nil, fmt.Errorf("logfile: %w", err)
@@ -32,7 +32,7 @@ func newEngine(cfg *config.Config, asSentinel bool, log io.Writer, version strin
 		log = io.Discard
 	}
 	var level slog.LevelVar
-	cfg.Follow(func() { level.Set(logLevels[cfg.String("loglevel")]) }, "loglevel")
+	cfg.Follow(func() { level.Set(logLevels[cfg.LogLevel]) }, "loglevel")
 	core, err := engine.New(cfg, slog.New(slog.NewTextHandler(log, &slog.HandlerOptions{Level: &level})), handlers())
 	if err != nil {
 		return nil, err
@@ -44,7 +44,7 @@ func newEngine(cfg *config.Config, asSentinel bool, log io.Writer, version strin
 func startEngine(core *engine.Server) (addrs []string, err error) {
 	core.Hooks.Started = append(core.Hooks.Started, func() error {
 		addrs = core.Addrs()
-		core.Log.Info("Ready to accept connections", "on", strings.Join(addrs, " "), "dir", core.Config.String("dir"))
+		core.Log.Info("Ready to accept connections", "on", strings.Join(addrs, " "), "dir", core.Config.Dir)
 		return nil
 	})
 	err = core.Start()

@@ -25,7 +25,6 @@ var part = engine.NewPart(func(s *engine.Server) *directory {
 	d := &directory{server: s}
 	d.adopt(map[string]*user{})
 	s.Auth = d
-	s.Config.Honour("user", "aclfile")
 	s.Config.OnChange(func() error {
 		d.applyRequirepass(d.standard)
 		return nil
@@ -52,7 +51,7 @@ func (d *directory) names() []string {
 
 func (d *directory) grammar() grammar {
 	return grammar{
-		allChannels: d.server.Config.String("acl-pubsub-default") == "allchannels",
+		allChannels: d.server.Config.ACLPubSubDefault == "allchannels",
 		// Rules know a renamed command by its first name.
 		command: func(name string) *catalog.Command {
 			if added := d.server.Command(name); added != nil && added.Name == name {
@@ -76,7 +75,7 @@ func (d *directory) adopt(users map[string]*user) {
 
 func (d *directory) applyRequirepass(u *user) {
 	u.noPassword, u.hashes = true, nil
-	if password := d.server.Config.String("requirepass"); password != "" {
+	if password := d.server.Config.RequirePass; password != "" {
 		u.addHash(hashOf([]byte(password)))
 	}
 }

@@ -18,7 +18,7 @@ const errNoFile = engine.Error("ERR This Redis instance is not configured to use
 
 // path returns the ACL file, or "" if there is none.
 func (d *directory) path() string {
-	if name := d.server.Config.String("aclfile"); name != "" {
+	if name := d.server.Config.ACLFile; name != "" {
 		return d.server.Path(name)
 	}
 	return ""
@@ -27,7 +27,7 @@ func (d *directory) path() string {
 // loadAtStart reads the users from the ACL file or from the user directives.
 func (d *directory) loadAtStart() error {
 	cfg := d.server.Config
-	declarations := cfg.Lines("user")
+	declarations := cfg.User
 	if d.path() != "" {
 		if len(declarations) > 0 {
 			return errors.New("aclfile and user directives cannot be combined; move the users into the ACL file")
@@ -47,7 +47,7 @@ func (d *directory) loadAtStart() error {
 
 // checkRequirepass refuses to start open to all when a password was asked for.
 func (d *directory) checkRequirepass() error {
-	if d.server.Config.String("requirepass") != "" && !d.Required() {
+	if d.server.Config.RequirePass != "" && !d.Required() {
 		return errors.New("requirepass is set, but the default user is declared with nopass; remove one of the two")
 	}
 	return nil

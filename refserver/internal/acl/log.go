@@ -19,7 +19,6 @@ const (
 // denialLog is ACL LOG.
 type denialLog struct {
 	entries []*logEntry // the latest last
-	maxLen  int64
 	nextID  int64
 	totals  [reasons]int64
 }
@@ -38,7 +37,6 @@ type incident struct {
 }
 
 func (l *denialLog) attach(s *engine.Server) {
-	s.Config.FollowInt("acllog-max-len", &l.maxLen)
 	s.Hooks.ResetStats = append(s.Hooks.ResetStats, func() { clear(l.totals[:]) })
 	s.AddInfo("Stats", func(info *engine.Info) {
 		for r, name := range [reasons]string{"auth", "cmd", "key", "channel"} {
@@ -64,7 +62,7 @@ func (l *denialLog) record(c *engine.Call, username string, d *denial) {
 	entry.count++
 	entry.updated, entry.client = c.Now(), c.Client.Principal().String()
 	l.entries = append(l.entries, entry)
-	l.entries = l.entries[max(int64(len(l.entries))-l.maxLen, 0):]
+	l.entries = l.entries[max(int64(len(l.entries))-c.Server.Config.ACLLogMaxLen, 0):]
 }
 
 // clip copies, so that the rest of a long name can be freed.

@@ -57,7 +57,7 @@ func configSet(c *engine.Call) error {
 	for pair := range slices.Chunk(c.Args, 2) {
 		settings = append(settings, config.Setting{Name: string(pair[0]), Value: string(pair[1])})
 	}
-	if err := c.Server.Config.Update(settings, c.Client.Enabled("enable-protected-configs")); err != nil {
+	if err := c.Server.Config.Update(settings, c.Client.Enabled(c.Server.Config.EnableProtectedConfigs)); err != nil {
 		return err
 	}
 	c.Reply.OK()

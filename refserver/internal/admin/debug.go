@@ -93,10 +93,7 @@ func debugSetActiveExpire(c *engine.Call) error {
 // debugObject also finds a key that has expired and is still stored.
 func debugObject(c *engine.Call) error {
 	const payloadFrame = 1 + rdb.PayloadFooterSize // the type and the footer
-	keys := c.Server.Keys
-	defer func(was keyspace.ExpiryMode) { keys.Expiry = was }(keys.Expiry)
-	keys.Expiry = keyspace.KeepExpired
-	item, found := c.DB.Peek(c.Args[0])
+	item, found := c.DB.For(keyspace.KeepExpired).Peek(c.Args[0])
 	if !found {
 		return engine.ErrNoSuchKey
 	}

@@ -49,9 +49,9 @@ func serverInfo(s *engine.Server, i *engine.Info) {
 	const day = 24 * time.Hour
 	uptime := max(s.Now().Sub(s.Started), 0)
 	executable, _ := os.Executable()
-	port := s.Config.Int("port")
+	port := s.Config.Port
 	if port == 0 {
-		port = s.Config.Int("tls-port")
+		port = s.Config.TLSPort
 	}
 	i.Text("redis_version", engine.Version)
 	i.Text("respgauge_version", s.Release)
@@ -69,8 +69,8 @@ func serverInfo(s *engine.Server, i *engine.Info) {
 	i.Int("server_time_usec", s.Now().UnixMicro())
 	i.Int("uptime_in_seconds", int64(uptime/time.Second))
 	i.Int("uptime_in_days", int64(uptime/day))
-	i.Int("hz", s.Config.Int("hz"))
-	i.Int("configured_hz", s.Config.Int("hz"))
+	i.Int("hz", s.Config.Hz)
+	i.Int("configured_hz", s.Config.Hz)
 	i.Int("lru_clock", lruClock(s.Now()))
 	i.Text("executable", executable)
 	i.Text("config_file", s.Config.File)
@@ -99,7 +99,7 @@ func clientsInfo(s *engine.Server, i *engine.Info) {
 	}
 	i.Int("connected_clients", connected)
 	i.Default("cluster_connections", "0")
-	i.Int("maxclients", s.Config.Int("maxclients"))
+	i.Int("maxclients", s.Config.MaxClients)
 	i.Int("client_recent_max_input_buffer", mostInput)
 	i.Int("client_recent_max_output_buffer", mostOutput)
 	i.Int("blocked_clients", blocked)
@@ -171,7 +171,7 @@ func errorStatsInfo(s *engine.Server, i *engine.Info) {
 }
 
 func latencyStatsInfo(s *engine.Server, i *engine.Info) {
-	if !s.Config.Bool("latency-tracking") {
+	if !s.Config.LatencyTracking {
 		return
 	}
 	for _, command := range s.AllCommands() {
@@ -179,7 +179,7 @@ func latencyStatsInfo(s *engine.Server, i *engine.Info) {
 			continue
 		}
 		var figures []string
-		for _, word := range s.Config.Words("latency-tracking-info-percentiles") {
+		for _, word := range s.Config.LatencyTrackingInfoPercentiles {
 			percentile, _ := strconv.ParseFloat(word, 64)
 			nanos := command.Stats.Latency.ValueAtPercentile(percentile)
 			figures = append(figures, fmt.Sprintf("p%s=%.3f", word, float64(nanos)/1000))

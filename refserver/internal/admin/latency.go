@@ -91,7 +91,7 @@ func latencyGraph(c *engine.Call) error {
 func latencyDoctor(c *engine.Call) error {
 	events := c.Server.Spikes()
 	switch {
-	case len(events) == 0 && c.Server.Config.Int("latency-monitor-threshold") == 0:
+	case len(events) == 0 && c.Server.Config.LatencyMonitorThreshold == 0:
 		c.Reply.Verbatim("Latency monitoring is disabled. CONFIG SET latency-monitor-threshold <milliseconds> turns it on.\n")
 		return nil
 	case len(events) == 0:

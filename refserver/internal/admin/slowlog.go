@@ -24,9 +24,8 @@ var slowlogCommands = engine.Handlers{
 }
 
 type slowlog struct {
-	threshold, capacity int64
-	entries             []slowEntry // the oldest first
-	nextID              int64
+	entries []slowEntry // the oldest first
+	nextID  int64
 }
 
 type slowEntry struct {
@@ -38,13 +37,9 @@ type slowEntry struct {
 func newSlowlog(s *engine.Server) *slowlog {
 	l := &slowlog{}
 	addInfo(s)
-	s.Config.FollowInt("slowlog-log-slower-than", &l.threshold)
-	s.Config.Follow(func() {
-		l.capacity = s.Config.Int("slowlog-max-len")
-		l.trim()
-	}, "slowlog-max-len")
+	s.Config.Follow(func() { l.trim(s.Config.SlowlogMaxLen) }, "slowlog-max-len")
 	s.Hooks.After = append(s.Hooks.After, func(c *engine.Call) {
-		if l.threshold >= 0 && c.Duration.Microseconds() >= l.threshold {
+		if threshold := s.Config.SlowlogLogSlowerThan; threshold >= 0 && c.Duration.Microseconds() >= threshold {
 			l.add(c)
 		}
 	})
@@ -61,11 +56,11 @@ func (l *slowlog) add(c *engine.Call) {
 		request: abridged(redacted(c)), addr: client.Addr, name: client.Name,
 	})
 	l.nextID++
-	l.trim()
+	l.trim(c.Server.Config.SlowlogMaxLen)
 }
 
-func (l *slowlog) trim() {
-	l.entries = l.entries[max(int64(len(l.entries))-l.capacity, 0):]
+func (l *slowlog) trim(capacity int64) {
+	l.entries = l.entries[max(int64(len(l.entries))-capacity, 0):]
 }
 
 func abridged(request [][]byte) (words []string) {

@@ -86,19 +86,19 @@ func (k *Keeper) location() appendlog.Location {
 	config := k.server.Config
 	return appendlog.Location{
 		Disk:     k.disk,
-		Dir:      config.String("dir"),
-		DirName:  config.String("appenddirname"),
-		FileName: config.String("appendfilename"),
+		Dir:      config.Dir,
+		DirName:  config.AppendDirName,
+		FileName: config.AppendFileName,
 	}
 }
 
 func (k *Keeper) settings() appendlog.Settings {
 	config := k.server.Config
 	return appendlog.Settings{
-		Fsync:           appendlog.Fsync(config.String("appendfsync")),
-		Timestamps:      config.Bool("aof-timestamp-enabled"),
-		NoSyncOnRewrite: config.Bool("no-appendfsync-on-rewrite"),
-		KeepHistory:     config.Bool("aof-disable-auto-gc"),
+		Fsync:           appendlog.Fsync(config.AppendFsync),
+		Timestamps:      config.AOFTimestampEnabled,
+		NoSyncOnRewrite: config.NoAppendFsyncOnRewrite,
+		KeepHistory:     config.AOFDisableAutoGC,
 	}
 }
 
@@ -110,7 +110,7 @@ func (k *Keeper) configure() {
 
 // started gives a server without a log its first one, before it takes any write.
 func (k *Keeper) started() error {
-	if k.log != nil || !k.server.Config.Bool("appendonly") {
+	if k.log != nil || !k.server.Config.AppendOnly {
 		return nil
 	}
 	if err := k.begin(); err != nil {
@@ -130,7 +130,7 @@ func (k *Keeper) reopen() error {
 
 // begin starts a new log, with a rewrite, if appendonly is on.
 func (k *Keeper) begin() error {
-	if !k.server.Config.Bool("appendonly") {
+	if !k.server.Config.AppendOnly {
 		return nil
 	}
 	if err := k.claim(); err != nil {

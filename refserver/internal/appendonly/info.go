@@ -15,7 +15,7 @@ func (k *Keeper) info(info *engine.Info) {
 	if !status.RewriteBegan.IsZero() {
 		current = int64(time.Since(status.RewriteBegan) / time.Second)
 	}
-	info.Flag("aof_enabled", k.server.Config.Bool("appendonly"))
+	info.Flag("aof_enabled", k.server.Config.AppendOnly)
 	info.Flag("aof_rewrite_in_progress", current >= 0)
 	info.Flag("aof_rewrite_scheduled", k.isScheduled)
 	info.Int("aof_last_rewrite_time_sec", last)

@@ -22,14 +22,14 @@ var loadCommands = engine.Handlers{"debug|loadaof": debugLoadAOF}
 // the snapshot, which an empty log would hide and the next save destroy.
 func (k *Keeper) load(loadSnapshot func() error) error {
 	s := k.server
-	if !s.Config.Bool("appendonly") {
+	if !s.Config.AppendOnly {
 		return loadSnapshot()
 	}
 	if err := filelock.Await(k.claim); err != nil {
 		return err
 	}
 	loader := k.loader()
-	if s.Config.Bool("aof-load-truncated") {
+	if s.Config.AOFLoadTruncated {
 		loader.Cut = func(path string, size int64, savedAs string) {
 			s.Log.Warn("cut a torn tail off the append-only file", "file", path, "bytes", size, "saved-as", savedAs)
 		}

@@ -90,7 +90,7 @@ func (k *Keeper) base() appendlog.Base {
 
 // takeImage prefers a base in the other form to a log that can never be rewritten.
 func (k *Keeper) takeImage() (image *snapshot.Image, isRDB bool) {
-	if !k.server.Config.Bool("aof-use-rdb-preamble") {
+	if !k.server.Config.AOFUseRDBPreamble {
 		image, err := snapshot.TakeCommands(k.server)
 		if err == nil {
 			return image, false
@@ -122,9 +122,9 @@ func (k *Keeper) isDue(status appendlog.Status) bool {
 		return status.NeedsRewrite // A full disk has even less room for a rewrite.
 	}
 	config := k.server.Config
-	percentage := config.Int("auto-aof-rewrite-percentage")
+	percentage := config.AutoAOFRewritePercentage
 	growth := status.Size*100/max(status.BaseSize, 1) - 100
-	return percentage > 0 && growth >= percentage && status.Size > config.Int("auto-aof-rewrite-min-size")
+	return percentage > 0 && growth >= percentage && status.Size > config.AutoAOFRewriteMinSize
 }
 
 func (k *Keeper) noticeEnd() {

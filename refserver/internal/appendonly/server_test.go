@@ -36,7 +36,7 @@ func newServer(on disk.Disk, dir string, args ...string) (*server, error) {
 	if err != nil {
 		return nil, err
 	}
-	if cfg.Int("port") == 0 {
+	if cfg.Port == 0 {
 		core.UseFreePort()
 	}
 	Part.Of(core).disk = on

@@ -27,8 +27,6 @@ type node struct {
 
 	listeners []net.Listener
 	busPort   int
-
-	readsWhenDown, shardChannelsWhenDown bool
 }
 
 var part = engine.NewPart(func(s *engine.Server) *node {
@@ -43,7 +41,7 @@ var part = engine.NewPart(func(s *engine.Server) *node {
 	n.addInfo()
 
 	// The port is not yet chosen if the system is to choose it.
-	anyPort := s.Config.Int("port") == 0 && s.Config.Int("tls-port") == 0
+	anyPort := s.Config.Port == 0 && s.Config.TLSPort == 0
 	hooks := &s.Hooks
 	hooks.Gates[engine.RoutingStage] = append(hooks.Gates[engine.RoutingStage], n.gate)
 	hooks.Starting = append(hooks.Starting, n.recall)
@@ -55,7 +53,7 @@ var part = engine.NewPart(func(s *engine.Server) *node {
 
 // recall reads nodes.conf. It precedes the data, so that a replica knows that it is one.
 func (n *node) recall() error {
-	path := n.server.Path(n.server.Config.String("cluster-config-file"))
+	path := n.server.Path(n.server.Config.ClusterConfigFile)
 	settings, err := n.settings()
 	if err != nil {
 		return err

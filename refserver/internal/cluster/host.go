@@ -25,7 +25,7 @@ func (host) Now() time.Time {
 func (h host) Dial(ip string, port int) member.Conn {
 	s := h.node.server
 	conn := bus.NewConn(s.Context())
-	dial, err := s.Dialer(s.Config.Bool("tls-cluster"))
+	dial, err := s.Dialer(s.Config.TLSCluster)
 	s.Go(func() {
 		h.node.converse(conn, func(ctx context.Context) (net.Conn, error) {
 			if err != nil {
@@ -54,7 +54,7 @@ func (h host) SaveSoon(text string) {
 
 func (h host) Follow(primary bus.Address) {
 	s := h.node.server
-	replication.Part.Of(s).Follow(primary.IP, h.node.port(primary, s.Config.Bool("tls-replication")))
+	replication.Part.Of(s).Follow(primary.IP, h.node.port(primary, s.Config.TLSReplication))
 }
 
 func (h host) Lead() {

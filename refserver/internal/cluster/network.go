@@ -19,12 +19,12 @@ const busOffset = 10000
 // listen opens the bus port. If the system chose the server's port, it may choose this one too.
 func (n *node) listen(anyPort bool) error {
 	cfg := n.server.Config
-	if n.busPort = int(cfg.Int("cluster-port")); n.busPort != 0 {
+	if n.busPort = int(cfg.ClusterPort); n.busPort != 0 {
 		return n.relisten()
 	}
-	port := cfg.Int("port")
-	if cfg.Bool("tls-cluster") {
-		port = cfg.Int("tls-port")
+	port := cfg.Port
+	if cfg.TLSCluster {
+		port = cfg.TLSPort
 	}
 	err := fmt.Errorf("port %d leaves no bus port %d above it; set cluster-port", port, busOffset)
 	if n.busPort = int(port + busOffset); port != 0 && n.busPort <= math.MaxUint16 {
@@ -42,8 +42,8 @@ func (n *node) relisten() error {
 		_ = l.Close()
 	}
 	n.listeners = nil
-	s, secure := n.server, n.server.Config.Bool("tls-cluster")
-	for _, host := range s.Config.Words("bind") {
+	s, secure := n.server, n.server.Config.TLSCluster
+	for _, host := range s.Config.Bind {
 		l, err := s.Bind(host, strconv.Itoa(n.busPort))
 		if err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 	"github.com/respgauge/respgauge/internal/catalog"
 	"github.com/respgauge/respgauge/refserver/internal/cluster/member"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/keyspace"
 )
 
 const (
@@ -26,6 +27,7 @@ type demand struct {
 	writes, channels         bool
 	// countKeys asks for present and missing, which are counted only in a slot that is moving.
 	countKeys        bool
+	db               *keyspace.DB // where to count them
 	present, missing int
 }
 
@@ -36,7 +38,7 @@ func (n *node) gate(c *engine.Call) error {
 		return nil // A log or a primary is obeyed.
 	}
 	// A command that has begun is not sent after its keys, nor may they be looked at while another runs.
-	d := demand{countKeys: (inner || !c.InExec()) && !n.server.Interrupted()}
+	d := demand{db: c.DB, countKeys: (inner || !c.InExec()) && !n.server.Interrupted()}
 	if c.Command.Name == "exec" {
 		client.Queued(func(command *engine.Command, request [][]byte) { n.include(&d, command, request) })
 	} else {
@@ -66,7 +68,7 @@ func (n *node) include(d *demand, command *engine.Command, request [][]byte) {
 		case command.Group == "pubsub":
 			d.channels = true
 		case !d.countKeys:
-		case n.db.Exists(key):
+		case d.db.Exists(key):
 			d.present++
 		default:
 			d.missing++
@@ -89,8 +91,8 @@ func (n *node) route(d *demand, client *engine.Client, command *engine.Command) 
 		return errUnserved
 	case d.crossed:
 		return errCrossSlot
-	case n.Up() || d.channels && !d.writes && n.shardChannelsWhenDown:
-	case d.channels || !n.readsWhenDown:
+	case n.Up() || d.channels && !d.writes && n.server.Config.ClusterAllowPubSubShardWhenDown:
+	case d.channels || !n.server.Config.ClusterAllowReadsWhenDown:
 		return errDown
 	case d.writes:
 		return errDownReadOnly

@@ -11,11 +11,6 @@ import (
 
 func (n *node) followSettings() {
 	cfg := n.server.Config
-	cfg.Honour("cluster-enabled")
-	cfg.Follow(func() {
-		n.readsWhenDown = cfg.Bool("cluster-allow-reads-when-down")
-		n.shardChannelsWhenDown = cfg.Bool("cluster-allow-pubsubshard-when-down")
-	}, "cluster-allow-reads-when-down", "cluster-allow-pubsubshard-when-down")
 	cfg.OnChange(n.configure, "port", "tls-port", "tls-cluster", "bind-source-addr", "repl-ping-replica-period",
 		"cluster-announce-ip", "cluster-announce-port", "cluster-announce-tls-port", "cluster-announce-bus-port",
 		"cluster-announce-hostname", "cluster-announce-human-nodename", "cluster-node-timeout", "cluster-ping-interval",
@@ -35,37 +30,36 @@ func (n *node) configure() error {
 
 func (n *node) settings() (member.Settings, error) {
 	cfg := n.server.Config
-	port := func(announced, own string) int { return int(cmp.Or(cfg.Int(announced), cfg.Int(own))) }
 	s := member.Settings{
 		Address: bus.Address{
-			IP:        cfg.String("cluster-announce-ip"),
-			Port:      port("cluster-announce-port", "port"),
-			OtherPort: port("cluster-announce-tls-port", "tls-port"),
-			BusPort:   cmp.Or(int(cfg.Int("cluster-announce-bus-port")), n.busPort),
+			IP:        cfg.ClusterAnnounceIP,
+			Port:      int(cmp.Or(cfg.ClusterAnnouncePort, cfg.Port)),
+			OtherPort: int(cmp.Or(cfg.ClusterAnnounceTLSPort, cfg.TLSPort)),
+			BusPort:   cmp.Or(int(cfg.ClusterAnnounceBusPort), n.busPort),
 		},
-		Hostname:         cfg.String("cluster-announce-hostname"),
-		Nickname:         cfg.String("cluster-announce-human-nodename"),
-		TLS:              cfg.Bool("tls-cluster"),
-		NodeTimeout:      millis(float64(cfg.Int("cluster-node-timeout"))),
-		PingInterval:     millis(float64(cfg.Int("cluster-ping-interval"))),
-		NoFailover:       cfg.Bool("cluster-replica-no-failover"),
-		FullCoverage:     cfg.Bool("cluster-require-full-coverage"),
-		ReplicaMigration: cfg.Bool("cluster-allow-replica-migration"),
-		MigrationBarrier: int(cfg.Int("cluster-migration-barrier")),
-		SendLimit:        cfg.Int("cluster-link-sendbuf-limit"),
+		Hostname:         cfg.ClusterAnnounceHostname,
+		Nickname:         cfg.ClusterAnnounceHumanNodename,
+		TLS:              cfg.TLSCluster,
+		NodeTimeout:      millis(float64(cfg.ClusterNodeTimeout)),
+		PingInterval:     millis(float64(cfg.ClusterPingInterval)),
+		NoFailover:       cfg.ClusterReplicaNoFailover,
+		FullCoverage:     cfg.ClusterRequireFullCoverage,
+		ReplicaMigration: cfg.ClusterAllowReplicaMigration,
+		MigrationBarrier: int(cfg.ClusterMigrationBarrier),
+		SendLimit:        cfg.ClusterLinkSendbufLimit,
 	}
 	if s.TLS {
 		s.Port, s.OtherPort = s.OtherPort, s.Port
 	}
-	if factor := float64(cfg.Int("cluster-replica-validity-factor")); factor > 0 {
-		s.MaxDataAge = millis(factor*float64(s.NodeTimeout.Milliseconds()) + 1000*float64(cfg.Int("repl-ping-replica-period")))
+	if factor := float64(cfg.ClusterReplicaValidityFactor); factor > 0 {
+		s.MaxDataAge = millis(factor*float64(s.NodeTimeout.Milliseconds()) + 1000*float64(cfg.ReplPingReplicaPeriod))
 	}
 	switch {
 	case !bus.ValidIP(s.IP):
 		return s, errors.New("cluster-announce-ip must be an IP address, or a host name of at most 45 characters")
 	case !bus.ValidName(s.Hostname) || !bus.ValidName(s.Nickname):
 		return s, errors.New("an announced name must have at most 255 characters")
-	case s.TLS && cfg.Int("tls-port") == 0:
+	case s.TLS && cfg.TLSPort == 0:
 		return s, errors.New("tls-cluster needs tls-port")
 	}
 	_, err := n.server.Dialer(s.TLS) // Later, its error would look like a node that is down.
@@ -80,7 +74,7 @@ func millis(count float64) time.Duration {
 
 // port returns where a node takes clients with TLS, or those without.
 func (n *node) port(a bus.Address, secure bool) int {
-	if secure == n.server.Config.Bool("tls-cluster") {
+	if secure == n.server.Config.TLSCluster {
 		return a.Port
 	}
 	return a.OtherPort
@@ -89,7 +83,7 @@ func (n *node) port(a bus.Address, secure bool) int {
 // endpoint returns the name by which clients are to reach a node. An empty one
 // means the host that they already use.
 func (n *node) endpoint(other *member.Node) string {
-	switch n.server.Config.String("cluster-preferred-endpoint-type") {
+	switch n.server.Config.ClusterPreferredEndpointType {
 	case "ip":
 		return other.IP
 	case "hostname":

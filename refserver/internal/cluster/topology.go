@@ -85,7 +85,7 @@ func (n *node) listSlots(c *engine.Call) error {
 
 // writeSlotServer gives the preferred name of a node first, and its others last.
 func (n *node) writeSlotServer(c *engine.Call, server *member.Node) {
-	r, preferred := c.Reply, n.server.Config.String("cluster-preferred-endpoint-type")
+	r, preferred := c.Reply, n.server.Config.ClusterPreferredEndpointType
 	r.Array(4)
 	r.BulkOrNull([]byte(n.endpoint(server)), preferred != "unknown-endpoint")
 	r.Count(n.port(server.Address, c.Client.Secure()))

@@ -46,11 +46,11 @@ func swapdb(c *engine.Call) error {
 	if err != nil {
 		return engine.Error("ERR invalid second DB index")
 	}
-	a, err := c.Server.DB(first)
+	a, err := c.OtherDB(first)
 	if err != nil {
 		return err
 	}
-	b, err := c.Server.DB(second)
+	b, err := c.OtherDB(second)
 	if err != nil {
 		return err
 	}

@@ -38,9 +38,7 @@ func countKeys(act func(*keyspace.DB, []byte) bool) engine.Handler {
 
 // touch is a use of the keys even under CLIENT NO-TOUCH.
 func touch(c *engine.Call) error {
-	keys := c.Server.Keys
-	defer func(was bool) { keys.NoTouch = was }(keys.NoTouch)
-	keys.NoTouch = false
+	c.DB = c.DB.For(c.DB.Access() &^ keyspace.NoTouch)
 	return countKeys((*keyspace.DB).Touch)(c)
 }
 
@@ -98,7 +96,7 @@ func moveKey(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	if to == c.DB {
+	if to.ID == c.DB.ID {
 		return errSameKey
 	}
 	if !c.DB.Use(key) || to.Use(key) {
@@ -127,7 +125,7 @@ func copyKey(c *engine.Call) (err error) {
 	switch {
 	case err != nil:
 		return err
-	case to == c.DB && bytes.Equal(key, newKey):
+	case to.ID == c.DB.ID && bytes.Equal(key, newKey):
 		return errSameKey
 	case !c.DB.Touch(key) || !replace && to.Use(newKey):
 		c.Reply.Int(0)

@@ -43,7 +43,7 @@ func objectEncoding(c *engine.Call, item keyspace.Item) error {
 func objectRefcount(c *engine.Call, item keyspace.Item) error {
 	const sharedIntegers = 10000
 	policy := c.Server.Keys.Eviction.Policy
-	recordsUse := c.Server.Config.Int("maxmemory") > 0 && (policy.ByRecency() || policy.ByFrequency())
+	recordsUse := c.Server.Config.MaxMemory > 0 && (policy.ByRecency() || policy.ByFrequency())
 	if n, _ := resp.ParseInt(item.Text); item.Encoding() == "int" && 0 <= n && n < sharedIntegers && !recordsUse {
 		c.Reply.Int(math.MaxInt32)
 	} else {

@@ -73,7 +73,7 @@ func (links *migrationLinks) open(m migration) (*migrationLink, error) {
 		// The target may have closed it since, so a new one gets a try.
 	}
 	links.closeIf(func(l *migrationLink) bool { return l.broken || len(links.byAddress) >= maxMigrationLinks })
-	dial, err := links.server.Dialer(links.server.Config.Bool("tls-cluster"))
+	dial, err := links.server.Dialer(links.server.Config.TLSCluster)
 	if err != nil {
 		return nil, err
 	}

@@ -1,9 +1,8 @@
 // Package config owns the server's directives: their names, forms and defaults,
 // redis.conf and redis-server's arguments, and the logic of CONFIG.
 //
-// Every directive of Redis 7.2 is known here, and the part of the server that
-// it concerns reads it by name. One that affects safety or durability can
-// leave its default only if some part has said that it honours it.
+// Every directive of Redis 7.2 is known here, and those that the server acts on
+// are fields of Values. Any other that affects safety or durability cannot leave its default.
 package config
 
 import (
@@ -11,20 +10,18 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 )
 
-// Config is the value of every directive, in the spelling of CONFIG GET. It is
-// not safe for concurrent use. Its readers panic on a name that is no directive.
+// Config is the value of every directive. It is not safe for concurrent use.
 type Config struct {
+	Values
 	// File is the absolute path of the redis.conf that was read, if any.
 	File string
 
-	values    map[*directive]string
+	values    map[*directive]string     // in the spelling of CONFIG GET
 	lines     map[*directive][][]string // of the repeated directives
-	honoured  map[*directive]bool
-	replaced  map[*directive]bool // those given to SetLines
+	replaced  map[*directive]bool       // those given to SetLines
 	followers []follower
 
 	beforeRewrite []func()
@@ -37,34 +34,11 @@ type follower struct {
 
 // New returns the defaults.
 func New() *Config {
-	return &Config{
-		values:   map[*directive]string{},
-		lines:    map[*directive][][]string{},
-		honoured: map[*directive]bool{},
-		replaced: map[*directive]bool{},
+	c := &Config{values: map[*directive]string{}, lines: map[*directive][][]string{}, replaced: map[*directive]bool{}}
+	for d := range fields {
+		c.decode(d)
 	}
-}
-
-// String returns a directive's value.
-func (c *Config) String(name string) string {
-	return c.value(named(name))
-}
-
-// Bool returns the value of a yes-or-no directive.
-func (c *Config) Bool(name string) bool {
-	return c.String(name) == "yes"
-}
-
-// Int returns the value of a number, or of a size in bytes.
-func (c *Config) Int(name string) int64 {
-	// The value was checked when it was set. One that is too large saturates.
-	n, _ := strconv.ParseInt(c.String(name), 10, 64)
-	return n
-}
-
-// Words returns the value of a directive that takes several arguments.
-func (c *Config) Words(name string) []string {
-	return strings.Fields(c.String(name))
+	return c
 }
 
 // IsSet reports whether a directive was given a value, even its default.
@@ -73,29 +47,15 @@ func (c *Config) IsSet(name string) bool {
 	return set
 }
 
-// Lines returns the arguments of each line of a directive that can be given
-// many times, such as user or loadmodule, and honours it.
-func (c *Config) Lines(name string) [][]string {
-	c.Honour(name)
-	return c.lines[named(name)]
-}
-
-// SetLines replaces those lines, for the next Rewrite.
+// SetLines replaces the lines of a directive that can be given many times, for the next Rewrite.
 func (c *Config) SetLines(name string, lines [][]string) {
 	c.lines[named(name)], c.replaced[named(name)] = lines, true
+	c.decode(named(name))
 }
 
-// Honour promises that the caller acts on the directives.
-func (c *Config) Honour(names ...string) {
-	for _, name := range names {
-		c.honoured[named(name)] = true
-	}
-}
-
-// OnChange honours the directives, and calls apply after CONFIG SET has changed
-// any of them. If it fails, the old values return and it is called again.
+// OnChange calls apply after CONFIG SET has changed any of the directives.
+// If it fails, the old values return and it is called again.
 func (c *Config) OnChange(apply func() error, names ...string) {
-	c.Honour(names...)
 	f := follower{apply: apply}
 	for _, name := range names {
 		f.directives = append(f.directives, named(name))
@@ -112,11 +72,6 @@ func (c *Config) Follow(apply func(), names ...string) {
 	}, names...)
 }
 
-// FollowInt keeps a copy of a number up to date, for code that reads it often.
-func (c *Config) FollowInt(name string, into *int64) {
-	c.Follow(func() { *into = c.Int(name) }, name)
-}
-
 // Set gives a directive a value, as a line of redis.conf does. It tells nobody,
 // so it is for the start, and for a part that records its own change of state.
 func (c *Config) Set(name string, args ...string) error {
@@ -126,6 +81,7 @@ func (c *Config) Set(name string, args ...string) error {
 		return errors.New("no such directive in Redis 7.2")
 	case d.is(repeated) && len(args) > 0:
 		c.lines[d] = append(c.lines[d], args)
+		c.decode(d)
 		return nil
 	case len(args) == 0 || len(args) > 1 && !d.is(multiword):
 		return errWordCount
@@ -134,7 +90,7 @@ func (c *Config) Set(name string, args ...string) error {
 }
 
 // CheckHonoured names a directive that is set but would have no effect, where
-// that could cost safety or data. Call it once every part has been set up.
+// that could cost safety or data.
 func (c *Config) CheckHonoured() error {
 	for _, d := range directives {
 		if c.ignores(d) {
@@ -169,7 +125,7 @@ func Secret(name string) bool {
 var errUnsupported = errors.New("this server does not support the setting")
 
 func (c *Config) ignores(d *directive) bool {
-	return d.is(guarded) && !c.honoured[d] && (c.value(d) != d.initial || len(c.lines[d]) > 0)
+	return d.is(guarded) && fields[d] == nil && c.value(d) != d.initial
 }
 
 func (c *Config) value(d *directive) string {
@@ -183,6 +139,7 @@ func (c *Config) parse(d *directive, text string) error {
 	value, err := d.form(text, c.value(d))
 	if err == nil {
 		c.values[d] = value
+		c.decode(d)
 	}
 	return err
 }

@@ -2,9 +2,12 @@ package config
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -39,7 +42,7 @@ func mustRead(t *testing.T, dir string, args ...string) *Config {
 func expectValues(t *testing.T, c *Config, want map[string]string) {
 	t.Helper()
 	for name, value := range want {
-		if got := c.String(name); got != value {
+		if got, _ := c.Lookup(name); got != value {
 			t.Errorf("%s is %q, want %q", name, got, value)
 		}
 	}
@@ -101,11 +104,11 @@ func TestErrorsNameThePlaceAndNoPassword(t *testing.T) {
 }
 
 func TestSafetyDirectivesAreNeverIgnored(t *testing.T) {
-	c := mustRead(t, t.TempDir(), "--io-threads", "4", "--appendonly", "yes")
-	if err := c.CheckHonoured(); err == nil || !strings.HasPrefix(err.Error(), "appendonly:") {
+	c := mustRead(t, t.TempDir(), "--io-threads", "4", "--syslog-enabled", "yes")
+	if err := c.CheckHonoured(); err == nil || !strings.HasPrefix(err.Error(), "syslog-enabled:") {
 		t.Errorf("got %v", err)
 	}
-	c.Honour("appendonly")
+	c = mustRead(t, t.TempDir(), "--io-threads", "4", "--appendonly", "yes")
 	if err := c.CheckHonoured(); err != nil {
 		t.Error(err)
 	}
@@ -117,15 +120,15 @@ func TestSafetyDirectivesAreNeverIgnored(t *testing.T) {
 func TestUpdateChangesAllOrNothing(t *testing.T) {
 	c := New()
 	var hz int64
-	c.FollowInt("hz", &hz)
+	c.Follow(func() { hz = c.Hz }, "hz")
 	c.OnChange(func() error {
-		if c.Int("port") == 1 {
+		if c.Port == 1 {
 			return errors.New("taken")
 		}
 		return nil
 	}, "port")
 	for _, port := range []string{"1", "x"} {
-		if err := c.Update([]Setting{{"hz", "99"}, {"port", port}}, false); err == nil || hz != 10 {
+		if err := c.Update([]Setting{{"hz", "99"}, {"port", port}}, false); err == nil || hz != 10 || c.Hz != 10 {
 			t.Errorf("port %s: got %v and hz %d", port, err, hz)
 		}
 		expectValues(t, c, map[string]string{"hz": "10", "port": "6379"})
@@ -135,7 +138,6 @@ func TestUpdateChangesAllOrNothing(t *testing.T) {
 func TestRewriteKeepsCommentsAndOverrulesIncludes(t *testing.T) {
 	dir := writeFiles(t, "redis.conf", "# mine\nhz 20\ninclude more\ntimeout 1\ntimeout 2\n", "more", "hz 30\nsave 1 1")
 	c := mustRead(t, dir, "redis.conf")
-	c.Honour("save", "requirepass")
 	want := map[string]string{"hz": "10", "save": "2 2", "requirepass": "a \"b\"\nport 1", "timeout": "2"}
 	err := c.Update([]Setting{{"hz", "10"}, {"save", "2 2"}, {"requirepass", want["requirepass"]}}, false)
 	var texts []string
@@ -175,4 +177,21 @@ func FuzzRead(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestEveryFieldHasADirective(t *testing.T) {
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[Values]()) {
+		isBound := slices.ContainsFunc(directives, func(d *directive) bool { return slices.Equal(fields[d], field.Index) })
+		if !isBound && !field.Anonymous {
+			t.Errorf("no directive is named as %s is", field.Name)
+		}
+	}
+}
+
+func TestValuesHaveTheirTypes(t *testing.T) {
+	c := mustRead(t, t.TempDir(), "--save", "9", "1", "--client-output-buffer-limit", "pubsub 1k 2 3", "--maxmemory-clients", "10%", "--user", "a", "on")
+	got := fmt.Sprint(c.Save, c.ClientOutputBufferLimit.PubSub, c.MaxMemoryClients.Of(500), c.User, c.ReplTimeout.Duration(), c.ListMaxListpackSize)
+	if want := "[{9 1}] {1000 2 3} 50 [[a on]] 1m0s -2"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
 }

@@ -237,14 +237,16 @@ func eventClasses(text, _ string) (string, error) {
 	return strings.Replace(sorted, covered, "A", 1), nil
 }
 
+// wordsPerClass are the name, the hard and the soft limit, and the seconds.
+const wordsPerClass = 4
+
 // bufferLimits replaces the limits of the classes that text names.
 func bufferLimits(text, old string) (string, error) {
-	const perClass = 4
 	words, limits := strings.Fields(strings.ToLower(text)), strings.Fields(old)
-	if len(words) == 0 || len(words)%perClass != 0 {
+	if len(words) == 0 || len(words)%wordsPerClass != 0 {
 		return "", refusal("Wrong number of arguments in buffer limit configuration.")
 	}
-	for limit := range slices.Chunk(words, perClass) {
+	for limit := range slices.Chunk(words, wordsPerClass) {
 		at, known := map[string]int{"normal": 0, "slave": 1, "replica": 1, "pubsub": 2}[limit[0]]
 		if !known {
 			return "", refusal("Invalid client class specified in buffer limit configuration.")
@@ -254,7 +256,7 @@ func bufferLimits(text, old string) (string, error) {
 			if err != nil {
 				return "", refusal("Error in hard, soft or soft_seconds setting in buffer limit configuration.")
 			}
-			limits[at*perClass+i+1] = value
+			limits[at*wordsPerClass+i+1] = value
 		}
 	}
 	return strings.Join(limits, " "), nil

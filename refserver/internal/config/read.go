@@ -54,7 +54,7 @@ func (c *Config) Path(name string) string {
 	if filepath.IsAbs(name) {
 		return name
 	}
-	return filepath.Join(c.String("dir"), name)
+	return filepath.Join(c.Dir, name)
 }
 
 // nextOption cuts one directive with its values from the front of args.
@@ -98,7 +98,7 @@ func (r *reader) set(name string, args []string) error {
 // addSavePoints lets the first line replace the default, and later ones add to it.
 func (r *reader) addSavePoints(args []string) error {
 	if r.sawSave && strings.Join(args, "") != "" {
-		args = append(r.config.Words("save"), args...)
+		args = append(strings.Fields(r.config.value(named("save"))), args...)
 	}
 	r.sawSave = true
 	return r.config.Set("save", args...)

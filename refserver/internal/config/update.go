@@ -32,7 +32,7 @@ func (c *Config) Update(settings []Setting, trusted bool) error {
 		chosen = append(chosen, d)
 	}
 
-	before := maps.Clone(c.values)
+	before, beforeValues := maps.Clone(c.values), c.Values
 	var changed []*directive
 	for i, d := range chosen {
 		old := c.value(d)
@@ -41,7 +41,7 @@ func (c *Config) Update(settings []Setting, trusted bool) error {
 			err = errUnsupported
 		}
 		if err != nil {
-			c.values = before
+			c.values, c.Values = before, beforeValues
 			return updateError{d.name, err}
 		}
 		if c.value(d) != old || d.is(reread) {
@@ -50,7 +50,7 @@ func (c *Config) Update(settings []Setting, trusted bool) error {
 	}
 	err := c.apply(changed)
 	if err != nil {
-		c.values = before
+		c.values, c.Values = before, beforeValues
 		return errors.Join(err, c.apply(changed))
 	}
 	return nil

@@ -37,8 +37,7 @@ func (c *Client) NeedsAuth() bool {
 	return !c.Authenticated && c.server.Auth.Required()
 }
 
-// Enabled reports whether one of the enable- directives applies to the client.
-func (c *Client) Enabled(directive string) bool {
-	who := c.server.Config.String(directive)
+// Enabled reports whether the value of one of the enable- directives covers the client.
+func (c *Client) Enabled(who string) bool {
 	return who == "yes" || who == "local" && c.link != nil && c.link.loopback
 }

@@ -116,7 +116,7 @@ func (c *Call) Block(w Wait) error {
 	blocked.Keys = nil
 	client.wait = blocked
 	for _, key := range w.Keys {
-		s.joinQueue(client, dbKey{c.DB, string(key)})
+		s.joinQueue(client, dbKey{c.DB.ID, string(key)})
 	}
 	if w.Timeout > 0 {
 		blocked.timer = time.AfterFunc(w.Timeout, func() {
@@ -225,14 +225,14 @@ func (s *Server) MarkReady(db *keyspace.DB, key []byte) {
 	if len(s.waiting) == 0 {
 		return
 	}
-	if queue := s.waiting[db][string(key)]; queue != nil && !queue.ready {
+	if queue := s.waiting[db.ID][string(key)]; queue != nil && !queue.ready {
 		queue.ready = true
-		s.ready = append(s.ready, dbKey{db, string(key)})
+		s.ready = append(s.ready, dbKey{db.ID, string(key)})
 	}
 }
 
 func (s *Server) markAllReady(db *keyspace.DB) {
-	for key := range s.waiting[db] {
+	for key := range s.waiting[db.ID] {
 		s.MarkReady(db, []byte(key))
 	}
 }
@@ -245,7 +245,7 @@ func (s *Server) serveReady() {
 		s.ready = s.ready[1:]
 		if queue := s.waiting[k.db][k.key]; queue != nil {
 			queue.ready = false
-			s.serveQueue(queue, k.db, []byte(k.key))
+			s.serveQueue(queue, s.view(k.db), []byte(k.key))
 		}
 	}
 }

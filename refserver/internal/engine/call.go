@@ -16,7 +16,7 @@ type Call struct {
 	Args [][]byte
 	// Request is every word as it was sent, and ends with Args.
 	Request [][]byte
-	// DB is the client's selected database.
+	// DB is the client's selected database, as the client sees it.
 	DB      *keyspace.DB
 	Reply   *Reply
 	Client  *Client
@@ -65,7 +65,7 @@ func (c *Call) MaxStringLength() int64 {
 	if c.Replayed() {
 		return LongestString
 	}
-	return c.Server.settings.maxBulk
+	return min(c.Server.Config.ProtoMaxBulkLen, LongestString)
 }
 
 // ParseDB returns the database that an argument gives the number of.
@@ -74,15 +74,49 @@ func (c *Call) ParseDB(arg []byte) (*keyspace.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.Server.DB(id)
+	return c.OtherDB(id)
 }
 
 const errNoSuchDB = Error("ERR DB index is out of range")
 
-// DB returns a database by its number.
+// OtherDB returns a database by its number, as the client sees it.
+func (c *Call) OtherDB(id int) (*keyspace.DB, error) {
+	db, err := c.Server.DB(id)
+	if err != nil {
+		return nil, err
+	}
+	return db.For(c.DB.Access()), nil
+}
+
+// DB returns a database by its number, as the server itself sees it now.
 func (s *Server) DB(id int) (*keyspace.DB, error) {
 	if id < 0 || id >= len(s.Keys.DBs()) {
 		return nil, errNoSuchDB
 	}
-	return s.Keys.DBs()[id], nil
+	return s.view(id), nil
+}
+
+func (s *Server) view(id int) *keyspace.DB {
+	return s.Keys.DBs()[id].For(s.Access(nil))
+}
+
+// Access decides how keys now look to a client, or to the server itself if that is nil.
+func (s *Server) Access(c *Client) (access keyspace.Access) {
+	var flags ClientFlags
+	if c != nil {
+		flags = c.Principal().Flags
+	}
+	if flags&NoTouch != 0 {
+		access = keyspace.NoTouch
+	}
+	switch paused := s.pause.stopsWrites(); {
+	case s.loading || flags&Primary != 0:
+		return access | keyspace.KeepExpired
+	case s.Replica && c != nil && !s.Config.ReplicaReadOnly && !paused:
+		return access | keyspace.DropExpiredOnWrite
+	case s.Replica || paused:
+		return access | keyspace.HideExpired
+	default:
+		return access | keyspace.DropExpired
+	}
 }

@@ -15,9 +15,10 @@ type Client struct {
 	ID int64
 	// Addr and LocalAddr are the two ends, as CLIENT LIST spells them.
 	Addr, LocalAddr string
-	DB              *keyspace.DB
-	Flags           ClientFlags
-	Replies         ReplyMode
+	// DB is the selected database. To look keys up for the client, use Call.DB.
+	DB      *keyspace.DB
+	Flags   ClientFlags
+	Replies ReplyMode
 
 	Name, LibraryName, LibraryVersion string
 

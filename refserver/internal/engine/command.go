@@ -126,7 +126,7 @@ func (s *Server) buildCommands(handlers Handlers) error {
 	for _, spec := range catalog.For(catalog.Redis72).Commands {
 		s.AddCommand(spec, handlers)
 	}
-	for _, line := range s.Config.Lines("rename-command") {
+	for _, line := range s.Config.RenameCommand {
 		if err := s.renameCommand(line); err != nil {
 			return fmt.Errorf("rename-command %s: %w", line[0], err)
 		}

@@ -125,9 +125,9 @@ func (s *Server) attach(id int64, l *link) *Client {
 
 	var refusal error
 	switch {
-	case int64(len(s.clients)) >= s.Config.Int("maxclients"):
+	case int64(len(s.clients)) >= s.Config.MaxClients:
 		refusal = errMaxClients
-	case !l.loopback && c.Authenticated && s.Config.Bool("protected-mode"):
+	case !l.loopback && c.Authenticated && s.Config.ProtectedMode:
 		refusal = errProtectedMode
 	}
 	if refusal != nil {
@@ -215,7 +215,7 @@ func (s *Server) runBatch(c *Client, received int) (more bool) {
 		c.sendSoon()
 	}
 	l.backlog = l.requests.Buffered()
-	if c.inputSize() > s.settings.maxQuery {
+	if c.inputSize() > s.Config.ClientQueryBufferLimit {
 		s.Log.Warn("closed a client that passed client-query-buffer-limit", "client", c.Addr)
 		s.Stats.QueryLimitDrops++
 		c.Kill()
@@ -249,7 +249,7 @@ func (c *Client) nextRequest() [][]byte {
 		return request
 	}
 	requests := &c.link.requests
-	requests.MaxBulk, requests.Untrusted = c.server.settings.maxBulk, c.NeedsAuth()
+	requests.MaxBulk, requests.Untrusted = min(c.server.Config.ProtoMaxBulkLen, LongestString), c.NeedsAuth()
 	request, err := requests.Next()
 	if err != nil {
 		c.server.replyError(c, err)

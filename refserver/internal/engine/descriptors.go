@@ -44,7 +44,7 @@ func (s *Server) KeepSocketsForNodes(count int) {
 
 // fitMaxClients lowers maxclients at the start.
 func (s *Server) fitMaxClients() error {
-	limit, wanted := descriptorLimit(), s.Config.Int("maxclients")
+	limit, wanted := descriptorLimit(), s.Config.MaxClients
 	most := limit - beyondMaxClients
 	switch {
 	case most < 1:
@@ -58,7 +58,7 @@ func (s *Server) fitMaxClients() error {
 
 // checkMaxClients refuses a CONFIG SET that does not fit.
 func (s *Server) checkMaxClients() error {
-	if most := descriptorLimit() - beyondMaxClients; s.Config.Int("maxclients") > int64(most) {
+	if most := descriptorLimit() - beyondMaxClients; s.Config.MaxClients > int64(most) {
 		return fmt.Errorf("The operating system is not able to handle the specified number of clients, try with %d", most) //nolint:staticcheck // It is Redis's text.
 	}
 	return nil

@@ -15,7 +15,7 @@ type Dial func(ctx context.Context, address string) (net.Conn, error)
 // Dialer returns how the directives now say to reach another node.
 func (s *Server) Dialer(secure bool) (Dial, error) {
 	plain := &net.Dialer{Control: spareFiles}
-	if source := s.Config.String("bind-source-addr"); source != "" {
+	if source := s.Config.BindSourceAddr; source != "" {
 		ip, err := netip.ParseAddr(source)
 		if err != nil {
 			return nil, fmt.Errorf("bind-source-addr: %w", err)
@@ -46,10 +46,10 @@ func LoginCommands(user, password string) [][]string {
 
 // OwnPort returns the port on which other nodes reach this one, if it announces no other.
 func (s *Server) OwnPort() int64 {
-	if s.Config.Bool("tls-replication") && s.Config.Int("tls-port") != 0 {
-		return s.Config.Int("tls-port")
+	if s.Config.TLSReplication && s.Config.TLSPort != 0 {
+		return s.Config.TLSPort
 	}
-	return s.Config.Int("port")
+	return s.Config.Port
 }
 
 // clientTLS trusts any node that the configured authority has signed for, as
@@ -63,18 +63,18 @@ func (s *Server) clientTLS() (*tls.Config, error) {
 	config.VerifyPeerCertificate = func(chain [][]byte, _ [][]*x509.Certificate) error {
 		return verifyChain(chain, authorities)
 	}
-	prefix := "tls-client-"
-	if s.Config.String("tls-client-cert-file") == "" {
-		prefix = "tls-"
+	prefix, certFile, keyFile := "tls-client-", s.Config.TLSClientCertFile, s.Config.TLSClientKeyFile
+	if certFile == "" {
+		prefix, certFile, keyFile = "tls-", s.Config.TLSCertFile, s.Config.TLSKeyFile
 	}
-	if name := s.Config.String(prefix + "cert-file"); name != "" {
-		certificate, err := tls.LoadX509KeyPair(s.Path(name), s.Path(s.Config.String(prefix+"key-file")))
+	if certFile != "" {
+		certificate, err := tls.LoadX509KeyPair(s.Path(certFile), s.Path(keyFile))
 		if err != nil {
 			return nil, fmt.Errorf("%scert-file and %[1]skey-file: %w", prefix, err)
 		}
 		config.Certificates = []tls.Certificate{certificate}
 	}
-	return config, limitVersions(config, s.Config.Words("tls-protocols"))
+	return config, limitVersions(config, s.Config.TLSProtocols)
 }
 
 // verifyChain is given at least one certificate, or the handshake has failed already.

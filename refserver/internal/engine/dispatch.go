@@ -76,7 +76,6 @@ func (s *Server) admit(client *Client, command *Command, request [][]byte) error
 		flags |= tx.inheritedFlags(command)
 	}
 
-	s.setExpiryMode(client)
 	c := s.newCall(client, command, request)
 	if err := s.passStage(c, AccessStage); err != nil {
 		return err
@@ -87,7 +86,7 @@ func (s *Server) admit(client *Client, command *Command, request [][]byte) error
 		}
 		return misrouted{asReply(err)}
 	}
-	s.OutOfMemory = s.settings.maxMemory > 0 && !s.makeRoom()
+	s.OutOfMemory = s.Config.MaxMemory > 0 && !s.makeRoom()
 	if s.OutOfMemory && flags&growsMemory != 0 {
 		return ErrOutOfMemory
 	}
@@ -112,7 +111,11 @@ func (s *Server) admit(client *Client, command *Command, request [][]byte) error
 func checkEnabled(client *Client, command *Command) error {
 	name, _, _ := strings.Cut(command.Name, "|")
 	directive := "enable-" + name + "-command"
-	if client.Enabled(directive) {
+	who := client.server.Config.EnableModuleCommand
+	if name == "debug" {
+		who = client.server.Config.EnableDebugCommand
+	}
+	if client.Enabled(who) {
 		return nil
 	}
 	return Errorf(`%s command not allowed. If the %s option is set to "local", you can run it from a local connection,`+
@@ -167,7 +170,7 @@ func (s *Server) nextCall() *Call {
 func (s *Server) newCall(client *Client, command *Command, request [][]byte) *Call {
 	c := s.nextCall()
 	c.Args, c.Request, c.Command = request[command.words:], request, command
-	c.Client, c.DB, c.Reply = client, client.DB, &client.reply
+	c.Client, c.DB, c.Reply = client, client.DB.For(s.Access(client)), &client.reply
 	c.Retry, c.Err = client.wait != nil, nil
 	c.changed, c.propagated = false, false
 	return c
@@ -177,7 +180,7 @@ func (s *Server) newCall(client *Client, command *Command, request [][]byte) *Ca
 func (s *Server) run(client *Client, command *Command, request [][]byte) {
 	c := s.newCall(client, command, request)
 	if s.depth == 0 {
-		s.Keys.NoTouch, s.effects.Author = client.Is(NoTouch), client
+		s.effects.Author = client
 		s.Keys.SettleIfDue()
 	}
 	s.Keys.NextUse()

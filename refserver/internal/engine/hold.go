@@ -4,7 +4,7 @@ package engine
 // its work in Do. That work is one atomic change.
 func (s *Server) Hold() {
 	s.lockBetweenCommands()
-	s.beginHold()
+	s.descend()
 }
 
 // TryHold is Hold, but gives up where that would wait.
@@ -17,13 +17,8 @@ func (s *Server) TryHold() bool {
 		return false
 	}
 	s.setClock()
-	s.beginHold()
-	return true
-}
-
-func (s *Server) beginHold() {
-	s.actForNoClient()
 	s.descend()
+	return true
 }
 
 // LetGo ends a Hold.

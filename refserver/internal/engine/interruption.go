@@ -49,7 +49,6 @@ func (s *Server) Refusal() error {
 }
 
 func (s *Server) yield(i *interruption) error {
-	expiry := s.Keys.Expiry
 	s.interruption = i
 	serveOthers := s.serveOthers
 	s.unlock(nil)
@@ -60,7 +59,6 @@ func (s *Server) yield(i *interruption) error {
 	s.mu.Lock()
 	s.interruption = nil
 	s.abandoned = s.ctx.Err() != nil
-	s.Keys.Expiry = expiry
 	// Those that wake find the lock taken until the next yield or the end.
 	s.resumed.Broadcast()
 	return s.ctx.Err()
@@ -72,12 +70,10 @@ func (s *Server) WhileLoading(load func() error) error {
 	was := s.loading
 	defer func() {
 		s.loading = was
-		s.setExpiryMode(nil)
 		s.recheckKeys()
 	}()
 	s.recheckKeys()
 	s.loading = true
-	s.setExpiryMode(nil)
 	return load()
 }
 
@@ -89,7 +85,7 @@ func (s *Server) Loading() bool {
 // recheckKeys tells watchers and blocked clients that any key may be another.
 func (s *Server) recheckKeys() {
 	for _, db := range s.Keys.DBs() {
-		s.touchWatchedIn(db)
+		s.touchWatchedIn(db.For(s.Access(nil)))
 		s.markAllReady(db)
 	}
 }

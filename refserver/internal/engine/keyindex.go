@@ -1,16 +1,14 @@
 package engine
 
-import "github.com/respgauge/respgauge/refserver/internal/keyspace"
-
 // dbKey names a key in any database.
 type dbKey struct {
-	db  *keyspace.DB
+	db  int
 	key string
 }
 
 // keyIndex holds something for some keys, such as the clients that wait on them.
 // It is empty when no key has anything, which makes the usual lookup free.
-type keyIndex[V any] map[*keyspace.DB]map[string]V
+type keyIndex[V any] map[int]map[string]V
 
 func (x keyIndex[V]) set(k dbKey, v V) {
 	if x[k.db] == nil {

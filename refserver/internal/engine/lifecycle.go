@@ -75,7 +75,7 @@ func (s *Server) tickUntilStopped() {
 		s.awaitGap()
 		start, more := time.Now(), false
 		s.Do(func() {
-			period = time.Second / time.Duration(s.Config.Int("hz"))
+			period = time.Second / time.Duration(s.Config.Hz)
 			s.tick()
 			more = s.sweep()
 		})
@@ -124,7 +124,7 @@ func (s *Server) sweep() (more bool) {
 	dbs := s.Keys.DBs()
 	for range dbs {
 		s.nextSweep = (s.nextSweep + 1) % len(dbs)
-		for dbs[s.nextSweep].Sweep() {
+		for s.view(s.nextSweep).Sweep() {
 			if s.readClock() > time.Millisecond {
 				return true
 			}

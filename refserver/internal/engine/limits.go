@@ -3,9 +3,9 @@ package engine
 import (
 	"cmp"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
+
+	"github.com/respgauge/respgauge/refserver/internal/config"
 )
 
 // throttleAt is how many unread bytes of replies stop a client's commands until
@@ -20,26 +20,24 @@ const strangerLimit = 1 << 20
 // script copies it, and may grow by 2 GiB in all.
 const scriptReplyLimit = 1 << 30
 
-// outputLimit is one class's client-output-buffer-limit. Zero is no limit.
-type outputLimit struct {
-	hard, soft int64
-	softFor    time.Duration
-}
-
-func (c *Client) outputLimit() *outputLimit {
-	limits := &c.server.settings.output
-	switch {
+func (c *Client) outputLimit() config.OutputLimit {
+	cfg := c.server.Config
+	switch limits := &cfg.ClientOutputBufferLimit; {
 	case c.Is(Replica):
-		return &limits[1]
+		limit := limits.Replica
+		if limit.Hard > 0 {
+			limit.Hard = max(limit.Hard, cfg.ReplBacklogSize) // One that resumes may be sent the whole backlog at once.
+		}
+		return limit
 	case c.Subscribed():
-		return &limits[2]
+		return limits.PubSub
 	default:
-		return &limits[0]
+		return limits.Normal
 	}
 }
 
 func (c *Client) throttled() bool {
-	return c.link.out.pending.Load() > throttleAt && c.outputLimit().hard == 0
+	return c.link.out.pending.Load() > throttleAt && c.outputLimit().Hard == 0
 }
 
 // overHardLimit reports whether the client's output, with so many more bytes, is
@@ -50,14 +48,14 @@ func (c *Client) overHardLimit(more int) bool {
 		return c.Is(Script) && size > scriptReplyLimit
 	}
 	size += c.outputSize()
-	hard := c.outputLimit().hard
+	hard := c.outputLimit().Hard
 	if hard == 0 && c.Is(Monitor) {
 		hard = throttleAt // It sends no commands that could be held back.
 	}
 	if hard > 0 && size >= hard || size >= strangerLimit && c.NeedsAuth() {
 		return true
 	}
-	shared := c.server.settings.clientMemory
+	shared := clientMemoryLimit(c.server.Config)
 	c.link.tooLarge = shared > 0 && size > shared && !c.Is(Replica|Primary|NoEvict)
 	return c.link.tooLarge
 }
@@ -74,14 +72,14 @@ func (c *Client) OverOutputLimit(held int) bool {
 		return true
 	}
 	size, limit, l := c.outputSize()+int64(held), c.outputLimit(), c.link
-	if limit.soft == 0 || size < limit.soft {
+	if limit.Soft == 0 || size < limit.Soft {
 		l.overSoftSince = time.Time{}
 		return false
 	}
 	if l.overSoftSince.IsZero() {
 		l.overSoftSince = c.server.Now()
 	}
-	return c.server.Now().Sub(l.overSoftSince) > limit.softFor
+	return c.server.Now().Sub(l.overSoftSince) > limit.SoftFor.Duration()
 }
 
 // DropForOutput closes a client that is over its output limit.
@@ -127,7 +125,7 @@ func (c *Client) Memory() int64 {
 
 // policeClients closes the clients that are idle, slow or too large.
 func (s *Server) policeClients() {
-	timeout := time.Duration(s.Config.Int("timeout")) * time.Second
+	timeout := s.Config.Timeout.Duration()
 	for _, c := range s.clients {
 		waits := c.wait != nil || c.postponed != nil || c.Subscribed() || c.Is(Replica|Primary|Monitor)
 		switch {
@@ -137,22 +135,18 @@ func (s *Server) policeClients() {
 			c.DropForOutput()
 		}
 	}
-	if limit := s.settings.clientMemory; limit > 0 {
+	if limit := clientMemoryLimit(s.Config); limit > 0 {
 		s.evictClients(limit)
 	}
 }
 
-func (s *Server) clientMemoryLimit() int64 {
+// clientMemoryLimit is maxmemory-clients in bytes, or zero.
+func clientMemoryLimit(cfg *config.Config) int64 {
 	const least = 128 << 10 // so that a client can still connect and raise it
-	number, isPercent := strings.CutSuffix(s.Config.String("maxmemory-clients"), "%")
-	limit, _ := strconv.ParseInt(number, 10, 64)
-	if isPercent {
-		limit *= s.Config.Int("maxmemory") / 100
+	if limit := cfg.MaxMemoryClients.Of(cfg.MaxMemory); limit != 0 {
+		return max(limit, least)
 	}
-	if limit == 0 {
-		return 0
-	}
-	return max(limit, least)
+	return 0
 }
 
 // evictClients closes the largest clients until the rest fit the limit.

@@ -64,7 +64,7 @@ func (s *Server) listen() error {
 	if err := s.listenTCP(); err != nil {
 		return err
 	}
-	if name := s.Config.String("unixsocket"); name != "" {
+	if name := s.Config.UnixSocket; name != "" {
 		if err := s.listenUnix(s.Path(name)); err != nil {
 			return fmt.Errorf("unixsocket: %w", err)
 		}
@@ -84,17 +84,15 @@ func (s *Server) listenTCP() error {
 	if err := s.loadTLS(); err != nil {
 		return err
 	}
-	for _, directive := range []string{"port", "tls-port"} {
-		if s.Config.Int(directive) == 0 && (directive != "port" || !s.listeners.freePort) {
-			continue
-		}
-		for _, host := range s.Config.Words("bind") {
-			if err := s.listenOn(host, directive); err != nil {
-				return err
-			}
+	if s.Config.Port != 0 || s.listeners.freePort {
+		if err := s.listenOn("port", s.Config.Port); err != nil {
+			return err
 		}
 	}
-	return nil
+	if s.Config.TLSPort == 0 {
+		return nil
+	}
+	return s.listenOn("tls-port", s.Config.TLSPort)
 }
 
 // Bind opens a port on one address of bind. If a leading "-" makes the address
@@ -112,16 +110,23 @@ func (s *Server) Bind(host, port string) (net.Listener, error) {
 	return l, err
 }
 
-func (s *Server) listenOn(host, portDirective string) error {
-	l, err := s.Bind(host, s.Config.String(portDirective))
-	if l == nil {
-		return err
+// listenOn opens a port on each address of bind. If the system chooses it, the directive records which.
+func (s *Server) listenOn(directive string, number int64) error {
+	port := strconv.FormatInt(number, 10)
+	for _, host := range s.Config.Bind {
+		l, err := s.Bind(host, port)
+		if err != nil {
+			return err
+		}
+		if l == nil {
+			continue
+		}
+		s.listeners.tcp, s.listeners.freePort = append(s.listeners.tcp, l), false
+		s.Go(func() { s.acceptClients(l, directive == "tls-port") })
+		_, port, _ = net.SplitHostPort(l.Addr().String())
+		_ = s.Config.Set(directive, port) // It is a valid port.
 	}
-	s.listeners.tcp = append(s.listeners.tcp, l)
-	s.Go(func() { s.acceptClients(l, portDirective == "tls-port") })
-	s.listeners.freePort = false
-	_, port, _ := net.SplitHostPort(l.Addr().String())
-	return s.Config.Set(portDirective, port)
+	return nil
 }
 
 func (s *Server) listenUnix(path string) error {
@@ -138,7 +143,7 @@ func (s *Server) listenUnix(path string) error {
 		return err
 	}
 	s.listeners.unix = l
-	if mode, _ := strconv.ParseUint(s.Config.String("unixsocketperm"), 8, 32); mode != 0 {
+	if mode, _ := strconv.ParseUint(s.Config.UnixSocketPerm, 8, 32); mode != 0 {
 		if err := os.Chmod(path, fs.FileMode(mode)); err != nil {
 			return err
 		}

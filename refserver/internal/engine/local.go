@@ -47,9 +47,6 @@ func (c *Client) Run(command *Command, request [][]byte) (reply []byte) {
 func (c *Client) perform(command *Command, request [][]byte) {
 	s := c.server
 	c.LastCommand = command
-	if s.depth == 0 || s.loading {
-		s.setExpiryMode(c)
-	}
 	if c.transaction != nil && command.flags&neverQueued == 0 {
 		c.enqueue(command, request)
 	} else {

@@ -1,6 +1,11 @@
 package engine
 
-import "time"
+import (
+	"math"
+	"time"
+
+	"github.com/respgauge/respgauge/refserver/internal/keyspace"
+)
 
 // BaseMemory stands for what an empty server holds, such as its command table.
 const BaseMemory = 1 << 20
@@ -17,8 +22,8 @@ func (s *Server) UsedMemory() int64 {
 
 // OverMemory reports whether more than maxmemory is in use.
 func (s *Server) OverMemory() bool {
-	ignored := s.Replica && s.settings.replicaIgnoresMaxMemory
-	return s.settings.maxMemory > 0 && !ignored && s.UsedMemory() > s.settings.maxMemory
+	ignored := s.Replica && s.Config.ReplicaIgnoreMaxMemory
+	return s.Config.MaxMemory > 0 && !ignored && s.UsedMemory() > s.Config.MaxMemory
 }
 
 // makeRoom evicts keys to get under maxmemory. It returns false if there is not
@@ -29,18 +34,39 @@ func (s *Server) makeRoom() bool {
 		return true
 	}
 	if s.pause.stopsWrites() {
-		return s.Config.String("maxmemory-policy") != "noeviction"
+		return s.Config.MaxMemoryPolicy != "noeviction"
 	}
 	start := time.Now()
 	for n := 1; s.OverMemory(); n++ {
 		if !s.Keys.Evict() {
 			return false
 		}
-		if n%keysBetweenClockReads == 0 && time.Since(start) > s.settings.evictionBudget {
+		if n%keysBetweenClockReads == 0 && time.Since(start) > evictionBudget(s.Config.MaxMemoryEvictionTenacity) {
 			break
 		}
 	}
 	s.RecordLatency("eviction-cycle", time.Since(start))
 	s.readClock()
 	return true
+}
+
+// readEviction gives the keyspace the directives that choose what to evict.
+func (s *Server) readEviction() {
+	const mostSamples = 64 // beyond which a choice gets slower and no better
+	cfg := s.Config
+	s.Keys.Eviction = keyspace.Eviction{
+		Policy:       keyspace.Policies[cfg.MaxMemoryPolicy],
+		Samples:      int(min(cfg.MaxMemorySamples, mostSamples)),
+		LogFactor:    int(cfg.LFULogFactor),
+		DecayMinutes: int(cfg.LFUDecayTime),
+	}
+}
+
+// evictionBudget is how long one command may evict. The default tenacity of 10
+// gives 10 ms, and 100 gives all the time needed.
+func evictionBudget(tenacity int64) time.Duration {
+	if tenacity == 100 {
+		return math.MaxInt64
+	}
+	return time.Duration(tenacity) * time.Millisecond
 }

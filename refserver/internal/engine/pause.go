@@ -3,8 +3,6 @@ package engine
 import (
 	"slices"
 	"time"
-
-	"github.com/respgauge/respgauge/refserver/internal/keyspace"
 )
 
 // pause is the state of CLIENT PAUSE. The data stands still during either kind.
@@ -102,21 +100,6 @@ func (s *Server) wakePostponed() {
 		if c.postponed != nil {
 			c.link.wake()
 		}
-	}
-}
-
-// setExpiryMode decides what an expired key looks like to a client, or to the
-// server itself if that is nil.
-func (s *Server) setExpiryMode(c *Client) {
-	switch {
-	case s.loading || c != nil && c.Is(Primary):
-		s.Keys.Expiry = keyspace.KeepExpired
-	case s.Replica && c != nil && !s.settings.replicaReadOnly && !s.pause.stopsWrites():
-		s.Keys.Expiry = keyspace.DropExpiredOnWrite
-	case s.Replica || s.pause.stopsWrites():
-		s.Keys.Expiry = keyspace.HideExpired
-	default:
-		s.Keys.Expiry = keyspace.DropExpired
 	}
 }
 

@@ -219,7 +219,7 @@ func (p *poller) serve(socket *polledSocket) {
 		c.detach()
 	}
 	closing := c.closing
-	p.awaitsDisk = s.settings.syncsWrites
+	p.awaitsDisk = s.Config.AppendOnly && s.Config.AppendFsync == "always"
 	p.deliveries = s.collectReplies(p.deliveries)
 	s.mu.Unlock()
 	socket.state, socket.received = watched, 0

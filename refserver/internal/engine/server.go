@@ -83,7 +83,6 @@ type Server struct {
 	mu       sync.Mutex
 	resumed  sync.Cond // signals the end of an interruption
 	clock    clock
-	settings settings
 	commands map[string]*Command
 	recent   recentCommand
 	parts    []any // the state of each Part, of that part's own type
@@ -138,14 +137,19 @@ func New(cfg *config.Config, log *slog.Logger, handlers ...Handlers) (*Server, e
 	s.resumed.L = &s.mu
 	s.ctx, s.stop = context.WithCancel(context.Background())
 	random := rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64()))
-	if cfg.Bool("cluster-enabled") {
+	if cfg.ClusterEnabled {
 		s.Mode = Cluster
 		_ = cfg.Set("databases", "1") // It is a valid number.
 	}
-	s.Keys = keyspace.New(int(cfg.Int("databases")), random, s.observe)
+	s.Keys = keyspace.New(int(cfg.Databases), random, s.observe)
 	s.Auth, s.Modules = noLogins{}, NoModules{}
 	s.setClock()
-	s.followSettings()
+	s.Keys.Limits = &cfg.Limits
+	cfg.Follow(s.readEviction, "maxmemory-policy", "maxmemory-samples", "lfu-log-factor", "lfu-decay-time")
+	cfg.OnChange(s.checkMaxClients, "maxclients")
+	cfg.OnChange(s.relisten, "bind", "port", "tls-port")
+	cfg.OnChange(s.loadTLS, tlsDirectives...)
+	cfg.Follow(func() { s.listeners.keepAlive.Store(int64(cfg.TCPKeepAlive)) }, "tcp-keepalive")
 	if err := s.buildCommands(Merge(handlers...)); err != nil {
 		return nil, err
 	}
@@ -184,15 +188,8 @@ func (s *Server) Do(work func()) {
 }
 
 func (s *Server) do(work func()) {
-	s.actForNoClient()
 	work()
 	s.settle()
-}
-
-// actForNoClient undoes what the last command's client had set for the keyspace.
-func (s *Server) actForNoClient() {
-	s.Keys.NoTouch = false
-	s.setExpiryMode(nil)
 }
 
 // lockBetweenCommands waits out a script or a load that has only yielded the lock.

@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"time"
 )
@@ -48,11 +49,15 @@ func (s *Server) Stop(how Shutdown) error {
 	return s.stopWhenIdle(how)
 }
 
-// StopAs is Stop with the options in a directive, such as shutdown-on-sigterm.
-func (s *Server) StopAs(directive string) error {
+// StopOn is Stop with the options of shutdown-on-sigint or shutdown-on-sigterm.
+func (s *Server) StopOn(signal os.Signal) error {
 	s.lock()
 	defer s.unlock(nil)
-	has := func(word string) bool { return slices.Contains(s.Config.Words(directive), word) }
+	options := s.Config.ShutdownOnSigterm
+	if signal == os.Interrupt {
+		options = s.Config.ShutdownOnSigint
+	}
+	has := func(word string) bool { return slices.Contains(options, word) }
 	return s.stopWhenIdle(Shutdown{Save: has("save"), NoSave: has("nosave"), Now: has("now"), Force: has("force")})
 }
 
@@ -95,14 +100,14 @@ func (s *Server) stopping() bool {
 }
 
 func (s *Server) awaitsReplicas(how Shutdown) bool {
-	return !how.Now && s.interruption == nil && s.Config.Int("shutdown-timeout") > 0 && s.Lagging()
+	return !how.Now && s.interruption == nil && s.Config.ShutdownTimeout > 0 && s.Lagging()
 }
 
 // finishStopping lets go of the lock while it waits.
 func (s *Server) finishStopping(how Shutdown, awaitReplicas bool) error {
 	const pollPeriod = 5 * time.Millisecond
 	defer s.ReleaseWrites(forShutdown)
-	deadline := time.Now().Add(time.Duration(s.Config.Int("shutdown-timeout")) * time.Second)
+	deadline := time.Now().Add(s.Config.ShutdownTimeout.Duration())
 	for awaitReplicas && s.ctx.Err() == nil {
 		if !s.stopping() {
 			return errors.New("the shutdown was aborted")

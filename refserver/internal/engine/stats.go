@@ -61,10 +61,10 @@ func (s *Server) countCall(c *Call) {
 	if c.Err != nil {
 		stats.Failed++
 	}
-	if s.settings.latencyThreshold > 0 {
+	if s.Config.LatencyMonitorThreshold > 0 {
 		s.RecordLatency(c.Command.latencyEvent(), c.Duration)
 	}
-	if !s.settings.latencyTracking {
+	if !s.Config.LatencyTracking {
 		return
 	}
 	if stats.Latency == nil {
@@ -129,7 +129,7 @@ type Spike struct {
 // RecordLatency notes an event for LATENCY, if it was slow enough.
 func (s *Server) RecordLatency(event string, d time.Duration) {
 	const kept = 160
-	if threshold := s.settings.latencyThreshold; threshold == 0 || d.Milliseconds() < threshold {
+	if threshold := s.Config.LatencyMonitorThreshold; threshold == 0 || d.Milliseconds() < threshold {
 		return
 	}
 	spikes := s.Spikes()[event]

@@ -31,20 +31,20 @@ var tlsVersions = map[string]uint16{
 // loadTLS reads the certificates that new connections will use.
 func (s *Server) loadTLS() error {
 	cfg := s.Config
-	if cfg.Int("tls-port") == 0 {
+	if cfg.TLSPort == 0 {
 		return nil
 	}
-	if cfg.String("tls-cert-file") == "" || cfg.String("tls-key-file") == "" {
+	if cfg.TLSCertFile == "" || cfg.TLSKeyFile == "" {
 		return errors.New("tls-port needs tls-cert-file and tls-key-file")
 	}
-	certificate, err := tls.LoadX509KeyPair(s.Path(cfg.String("tls-cert-file")), s.Path(cfg.String("tls-key-file")))
+	certificate, err := tls.LoadX509KeyPair(s.Path(cfg.TLSCertFile), s.Path(cfg.TLSKeyFile))
 	if err != nil {
 		return fmt.Errorf("tls-cert-file and tls-key-file: %w", err)
 	}
 	config := &tls.Config{
 		Certificates:           []tls.Certificate{certificate},
-		ClientAuth:             clientAuth[cfg.String("tls-auth-clients")],
-		SessionTicketsDisabled: !cfg.Bool("tls-session-caching"),
+		ClientAuth:             clientAuth[cfg.TLSAuthClients],
+		SessionTicketsDisabled: !cfg.TLSSessionCaching,
 		MinVersion:             tls.VersionTLS12,
 	}
 	if config.ClientAuth != tls.NoClientCert {
@@ -52,7 +52,7 @@ func (s *Server) loadTLS() error {
 			return err
 		}
 	}
-	if err := limitVersions(config, cfg.Words("tls-protocols")); err != nil {
+	if err := limitVersions(config, cfg.TLSProtocols); err != nil {
 		return err
 	}
 	s.listeners.tls.Store(config)
@@ -70,10 +70,10 @@ func (s *Server) TLSForNodes() (config *tls.Config, err error) {
 
 func (s *Server) loadAuthorities() (*x509.CertPool, error) {
 	var paths []string
-	if name := s.Config.String("tls-ca-cert-file"); name != "" {
+	if name := s.Config.TLSCACertFile; name != "" {
 		paths = append(paths, s.Path(name))
 	}
-	if name := s.Config.String("tls-ca-cert-dir"); name != "" {
+	if name := s.Config.TLSCACertDir; name != "" {
 		entries, err := os.ReadDir(s.Path(name))
 		if err != nil {
 			return nil, fmt.Errorf("tls-ca-cert-dir: %w", err)

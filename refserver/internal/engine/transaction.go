@@ -105,14 +105,14 @@ func (c *Call) InExec() bool {
 
 // Watch makes the next transaction depend on key staying as it is.
 func (c *Client) Watch(key []byte) {
-	k := dbKey{c.DB, string(key)}
+	k := dbKey{c.DB.ID, string(key)}
 	if _, watched := c.watched[k]; watched {
 		return
 	}
 	if c.watched == nil {
 		c.watched = map[dbKey]bool{}
 	}
-	c.watched[k] = c.DB.Exists(key)
+	c.watched[k] = c.DB.For(c.server.Access(c)).Exists(key)
 	if c.server.watches[k.db][k.key] == nil {
 		c.server.watches.set(k, map[*Client]bool{})
 	}
@@ -133,7 +133,7 @@ func (c *Client) Unwatch() {
 
 func (c *Client) watchSpoiled() bool {
 	for k, existed := range c.watched {
-		if existed && !k.db.Exists([]byte(k.key)) {
+		if existed && !c.server.Keys.DBs()[k.db].For(c.server.Access(c)).Exists([]byte(k.key)) {
 			return true
 		}
 	}
@@ -144,16 +144,16 @@ func (s *Server) touchWatched(e *keyspace.Event) {
 	if len(s.watches) == 0 {
 		return
 	}
-	for c := range s.watches[e.DB][string(e.Key)] {
+	for c := range s.watches[e.DB.ID][string(e.Key)] {
 		// Dropping a key that had expired before WATCH changes nothing.
-		if e.Kind != keyspace.Dropped || c.watched[dbKey{e.DB, string(e.Key)}] {
+		if e.Kind != keyspace.Dropped || c.watched[dbKey{e.DB.ID, string(e.Key)}] {
 			c.watchTouched = true
 		}
 	}
 }
 
 func (s *Server) touchWatchedIn(db *keyspace.DB) {
-	for key := range s.watches[db] {
+	for key := range s.watches[db.ID] {
 		if db.Exists([]byte(key)) {
 			s.touchWatched(&keyspace.Event{DB: db, Key: []byte(key), Kind: keyspace.Changed})
 		}

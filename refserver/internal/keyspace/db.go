@@ -12,16 +12,26 @@ import (
 // ErrWrongType is the error for a key that holds another type.
 const ErrWrongType = resp.ServerError("WRONGTYPE Operation against a key holding the wrong kind of value")
 
-// DB is one numbered database. Its methods copy any key or string they keep,
-// and treat a key past its deadline as missing.
+// DB is one numbered database, as someone with a certain Access sees it. Two are the same
+// database if their IDs are. Its methods copy any key or string they keep.
 //
 // Delete, Put and PutString tell the rest of the server what they did. After any
 // other write, call Changed: that is what feeds persistence, WATCH, blocked
 // clients and notifications.
 type DB struct {
+	*database
+	access Access
+}
+
+type database struct {
 	ID    int
 	space *Keyspace
 	contents
+	views *[accesses]DB // nil until For is called
+}
+
+func newDB(space *Keyspace, id int, keys *table.Table) *DB {
+	return &DB{database: &database{ID: id, space: space, contents: contents{keys: keys}}}
 }
 
 // contents is the part of a database that a flush or a swap replaces.
@@ -211,7 +221,7 @@ func (db *DB) use(key []byte, why purpose) entry {
 	e := db.peek(key, why)
 	// Under a snapshot, a record of use would make every read copy a key.
 	if e.exists() && !db.space.Shared() {
-		binary.LittleEndian.PutUint32(e.data[usageAt:], db.space.afterUse(&e))
+		binary.LittleEndian.PutUint32(e.data[usageAt:], db.afterUse(&e))
 	}
 	return e
 }
@@ -247,7 +257,7 @@ func (db *DB) store(key []byte, c content, deadline int64) {
 	if deadline == KeepDeadline {
 		deadline = e.deadline()
 	}
-	db.write(&e, key, c, db.space.afterUse(&e), deadline)
+	db.write(&e, key, c, db.afterUse(&e), deadline)
 	if foreign, isForeign := c.value.(Foreign); isForeign {
 		db.adopt(key, foreign)
 	}

@@ -8,24 +8,6 @@ const (
 	KeepDeadline int64 = -2
 )
 
-// ExpiryMode says what becomes of a key whose deadline has passed.
-type ExpiryMode uint8
-
-// The modes of expiry.
-const (
-	// DropExpired removes the key, as a primary does.
-	DropExpired ExpiryMode = iota
-	// HideExpired keeps the key but treats it as missing, as a replica does,
-	// or a primary whose writes are paused.
-	HideExpired
-	// DropExpiredOnWrite hides the key from a read and removes it for a write,
-	// as a writable replica does.
-	DropExpiredOnWrite
-	// KeepExpired treats the key as alive, for replaying a log or a primary's
-	// stream, where the removal is a command of its own.
-	KeepExpired
-)
-
 // sweep is the progress of active expiry in one database.
 type sweep struct {
 	cursor     uint64
@@ -48,7 +30,7 @@ func (db *DB) SetDeadline(key []byte, deadline int64) {
 // Passed reports whether a command that sets this deadline should delete the
 // key instead.
 func (db *DB) Passed(deadline int64) bool {
-	return deadline <= db.space.Now && db.space.Expiry == DropExpired
+	return deadline <= db.space.Now && db.expiry() == DropExpired
 }
 
 // Volatile returns the number of keys with a deadline, and an estimate of
@@ -70,7 +52,7 @@ const (
 
 // expireIfDue reports whether a key is to be treated as missing because of its deadline.
 func (db *DB) expireIfDue(key []byte, e *entry, why purpose) bool {
-	mode := db.space.Expiry
+	mode := db.expiry()
 	if mode == KeepExpired || !e.volatile() || e.deadline() >= db.space.Now {
 		return false
 	}
@@ -86,7 +68,7 @@ func (db *DB) expireIfDue(key []byte, e *entry, why purpose) bool {
 // It reports whether it found so many that another call is worthwhile.
 func (db *DB) Sweep() (again bool) {
 	const batch, worthwhilePercent = 128, 5
-	if db.space.Expiry != DropExpired || db.keys.Marked() == 0 {
+	if db.expiry() != DropExpired || db.keys.Marked() == 0 {
 		return false
 	}
 	var due []string

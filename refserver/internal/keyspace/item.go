@@ -166,7 +166,7 @@ func (db *DB) All() iter.Seq2[string, Item] {
 
 // Expired reports whether commands treat the item as missing.
 func (db *DB) Expired(item Item) bool {
-	return item.Deadline != NoDeadline && item.Deadline < db.space.Now && db.space.Expiry != KeepExpired
+	return item.Deadline != NoDeadline && item.Deadline < db.space.Now && db.expiry() != KeepExpired
 }
 
 // Scan visits about count keys, expired or not, and returns the cursor to go on from.
@@ -184,7 +184,7 @@ func (db *DB) RandomKey() (key string, found bool) {
 		if db.Exists([]byte(key)) || hidden == maxHidden {
 			return key, true
 		}
-		if db.space.Expiry != DropExpired {
+		if db.expiry() != DropExpired {
 			hidden++
 		}
 	}

@@ -19,10 +19,6 @@ type Keyspace struct {
 	// Now is the Unix time in milliseconds. The engine moves it between
 	// commands, so that no key expires in the middle of one.
 	Now int64
-	// Expiry says what becomes of a key whose time has come.
-	Expiry ExpiryMode
-	// NoTouch keeps lookups from counting as a use of the key.
-	NoTouch bool
 	// Slotted keeps the keys of each hash slot together, for a cluster. Set it before any is stored.
 	Slotted bool
 	// Eviction chooses the keys that Evict removes.
@@ -81,12 +77,12 @@ const (
 func New(databases int, random *rand.Rand, observe func(*Event)) *Keyspace {
 	k := &Keyspace{Rand: random, Limits: value.DefaultLimits(), observe: observe, dbs: make([]*DB, databases)}
 	for id := range k.dbs {
-		k.dbs[id] = &DB{ID: id, space: k, contents: contents{keys: &table.Table{}}}
+		k.dbs[id] = newDB(k, id, &table.Table{})
 	}
 	return k
 }
 
-// DBs returns the databases by number. Each keeps its identity for good.
+// DBs returns the databases by number, with the zero Access.
 func (k *Keyspace) DBs() []*DB {
 	return k.dbs
 }
@@ -113,7 +109,7 @@ func (k *Keyspace) Swap(a, b *DB) {
 	b.signal(Replacing, nil, "")
 	a.contents, b.contents = b.contents, a.contents
 	for i, u := range k.unsettled {
-		k.unsettled[i].db = cmp.Or(map[*DB]*DB{a: b, b: a}[u.db], u.db)
+		k.unsettled[i].db = cmp.Or(map[int]*DB{a.ID: b, b.ID: a}[u.db.ID], u.db)
 	}
 	a.placeForeigners()
 	b.placeForeigners()

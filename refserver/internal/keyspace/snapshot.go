@@ -21,8 +21,7 @@ func (k *Keyspace) Snapshot() *Snapshot {
 	k.snapshots.Add(1)
 	frozen := &Keyspace{Now: k.Now, Eviction: k.Eviction, Limits: k.Limits}
 	for _, db := range k.dbs {
-		copied := contents{keys: db.keys.Clone()}
-		frozen.dbs = append(frozen.dbs, &DB{ID: db.ID, space: frozen, contents: copied})
+		frozen.dbs = append(frozen.dbs, newDB(frozen, db.ID, db.keys.Clone()))
 	}
 	release := sync.OnceFunc(func() { k.snapshots.Add(-1) })
 	return &Snapshot{DBs: frozen.dbs, Policy: k.Eviction.Policy, Release: release}

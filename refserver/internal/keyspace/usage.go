@@ -26,10 +26,11 @@ func (k *Keyspace) NextUse() {
 }
 
 // afterUse returns the record of use that a key has after one more, or after its first if it is new.
-func (k *Keyspace) afterUse(e *entry) uint32 {
+func (db *DB) afterUse(e *entry) uint32 {
+	k := db.space
 	isNew, isCounted := !e.exists(), k.counted == e.Hash|1
 	switch {
-	case !isNew && k.NoTouch:
+	case !isNew && db.access&NoTouch != 0:
 		return e.usage()
 	case !k.Eviction.Policy.ByFrequency():
 		return k.recencyRecord(0)

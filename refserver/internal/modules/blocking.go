@@ -18,7 +18,7 @@ import (
 const wakeOnDelete = 1
 
 type dbKey struct {
-	db  *keyspace.DB
+	db  int
 	key string
 }
 
@@ -98,7 +98,7 @@ func (b *blocked) begin(call *engine.Call, failure error) bool {
 	}
 	for key := range b.signalled {
 		wait.Keys = append(wait.Keys, []byte(key))
-		b.host.waiting[dbKey{b.db, key}] = append(b.host.waiting[dbKey{b.db, key}], b)
+		b.host.waiting[dbKey{b.db.ID, key}] = append(b.host.waiting[dbKey{b.db.ID, key}], b)
 		b.host.sleepers[b.client] = b
 	}
 	b.waiting = true
@@ -145,7 +145,7 @@ func (b *blocked) wakes(key []byte) bool {
 	signalled := b.signalled[string(key)]
 	b.signalled[string(key)] = false
 	b.readyKey = bytes.Clone(key)
-	return signalled && !b.released.Load() && (b.onDelete || b.db.Exists(key))
+	return signalled && !b.released.Load() && (b.onDelete || b.db.For(b.host.server.Access(nil)).Exists(key))
 }
 
 // retry offers a ready key to the reply callback, which may go on waiting.
@@ -168,7 +168,7 @@ func (b *blocked) ended() {
 	}
 	delete(b.host.sleepers, b.client)
 	for key := range b.signalled {
-		k := dbKey{b.db, key}
+		k := dbKey{b.db.ID, key}
 		b.host.waiting[k] = slices.DeleteFunc(b.host.waiting[k], func(other *blocked) bool { return other == b })
 		if len(b.host.waiting[k]) == 0 {
 			delete(b.host.waiting, k)
@@ -224,8 +224,8 @@ func (h *host) noticeKey(e *keyspace.Event) {
 	switch {
 	case e.Kind == keyspace.Replacing:
 		for k := range h.waiting {
-			if k.db == e.DB {
-				h.signal(k.db, []byte(k.key))
+			if k.db == e.DB.ID {
+				h.signal(e.DB, []byte(k.key))
 			}
 		}
 	case e.Name == "new" && slices.Contains([]string{"string", "hash", "set"}, e.DB.Type(e.Key)):
@@ -237,13 +237,13 @@ func (h *host) noticeKey(e *keyspace.Event) {
 }
 
 func (h *host) signalDeletion(db *keyspace.DB, key []byte) {
-	for _, b := range h.waiting[dbKey{db, string(key)}] {
+	for _, b := range h.waiting[dbKey{db.ID, string(key)}] {
 		b.signalled[string(key)] = b.onDelete
 	}
 }
 
 func (h *host) signal(db *keyspace.DB, key []byte) {
-	for _, b := range h.waiting[dbKey{db, string(key)}] {
+	for _, b := range h.waiting[dbKey{db.ID, string(key)}] {
 		b.signalled[string(key)] = true
 	}
 	h.server.MarkReady(db, key)

@@ -184,3 +184,11 @@ func apiSelectDb(ref contextRef, id int32) status {
 	}
 	return ok
 }
+
+// keys returns the selected database as it looks now, to the command's client if there is a command.
+func (ctx *context) keys() *keyspace.DB {
+	if ctx.call == nil {
+		return ctx.db.For(ctx.host.server.Access(nil))
+	}
+	return ctx.db.For(ctx.call.DB.Access())
+}

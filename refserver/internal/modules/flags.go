@@ -30,23 +30,23 @@ func flagIf(holds bool, flag int32) int32 {
 
 func (h *host) refreshState() {
 	const low = 0.75
-	s, limit, ratio := h.server, h.server.Config.Int("maxmemory"), h.memoryRatio()
-	limited := limit > 0 && (!s.Replica || !s.Config.Bool("replica-ignore-maxmemory"))
+	s, limit, ratio := h.server, h.server.Config.MaxMemory, h.memoryRatio()
+	limited := limit > 0 && (!s.Replica || !s.Config.ReplicaIgnoreMaxMemory)
 	h.state.Store(flagIf(!s.Replica, isPrimary) |
 		flagIf(s.Replica, isReplica) |
-		flagIf(s.Replica && s.Config.Bool("replica-read-only"), isReadOnly) |
+		flagIf(s.Replica && s.Config.ReplicaReadOnly, isReadOnly) |
 		flagIf(s.Mode == engine.Cluster, inCluster) |
-		flagIf(s.Config.Bool("appendonly"), hasAOF) |
-		flagIf(s.Config.String("save") != "", hasRDB) |
+		flagIf(s.Config.AppendOnly, hasAOF) |
+		flagIf(len(s.Config.Save) > 0, hasRDB) |
 		flagIf(limited, hasMaxMemory) |
-		flagIf(limited && s.Config.String("maxmemory-policy") != "noeviction", evicts) |
+		flagIf(limited && s.Config.MaxMemoryPolicy != "noeviction", evicts) |
 		flagIf(ratio > 1, outOfMemory) |
 		flagIf(ratio > low, lowOnMemory) |
 		flagIf(s.Loading(), isLoading))
 }
 
 func (h *host) memoryRatio() float32 {
-	limit := h.server.Config.Int("maxmemory")
+	limit := h.server.Config.MaxMemory
 	if limit == 0 {
 		return 0
 	}

@@ -91,18 +91,15 @@ func (k *key) item() (keyspace.Item, bool) {
 	if k.db == nil {
 		return keyspace.Item{}, false
 	}
-	defer k.lookAtExpired()()
-	return k.db.Peek(k.name)
+	return k.asOpened().Peek(k.name)
 }
 
-// lookAtExpired suspends expiry until restore, if the key was opened that way.
-func (k *key) lookAtExpired() (restore func()) {
-	space := k.ctx.host.server.Keys
-	was := space.Expiry
+// asOpened returns the database, in which nothing expires if the key was opened that way.
+func (k *key) asOpened() *keyspace.DB {
 	if k.mode&(noExpire|noEffects) != 0 {
-		space.Expiry = keyspace.KeepExpired
+		return k.db.For(k.db.Access()&keyspace.NoTouch | keyspace.KeepExpired)
 	}
-	return func() { space.Expiry = was }
+	return k.db
 }
 
 // view returns the key's value, and reports false if it holds another type.
@@ -155,15 +152,15 @@ func (k *key) remove() {
 //export apiOpenKey
 func apiOpenKey(ref contextRef, name stringRef, mode int32) keyRef {
 	ctx := ref.get()
-	k := &key{ctx: ctx, db: ctx.db, name: bytes.Clone(name.view()), mode: mode}
-	defer k.lookAtExpired()()
+	k := &key{ctx: ctx, db: ctx.keys(), name: bytes.Clone(name.view()), mode: mode}
+	db := k.asOpened()
 	if mode&(noTouch|noEffects) == 0 {
-		k.db.Use(k.name)
+		db.Use(k.name)
 	}
 	if !k.writable() && mode&(noStats|noNotify|noEffects) == 0 {
-		k.db.Inspect(k.name)
+		db.Inspect(k.name)
 	}
-	if !k.writable() && !k.db.Exists(k.name) {
+	if !k.writable() && !db.Exists(k.name) {
 		return 0
 	}
 	handle := keys.add(k)
@@ -186,7 +183,7 @@ func apiCloseKey(ref keyRef) {
 
 //export apiKeyExists
 func apiKeyExists(ref contextRef, name stringRef) int32 {
-	return cBool(ref.get().db.Exists(name.view()))
+	return cBool(ref.get().keys().Exists(name.view()))
 }
 
 // keyTypes are the values of REDISMODULE_KEYTYPE_STRING and its like.
@@ -282,7 +279,7 @@ func apiDbSize(ref contextRef) int64 { return int64(ref.get().db.Len()) }
 //export apiRandomKey
 func apiRandomKey(ref contextRef) stringRef {
 	ctx := ref.get()
-	name, found := ctx.db.RandomKey()
+	name, found := ctx.keys().RandomKey()
 	if !found {
 		return 0
 	}
@@ -291,7 +288,7 @@ func apiRandomKey(ref contextRef) stringRef {
 
 //export apiSignalModifiedKey
 func apiSignalModifiedKey(ref contextRef, name stringRef) status {
-	ref.get().db.Changed(name.view(), "")
+	ref.get().keys().Changed(name.view(), "")
 	return ok
 }
 

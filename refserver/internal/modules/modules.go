@@ -31,7 +31,7 @@ var modulesCommands = engine.Handlers{
 }
 
 var part = engine.NewPart(func(s *engine.Server) *host {
-	h, lines := newHost(s), s.Config.Lines("loadmodule")
+	h, lines := newHost(s), s.Config.LoadModule
 	loadAtStart := func() error {
 		for _, line := range lines {
 			if err := h.load(line[0], line[1:]); err != nil {

@@ -35,10 +35,9 @@ var classes = func() map[string]string {
 }()
 
 func (h *Hub) notifyOfKeyEvents(s *engine.Server) {
-	const directive = "notify-keyspace-events"
 	s.Config.Follow(func() {
-		h.notified = strings.ReplaceAll(s.Config.String(directive), "A", "g$lshzxetd")
-	}, directive)
+		h.notified = strings.ReplaceAll(s.Config.NotifyKeyspaceEvents, "A", "g$lshzxetd")
+	}, "notify-keyspace-events")
 
 	s.Hooks.KeyEvent = append(s.Hooks.KeyEvent, func(e *keyspace.Event) {
 		if h.notified != "" && e.Name != "" {

@@ -101,7 +101,7 @@ func (s *session) obey(request [][]byte) (err error) {
 	_, stops := errors.AsType[*engine.ReplayError](err)
 	err = fmt.Errorf("the primary's %s failed here: %w", resp.Word(string(request[0])), err)
 	switch {
-	case server.Config.String("propagation-error-behavior") != "ignore":
+	case server.Config.PropagationErrorBehavior != "ignore":
 		server.Log.Error("stopping, as propagation-error-behavior asks", "cause", err)
 		_ = server.Shutdown(engine.Shutdown{NoSave: true, Force: true}) // Forced, it cannot fail.
 		return err

@@ -57,10 +57,10 @@ func (s *session) catchUp() error {
 
 func (n *Node) introduction() [][]string {
 	config := n.server.Config
-	port := cmp.Or(config.Int("replica-announce-port"), n.server.OwnPort())
-	commands := append([][]string{{"PING"}}, engine.LoginCommands(config.String("masteruser"), config.String("masterauth"))...)
+	port := cmp.Or(config.ReplicaAnnouncePort, n.server.OwnPort())
+	commands := append([][]string{{"PING"}}, engine.LoginCommands(config.MasterUser, config.MasterAuth)...)
 	commands = append(commands, []string{"REPLCONF", "listening-port", strconv.FormatInt(port, 10)})
-	if ip := config.String("replica-announce-ip"); ip != "" {
+	if ip := config.ReplicaAnnounceIP; ip != "" {
 		commands = append(commands, []string{"REPLCONF", "ip-address", ip})
 	}
 	return append(commands, []string{"REPLCONF", "capa", "eof", "capa", "psync2"})

@@ -61,7 +61,7 @@ func (n *Node) keepBacklog() {
 func (n *Node) resizeBacklog() {
 	const least = 16 << 10
 	if n.backlog != nil {
-		n.backlog.resize(int(max(n.server.Config.Int("repl-backlog-size"), least)))
+		n.backlog.resize(int(max(n.server.Config.ReplBacklogSize, least)))
 	}
 }
 

@@ -55,7 +55,7 @@ func (n *Node) info(i *engine.Info) {
 	i.Int("master_repl_offset", n.offset)
 	i.Int("second_repl_offset", n.forkedAt)
 	i.Flag("repl_backlog_active", n.backlog != nil)
-	i.Int("repl_backlog_size", n.server.Config.Int("repl-backlog-size"))
+	i.Int("repl_backlog_size", n.server.Config.ReplBacklogSize)
 	i.Int("repl_backlog_first_byte_offset", n.firstInBacklog())
 	i.Count("repl_backlog_histlen", n.backlog.len())
 }
@@ -83,9 +83,9 @@ func (n *Node) replicaInfo(i *engine.Info, u *upstream) {
 	if !u.Up {
 		i.Int("master_link_down_since_seconds", downFor)
 	}
-	i.Int("slave_priority", config.Int("replica-priority"))
-	i.Flag("slave_read_only", config.Bool("replica-read-only"))
-	i.Flag("replica_announced", config.Bool("replica-announced"))
+	i.Int("slave_priority", config.ReplicaPriority)
+	i.Flag("slave_read_only", config.ReplicaReadOnly)
+	i.Flag("replica_announced", config.ReplicaAnnounced)
 }
 
 func (n *Node) statsInfo(i *engine.Info) {

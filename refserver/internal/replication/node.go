@@ -44,8 +44,7 @@ type Node struct {
 	// askedAt is the offset just after the last request for acknowledgements.
 	askedAt int64
 
-	minReplicas, maxLag int64
-	stats               stats
+	stats stats
 }
 
 type stats struct {
@@ -68,9 +67,6 @@ func newNode(s *engine.Server) *Node {
 	s.AddInfo("Stats", n.statsInfo)
 	s.AddInfo("Memory", func(i *engine.Info) { i.Count("mem_replication_backlog", n.backlog.len()) })
 
-	s.Config.Honour("replicaof", "tls-replication", "propagation-error-behavior")
-	s.Config.FollowInt("min-replicas-to-write", &n.minReplicas)
-	s.Config.FollowInt("min-replicas-max-lag", &n.maxLag)
 	s.Config.Follow(n.resizeBacklog, "repl-backlog-size")
 	s.Config.Follow(n.judgeStaleness, "replica-serve-stale-data")
 
@@ -84,19 +80,14 @@ func newNode(s *engine.Server) *Node {
 	return n
 }
 
-func (n *Node) seconds(directive string) time.Duration {
-	const longest = 1 << 32
-	return time.Duration(min(n.server.Config.Int(directive), longest)) * time.Second
-}
-
 // refuse is the gate for what the role forbids.
 func (n *Node) refuse(c *engine.Call) error {
 	switch {
 	case n.upstream == nil:
-		if n.wantsGoodReplicas() && c.Writes() && n.goodReplicas() < n.minReplicas {
+		if n.wantsGoodReplicas() && c.Writes() && n.goodReplicas() < n.server.Config.MinReplicasToWrite {
 			return engine.Error("NOREPLICAS Not enough good replicas to write.")
 		}
-	case c.Writes() && n.server.Config.Bool("replica-read-only"):
+	case c.Writes() && n.server.Config.ReplicaReadOnly:
 		return engine.Error("READONLY You can't write against a read only replica.")
 	case n.server.Stale && needsFreshData(c):
 		return engine.ErrStale
@@ -113,16 +104,16 @@ func needsFreshData(c *engine.Call) bool {
 }
 
 func (n *Node) judgeStaleness() {
-	n.server.Stale = n.upstream != nil && !n.Link().Up && !n.server.Config.Bool("replica-serve-stale-data")
+	n.server.Stale = n.upstream != nil && !n.Link().Up && !n.server.Config.ReplicaServeStaleData
 }
 
 func (n *Node) wantsGoodReplicas() bool {
-	return n.minReplicas > 0 && n.maxLag > 0
+	return n.server.Config.MinReplicasToWrite > 0 && n.server.Config.MinReplicasMaxLag > 0
 }
 
 func (n *Node) goodReplicas() (good int64) {
 	for _, r := range n.replicas {
-		if r.isOnline() && n.secondsSince(r.ackedAt) <= n.maxLag {
+		if r.isOnline() && n.secondsSince(r.ackedAt) <= n.server.Config.MinReplicasMaxLag {
 			good++
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"log/slog"
+	"strconv"
 
 	"github.com/respgauge/respgauge/refserver/internal/commands"
 	"github.com/respgauge/respgauge/refserver/internal/config"
@@ -70,7 +71,7 @@ func (r *rehearsal) try(server *engine.Server, request [][]byte) error {
 // setUp gives the scratch server the same databases. It is never started.
 func (r *rehearsal) setUp(server *engine.Server) error {
 	cfg := config.New()
-	if err := cfg.Set("databases", server.Config.String("databases")); err != nil {
+	if err := cfg.Set("databases", strconv.FormatInt(server.Config.Databases, 10)); err != nil {
 		return err
 	}
 	scratch, err := engine.New(cfg, slog.New(slog.DiscardHandler), commands.Handlers())

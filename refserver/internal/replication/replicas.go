@@ -113,7 +113,7 @@ func (r *replica) goOnline() {
 func (n *Node) tendReplicas() {
 	now := n.server.Now()
 	for _, r := range n.replicas {
-		if r.isOnline() && r.acknowledges && now.Sub(r.client.LastActive) > n.seconds("repl-timeout") {
+		if r.isOnline() && r.acknowledges && now.Sub(r.client.LastActive) > n.server.Config.ReplTimeout.Duration() {
 			n.server.Log.Warn("closed a replica that was silent for longer than repl-timeout", "client", r.client.Addr)
 			r.client.Kill()
 		}
@@ -121,10 +121,10 @@ func (n *Node) tendReplicas() {
 	switch {
 	case n.stopRecording == nil:
 	case len(n.replicas) == 0:
-		if limit := n.seconds("repl-backlog-ttl"); limit > 0 && now.Sub(n.aloneSince) > limit {
+		if limit := n.server.Config.ReplBacklogTTL.Duration(); limit > 0 && now.Sub(n.aloneSince) > limit {
 			n.beginHistory(engine.NewID(), n.offset)
 		}
-	case now.Sub(n.pingedAt) >= n.seconds("repl-ping-replica-period") && !n.server.WritesHeld():
+	case now.Sub(n.pingedAt) >= n.server.Config.ReplPingReplicaPeriod.Duration() && !n.server.WritesHeld():
 		// This lets the replicas of an idle primary tell it from a dead one.
 		n.pingedAt = now
 		n.feed(resp.AppendCommand(nil, "ping"))

@@ -91,7 +91,7 @@ func (n *Node) setUpstream(u *upstream, directive ...string) {
 }
 
 func (n *Node) followConfigured() error {
-	address := n.server.Config.Words("replicaof")
+	address := n.server.Config.ReplicaOf
 	if len(address) == 0 {
 		return nil
 	}
@@ -162,10 +162,8 @@ func (n *Node) expireOwnKeys() {
 	if n.server.WritesPaused() || n.server.NoActiveExpiry {
 		return
 	}
-	defer func(mode keyspace.ExpiryMode) { keys.Expiry = mode }(keys.Expiry)
-	keys.Expiry = keyspace.DropExpired
 	for key := range n.ownDeadlines {
-		if !keys.DBs()[key.DB].Exists([]byte(key.Name)) {
+		if !keys.DBs()[key.DB].For(keyspace.DropExpired).Exists([]byte(key.Name)) {
 			delete(n.ownDeadlines, key)
 		}
 		if budget--; budget == 0 {

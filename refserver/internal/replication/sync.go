@@ -95,8 +95,8 @@ func (n *Node) sendSnapshot(r *replica) {
 	if r.withoutFunctions {
 		image.Sources = nil
 	}
-	marked, dir := r.takesEndMark && server.Config.Bool("repl-diskless-sync"), server.Config.String("dir")
-	out := impatientWriter{server, r.client, n.seconds("repl-timeout")}
+	marked, dir := r.takesEndMark && server.Config.ReplDisklessSync, server.Config.Dir
+	out := impatientWriter{server, r.client, n.server.Config.ReplTimeout.Duration()}
 	server.Go(func() {
 		defer image.Release()
 		var err error

@@ -125,7 +125,7 @@ func (s *session) connect() error {
 	err := s.locked(func() (err error) {
 		s.session, s.phase = s, connecting
 		s.markActive()
-		dial, err = s.node.server.Dialer(s.node.server.Config.Bool("tls-replication"))
+		dial, err = s.node.server.Dialer(s.node.server.Config.TLSReplication)
 		return err
 	})
 	if err == nil {
@@ -195,7 +195,7 @@ func (n *Node) tendUpstream() {
 	}
 	received := u.session.received.Load()
 	n.stats.bytesIn, u.session.counted = n.stats.bytesIn+received-u.session.counted, received
-	if u.session.silence() > n.seconds("repl-timeout") {
+	if u.session.silence() > n.server.Config.ReplTimeout.Duration() {
 		u.session.hangUp(errors.New("the primary was silent for longer than repl-timeout"))
 	}
 	if u.Up && (u.noticeSync() || n.server.Now().Sub(u.acks.sentAt) >= time.Second) {

@@ -143,7 +143,7 @@ func (p *program) admit(c *engine.Call, readOnlyCommand bool) error {
 // checkProgress lets other clients in once a run has taken too long.
 func (h *host) checkProgress() error {
 	r := h.running
-	if h.busyMillis == 0 || time.Since(r.started).Milliseconds() < h.busyMillis {
+	if threshold := h.server.Config.BusyReplyThreshold; threshold == 0 || time.Since(r.started).Milliseconds() < threshold {
 		return nil
 	}
 	if err := h.server.YieldBusy(r.kind.busyError()); err != nil {

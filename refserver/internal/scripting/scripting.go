@@ -20,8 +20,6 @@ type host struct {
 	request [16][]byte
 	words   [1024]byte
 	running *run
-	// busyMillis is how long a script runs before other clients are told so.
-	busyMillis int64
 }
 
 var part = engine.NewPart(func(s *engine.Server) *host {
@@ -29,7 +27,6 @@ var part = engine.NewPart(func(s *engine.Server) *host {
 	h.client.Set(engine.Script, true)
 	h.libraries.host = h
 	snapshot.Part.Of(s).Libraries = &h.libraries
-	s.Config.FollowInt("busy-reply-threshold", &h.busyMillis)
 	s.Hooks.Memory = append(s.Hooks.Memory, func() int64 { return h.scripts.bytes + h.libraries.bytes })
 	s.Hooks.OnlyReads = append(s.Hooks.OnlyReads, h.declaresNoWrites)
 	s.AddInfo("Memory", func(info *engine.Info) {

@@ -79,7 +79,7 @@ func (s *sentinel) config(c *engine.Call) error {
 }
 
 func (s *sentinel) configGet(c *engine.Call) {
-	level := s.server.Config.String("loglevel")
+	level := s.server.Config.LogLevel
 	var matching fields
 	for _, o := range append(s.settings.options(), text("loglevel", &level)) {
 		if slices.ContainsFunc(c.Args[1:], func(pattern []byte) bool { return glob.MatchFold(pattern, o.name) }) {
@@ -91,7 +91,7 @@ func (s *sentinel) configGet(c *engine.Call) {
 
 func (s *sentinel) configSet(c *engine.Call) error {
 	const invalid = "Invalid value '%s' to SENTINEL CONFIG SET '%s'"
-	next, level := s.settings, s.server.Config.String("loglevel")
+	next, level := s.settings, s.server.Config.LogLevel
 	known, seen := append(next.options(), text("loglevel", &level)), map[string]bool{}
 	for pair := range slices.Chunk(c.Args[1:], 2) {
 		o, found := known.find(string(pair[0]))

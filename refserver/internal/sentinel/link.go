@@ -166,7 +166,7 @@ func (n *node) greeting(purpose string) [][]string {
 	user, password := n.g.user, n.g.password
 	if n.role == sentinelRole {
 		if user, password = s.settings.user, s.settings.password; password == "" {
-			user, password = "", s.server.Config.String("requirepass")
+			user, password = "", s.server.Config.RequirePass
 		}
 	}
 	commands := append(engine.LoginCommands(user, password), []string{"CLIENT", "SETNAME", "sentinel-" + s.id[:8] + "-" + purpose})

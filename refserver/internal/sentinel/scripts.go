@@ -59,7 +59,7 @@ func (s *sentinel) runScripts() {
 func (s *sentinel) run(j *job) {
 	ctx, cancel := context.WithTimeout(s.server.Context(), s.periods.scriptRuntime)
 	cmd := exec.CommandContext(ctx, j.argv[0], j.argv[1:]...)
-	cmd.Dir = s.server.Config.String("dir")
+	cmd.Dir = s.server.Config.Dir
 	j.runs++
 	if err := cmd.Start(); err != nil {
 		cancel()

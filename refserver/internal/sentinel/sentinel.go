@@ -49,15 +49,15 @@ func Attach(server *engine.Server) error {
 	if cfg.File == "" {
 		return errors.New("a sentinel needs a configuration file, in which it saves its state")
 	}
-	if cfg.Bool("cluster-enabled") || cfg.Bool("appendonly") || cfg.String("replicaof") != "" {
+	if cfg.ClusterEnabled || cfg.AppendOnly || len(cfg.ReplicaOf) > 0 {
 		return errors.New("a sentinel holds no data: remove cluster-enabled, appendonly and replicaof")
 	}
 	s := &sentinel{server: server, id: engine.NewID(), groups: map[string]*group{}, periods: defaultPeriods}
-	if err := s.load(cfg.Lines("sentinel")); err != nil {
+	if err := s.load(cfg.Sentinel); err != nil {
 		return err
 	}
 	var err error
-	if s.dial, err = server.Dialer(cfg.Bool("tls-replication")); err != nil {
+	if s.dial, err = server.Dialer(cfg.TLSReplication); err != nil {
 		return err
 	}
 	server.Mode = engine.Sentinel

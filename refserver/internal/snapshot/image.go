@@ -63,12 +63,12 @@ func (s *Saver) takeWith(modules moduleData) *Image {
 		Keys:    server.Keys.Snapshot(),
 		modules: modules,
 		options: rdb.EncoderOptions{
-			NoCompression: !server.Config.Bool("rdbcompression"),
-			NoChecksum:    !server.Config.Bool("rdbchecksum"),
+			NoCompression: !server.Config.RDBCompression,
+			NoChecksum:    !server.Config.RDBChecksum,
 		},
 		taken:    server.Now(),
 		memory:   server.UsedMemory(),
-		keyDelay: time.Duration(server.Config.Int("rdb-key-save-delay")) * time.Microsecond,
+		keyDelay: time.Duration(server.Config.RDBKeySaveDelay) * time.Microsecond,
 	}
 	if s.History != nil && !server.MidChange() {
 		image.Position = s.History.Position()

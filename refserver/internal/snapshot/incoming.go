@@ -28,8 +28,8 @@ type Incoming struct {
 func Expect(server *engine.Server) (*Incoming, error) {
 	s, config := Part.Of(server), server.Config
 	file, err := pendingFile(s.path())
-	wantsNoFile := config.Bool("rdb-del-sync-files") || config.String("repl-diskless-load") != "disabled"
-	return &Incoming{s, file, len(server.Keys.DBs()), server.Modules.TypeNames(), len(s.points) > 0 || !wantsNoFile}, err
+	wantsNoFile := config.RDBDelSyncFiles || config.ReplDisklessLoad != "disabled"
+	return &Incoming{s, file, len(server.Keys.DBs()), server.Modules.TypeNames(), len(s.server.Config.Save) > 0 || !wantsNoFile}, err
 }
 
 // Receive stores the snapshot, and fails if the server could not load it. It needs no lock.

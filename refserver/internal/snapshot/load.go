@@ -77,7 +77,7 @@ func (l *loader) loadFile(path string) error {
 func (l *loader) load(in *rdb.Decoder) error {
 	const recordsBetweenYields = 1024
 	server := l.saver.server
-	delay := time.Duration(server.Config.Int("key-load-delay")) * time.Microsecond
+	delay := time.Duration(server.Config.KeyLoadDelay) * time.Microsecond
 	l.saver.keysLoaded, l.saver.keysExpired = 0, 0
 	in.KeepPacked()
 	defer l.trim()

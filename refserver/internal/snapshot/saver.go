@@ -4,12 +4,11 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"sync"
 	"time"
 
 	"github.com/google/renameio/v2"
-
+	"github.com/respgauge/respgauge/refserver/internal/config"
 	"github.com/respgauge/respgauge/refserver/internal/disk"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
@@ -35,7 +34,6 @@ type Saver struct {
 	Rewriting func() bool
 
 	server    *engine.Server
-	points    []savePoint
 	running   *backgroundSave
 	scheduled bool
 	replacing sync.Mutex // orders the renaming of files, and needs no other lock
@@ -49,11 +47,6 @@ type Saver struct {
 	saves, keysLoaded, keysExpired int64
 }
 
-// savePoint asks for a save once both so much time and so many writes have passed.
-type savePoint struct {
-	seconds, changes int64
-}
-
 type backgroundSave struct {
 	started time.Time
 	cancel  context.CancelFunc
@@ -61,8 +54,6 @@ type backgroundSave struct {
 
 func newSaver(server *engine.Server) *Saver {
 	s := &Saver{server: server, savedAt: server.Now(), lastSeconds: -1, Rewriting: func() bool { return false }}
-	server.Config.Follow(s.readPoints, "save")
-	server.Config.Honour("stop-writes-on-bgsave-error")
 	server.Load = s.loadAtStart
 	server.AddInfo("Persistence", s.info)
 
@@ -74,23 +65,14 @@ func newSaver(server *engine.Server) *Saver {
 	return s
 }
 
-func (s *Saver) readPoints() {
-	s.points = nil
-	for pair := range slices.Chunk(s.server.Config.Words("save"), 2) {
-		seconds, _ := strconv.ParseInt(pair[0], 10, 64)
-		changes, _ := strconv.ParseInt(pair[1], 10, 64)
-		s.points = append(s.points, savePoint{seconds, changes})
-	}
-}
-
 func (s *Saver) path() string {
-	return s.server.Path(s.server.Config.String("dbfilename"))
+	return s.server.Path(s.server.Config.DBFileName)
 }
 
 // refuseWrites also refuses PING, so that monitoring notices.
 func (s *Saver) refuseWrites(c *engine.Call) error {
-	if s.failing && len(s.points) > 0 && (c.Writes() || c.Command.Name == "ping") &&
-		s.server.Config.Bool("stop-writes-on-bgsave-error") {
+	if s.failing && len(s.server.Config.Save) > 0 && (c.Writes() || c.Command.Name == "ping") &&
+		s.server.Config.StopWritesOnBgsaveError {
 		return errCannotSave
 	}
 	return nil
@@ -101,16 +83,16 @@ func (s *Saver) saveIfDue() {
 	if s.running != nil || s.failing && now.Sub(s.triedAt) < retryAfter {
 		return
 	}
-	due := func(p savePoint) bool {
-		return s.server.Changes-s.savedChanges >= p.changes && now.Unix()-s.savedAt.Unix() > p.seconds
+	due := func(p config.SavePoint) bool {
+		return s.server.Changes-s.savedChanges >= p.Changes && now.Unix()-s.savedAt.Unix() > p.Seconds
 	}
-	if s.scheduled && !s.Rewriting() || slices.ContainsFunc(s.points, due) {
+	if s.scheduled && !s.Rewriting() || slices.ContainsFunc(s.server.Config.Save, due) {
 		s.saveInBackground()
 	}
 }
 
 func (s *Saver) saveAtShutdown(how engine.Shutdown) error {
-	if how.NoSave || !how.Save && len(s.points) == 0 {
+	if how.NoSave || !how.Save && len(s.server.Config.Save) == 0 {
 		return nil
 	}
 	return s.saveNow()
@@ -119,7 +101,7 @@ func (s *Saver) saveAtShutdown(how engine.Shutdown) error {
 // Flushed follows FLUSHALL, so that a restart does not bring the keys back.
 func (s *Saver) Flushed() {
 	s.abandon()
-	if len(s.points) > 0 && !s.server.Loading() {
+	if len(s.server.Config.Save) > 0 && !s.server.Loading() {
 		_ = s.saveNow() // It logs a failure, and the next save point tries again.
 	}
 }

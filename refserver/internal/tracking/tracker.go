@@ -13,9 +13,8 @@ import (
 
 // tracker is one server's tracking state. Keys of all databases share a namespace.
 type tracker struct {
-	server  *engine.Server
-	modes   map[*engine.Client]*mode
-	maxKeys int64
+	server *engine.Server
+	modes  map[*engine.Client]*mode
 
 	// readers holds, by key, the IDs of those who read it since it last changed.
 	// An ID may outlive its client.
@@ -53,7 +52,6 @@ var part = engine.NewPart(func(s *engine.Server) *tracker {
 		broadcasts: map[string]*broadcast{},
 		excepted:   map[*engine.Client]bool{},
 	}
-	s.Config.FollowInt("tracking-table-max-keys", &t.maxKeys)
 	s.Hooks.Before = append(s.Hooks.Before, t.noteActor)
 	s.Hooks.After = append(s.Hooks.After, t.noteReads)
 	s.Hooks.KeyEvent = append(s.Hooks.KeyEvent, t.noteChange)
@@ -209,7 +207,8 @@ func (t *tracker) announce(b *broadcast) {
 }
 
 func (t *tracker) keepWithinLimit() {
-	over := func() bool { return t.maxKeys > 0 && int64(len(t.readers)) > t.maxKeys }
+	limit := t.server.Config.TrackingTableMaxKeys
+	over := func() bool { return limit > 0 && int64(len(t.readers)) > limit }
 	if !over() {
 		return
 	}
