@@ -50,19 +50,28 @@ func (r *reclaimer) isDue(u usage) bool {
 	return isAtRest && u.resident-u.data-r.overhead > max(u.data/leastShare, leastGain)
 }
 
-// paceCollector sets GOGC, and gives memory back if that is due, after each tick.
+// pacer sets GOGC, and gives memory back if that is due, after each tick.
+type pacer struct {
+	engine.Idle
+	core  *engine.Server
+	ticks chan usage
+}
+
 func paceCollector(core *engine.Server) {
 	ticks := make(chan usage, 1)
-	core.Hooks.Tick = append(core.Hooks.Tick, func() {
-		select {
-		case ticks <- usage{data: core.UsedMemory(), isBusy: core.Keys.Shared()}:
-		default:
-		}
-	})
-	core.Hooks.Stopped = append(core.Hooks.Stopped, func() { close(ticks) })
+	core.Services = append(core.Services, pacer{core: core, ticks: ticks})
 	// Setting GOGC waits for a running collection to end, so it must not have the lock.
 	go followTicks(ticks)
 }
+
+func (p pacer) Tick() {
+	select {
+	case p.ticks <- usage{data: p.core.UsedMemory(), isBusy: p.core.Keys.Shared()}:
+	default:
+	}
+}
+
+func (p pacer) Close() { close(p.ticks) }
 
 func followTicks(ticks <-chan usage) {
 	var r reclaimer

@@ -9,7 +9,6 @@ import (
 	"runtime"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/respgauge/respgauge/internal/realservers"
 	"github.com/respgauge/respgauge/internal/resp"
@@ -86,13 +85,13 @@ func TestStrangerThatNeverReadsIsClosed(t *testing.T) {
 }
 
 func TestMaxclientsAndTimeout(t *testing.T) {
-	s := Test(t, "--maxclients", "1", "--timeout", "100", "--hz", "500")
+	s := Test(t, "--maxclients", "1", "--hz", "500")
 	first := connect(t, s.Addr())
 	first.given("PING")
 	if got := connect(t, s.Addr()).rest(); got != "-ERR max number of clients reached\r\n" {
 		t.Errorf("the second client got %q", got)
 	}
-	s.Advance(101 * time.Second)
+	first.given("CONFIG SET timeout 1")
 	first.rest()
 }
 

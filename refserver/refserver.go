@@ -36,6 +36,8 @@ type Server struct {
 	engine  *engine.Server
 	addr    string
 	cleanUp func() error
+	// advanced is how far the data's clock is ahead. It needs the engine's lock.
+	advanced time.Duration
 }
 
 // Start returns once the server has loaded its data and accepts connections.
@@ -71,18 +73,23 @@ func start(options Options, cfg *config.Config, cleanUp func() error) (*Server, 
 	if anyPort {
 		_ = cfg.Set("port", "0") // It is a valid port.
 	}
-	core, err := newEngine(cfg, asSentinel, options.Log, moduleVersion())
+	s := &Server{cleanUp: cleanUp}
+	env := engine.Environment{
+		Config:    cfg,
+		Release:   moduleVersion(),
+		DataClock: func(actual int64) int64 { return actual + int64(s.advanced) },
+	}
+	core, err := newEngine(env, asSentinel, options.Log)
 	if err != nil {
 		return nil, err
 	}
-	if anyPort {
-		core.UseFreePort()
-	}
-	addrs, err := startEngine(core)
+	core.Network.FreePort = anyPort
+	addrs, err := core.Start()
 	if err != nil {
 		return nil, err
 	}
-	return &Server{engine: core, addr: addrs[0], cleanUp: cleanUp}, nil
+	s.engine, s.addr = core, addrs[0]
+	return s, nil
 }
 
 // TB is what Test needs of a testing.TB.
@@ -110,9 +117,9 @@ func (s *Server) Addr() string {
 }
 
 // Advance puts the server's clock forward, so that a test need not wait for
-// keys to expire. The timeouts of blocked clients keep to real time.
+// keys to expire. Connections, replicas and blocked clients keep to real time.
 func (s *Server) Advance(d time.Duration) {
-	s.engine.Do(func() { s.engine.Advance(d) })
+	s.engine.Do(func() { s.advanced += d })
 }
 
 // Close stops the server as SHUTDOWN does. If the data cannot be saved it

@@ -44,7 +44,7 @@ func Replay(ctx context.Context, databases int, load func(ReplayServer) error) e
 	if err != nil {
 		return err
 	}
-	core, err := newEngine(cfg, false, nil, "")
+	core, err := assemble(engine.Environment{Config: cfg}, false)
 	if err != nil {
 		return err
 	}
@@ -68,7 +68,7 @@ func (r replayer) db(id int) *keyspace.DB {
 }
 
 func (r replayer) Run(db int, args [][]byte) error {
-	if command, _ := r.core.Resolve(args); command != nil && command.Has("admin") {
+	if command, _ := r.core.Commands.Resolve(args); command != nil && command.Has("admin") {
 		return fmt.Errorf("cannot %s: it acts on a server and not on its data", catalog.Spell(command.Name))
 	}
 	r.client.DB = r.db(db)

@@ -21,6 +21,6 @@ func tuneRuntime(core *engine.Server) {
 		if runtime.GOMAXPROCS(0) < leastProcessors {
 			runtime.GOMAXPROCS(leastProcessors)
 		}
-		core.SpareProcessor = true
+		core.Network.SpareProcessor = true
 	}
 }

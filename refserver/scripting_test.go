@@ -53,7 +53,7 @@ func TestReplicasGetAScriptsEffectsAsOneTransaction(t *testing.T) {
 	var sent []byte
 	s.engine.Do(func() {
 		stream := engine.Stream{ForReplica: true}
-		s.engine.FollowEffects(func(e *engine.Effects) { sent = stream.Append(sent, e) })
+		s.engine.Writes.Follow(func(e *engine.Effects) { sent = stream.Append(sent, e) })
 	})
 	c.given(`EVAL "redis.call('INCR', 'a') redis.call('GET', 'a') redis.set_repl(redis.REPL_AOF) redis.call('INCR', 'b')
 		redis.set_repl(redis.REPL_REPLICA) redis.call('PUBLISH', 'c', 'm')" 0`)

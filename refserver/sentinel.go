@@ -1,12 +1,6 @@
 package refserver
 
-import (
-	"errors"
-	"strings"
-
-	"github.com/respgauge/respgauge/refserver/internal/engine"
-	"github.com/respgauge/respgauge/refserver/internal/sentinel"
-)
+import "strings"
 
 // cutSentinelFlag takes --sentinel out of redis-server's arguments. One that has
 // values, as in --sentinel announce-ip 10.0.0.1, stays as a directive.
@@ -20,14 +14,4 @@ func cutSentinelFlag(args []string) (rest []string, found bool) {
 		}
 	}
 	return rest, found
-}
-
-func setMode(core *engine.Server, asSentinel bool) error {
-	if asSentinel {
-		return sentinel.Attach(core)
-	}
-	if len(core.Config.Sentinel) > 0 {
-		return errors.New("the configuration is a sentinel's: run `respgauge sentinel`, or add --sentinel")
-	}
-	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"log/slog"
 	"os"
 	"strconv"
 
@@ -41,7 +42,7 @@ func Serve(process Process) error {
 	if err := cfg.ReadArgs(args, process.Stdin); err != nil {
 		return err
 	}
-	core, err := newEngine(cfg, asSentinel, process.Log, process.Version)
+	core, err := newEngine(engine.Environment{Config: cfg, Release: process.Version}, asSentinel, process.Log)
 	if err != nil {
 		return err
 	}
@@ -50,9 +51,11 @@ func Serve(process Process) error {
 		return startDaemon(process.Args)
 	}
 	tuneRuntime(core)
-	keepPIDFile(core)
+	if cfg.PIDFile != "" {
+		core.Services = append(core.Services, &pidFile{path: cfg.Path(cfg.PIDFile), log: core.Log})
+	}
 	go obey(core, process.Signals)
-	_, err = startEngine(core)
+	_, err = core.Start()
 	if daemonize {
 		reportToParent(err)
 	}
@@ -77,23 +80,25 @@ func obey(core *engine.Server, signals <-chan os.Signal) {
 	}
 }
 
-func keepPIDFile(core *engine.Server) {
-	name := core.Config.PIDFile
-	if name == "" {
-		return
+// pidFile is there for as long as the server serves.
+type pidFile struct {
+	engine.Idle
+	path    string
+	log     *slog.Logger
+	written bool
+}
+
+// Start never fails, since the stock redis.conf names a path that only root can write.
+func (p *pidFile) Start() error {
+	err := os.WriteFile(p.path, []byte(strconv.Itoa(os.Getpid())+"\n"), 0o644)
+	if p.written = err == nil; !p.written {
+		p.log.Warn("cannot write the pidfile", "cause", err)
 	}
-	path, written := core.Path(name), false
-	core.Hooks.Started = append(core.Hooks.Started, func() error {
-		// The stock redis.conf names a path that only root can write.
-		err := os.WriteFile(path, []byte(strconv.Itoa(os.Getpid())+"\n"), 0o644)
-		if written = err == nil; !written {
-			core.Log.Warn("cannot write the pidfile", "cause", err)
-		}
-		return nil
-	})
-	core.Hooks.Stopped = append(core.Hooks.Stopped, func() {
-		if written {
-			_ = os.Remove(path)
-		}
-	})
+	return nil
+}
+
+func (p *pidFile) Close() {
+	if p.written {
+		_ = os.Remove(p.path)
+	}
 }

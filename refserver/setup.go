@@ -7,9 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"runtime/debug"
-	"strings"
 
-	"github.com/respgauge/respgauge/refserver/internal/config"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
@@ -21,7 +19,12 @@ var logLevels = map[string]slog.Level{
 	"nothing": slog.LevelError + 1,
 }
 
-func newEngine(cfg *config.Config, asSentinel bool, log io.Writer, version string) (*engine.Server, error) {
+// newEngine gives env its log, and returns the server.
+func newEngine(env engine.Environment, asSentinel bool, log io.Writer) (*engine.Server, error) {
+	cfg := env.Config
+	if err := cfg.CheckHonoured(); err != nil {
+		return nil, err
+	}
 	if name := cfg.LogFile; name != "" {
 		log = logFile(cfg.Path(name))
 		if _, err := log.Write(nil); err != nil {
@@ -33,22 +36,9 @@ func newEngine(cfg *config.Config, asSentinel bool, log io.Writer, version strin
 	}
 	var level slog.LevelVar
 	cfg.Follow(func() { level.Set(logLevels[cfg.LogLevel]) }, "loglevel")
-	core, err := engine.New(cfg, slog.New(slog.NewTextHandler(log, &slog.HandlerOptions{Level: &level})), handlers())
-	if err != nil {
-		return nil, err
-	}
-	core.Release = cmp.Or(version, "devel")
-	return core, setMode(core, asSentinel)
-}
-
-func startEngine(core *engine.Server) (addrs []string, err error) {
-	core.Hooks.Started = append(core.Hooks.Started, func() error {
-		addrs = core.Addrs()
-		core.Log.Info("Ready to accept connections", "on", strings.Join(addrs, " "), "dir", core.Config.Dir)
-		return nil
-	})
-	err = core.Start()
-	return addrs, err
+	env.Log = slog.New(slog.NewTextHandler(log, &slog.HandlerOptions{Level: &level}))
+	env.Release = cmp.Or(env.Release, "devel")
+	return assemble(env, asSentinel)
 }
 
 // logFile is opened for each line, so that it can be rotated at any time.

@@ -12,49 +12,48 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/pubsub"
 )
 
-// directory is one server's users, and its engine.Authenticator.
-type directory struct {
+// Users are one server's users.
+type Users struct {
+	engine.Idle
 	server *engine.Server
+	hub    *pubsub.Hub
 	users  map[string]*user
 	// standard is users[engine.DefaultUser], which most commands ask for.
 	standard *user
 	log      denialLog
 }
 
-var part = engine.NewPart(func(s *engine.Server) *directory {
-	d := &directory{server: s}
+// New returns the default user alone. Open reads the others.
+func New(s *engine.Server, hub *pubsub.Hub) *Users {
+	d := &Users{server: s, hub: hub}
 	d.adopt(map[string]*user{})
-	s.Auth = d
 	s.Config.OnChange(func() error {
 		d.applyRequirepass(d.standard)
 		return nil
 	}, "requirepass")
-	s.Hooks.Starting = append(s.Hooks.Starting, d.loadAtStart)
-	s.Hooks.Gates[engine.AccessStage] = append(s.Hooks.Gates[engine.AccessStage], d.gate)
-	d.log.attach(s)
 	return d
-})
+}
 
 // nobody stands in for a deleted user, whose client may still be running a transaction.
 var nobody = grammar{}.newUser()
 
-func (d *directory) user(name string) *user {
+func (d *Users) user(name string) *user {
 	if name == engine.DefaultUser {
 		return d.standard
 	}
 	return cmp.Or(d.users[name], nobody)
 }
 
-func (d *directory) names() []string {
+func (d *Users) names() []string {
 	return slices.Sorted(maps.Keys(d.users))
 }
 
-func (d *directory) grammar() grammar {
+func (d *Users) grammar() grammar {
 	return grammar{
 		allChannels: d.server.Config.ACLPubSubDefault == "allchannels",
 		// Rules know a renamed command by its first name.
 		command: func(name string) *catalog.Command {
-			if added := d.server.Command(name); added != nil && added.Name == name {
+			if added := d.server.Commands.Find(name); added != nil && added.Name == name {
 				return added.Command
 			}
 			return catalog.For(catalog.Redis72).Lookup(name)
@@ -64,7 +63,7 @@ func (d *directory) grammar() grammar {
 
 // adopt replaces the users. If they lack the default one, it may do everything
 // once it has given requirepass.
-func (d *directory) adopt(users map[string]*user) {
+func (d *Users) adopt(users map[string]*user) {
 	if users[engine.DefaultUser] == nil {
 		everything := selector{allCommands: true, allKeys: true, allChannels: true}
 		users[engine.DefaultUser] = &user{enabled: true, selectors: []selector{everything}}
@@ -73,25 +72,25 @@ func (d *directory) adopt(users map[string]*user) {
 	d.users, d.standard = users, users[engine.DefaultUser]
 }
 
-func (d *directory) applyRequirepass(u *user) {
+func (d *Users) applyRequirepass(u *user) {
 	u.noPassword, u.hashes = true, nil
 	if password := d.server.Config.RequirePass; password != "" {
 		u.addHash(hashOf([]byte(password)))
 	}
 }
 
-// Required is part of engine.Authenticator.
-func (d *directory) Required() bool {
+// Required is part of engine.Users.
+func (d *Users) Required() bool {
 	return !d.standard.enabled || !d.standard.noPassword
 }
 
-// Knows is part of engine.Authenticator.
-func (d *directory) Knows(username string) bool {
+// Knows is part of engine.Users.
+func (d *Users) Knows(username string) bool {
 	return d.users[username] != nil
 }
 
-// Check is part of engine.Authenticator.
-func (d *directory) Check(c *engine.Call, username string, password []byte) error {
+// Check is part of engine.Users.
+func (d *Users) Check(c *engine.Call, username string, password []byte) error {
 	if d.user(username).accepts(password) {
 		return nil
 	}
@@ -100,14 +99,15 @@ func (d *directory) Check(c *engine.Call, username string, password []byte) erro
 }
 
 // userOf returns nil for the server's own clients and its primary, which no rule binds.
-func (d *directory) userOf(client *engine.Client) *user {
+func (d *Users) userOf(client *engine.Client) *user {
 	if client.Local() || client.Is(engine.Primary) {
 		return nil
 	}
 	return d.user(client.User)
 }
 
-func (d *directory) gate(c *engine.Call) error {
+// Admit refuses, and logs, what the user may not do.
+func (d *Users) Admit(c *engine.Call) error {
 	client := c.Client.Principal()
 	u := d.userOf(client)
 	if u == nil || u.selectors[0].unrestricted() {
@@ -124,7 +124,7 @@ func (d *directory) gate(c *engine.Call) error {
 }
 
 // ReadsAllKeys is asked by SORT, whose patterns can lead to any key.
-func (d *directory) ReadsAllKeys(c *engine.Call) bool {
+func (d *Users) ReadsAllKeys(c *engine.Call) bool {
 	u := d.userOf(c.Client.Principal())
 	return u == nil || slices.ContainsFunc(u.selectors, func(s selector) bool {
 		return s.readsEveryKey() && s.check(c.Command, c.Request) == nil
@@ -132,14 +132,14 @@ func (d *directory) ReadsAllKeys(c *engine.Call) bool {
 }
 
 // Allows reports whether a client may send a request. It logs nothing.
-func Allows(s *engine.Server, client *engine.Client, command *engine.Command, request [][]byte) bool {
-	u := part.Of(s).userOf(client)
+func (d *Users) Allows(client *engine.Client, command *engine.Command, request [][]byte) bool {
+	u := d.userOf(client)
 	return u == nil || u.check(command, request) == nil
 }
 
 // disconnect ends the connections of the users for whom it is due.
-func (d *directory) disconnect(due func(*engine.Client) bool) {
-	for _, client := range d.server.Clients() {
+func (d *Users) disconnect(due func(*engine.Client) bool) {
+	for _, client := range d.server.Clients.All() {
 		if d.userOf(client) != nil && due(client) {
 			client.Kill()
 		}
@@ -147,9 +147,9 @@ func (d *directory) disconnect(due func(*engine.Client) bool) {
 }
 
 // overhears reports whether a client has a subscription that its user no longer may.
-func (d *directory) overhears(client *engine.Client) bool {
+func (d *Users) overhears(client *engine.Client) bool {
 	for _, kind := range []pubsub.Kind{pubsub.Channel, pubsub.Pattern, pubsub.Shard} {
-		for name := range pubsub.Part.Of(d.server).Subscriptions(client, kind) {
+		for name := range d.hub.Subscriptions(client, kind) {
 			allows := func(s selector) bool { return s.allowsChannel(name, kind == pubsub.Pattern) }
 			if !slices.ContainsFunc(d.user(client.User).selectors, allows) {
 				return true

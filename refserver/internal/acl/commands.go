@@ -9,42 +9,45 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
-var aclCommands = engine.Handlers{
-	"acl|setuser": aclSetUser,
-	"acl|getuser": aclGetUser,
-	"acl|deluser": aclDelUser,
-	"acl|users": func(c *engine.Call) error {
-		c.Reply.Texts(part.Of(c.Server).names()...)
-		return nil
-	},
-	"acl|list": func(c *engine.Call) error {
-		c.Reply.Texts(part.Of(c.Server).lines()...)
-		return nil
-	},
-	"acl|whoami": func(c *engine.Call) error {
-		c.Reply.Text(c.Client.User)
-		return nil
-	},
-	"acl|cat":     aclCat,
-	"acl|dryrun":  aclDryRun,
-	"acl|genpass": aclGenPass,
-	"acl|log":     aclLog,
-	"acl|load":    aclLoad,
-	"acl|save":    aclSave,
-	"acl|help": engine.Help(
-		"CAT [<category>]: List the categories, or the commands in one.",
-		"DELUSER <username> [<username> ...]: Remove users and close their connections.",
-		"DRYRUN <username> <command> [<arg> ...]: Say whether a user could send a command.",
-		"GENPASS [<bits>]: Make a random password, of 256 bits by default.",
-		"GETUSER <username>: Show a user's flags, password hashes and permissions.",
-		"LIST: Show every user as a line of an ACL file.",
-		"LOAD: Replace all users with those in the ACL file.",
-		"LOG [<count> | RESET]: Show or clear the latest denials.",
-		"SAVE: Write all users to the ACL file.",
-		"SETUSER <username> [<rule> ...]: Create or change a user.",
-		"USERS: List the usernames.",
-		"WHOAMI: Name this connection's user.",
-	),
+// Handlers returns the part's commands.
+func (d *Users) Handlers() engine.Handlers {
+	return engine.Handlers{
+		"acl|setuser": d.aclSetUser,
+		"acl|getuser": d.aclGetUser,
+		"acl|deluser": d.aclDelUser,
+		"acl|users": func(c *engine.Call) error {
+			c.Reply.Texts(d.names()...)
+			return nil
+		},
+		"acl|list": func(c *engine.Call) error {
+			c.Reply.Texts(d.lines()...)
+			return nil
+		},
+		"acl|whoami": func(c *engine.Call) error {
+			c.Reply.Text(c.Client.User)
+			return nil
+		},
+		"acl|cat":     aclCat,
+		"acl|dryrun":  d.aclDryRun,
+		"acl|genpass": aclGenPass,
+		"acl|log":     d.aclLog,
+		"acl|load":    d.aclLoad,
+		"acl|save":    d.aclSave,
+		"acl|help": engine.Help(
+			"CAT [<category>]: List the categories, or the commands in one.",
+			"DELUSER <username> [<username> ...]: Remove users and close their connections.",
+			"DRYRUN <username> <command> [<arg> ...]: Say whether a user could send a command.",
+			"GENPASS [<bits>]: Make a random password, of 256 bits by default.",
+			"GETUSER <username>: Show a user's flags, password hashes and permissions.",
+			"LIST: Show every user as a line of an ACL file.",
+			"LOAD: Replace all users with those in the ACL file.",
+			"LOG [<count> | RESET]: Show or clear the latest denials.",
+			"SAVE: Write all users to the ACL file.",
+			"SETUSER <username> [<rule> ...]: Create or change a user.",
+			"USERS: List the usernames.",
+			"WHOAMI: Name this connection's user.",
+		),
+	}
 }
 
 func checkName(name string) error {
@@ -55,8 +58,8 @@ func checkName(name string) error {
 }
 
 // aclSetUser applies every rule or none.
-func aclSetUser(c *engine.Call) error {
-	d, name := part.Of(c.Server), string(c.Args[0])
+func (d *Users) aclSetUser(c *engine.Call) error {
+	name := string(c.Args[0])
 	if err := checkName(name); err != nil {
 		return err
 	}
@@ -83,8 +86,8 @@ func aclSetUser(c *engine.Call) error {
 	return nil
 }
 
-func aclGetUser(c *engine.Call) error {
-	u := part.Of(c.Server).users[string(c.Args[0])]
+func (d *Users) aclGetUser(c *engine.Call) error {
+	u := d.users[string(c.Args[0])]
 	if u == nil {
 		c.Reply.Null()
 		return nil
@@ -107,11 +110,10 @@ func (s *selector) writeFields(out *engine.Reply) {
 	out.Field("channels").Text(strings.Join(s.channelRules(), " "))
 }
 
-func aclDelUser(c *engine.Call) error {
+func (d *Users) aclDelUser(c *engine.Call) error {
 	if slices.ContainsFunc(c.Args, func(name []byte) bool { return string(name) == engine.DefaultUser }) {
 		return engine.Error("ERR The 'default' user cannot be removed")
 	}
-	d := part.Of(c.Server)
 	before := len(d.users)
 	for _, name := range c.Args {
 		delete(d.users, string(name))
@@ -134,7 +136,7 @@ func aclCat(c *engine.Call) error {
 		return engine.Errorf("Unknown category '%.128s'", c.Args[0])
 	}
 	var names []string
-	for _, command := range c.Server.AllCommands() {
+	for _, command := range c.Server.Commands.All() {
 		if slices.Contains(command.Categories, "@"+category) {
 			names = append(names, command.Name)
 		}
@@ -143,13 +145,13 @@ func aclCat(c *engine.Call) error {
 	return nil
 }
 
-func aclDryRun(c *engine.Call) error {
+func (d *Users) aclDryRun(c *engine.Call) error {
 	name, request := string(c.Args[0]), c.Args[1:]
-	u := part.Of(c.Server).users[name]
+	u := d.users[name]
 	if u == nil {
 		return engine.Errorf("User '%s' not found", name)
 	}
-	command, err := c.Server.Resolve(request)
+	command, err := c.Server.Commands.Resolve(request)
 	if command == nil {
 		return engine.Errorf("Command '%s' not found", request[0])
 	}
@@ -183,9 +185,4 @@ func aclGenPass(c *engine.Call) (err error) {
 	_, _ = rand.Read(random) // It never fails.
 	c.Reply.Text(hex.EncodeToString(random)[:(bits+3)/4])
 	return nil
-}
-
-// Handlers returns the commands that the package serves.
-func Handlers() engine.Handlers {
-	return engine.Merge(aclCommands)
 }

@@ -17,15 +17,15 @@ const errNoFile = engine.Error("ERR This Redis instance is not configured to use
 	"(assuming you have a Redis configuration file set) in order to store users in the Redis configuration.")
 
 // path returns the ACL file, or "" if there is none.
-func (d *directory) path() string {
+func (d *Users) path() string {
 	if name := d.server.Config.ACLFile; name != "" {
-		return d.server.Path(name)
+		return d.server.Config.Path(name)
 	}
 	return ""
 }
 
-// loadAtStart reads the users from the ACL file or from the user directives.
-func (d *directory) loadAtStart() error {
+// Open reads the users from the ACL file or from the user directives.
+func (d *Users) Open() error {
 	cfg := d.server.Config
 	declarations := cfg.User
 	if d.path() != "" {
@@ -46,7 +46,7 @@ func (d *directory) loadAtStart() error {
 }
 
 // checkRequirepass refuses to start open to all when a password was asked for.
-func (d *directory) checkRequirepass() error {
+func (d *Users) checkRequirepass() error {
 	if d.server.Config.RequirePass != "" && !d.Required() {
 		return errors.New("requirepass is set, but the default user is declared with nopass; remove one of the two")
 	}
@@ -54,7 +54,7 @@ func (d *directory) checkRequirepass() error {
 }
 
 // record puts the users into the configuration, for CONFIG REWRITE.
-func (d *directory) record() {
+func (d *Users) record() {
 	d.server.Config.SetLines("user", d.declarations())
 	if !d.Required() {
 		_ = d.server.Config.Set("requirepass", "") // Any text is valid.
@@ -62,7 +62,7 @@ func (d *directory) record() {
 }
 
 // loadFile replaces every user, or none if a line is wrong.
-func (d *directory) loadFile() error {
+func (d *Users) loadFile() error {
 	text, err := os.ReadFile(d.path())
 	if err != nil {
 		return fmt.Errorf("cannot load the ACL file: %w", err)
@@ -120,14 +120,14 @@ func (g grammar) declare(users map[string]*user, name string, words []string) er
 }
 
 // declarations returns each user's name and rules.
-func (d *directory) declarations() (lines [][]string) {
+func (d *Users) declarations() (lines [][]string) {
 	for _, name := range d.names() {
 		lines = append(lines, append([]string{name}, d.users[name].rules()...))
 	}
 	return lines
 }
 
-func (d *directory) lines() (lines []string) {
+func (d *Users) lines() (lines []string) {
 	for _, words := range d.declarations() {
 		lines = append(lines, "user "+strings.Join(words, " "))
 	}
@@ -135,8 +135,7 @@ func (d *directory) lines() (lines []string) {
 }
 
 // aclLoad disconnects all but the default user's clients, as Redis 7.2 does.
-func aclLoad(c *engine.Call) error {
-	d := part.Of(c.Server)
+func (d *Users) aclLoad(c *engine.Call) error {
 	if d.path() == "" {
 		return errNoFile
 	}
@@ -148,8 +147,7 @@ func aclLoad(c *engine.Call) error {
 	return nil
 }
 
-func aclSave(c *engine.Call) error {
-	d := part.Of(c.Server)
+func (d *Users) aclSave(c *engine.Call) error {
 	if d.path() == "" {
 		return errNoFile
 	}

@@ -36,14 +36,17 @@ type incident struct {
 	context, object, username string
 }
 
-func (l *denialLog) attach(s *engine.Server) {
-	s.Hooks.ResetStats = append(s.Hooks.ResetStats, func() { clear(l.totals[:]) })
-	s.AddInfo("Stats", func(info *engine.Info) {
+// Report implements engine.Reporter.
+func (d *Users) Report(info *engine.Info) {
+	if info.Section == "Stats" {
 		for r, name := range [reasons]string{"auth", "cmd", "key", "channel"} {
-			info.Int("acl_access_denied_"+name, l.totals[r])
+			info.Int("acl_access_denied_"+name, d.log.totals[r])
 		}
-	})
+	}
 }
+
+// ResetStats implements engine.Reporter.
+func (d *Users) ResetStats() { clear(d.log.totals[:]) }
 
 func (l *denialLog) record(c *engine.Call, username string, d *denial) {
 	l.totals[d.reason]++
@@ -83,8 +86,8 @@ func contextOf(c *engine.Call, d *denial) string {
 	return "toplevel"
 }
 
-func aclLog(c *engine.Call) error {
-	l, count := &part.Of(c.Server).log, int64(10)
+func (d *Users) aclLog(c *engine.Call) error {
+	l, count := &d.log, int64(10)
 	switch {
 	case len(c.Args) > 1:
 		return c.SubcommandError()

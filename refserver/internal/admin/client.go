@@ -57,7 +57,7 @@ func listClients(c *engine.Call, clients ...*engine.Client) {
 }
 
 func clientList(c *engine.Call) error {
-	clients := c.Server.Clients()
+	clients := c.Server.Clients.All()
 	switch options := engine.Options(c.Args); {
 	case !options.More():
 	case len(options) == 2 && options.Flag("TYPE"):
@@ -73,7 +73,7 @@ func clientList(c *engine.Call) error {
 			if err != nil {
 				return engine.Error("ERR Invalid client ID")
 			}
-			if client := c.Server.Client(id); client != nil {
+			if client := c.Server.Clients.ByID(id); client != nil {
 				clients = append(clients, client)
 			}
 		}
@@ -181,7 +181,7 @@ func parseClientFilter(c *engine.Call) (f clientFilter, err error) {
 		case options.Valued("LADDR", 1):
 			f.localAddr = new(string(options.Next()))
 		case options.Valued("USER", 1):
-			if f.user = string(options.Next()); !c.Server.Auth.Knows(f.user) {
+			if f.user = string(options.Next()); !c.Server.Users.Knows(f.user) {
 				err = engine.Errorf("No such user '%s'", f.user)
 			}
 		case options.Valued("SKIPME", 1):
@@ -194,7 +194,7 @@ func parseClientFilter(c *engine.Call) (f clientFilter, err error) {
 }
 
 func (f clientFilter) kill(c *engine.Call) (killed int) {
-	for _, client := range c.Server.Clients() {
+	for _, client := range c.Server.Clients.All() {
 		spared := f.id != 0 && client.ID != f.id ||
 			f.kind != "" && client.Type() != f.kind ||
 			f.user != "" && client.User != f.user ||
@@ -241,7 +241,7 @@ func clientUnblock(c *engine.Call) (err error) {
 	if err != nil {
 		return err
 	}
-	client := c.Server.Client(id)
+	client := c.Server.Clients.ByID(id)
 	switch {
 	case client == nil || !client.Interruptible():
 		c.Reply.Int(0)
@@ -272,19 +272,14 @@ func clientPause(c *engine.Call) (err error) {
 		return err
 	}
 	if length > 0 {
-		c.Server.Pause(length, all)
+		c.Server.Pause.Begin(length, all)
 	}
 	c.Reply.OK()
 	return nil
 }
 
 func clientUnpause(c *engine.Call) error {
-	c.Server.Unpause()
+	c.Server.Pause.End()
 	c.Reply.OK()
 	return nil
-}
-
-// Handlers returns the commands that the package serves.
-func Handlers() engine.Handlers {
-	return engine.Merge(clientCommands, commandCommands, configCommands, connectionCommands, debugCommands, infoCommands, latencyCommands, memoryCommands, monitorCommands, serverCommands, slowlogCommands)
 }

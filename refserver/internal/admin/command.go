@@ -15,7 +15,7 @@ var commandCommands = engine.Handlers{
 	"command|info": commandInfo,
 	"command|docs": commandDocs,
 	"command|count": func(c *engine.Call) error {
-		c.Reply.Count(len(c.Server.Commands()))
+		c.Reply.Count(len(c.Server.Commands.TopLevel()))
 		return nil
 	},
 	"command|list":            commandList,
@@ -34,11 +34,11 @@ var commandCommands = engine.Handlers{
 // namedCommands returns nil in place of an unknown name, and all for no names.
 func namedCommands(c *engine.Call) []*engine.Command {
 	if len(c.Args) == 0 {
-		return c.Server.Commands()
+		return c.Server.Commands.TopLevel()
 	}
 	var commands []*engine.Command
 	for _, name := range c.Args {
-		commands = append(commands, c.Server.Command(string(name)))
+		commands = append(commands, c.Server.Commands.Find(string(name)))
 	}
 	return commands
 }
@@ -84,7 +84,7 @@ func commandList(c *engine.Call) error {
 		}
 	}
 	var names []string
-	for _, command := range c.Server.AllCommands() {
+	for _, command := range c.Server.Commands.All() {
 		if wanted(command) {
 			names = append(names, command.Name)
 		}
@@ -95,7 +95,7 @@ func commandList(c *engine.Call) error {
 
 func commandKeys(withFlags bool) engine.Handler {
 	return func(c *engine.Call) error {
-		command, err := c.Server.Resolve(c.Args)
+		command, err := c.Server.Commands.Resolve(c.Args)
 		isKey := func(spec catalog.KeySpec) bool { return !spec.Has("not_key") }
 		switch {
 		case command == nil:

@@ -1,5 +1,3 @@
-// Package admin owns the commands about connections and the server itself:
-// logging in, CLIENT, CONFIG, COMMAND, INFO, and the means to watch a server.
 package admin
 
 import (
@@ -44,7 +42,7 @@ func auth(c *engine.Call) error {
 		return engine.ErrSyntax
 	case len(c.Args) == 2:
 		user = string(c.Args[0])
-	case !c.Server.Auth.Required():
+	case !c.Server.Users.Required():
 		return engine.Error("ERR AUTH <password> called without any password configured for the default user." +
 			" Are you sure your configuration is correct?")
 	}

@@ -106,7 +106,7 @@ func debugObject(c *engine.Call) error {
 		return err
 	}
 	c.Reply.Status(fmt.Sprintf("Value at:0x0 refcount:1 encoding:%s serializedlength:%d lru:%d lru_seconds_idle:%d",
-		item.Encoding(), len(payload)-payloadFrame, lruClock(c.Server.Now().Add(-item.Idle)), item.Idle/time.Second))
+		item.Encoding(), len(payload)-payloadFrame, lruClock(c.Server.Time.Data().Add(-item.Idle)), item.Idle/time.Second))
 	return nil
 }
 

@@ -16,22 +16,33 @@ import (
 
 var infoCommands = engine.Handlers{"info": info}
 
-func addInfo(s *engine.Server) {
-	for title, source := range map[string]func(*engine.Server, *engine.Info){
-		"Server":       serverInfo,
-		"Clients":      clientsInfo,
-		"Memory":       memoryInfo,
-		"Stats":        statsInfo,
-		"CPU":          cpuInfo,
-		"Commandstats": commandStatsInfo,
-		"Errorstats":   errorStatsInfo,
-		"Latencystats": latencyStatsInfo,
-		"Cluster":      func(s *engine.Server, i *engine.Info) { i.Flag("cluster_enabled", s.Mode == engine.Cluster) },
-		"Keyspace":     keyspaceInfo,
-	} {
-		s.AddInfo(title, func(i *engine.Info) { source(s, i) })
+// Sections are Redis's titles in INFO, in its order.
+var Sections = []string{
+	"Server", "Clients", "Memory", "Persistence", "Stats", "Replication", "CPU", "Modules",
+	"Commandstats", "Errorstats", "Latencystats", "Cluster", "Keyspace",
+}
+
+var infoSources = map[string]func(*engine.Server, *engine.Info){
+	"Server":       serverInfo,
+	"Clients":      clientsInfo,
+	"Memory":       memoryInfo,
+	"Stats":        statsInfo,
+	"CPU":          cpuInfo,
+	"Commandstats": commandStatsInfo,
+	"Errorstats":   errorStatsInfo,
+	"Latencystats": latencyStatsInfo,
+	"Keyspace":     keyspaceInfo,
+}
+
+// Report writes the fields that are the engine's and the keyspace's.
+func (a *Admin) Report(i *engine.Info) {
+	if source := infoSources[i.Section]; source != nil {
+		source(a.server, i)
 	}
 }
+
+// ResetStats has nothing to reset.
+func (*Admin) ResetStats() {}
 
 func info(c *engine.Call) error {
 	asked := map[string]bool{"default": len(c.Args) == 0}
@@ -47,7 +58,7 @@ func info(c *engine.Call) error {
 
 func serverInfo(s *engine.Server, i *engine.Info) {
 	const day = 24 * time.Hour
-	uptime := max(s.Now().Sub(s.Started), 0)
+	uptime := max(s.Time.Data().Sub(s.Time.Started), 0)
 	executable, _ := os.Executable()
 	port := s.Config.Port
 	if port == 0 {
@@ -66,12 +77,12 @@ func serverInfo(s *engine.Server, i *engine.Info) {
 	i.Text("process_supervised", "no")
 	i.Text("run_id", s.RunID)
 	i.Int("tcp_port", port)
-	i.Int("server_time_usec", s.Now().UnixMicro())
+	i.Int("server_time_usec", s.Time.Data().UnixMicro())
 	i.Int("uptime_in_seconds", int64(uptime/time.Second))
 	i.Int("uptime_in_days", int64(uptime/day))
 	i.Int("hz", s.Config.Hz)
 	i.Int("configured_hz", s.Config.Hz)
-	i.Int("lru_clock", lruClock(s.Now()))
+	i.Int("lru_clock", lruClock(s.Time.Data()))
 	i.Text("executable", executable)
 	i.Text("config_file", s.Config.File)
 	i.Flag("io_threads_active", false)
@@ -84,7 +95,7 @@ func lruClock(t time.Time) int64 {
 
 func clientsInfo(s *engine.Server, i *engine.Info) {
 	var connected, blocked, tracking, mostInput, mostOutput int64
-	for _, client := range s.Clients() {
+	for _, client := range s.Clients.All() {
 		if !client.Is(engine.Replica) {
 			connected++
 		}
@@ -98,13 +109,12 @@ func clientsInfo(s *engine.Server, i *engine.Info) {
 		mostInput, mostOutput = max(mostInput, input), max(mostOutput, output)
 	}
 	i.Int("connected_clients", connected)
-	i.Default("cluster_connections", "0")
 	i.Int("maxclients", s.Config.MaxClients)
 	i.Int("client_recent_max_input_buffer", mostInput)
 	i.Int("client_recent_max_output_buffer", mostOutput)
 	i.Int("blocked_clients", blocked)
 	i.Int("tracking_clients", tracking)
-	i.Count("total_blocking_keys", s.WaitedKeys())
+	i.Count("total_blocking_keys", s.Blocking.Keys())
 }
 
 func statsInfo(s *engine.Server, i *engine.Info) {
@@ -114,7 +124,7 @@ func statsInfo(s *engine.Server, i *engine.Info) {
 	i.Int("total_commands_processed", stats.Commands)
 	i.Int("instantaneous_ops_per_sec", int64(commands))
 	i.Int("total_net_input_bytes", stats.BytesIn)
-	i.Int("total_net_output_bytes", stats.BytesOut.Load())
+	i.Int("total_net_output_bytes", s.Network.BytesOut.Load())
 	i.Textf("instantaneous_input_kbps", "%.2f", bytesIn/1024)
 	i.Textf("instantaneous_output_kbps", "%.2f", bytesOut/1024)
 	i.Int("rejected_connections", stats.RejectedConnections)
@@ -132,7 +142,7 @@ func statsInfo(s *engine.Server, i *engine.Info) {
 		"active_defrag_hits", "active_defrag_misses", "active_defrag_key_hits", "active_defrag_key_misses",
 		"io_threaded_reads_processed", "io_threaded_writes_processed",
 	} {
-		i.Default(name, "0")
+		i.Int(name, 0)
 	}
 }
 
@@ -150,7 +160,7 @@ func cpuInfo(_ *engine.Server, i *engine.Info) {
 }
 
 func commandStatsInfo(s *engine.Server, i *engine.Info) {
-	for _, command := range s.AllCommands() {
+	for _, command := range s.Commands.All() {
 		stats := command.Stats
 		if stats.Calls+stats.Rejected+stats.Failed == 0 {
 			continue
@@ -174,7 +184,7 @@ func latencyStatsInfo(s *engine.Server, i *engine.Info) {
 	if !s.Config.LatencyTracking {
 		return
 	}
-	for _, command := range s.AllCommands() {
+	for _, command := range s.Commands.All() {
 		if command.Stats.Latency == nil {
 			continue
 		}

@@ -28,7 +28,7 @@ var latencyCommands = engine.Handlers{
 }
 
 func latencyLatest(c *engine.Call) error {
-	events := c.Server.Spikes()
+	events := c.Server.Latency.Events
 	c.Reply.Array(len(events))
 	for _, event := range slices.Sorted(maps.Keys(events)) {
 		spikes := events[event]
@@ -43,7 +43,7 @@ func latencyLatest(c *engine.Call) error {
 }
 
 func latencyHistory(c *engine.Call) error {
-	spikes := c.Server.Spikes()[string(c.Args[0])]
+	spikes := c.Server.Latency.Events[string(c.Args[0])]
 	if spikes == nil {
 		c.Reply.EmptyArray()
 		return nil
@@ -58,7 +58,7 @@ func latencyHistory(c *engine.Call) error {
 }
 
 func latencyReset(c *engine.Call) error {
-	events := c.Server.Spikes()
+	events := c.Server.Latency.Events
 	before := len(events)
 	if len(c.Args) == 0 {
 		clear(events)
@@ -72,7 +72,7 @@ func latencyReset(c *engine.Call) error {
 
 func latencyGraph(c *engine.Call) error {
 	const width = 50
-	spikes := c.Server.Spikes()[string(c.Args[0])]
+	spikes := c.Server.Latency.Events[string(c.Args[0])]
 	if spikes == nil {
 		return engine.Errorf("No samples available for event '%s'", c.Args[0])
 	}
@@ -80,7 +80,7 @@ func latencyGraph(c *engine.Call) error {
 	high, low := spikes.Recent[0].Duration, spikes.Recent[0].Duration
 	for _, spike := range spikes.Recent {
 		high, low = max(high, spike.Duration), min(low, spike.Duration)
-		fmt.Fprintf(&bars, "%6d s ago %6d ms %s\n", c.Server.Now().Unix()-spike.Unix, spike.Duration.Milliseconds(),
+		fmt.Fprintf(&bars, "%6d s ago %6d ms %s\n", c.Server.Time.Data().Unix()-spike.Unix, spike.Duration.Milliseconds(),
 			strings.Repeat("#", 1+int(width*spike.Duration/spikes.Worst)))
 	}
 	c.Reply.Verbatim(fmt.Sprintf("%s - high %d ms, low %d ms (all time high %d ms)\n%s",
@@ -89,7 +89,7 @@ func latencyGraph(c *engine.Call) error {
 }
 
 func latencyDoctor(c *engine.Call) error {
-	events := c.Server.Spikes()
+	events := c.Server.Latency.Events
 	switch {
 	case len(events) == 0 && c.Server.Config.LatencyMonitorThreshold == 0:
 		c.Reply.Verbatim("Latency monitoring is disabled. CONFIG SET latency-monitor-threshold <milliseconds> turns it on.\n")

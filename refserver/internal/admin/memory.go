@@ -44,7 +44,7 @@ func measureMemory(s *engine.Server) memoryReport {
 		m.keys += int64(db.Len())
 	}
 	m.overhead = m.used - m.dataset
-	for _, client := range s.Clients() {
+	for _, client := range s.Clients.All() {
 		if client.Is(engine.Replica) {
 			m.replicas += client.Memory()
 		} else {
@@ -115,10 +115,9 @@ func memoryInfo(s *engine.Server, i *engine.Info) {
 	i.Int("mem_clients_normal", m.normalClients)
 	i.Text("mem_allocator", "go")
 	for _, name := range []string{
-		"mem_not_counted_for_evict", "mem_cluster_links",
-		"active_defrag_running", "lazyfree_pending_objects", "lazyfreed_objects",
+		"mem_not_counted_for_evict", "active_defrag_running", "lazyfree_pending_objects", "lazyfreed_objects",
 	} {
-		i.Default(name, "0")
+		i.Int(name, 0)
 	}
 }
 

@@ -8,30 +8,9 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
-var monitorsPart = engine.NewPart(newMonitors)
-
-var monitorCommands = engine.Handlers{"monitor": monitor}
-
 // monitors are the clients that are shown every command.
 type monitors struct {
 	clients map[*engine.Client]bool
-}
-
-func newMonitors(s *engine.Server) *monitors {
-	m := &monitors{clients: map[*engine.Client]bool{}}
-	// A script is shown before the commands that it calls, all else once it has run.
-	s.Hooks.Before = append(s.Hooks.Before, func(c *engine.Call) {
-		if len(m.clients) > 0 && runsScript(c.Command) {
-			m.show(c)
-		}
-	})
-	s.Hooks.After = append(s.Hooks.After, func(c *engine.Call) {
-		if len(m.clients) > 0 && !c.Retry && !c.Command.Has("admin") && !c.Command.Has("skip_monitor") {
-			m.show(c)
-		}
-	})
-	s.Hooks.Reset = append(s.Hooks.Reset, func(client *engine.Client) { delete(m.clients, client) })
-	return m
 }
 
 func runsScript(command *engine.Command) bool {
@@ -48,7 +27,7 @@ func (m *monitors) show(c *engine.Call) {
 	case c.Client.Unix():
 		source = "unix:" + strings.TrimSuffix(source, ":0")
 	}
-	now := c.Server.Now()
+	now := c.Server.Time.Data()
 	line := fmt.Appendf(nil, "%d.%06d [%d %s]", now.Unix(), now.Nanosecond()/1000, c.Client.DB.ID, source)
 	for _, word := range redacted(c) {
 		line = append(append(line, ' '), resp.Quote(string(word))...)
@@ -58,7 +37,7 @@ func (m *monitors) show(c *engine.Call) {
 	}
 }
 
-func monitor(c *engine.Call) error {
+func (m *monitors) monitor(c *engine.Call) error {
 	if !c.CanBlock() {
 		return engine.Error("ERR MONITOR isn't allowed for DENY BLOCKING client")
 	}
@@ -66,7 +45,7 @@ func monitor(c *engine.Call) error {
 		return nil
 	}
 	c.Client.Set(engine.Monitor, true)
-	monitorsPart.Of(c.Server).clients[c.Client] = true
+	m.clients[c.Client] = true
 	c.Reply.OK()
 	return nil
 }

@@ -9,7 +9,7 @@ import (
 var serverCommands = engine.Handlers{"time": serverTime, "shutdown": shutdown, "lolwut": lolwut}
 
 func serverTime(c *engine.Call) error {
-	now := c.Server.Now()
+	now := c.Server.Time.Data()
 	c.Reply.Texts(strconv.FormatInt(now.Unix(), 10), strconv.Itoa(now.Nanosecond()/1000))
 	return nil
 }

@@ -7,20 +7,20 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
-var slowlogPart = engine.NewPart(newSlowlog)
-
-var slowlogCommands = engine.Handlers{
-	"slowlog|get": slowlogGet,
-	"slowlog|len": func(c *engine.Call) error {
-		c.Reply.Count(len(slowlogPart.Of(c.Server).entries))
-		return nil
-	},
-	"slowlog|reset": slowlogReset,
-	"slowlog|help": engine.Help(
-		"GET [<count>]: The latest slow commands; 10 of them, or all for -1.",
-		"LEN: How many are kept.",
-		"RESET: Forgets them.",
-	),
+func (l *slowlog) commands() engine.Handlers {
+	return engine.Handlers{
+		"slowlog|get": l.slowlogGet,
+		"slowlog|len": func(c *engine.Call) error {
+			c.Reply.Count(len(l.entries))
+			return nil
+		},
+		"slowlog|reset": l.slowlogReset,
+		"slowlog|help": engine.Help(
+			"GET [<count>]: The latest slow commands; 10 of them, or all for -1.",
+			"LEN: How many are kept.",
+			"RESET: Forgets them.",
+		),
+	}
 }
 
 type slowlog struct {
@@ -34,25 +34,13 @@ type slowEntry struct {
 	addr, name       string
 }
 
-func newSlowlog(s *engine.Server) *slowlog {
-	l := &slowlog{}
-	addInfo(s)
-	s.Config.Follow(func() { l.trim(s.Config.SlowlogMaxLen) }, "slowlog-max-len")
-	s.Hooks.After = append(s.Hooks.After, func(c *engine.Call) {
-		if threshold := s.Config.SlowlogLogSlowerThan; threshold >= 0 && c.Duration.Microseconds() >= threshold {
-			l.add(c)
-		}
-	})
-	return l
-}
-
 func (l *slowlog) add(c *engine.Call) {
 	if c.Server.Loading() || c.Client.Blocked() || c.Command.Has("skip_slowlog") {
 		return
 	}
 	client := c.Client.Principal()
 	l.entries = append(l.entries, slowEntry{
-		id: l.nextID, unix: c.Server.Now().Unix(), micros: c.Duration.Microseconds(),
+		id: l.nextID, unix: c.Server.Time.Data().Unix(), micros: c.Duration.Microseconds(),
 		request: abridged(redacted(c)), addr: client.Addr, name: client.Name,
 	})
 	l.nextID++
@@ -78,7 +66,7 @@ func abridged(request [][]byte) (words []string) {
 	return words
 }
 
-func slowlogGet(c *engine.Call) (err error) {
+func (l *slowlog) slowlogGet(c *engine.Call) (err error) {
 	const all = -1
 	count := int64(10)
 	switch len(c.Args) {
@@ -91,7 +79,7 @@ func slowlogGet(c *engine.Call) (err error) {
 	if err != nil {
 		return err
 	}
-	entries := slowlogPart.Of(c.Server).entries
+	entries := l.entries
 	if count != all {
 		entries = entries[max(int64(len(entries))-count, 0):]
 	}
@@ -108,8 +96,8 @@ func slowlogGet(c *engine.Call) (err error) {
 	return nil
 }
 
-func slowlogReset(c *engine.Call) error {
-	slowlogPart.Of(c.Server).entries = nil
+func (l *slowlog) slowlogReset(c *engine.Call) error {
+	l.entries = nil
 	c.Reply.OK()
 	return nil
 }

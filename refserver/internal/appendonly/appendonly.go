@@ -8,18 +8,15 @@ import (
 	"sync/atomic"
 
 	"github.com/respgauge/respgauge/refserver/internal/appendlog"
-	"github.com/respgauge/respgauge/refserver/internal/disk"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 	"github.com/respgauge/respgauge/refserver/internal/snapshot"
 )
 
-// Part is a server's append-only file.
-var Part = engine.NewPart(newKeeper)
-
 // Keeper keeps the log of one server.
 type Keeper struct {
+	engine.Idle
 	server *engine.Server
-	disk   disk.Disk
+	saver  *snapshot.Saver
 
 	// release ends the claim on the log's directory. It is nil unless that is held.
 	release func()
@@ -38,27 +35,27 @@ type Keeper struct {
 	rewrites    int64
 }
 
-func newKeeper(s *engine.Server) *Keeper {
-	k := &Keeper{server: s, disk: disk.Real{}, marks: map[*engine.Client]int64{}}
-	snapshot.Part.Of(s).Rewriting = func() bool { return !k.status().RewriteBegan.IsZero() }
-	loadSnapshot := s.Load
-	s.Load = func() error { return k.load(loadSnapshot) }
-
+// New returns a Keeper that falls back on saver's file, and takes the log's bases from it.
+func New(s *engine.Server, saver *snapshot.Saver) *Keeper {
+	k := &Keeper{server: s, saver: saver, marks: map[*engine.Client]int64{}}
 	s.Config.OnChange(k.reopen, "appendonly", "dir")
 	s.Config.Follow(k.configure, "appendfsync", "no-appendfsync-on-rewrite", "aof-timestamp-enabled", "aof-disable-auto-gc")
-	s.AddInfo("Persistence", k.info)
-
-	h := &s.Hooks
-	h.Disconnected = append(h.Disconnected, func(c *engine.Client) { delete(k.marks, c) })
-	h.Gates[engine.StateStage] = append(h.Gates[engine.StateStage], k.refuseWrites)
-	h.BeforeSend = append(h.BeforeSend, k.commit)
-	h.Settled = append(h.Settled, k.startScheduled)
-	h.Tick = append(h.Tick, k.tick)
-	h.ResetStats = append(h.ResetStats, func() { k.rewrites = 0 })
-	h.Started = append(h.Started, k.started)
-	h.Stopping = append(h.Stopping, k.stopping)
-	h.Stopped = append(h.Stopped, k.close)
 	return k
+}
+
+// Handlers returns the part's commands.
+func (k *Keeper) Handlers() engine.Handlers {
+	return engine.Handlers{"bgrewriteaof": k.bgrewriteaof, "debug|loadaof": k.debugLoadAOF}
+}
+
+// Flushed concerns only the snapshot, since the log has the command.
+func (k *Keeper) Flushed() { k.saver.Flushed() }
+
+// ResetClient forgets a client that is gone.
+func (k *Keeper) ResetClient(c *engine.Client) {
+	if c.Closed() {
+		delete(k.marks, c)
+	}
 }
 
 // Log returns the log that takes writes, or nil. Its marks tell how far writes are synced. It needs no lock.
@@ -85,7 +82,7 @@ func (k *Keeper) Restart(replace func() error) error {
 func (k *Keeper) location() appendlog.Location {
 	config := k.server.Config
 	return appendlog.Location{
-		Disk:     k.disk,
+		Disk:     k.server.Disk,
 		Dir:      config.Dir,
 		DirName:  config.AppendDirName,
 		FileName: config.AppendFileName,
@@ -108,8 +105,8 @@ func (k *Keeper) configure() {
 	}
 }
 
-// started gives a server without a log its first one, before it takes any write.
-func (k *Keeper) started() error {
+// Start gives a server without a log its first one, before it takes any write.
+func (k *Keeper) Start() error {
 	if k.log != nil || !k.server.Config.AppendOnly {
 		return nil
 	}
@@ -124,7 +121,7 @@ func (k *Keeper) reopen() error {
 	if k.server.Loading() {
 		return errors.New("the append-only file cannot be switched while data is being loaded")
 	}
-	k.close()
+	k.Close()
 	return k.begin()
 }
 
@@ -141,7 +138,7 @@ func (k *Keeper) begin() error {
 	return nil
 }
 
-// claim keeps other servers and repairs away from the log's files until close.
+// claim keeps other servers and repairs away from the log's files until Close.
 func (k *Keeper) claim() (err error) {
 	if k.release == nil {
 		k.release, err = k.location().Claim()
@@ -152,15 +149,16 @@ func (k *Keeper) claim() (err error) {
 func (k *Keeper) follow(log *appendlog.Log) {
 	k.log = log
 	k.active.Store(log)
-	k.unfollow = k.server.FollowEffects(func(effects *engine.Effects) {
-		log.Append(k.server.Now(), func(buffer []byte) []byte { return k.stream.Append(buffer, effects) })
+	k.unfollow = k.server.Writes.Follow(func(effects *engine.Effects) {
+		log.Append(k.server.Time.Data(), func(buffer []byte) []byte { return k.stream.Append(buffer, effects) })
 		if author := effects.Author; author != nil && !author.Local() {
 			k.marks[author] = log.Appended()
 		}
 	})
 }
 
-func (k *Keeper) close() {
+// Close closes the log, and gives up its directory.
+func (k *Keeper) Close() {
 	k.closeLog()
 	if k.release != nil {
 		k.release()
@@ -182,8 +180,8 @@ func (k *Keeper) closeLog() {
 	k.log, k.isScheduled, k.isRewriting = nil, false, false
 }
 
-// commit waits for all that has been appended, so that no reply shows a write that a crash could undo.
-func (k *Keeper) commit() error {
+// Commit waits for all that has been appended, so that no reply shows a write that a crash could undo.
+func (k *Keeper) Commit() error {
 	log := k.Log()
 	if log == nil {
 		return nil
@@ -194,8 +192,8 @@ func (k *Keeper) commit() error {
 	return nil
 }
 
-// refuseWrites fails PING too, which is how a monitor learns of it.
-func (k *Keeper) refuseWrites(c *engine.Call) error {
+// Admit refuses writes while the log fails, and PING too, which is how a monitor learns of it.
+func (k *Keeper) Admit(c *engine.Call) error {
 	log := k.Log()
 	if log == nil {
 		return nil
@@ -213,8 +211,8 @@ func refusal(err error, remark string) error {
 	return engine.Error("MISCONF Errors writing to the AOF file: " + err.Error() + remark)
 }
 
-// stopping keeps the server from ending while its log lacks the data.
-func (k *Keeper) stopping(how engine.Shutdown) error {
+// Stop keeps the server from ending while its log lacks the data.
+func (k *Keeper) Stop(how engine.Shutdown) error {
 	log := k.Log()
 	if log == nil || !log.Status().NeedsRewrite {
 		return nil

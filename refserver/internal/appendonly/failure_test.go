@@ -135,7 +135,7 @@ func TestWritersShareASyncAndNobodySeesAWriteBeforeIt(t *testing.T) {
 		clients[i] = dial(t, s.addr)
 		clients[i].must("PING")
 	}
-	log := Part.Of(s.Server).Log()
+	log := s.keeper.Log()
 	isHeld.Store(true)
 	_ = clients[0].Send("INCR", "counter")
 	<-entered

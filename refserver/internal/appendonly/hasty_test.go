@@ -25,10 +25,14 @@ func (l launcher) Launch(port int, dir string, directives []string) (launch.Proc
 		return nil, err
 	}
 	if l.isHasty {
-		p.server.Hooks.BeforeSend = nil
+		p.server.Persistence = hastyKeeper{p.server.keeper}
 	}
 	return p, p.server.Start()
 }
+
+type hastyKeeper struct{ *Keeper }
+
+func (hastyKeeper) Commit() error { return nil }
 
 // process is a server and its disk, which takes no more writes once the server is killed.
 type process struct {
@@ -41,7 +45,7 @@ func (p *process) Stop() { _ = p.server.Stop(engine.Shutdown{}) }
 
 func (p *process) Kill() {
 	p.server.Do(func() {
-		for _, c := range p.server.Clients() {
+		for _, c := range p.server.Clients.All() {
 			c.Kill()
 		}
 		p.isKilled.Store(true)

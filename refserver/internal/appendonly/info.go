@@ -6,7 +6,14 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
-func (k *Keeper) info(info *engine.Info) {
+// ResetStats implements engine.Reporter.
+func (k *Keeper) ResetStats() { k.rewrites = 0 }
+
+// Report implements engine.Reporter.
+func (k *Keeper) Report(info *engine.Info) {
+	if info.Section != "Persistence" {
+		return
+	}
 	status, log := k.status(), k.Log()
 	last, current := int64(-1), int64(-1)
 	if !status.RewriteEnded.IsZero() {

@@ -10,20 +10,17 @@ import (
 	"github.com/respgauge/respgauge/internal/rdb"
 	"github.com/respgauge/respgauge/refserver/internal/appendlog"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
-	"github.com/respgauge/respgauge/refserver/internal/snapshot"
 )
 
 // yieldEvery is the number of commands after which a load lets clients hear that it is under way.
 const yieldEvery = 4096
 
-var loadCommands = engine.Handlers{"debug|loadaof": debugLoadAOF}
-
-// load fills the keyspace at the start. If appendonly has only just been turned on, the data is in
+// Load fills the keyspace at the start. If appendonly has only just been turned on, the data is in
 // the snapshot, which an empty log would hide and the next save destroy.
-func (k *Keeper) load(loadSnapshot func() error) error {
+func (k *Keeper) Load() error {
 	s := k.server
 	if !s.Config.AppendOnly {
-		return loadSnapshot()
+		return k.saver.Load()
 	}
 	if err := filelock.Await(k.claim); err != nil {
 		return err
@@ -36,7 +33,7 @@ func (k *Keeper) load(loadSnapshot func() error) error {
 	}
 	log, err := appendlog.Open(k.location(), k.settings(), loader)
 	if errors.Is(err, appendlog.ErrNoLog) {
-		return loadSnapshot()
+		return k.saver.Load()
 	}
 	if _, unreplayable := errors.AsType[*engine.ReplayError](err); unreplayable {
 		return fmt.Errorf("%w\nIf a later Redis or a module wrote that command, the file is not damaged: load it with that server", err)
@@ -60,7 +57,7 @@ func (k *Keeper) loader() appendlog.Loader {
 			if err != nil {
 				return 0, err
 			}
-			err = snapshot.Load(s, decoder)
+			err = k.saver.LoadFrom(decoder)
 			return decoder.Offset(), err
 		},
 		Run: func(args [][]byte) error {
@@ -77,26 +74,25 @@ func (k *Keeper) loader() appendlog.Loader {
 }
 
 // debugLoadAOF replaces the data by what the log's files hold.
-func debugLoadAOF(c *engine.Call) error {
+func (k *Keeper) debugLoadAOF(c *engine.Call) error {
 	s := c.Server
-	k := Part.Of(s)
 	if len(c.Args) > 0 {
 		return c.SubcommandError()
 	}
-	s.CommitEffects()
+	s.Writes.Commit()
 	if k.log != nil {
 		_ = k.log.AwaitRewrite() // After a failure the old files still hold.
 		if err := k.log.Flush(); err != nil {
 			return refusal(err, "")
 		}
 	} else {
-		defer k.close()
+		defer k.Close()
 	}
 	err := s.WhileLoading(func() error {
 		if err := k.claim(); err != nil {
 			return err
 		}
-		snapshot.Clear(s)
+		k.saver.Clear()
 		return appendlog.Load(k.location(), k.loader())
 	})
 	if err != nil && !errors.Is(err, appendlog.ErrNoLog) {
@@ -105,9 +101,4 @@ func debugLoadAOF(c *engine.Call) error {
 	}
 	c.Reply.OK()
 	return nil
-}
-
-// Handlers returns the commands that the package serves.
-func Handlers() engine.Handlers {
-	return engine.Merge(loadCommands, rewriteCommands)
 }

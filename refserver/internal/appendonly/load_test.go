@@ -147,7 +147,7 @@ func TestNoFileOfALogIsTouchedWithoutItsLock(t *testing.T) {
 		}
 		s := start(t, watchedDisk{opening: expectLocked}, dir)
 		s.Do(func() {
-			if err := Part.Of(s.Server).Restart(func() error { expectLocked("between two logs"); return nil }); err != nil {
+			if err := s.keeper.Restart(func() error { expectLocked("between two logs"); return nil }); err != nil {
 				t.Error(err)
 			}
 		})

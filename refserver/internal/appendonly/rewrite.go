@@ -17,12 +17,9 @@ const (
 	lastRetry  = time.Minute
 )
 
-var rewriteCommands = engine.Handlers{"bgrewriteaof": bgrewriteaof}
-
-func bgrewriteaof(c *engine.Call) error {
-	k := Part.Of(c.Server)
+func (k *Keeper) bgrewriteaof(c *engine.Call) error {
 	switch {
-	case !k.status().RewriteBegan.IsZero():
+	case k.Rewriting():
 		return engine.Error("ERR Background append only file rewriting already in progress")
 	case !c.CanBlock(): // A base must not hold half a transaction.
 		k.isScheduled = true
@@ -74,7 +71,7 @@ func (k *Keeper) base() appendlog.Base {
 	image, isRDB := k.takeImage()
 	var timestamp []byte
 	if k.settings().Timestamps {
-		timestamp = aof.AppendTimestamp(nil, k.server.Now())
+		timestamp = aof.AppendTimestamp(nil, k.server.Time.Data())
 	}
 	write := func(ctx context.Context, w io.Writer) error {
 		if isRDB {
@@ -91,22 +88,29 @@ func (k *Keeper) base() appendlog.Base {
 // takeImage prefers a base in the other form to a log that can never be rewritten.
 func (k *Keeper) takeImage() (image *snapshot.Image, isRDB bool) {
 	if !k.server.Config.AOFUseRDBPreamble {
-		image, err := snapshot.TakeCommands(k.server)
+		image, err := k.saver.TakeCommands()
 		if err == nil {
 			return image, false
 		}
 		k.server.Log.Warn("rewriting the append-only file as an RDB, in spite of aof-use-rdb-preamble", "cause", err)
 	}
-	return snapshot.Take(k.server), true
+	return k.saver.Take(), true
 }
 
-func (k *Keeper) startScheduled() {
-	if k.isScheduled && k.status().RewriteBegan.IsZero() {
+// Rewriting reports whether a rewrite is under way.
+func (k *Keeper) Rewriting() bool {
+	return !k.status().RewriteBegan.IsZero()
+}
+
+// Settled starts a rewrite that was put off.
+func (k *Keeper) Settled() {
+	if k.isScheduled && !k.Rewriting() {
 		_ = k.rewrite() // A log that needs one tries again.
 	}
 }
 
-func (k *Keeper) tick() {
+// Tick schedules a rewrite if one is due.
+func (k *Keeper) Tick() {
 	k.noticeEnd()
 	if k.Log() != nil && k.isDue(k.status()) {
 		k.isScheduled = true

@@ -2,7 +2,6 @@ package appendonly
 
 import (
 	"io"
-	"log/slog"
 	"net"
 	"os"
 	"path/filepath"
@@ -16,6 +15,7 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/config"
 	"github.com/respgauge/respgauge/refserver/internal/disk"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/scripting"
 	"github.com/respgauge/respgauge/refserver/internal/snapshot"
 )
 
@@ -24,7 +24,8 @@ const patience = 30 * time.Second
 // server is a reference server whose log lies on a disk of the test's choice.
 type server struct {
 	*engine.Server
-	addr string
+	keeper *Keeper
+	addr   string
 }
 
 func newServer(on disk.Disk, dir string, args ...string) (*server, error) {
@@ -32,20 +33,27 @@ func newServer(on disk.Disk, dir string, args ...string) (*server, error) {
 	if err := cfg.ReadArgs(append([]string{"--dir", dir, "--bind", "127.0.0.1", "--port", "0", "--save", ""}, args...), nil); err != nil {
 		return nil, err
 	}
-	core, err := engine.New(cfg, slog.New(slog.DiscardHandler), admin.Handlers(), commands.Handlers(), snapshot.Handlers(), Handlers())
-	if err != nil {
-		return nil, err
-	}
-	if cfg.Port == 0 {
-		core.UseFreePort()
-	}
-	Part.Of(core).disk = on
-	s := &server{Server: core}
-	core.Hooks.Started = append(core.Hooks.Started, func() error {
-		s.addr = core.Addrs()[0]
-		return nil
+	core := engine.New(engine.Environment{Config: cfg, Disk: on})
+	core.Network.FreePort = cfg.Port == 0
+	administration, saver := admin.New(core), snapshot.NewSaver(core, scripting.New(core).Libraries())
+	keeper := New(core, saver)
+	saver.Rewriter = keeper
+	return &server{Server: core, keeper: keeper}, core.Assemble(engine.Parts{
+		Handlers:    engine.Merge(commands.Handlers(), administration.Handlers(), saver.Handlers(), keeper.Handlers()),
+		Guards:      []engine.Gate{saver, keeper},
+		Persistence: keeper,
+		Services:    []engine.Service{saver, keeper},
+		Sections:    admin.Sections,
+		Reporters:   []engine.Reporter{administration, saver, keeper},
 	})
-	return s, nil
+}
+
+func (s *server) Start() error {
+	addrs, err := s.Server.Start()
+	if err == nil {
+		s.addr = addrs[0]
+	}
+	return err
 }
 
 // tryStart starts a server with appendonly on, unless args say otherwise.

@@ -5,7 +5,6 @@ package cluster
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"net"
 	"time"
 
@@ -15,45 +14,49 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
 	"github.com/respgauge/respgauge/refserver/internal/pubsub"
+	"github.com/respgauge/respgauge/refserver/internal/replication"
 )
 
-// node is a server's place in a cluster. Member is nil in any other mode.
-type node struct {
+// Node is a server's place in a cluster. Member is nil in any other mode.
+type Node struct {
 	*member.Member
-	server *engine.Server
-	db     *keyspace.DB
-	hub    *pubsub.Hub
-	file   confFile
+	server     *engine.Server
+	db         *keyspace.DB
+	hub        *pubsub.Hub
+	replicator *replication.Node
+	file       confFile
 
 	listeners []net.Listener
 	busPort   int
 }
 
-var part = engine.NewPart(func(s *engine.Server) *node {
-	n := &node{server: s}
-	if s.Mode != engine.Cluster {
-		return n
-	}
-	s.Keys.Slotted, n.db = true, s.Keys.DBs()[0]
-	n.hub = pubsub.Part.Of(s)
-	n.hub.Relay = n.relay
-	n.followSettings()
-	n.addInfo()
+// New returns the Node of a server in any mode.
+func New(s *engine.Server, hub *pubsub.Hub, replicator *replication.Node) *Node {
+	return &Node{server: s, db: s.Keys.DBs()[0], hub: hub, replicator: replicator}
+}
 
-	// The port is not yet chosen if the system is to choose it.
-	anyPort := s.Config.Port == 0 && s.Config.TLSPort == 0
-	hooks := &s.Hooks
-	hooks.Gates[engine.RoutingStage] = append(hooks.Gates[engine.RoutingStage], n.gate)
-	hooks.Starting = append(hooks.Starting, n.recall)
-	hooks.Started = append(hooks.Started, func() error { return n.join(anyPort) })
-	hooks.Stopped = append(hooks.Stopped, n.file.close)
-	hooks.ResetStats = append(hooks.ResetStats, func() { n.Stats = member.Stats{} })
-	return n
-})
+// Service returns what a server in cluster mode has to run.
+func (n *Node) Service() engine.Service {
+	n.followSettings()
+	cfg := n.server.Config
+	return service{node: n, anyPort: cfg.Port == 0 && cfg.TLSPort == 0}
+}
+
+// service is apart from Node, whose Tick is the protocol's.
+type service struct {
+	engine.Idle
+	node *Node
+	// anyPort says that the system was left to choose the server's port.
+	anyPort bool
+}
+
+func (s service) Open() error  { return s.node.recall() }
+func (s service) Start() error { return s.node.join(s.anyPort) }
+func (s service) Close()       { s.node.file.close() }
 
 // recall reads nodes.conf. It precedes the data, so that a replica knows that it is one.
-func (n *node) recall() error {
-	path := n.server.Path(n.server.Config.ClusterConfigFile)
+func (n *Node) recall() error {
+	path := n.server.Config.Path(n.server.Config.ClusterConfigFile)
 	settings, err := n.settings()
 	if err != nil {
 		return err
@@ -62,15 +65,14 @@ func (n *node) recall() error {
 	if err != nil {
 		return fmt.Errorf("cluster-config-file: %w", err)
 	}
-	random := rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64()))
-	if n.Member, err = member.New(text, settings, host{n}, n.server.Log, random); err != nil {
+	if n.Member, err = member.New(text, settings, host{n}, n.server.Log, n.server.NewRand()); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return n.Commit()
 }
 
 // join opens the bus, once the data is loaded.
-func (n *node) join(anyPort bool) error {
+func (n *Node) join(anyPort bool) error {
 	if err := n.listen(anyPort); err != nil {
 		return fmt.Errorf("the cluster bus: %w", err)
 	}
@@ -85,7 +87,7 @@ func (n *node) join(anyPort bool) error {
 
 // accountForKeys leaves no loaded key out of reach. A slot with keys and no owner
 // becomes this node's, and another's is marked as a move for an operator to finish.
-func (n *node) accountForKeys() {
+func (n *Node) accountForKeys() {
 	if n.Me.Is(bus.Replica) {
 		return
 	}
@@ -102,7 +104,7 @@ func (n *node) accountForKeys() {
 }
 
 // tickUntilStopped has a ticker of its own, because failover must not depend on hz.
-func (n *node) tickUntilStopped() {
+func (n *Node) tickUntilStopped() {
 	ticker := time.NewTicker(member.TickInterval)
 	defer ticker.Stop()
 	for ctx := n.server.Context(); ; {
@@ -113,7 +115,7 @@ func (n *node) tickUntilStopped() {
 			n.server.Do(func() {
 				if ctx.Err() == nil {
 					n.Tick()
-					n.server.KeepSocketsForNodes(2 * (len(n.Nodes()) - 1)) // A link runs each way.
+					n.server.Network.KeepSocketsForNodes(2 * (len(n.Nodes()) - 1)) // A link runs each way.
 				}
 			})
 		}

@@ -11,58 +11,57 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
-type handler func(*node, *engine.Call) error
+type handler func(*Node, *engine.Call) error
 
 // Handlers returns the commands of cluster mode.
-func Handlers() engine.Handlers {
+func (n *Node) Handlers() engine.Handlers {
 	all := engine.Handlers{}
 	for name, run := range map[string]handler{
 		"asking":    setFlag(engine.Asking, true),
 		"readonly":  setFlag(engine.ReadOnly, true),
 		"readwrite": setFlag(engine.ReadOnly, false),
 
-		"cluster|addslots":         savingSlots((*node).addSlots),
-		"cluster|addslotsrange":    savingSlots((*node).addSlots),
-		"cluster|delslots":         savingSlots((*node).deleteSlots),
-		"cluster|delslotsrange":    savingSlots((*node).deleteSlots),
-		"cluster|flushslots":       savingSlots((*node).flushSlots),
-		"cluster|setslot":          savingSlots((*node).setSlot),
-		"cluster|meet":             saving((*node).meet),
-		"cluster|forget":           saving((*node).forget),
-		"cluster|replicate":        saving((*node).replicate),
-		"cluster|failover":         saving((*node).failover),
-		"cluster|reset":            saving((*node).reset),
-		"cluster|bumpepoch":        saving((*node).bumpEpoch),
-		"cluster|set-config-epoch": saving((*node).setEpoch),
-		"cluster|saveconfig":       saving((*node).saveConfig),
+		"cluster|addslots":         savingSlots((*Node).addSlots),
+		"cluster|addslotsrange":    savingSlots((*Node).addSlots),
+		"cluster|delslots":         savingSlots((*Node).deleteSlots),
+		"cluster|delslotsrange":    savingSlots((*Node).deleteSlots),
+		"cluster|flushslots":       savingSlots((*Node).flushSlots),
+		"cluster|setslot":          savingSlots((*Node).setSlot),
+		"cluster|meet":             saving((*Node).meet),
+		"cluster|forget":           saving((*Node).forget),
+		"cluster|replicate":        saving((*Node).replicate),
+		"cluster|failover":         saving((*Node).failover),
+		"cluster|reset":            saving((*Node).reset),
+		"cluster|bumpepoch":        saving((*Node).bumpEpoch),
+		"cluster|set-config-epoch": saving((*Node).setEpoch),
+		"cluster|saveconfig":       saving((*Node).saveConfig),
 
-		"cluster|info":                  (*node).info,
-		"cluster|nodes":                 (*node).listNodes,
-		"cluster|replicas":              (*node).listReplicas,
-		"cluster|slaves":                (*node).listReplicas,
-		"cluster|slots":                 (*node).listSlots,
-		"cluster|shards":                (*node).listShards,
-		"cluster|links":                 (*node).listLinks,
-		"cluster|count-failure-reports": (*node).countFailureReports,
-		"cluster|countkeysinslot":       (*node).countKeysInSlot,
-		"cluster|getkeysinslot":         (*node).getKeysInSlot,
+		"cluster|info":                  (*Node).info,
+		"cluster|nodes":                 (*Node).listNodes,
+		"cluster|replicas":              (*Node).listReplicas,
+		"cluster|slaves":                (*Node).listReplicas,
+		"cluster|slots":                 (*Node).listSlots,
+		"cluster|shards":                (*Node).listShards,
+		"cluster|links":                 (*Node).listLinks,
+		"cluster|count-failure-reports": (*Node).countFailureReports,
+		"cluster|countkeysinslot":       (*Node).countKeysInSlot,
+		"cluster|getkeysinslot":         (*Node).getKeysInSlot,
 
-		"cluster|keyslot": func(_ *node, c *engine.Call) error {
+		"cluster|keyslot": func(_ *Node, c *engine.Call) error {
 			c.Reply.Count(catalog.Slot(c.Args[0]))
 			return nil
 		},
-		"cluster|myid": func(n *node, c *engine.Call) error {
+		"cluster|myid": func(n *Node, c *engine.Call) error {
 			c.Reply.Text(n.Me.ID)
 			return nil
 		},
-		"cluster|myshardid": func(n *node, c *engine.Call) error {
+		"cluster|myshardid": func(n *Node, c *engine.Call) error {
 			c.Reply.Text(n.Me.Shard)
 			return nil
 		},
-		"cluster|help": func(_ *node, c *engine.Call) error { return help(c) },
+		"cluster|help": func(_ *Node, c *engine.Call) error { return help(c) },
 	} {
 		all[name] = func(c *engine.Call) error {
-			n := part.Of(c.Server)
 			if n.Member == nil {
 				return engine.Error("ERR This instance has cluster support disabled")
 			}
@@ -102,14 +101,14 @@ var help = engine.Help(
 )
 
 func setFlag(flag engine.ClientFlags, on bool) handler {
-	return func(_ *node, c *engine.Call) error {
+	return func(_ *Node, c *engine.Call) error {
 		c.Client.Set(flag, on)
 		c.Reply.OK()
 		return nil
 	}
 }
 
-func (n *node) lookup(id []byte) (*member.Node, error) {
+func (n *Node) lookup(id []byte) (*member.Node, error) {
 	other := n.Node(string(id))
 	if other == nil {
 		return nil, engine.Errorf("Unknown node %s", id)
@@ -117,7 +116,7 @@ func (n *node) lookup(id []byte) (*member.Node, error) {
 	return other, nil
 }
 
-func (n *node) meet(c *engine.Call) error {
+func (n *Node) meet(c *engine.Call) error {
 	if len(c.Args) > 3 {
 		return c.SubcommandError()
 	}
@@ -140,7 +139,7 @@ func (n *node) meet(c *engine.Call) error {
 	return nil
 }
 
-func (n *node) forget(c *engine.Call) error {
+func (n *Node) forget(c *engine.Call) error {
 	switch other, err := n.lookup(c.Args[0]); {
 	case err != nil && n.Banned(string(c.Args[0])):
 		// Gossip has brought the news before the operator.
@@ -157,7 +156,7 @@ func (n *node) forget(c *engine.Call) error {
 	return nil
 }
 
-func (n *node) replicate(c *engine.Call) error {
+func (n *Node) replicate(c *engine.Call) error {
 	primary, err := n.lookup(c.Args[0])
 	switch {
 	case err != nil:
@@ -176,7 +175,7 @@ func (n *node) replicate(c *engine.Call) error {
 	return nil
 }
 
-func (n *node) failover(c *engine.Call) error {
+func (n *Node) failover(c *engine.Call) error {
 	options := engine.Options(c.Args)
 	force := options.Flag("FORCE")
 	takeOver := !force && options.Flag("TAKEOVER")
@@ -202,7 +201,7 @@ func (n *node) failover(c *engine.Call) error {
 	return nil
 }
 
-func (n *node) reset(c *engine.Call) error {
+func (n *Node) reset(c *engine.Call) error {
 	if len(c.Args) > 1 {
 		return c.SubcommandError()
 	}
@@ -221,7 +220,7 @@ func (n *node) reset(c *engine.Call) error {
 	return nil
 }
 
-func (n *node) bumpEpoch(c *engine.Call) error {
+func (n *Node) bumpEpoch(c *engine.Call) error {
 	outcome := "STILL"
 	if n.BumpEpoch() {
 		outcome = "BUMPED"
@@ -230,7 +229,7 @@ func (n *node) bumpEpoch(c *engine.Call) error {
 	return nil
 }
 
-func (n *node) setEpoch(c *engine.Call) error {
+func (n *Node) setEpoch(c *engine.Call) error {
 	switch epoch, err := engine.Int(c.Args[0]); {
 	case err != nil:
 		return err
@@ -247,7 +246,7 @@ func (n *node) setEpoch(c *engine.Call) error {
 	}
 }
 
-func (n *node) saveConfig(c *engine.Call) error {
+func (n *Node) saveConfig(c *engine.Call) error {
 	n.Touch()
 	c.Reply.OK()
 	return nil

@@ -9,15 +9,14 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/cluster/bus"
 	"github.com/respgauge/respgauge/refserver/internal/cluster/member"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
-	"github.com/respgauge/respgauge/refserver/internal/replication"
 )
 
 // host is the server as the protocol sees it.
 type host struct {
-	node *node
+	node *Node
 }
 
-// Now is real time, which a test's Advance does not move.
+// Now is real time, as the protocol's timers are.
 func (host) Now() time.Time {
 	return time.Now()
 }
@@ -25,7 +24,7 @@ func (host) Now() time.Time {
 func (h host) Dial(ip string, port int) member.Conn {
 	s := h.node.server
 	conn := bus.NewConn(s.Context())
-	dial, err := s.Dialer(s.Config.TLSCluster)
+	dial, err := s.Network.Dialer(s.Config.TLSCluster)
 	s.Go(func() {
 		h.node.converse(conn, func(ctx context.Context) (net.Conn, error) {
 			if err != nil {
@@ -54,15 +53,15 @@ func (h host) SaveSoon(text string) {
 
 func (h host) Follow(primary bus.Address) {
 	s := h.node.server
-	replication.Part.Of(s).Follow(primary.IP, h.node.port(primary, s.Config.TLSReplication))
+	h.node.replicator.Follow(primary.IP, h.node.port(primary, s.Config.TLSReplication))
 }
 
 func (h host) Lead() {
-	replication.Part.Of(h.node.server).Promote()
+	h.node.replicator.Promote()
 }
 
 func (h host) Progress() (offset int64, inTouch time.Time) {
-	r := replication.Part.Of(h.node.server)
+	r := h.node.replicator
 	if link := r.Link(); !link.Up {
 		return r.Offset(), link.DownSince
 	}
@@ -71,9 +70,9 @@ func (h host) Progress() (offset int64, inTouch time.Time) {
 
 func (h host) HoldWrites(hold bool) {
 	if hold {
-		h.node.server.HoldWrites(engine.ForFailover)
+		h.node.server.Pause.HoldWrites(engine.ForFailover)
 	} else {
-		h.node.server.ReleaseWrites(engine.ForFailover)
+		h.node.server.Pause.ReleaseWrites(engine.ForFailover)
 	}
 }
 

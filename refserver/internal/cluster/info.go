@@ -10,24 +10,38 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
-func (n *node) addInfo() {
-	sumOverLinks := func(measure func(*member.Link) int64) (sum int64) {
-		for _, other := range n.Nodes() {
-			for _, l := range other.Links() {
-				sum += measure(l)
-			}
-		}
-		return sum
+// Report implements engine.Reporter.
+func (n *Node) Report(i *engine.Info) {
+	switch i.Section {
+	case "Clients":
+		i.Int("cluster_connections", n.sumOverLinks(func(*member.Link) int64 { return 1 }))
+	case "Memory":
+		i.Int("mem_cluster_links", n.sumOverLinks((*member.Link).Backlog))
+	case "Cluster":
+		i.Flag("cluster_enabled", n.server.Mode == engine.Cluster)
 	}
-	n.server.AddInfo("Clients", func(i *engine.Info) {
-		i.Int("cluster_connections", sumOverLinks(func(*member.Link) int64 { return 1 }))
-	})
-	n.server.AddInfo("Memory", func(i *engine.Info) {
-		i.Int("mem_cluster_links", sumOverLinks((*member.Link).Backlog))
-	})
 }
 
-func (n *node) info(c *engine.Call) error {
+// ResetStats implements engine.Reporter.
+func (n *Node) ResetStats() {
+	if n.Member != nil {
+		n.Stats = member.Stats{}
+	}
+}
+
+func (n *Node) sumOverLinks(measure func(*member.Link) int64) (sum int64) {
+	if n.Member == nil {
+		return 0
+	}
+	for _, other := range n.Nodes() {
+		for _, l := range other.Links() {
+			sum += measure(l)
+		}
+	}
+	return sum
+}
+
+func (n *Node) info(c *engine.Call) error {
 	var sound, suspected, failed int
 	for _, other := range n.Nodes() {
 		switch {
@@ -70,7 +84,7 @@ func (n *node) info(c *engine.Call) error {
 	return nil
 }
 
-func (n *node) listLinks(c *engine.Call) error {
+func (n *Node) listLinks(c *engine.Call) error {
 	mark, count := c.Reply.Mark(), 0
 	for _, other := range n.Nodes() {
 		for _, l := range other.Links() {
@@ -99,7 +113,7 @@ func describeLink(r *engine.Reply, other *member.Node, l *member.Link) {
 	r.Field("send-buffer-used").Int(backlog)
 }
 
-func (n *node) countFailureReports(c *engine.Call) error {
+func (n *Node) countFailureReports(c *engine.Call) error {
 	other, err := n.lookup(c.Args[0])
 	if err != nil {
 		return err

@@ -17,7 +17,7 @@ import (
 const busOffset = 10000
 
 // listen opens the bus port. If the system chose the server's port, it may choose this one too.
-func (n *node) listen(anyPort bool) error {
+func (n *Node) listen(anyPort bool) error {
 	cfg := n.server.Config
 	if n.busPort = int(cfg.ClusterPort); n.busPort != 0 {
 		return n.relisten()
@@ -37,14 +37,14 @@ func (n *node) listen(anyPort bool) error {
 	return err
 }
 
-func (n *node) relisten() error {
+func (n *Node) relisten() error {
 	for _, l := range n.listeners {
 		_ = l.Close()
 	}
 	n.listeners = nil
 	s, secure := n.server, n.server.Config.TLSCluster
 	for _, host := range s.Config.Bind {
-		l, err := s.Bind(host, strconv.Itoa(n.busPort))
+		l, err := s.Network.Bind(host, strconv.Itoa(n.busPort))
 		if err != nil {
 			return err
 		}
@@ -57,21 +57,21 @@ func (n *node) relisten() error {
 		n.listeners = append(n.listeners, l)
 		s.Go(func() {
 			defer context.AfterFunc(s.Context(), func() { _ = l.Close() })()
-			s.Accept(l, func(socket net.Conn) { s.Go(func() { n.answer(socket, secure) }) })
+			s.Network.Accept(l, func(socket net.Conn) { s.Go(func() { n.answer(socket, secure) }) })
 		})
 	}
 	return nil
 }
 
 // answer serves a connection that another node has opened.
-func (n *node) answer(socket net.Conn, secure bool) {
+func (n *Node) answer(socket net.Conn, secure bool) {
 	conn := bus.NewConn(n.server.Context())
 	var config *tls.Config
 	var err error
 	n.server.Interject(func() {
 		n.Accept(conn)
 		if secure {
-			config, err = n.server.TLSForNodes()
+			config, err = n.server.Network.TLSForNodes()
 		}
 	})
 	defer socket.Close()
@@ -84,7 +84,7 @@ func (n *node) answer(socket net.Conn, secure bool) {
 }
 
 // converse is the life of one connection.
-func (n *node) converse(conn *bus.Conn, open func(context.Context) (net.Conn, error)) {
+func (n *Node) converse(conn *bus.Conn, open func(context.Context) (net.Conn, error)) {
 	err := conn.Run(open, func(message *bus.Message) {
 		n.server.Interject(func() { n.receive(conn, message) })
 	})
@@ -97,7 +97,7 @@ func (n *node) converse(conn *bus.Conn, open func(context.Context) (net.Conn, er
 	n.server.Interject(func() { n.Lose(conn) })
 }
 
-func (n *node) receive(conn *bus.Conn, message *bus.Message) {
+func (n *Node) receive(conn *bus.Conn, message *bus.Message) {
 	kind := pubsub.Channel
 	switch {
 	case n.server.Context().Err() != nil:
@@ -116,8 +116,8 @@ func (n *node) receive(conn *bus.Conn, message *bus.Message) {
 	}
 }
 
-// relay takes what a client has published to the other nodes.
-func (n *node) relay(kind pubsub.Kind, channel, payload []byte) {
+// Relay takes what a client has published to the other nodes.
+func (n *Node) Relay(kind pubsub.Kind, channel, payload []byte) {
 	if kind == pubsub.Shard {
 		n.Publish(bus.PublishShard, channel, payload)
 	} else {

@@ -31,8 +31,8 @@ type demand struct {
 	present, missing int
 }
 
-// gate refuses a command whose keys this node does not serve.
-func (n *node) gate(c *engine.Call) error {
+// Admit refuses a command whose keys this node does not serve.
+func (n *Node) Admit(c *engine.Call) error {
 	client, inner := c.Client.Principal(), c.Client.Local()
 	if client.Local() || client.Is(engine.Primary) {
 		return nil // A log or a primary is obeyed.
@@ -52,7 +52,7 @@ func (n *node) gate(c *engine.Call) error {
 }
 
 // include adds one command to a demand.
-func (n *node) include(d *demand, command *engine.Command, request [][]byte) {
+func (n *Node) include(d *demand, command *engine.Command, request [][]byte) {
 	d.writes = d.writes || command.Writes()
 	var room [4]catalog.Key
 	for _, k := range command.AppendKeys(room[:0], request) {
@@ -76,12 +76,12 @@ func (n *node) include(d *demand, command *engine.Command, request [][]byte) {
 	}
 }
 
-func (n *node) moving(slot int) bool {
+func (n *Node) moving(slot int) bool {
 	return n.MigratingTo(slot) != nil || n.Importing(slot)
 }
 
 // route returns nil if this node can meet a demand, and otherwise where to go or why not.
-func (n *node) route(d *demand, client *engine.Client, command *engine.Command) error {
+func (n *Node) route(d *demand, client *engine.Client, command *engine.Command) error {
 	if !d.hasKey {
 		return nil
 	}
@@ -118,7 +118,7 @@ func (n *node) route(d *demand, client *engine.Client, command *engine.Command) 
 	return n.redirect("MOVED", d.slot, owner, client)
 }
 
-func (n *node) redirect(code string, slot int, to *member.Node, client *engine.Client) error {
+func (n *Node) redirect(code string, slot int, to *member.Node, client *engine.Client) error {
 	return engine.Codef(code, "%d %s:%d", slot, n.endpoint(to), n.port(to.Address, client.Secure()))
 }
 
@@ -134,12 +134,12 @@ func forScript(err error) error {
 }
 
 // redirectWaiting ends the waits and subscriptions that this node can no longer satisfy.
-func (n *node) redirectWaiting() {
+func (n *Node) redirectWaiting() {
 	n.hub.CloseShardChannels(func(channel string) bool { return n.Owner(catalog.Slot(channel)) != n.Head(n.Me) })
-	if n.server.WaitedKeys() == 0 {
+	if n.server.Blocking.Keys() == 0 {
 		return
 	}
-	for _, client := range n.server.Clients() {
+	for _, client := range n.server.Clients.All() {
 		if !client.Blocked() {
 			continue
 		}

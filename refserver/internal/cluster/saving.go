@@ -4,7 +4,7 @@ import "github.com/respgauge/respgauge/refserver/internal/engine"
 
 // saving makes a change reach the disk before its reply leaves.
 func saving(change handler) handler {
-	return func(n *node, c *engine.Call) error {
+	return func(n *Node, c *engine.Call) error {
 		if err := change(n, c); err != nil {
 			return err
 		}
@@ -15,7 +15,7 @@ func saving(change handler) handler {
 // savingSlots is saving for a change that Commit leaves to the background. Only
 // the operator waits for the disk, and is then told OK.
 func savingSlots(change handler) handler {
-	return func(n *node, c *engine.Call) error {
+	return func(n *Node, c *engine.Call) error {
 		if err := saving(change)(n, c); err != nil {
 			return err
 		}

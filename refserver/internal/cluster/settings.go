@@ -9,7 +9,7 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/cluster/member"
 )
 
-func (n *node) followSettings() {
+func (n *Node) followSettings() {
 	cfg := n.server.Config
 	cfg.OnChange(n.configure, "port", "tls-port", "tls-cluster", "bind-source-addr", "repl-ping-replica-period",
 		"cluster-announce-ip", "cluster-announce-port", "cluster-announce-tls-port", "cluster-announce-bus-port",
@@ -19,7 +19,7 @@ func (n *node) followSettings() {
 	cfg.OnChange(n.relisten, "bind", "tls-cluster")
 }
 
-func (n *node) configure() error {
+func (n *Node) configure() error {
 	settings, err := n.settings()
 	if err != nil {
 		return err
@@ -28,7 +28,7 @@ func (n *node) configure() error {
 	return n.Commit()
 }
 
-func (n *node) settings() (member.Settings, error) {
+func (n *Node) settings() (member.Settings, error) {
 	cfg := n.server.Config
 	s := member.Settings{
 		Address: bus.Address{
@@ -62,7 +62,7 @@ func (n *node) settings() (member.Settings, error) {
 	case s.TLS && cfg.TLSPort == 0:
 		return s, errors.New("tls-cluster needs tls-port")
 	}
-	_, err := n.server.Dialer(s.TLS) // Later, its error would look like a node that is down.
+	_, err := n.server.Network.Dialer(s.TLS) // Later, its error would look like a node that is down.
 	return s, err
 }
 
@@ -73,7 +73,7 @@ func millis(count float64) time.Duration {
 }
 
 // port returns where a node takes clients with TLS, or those without.
-func (n *node) port(a bus.Address, secure bool) int {
+func (n *Node) port(a bus.Address, secure bool) int {
 	if secure == n.server.Config.TLSCluster {
 		return a.Port
 	}
@@ -82,7 +82,7 @@ func (n *node) port(a bus.Address, secure bool) int {
 
 // endpoint returns the name by which clients are to reach a node. An empty one
 // means the host that they already use.
-func (n *node) endpoint(other *member.Node) string {
+func (n *Node) endpoint(other *member.Node) string {
 	switch n.server.Config.ClusterPreferredEndpointType {
 	case "ip":
 		return other.IP

@@ -19,7 +19,7 @@ func parseSlot(arg []byte) (int, error) {
 }
 
 // chooseSlots reads the slots or ranges of a call. They must all have an owner, or all have none.
-func (n *node) chooseSlots(c *engine.Call, owned bool) (*bus.SlotSet, error) {
+func (n *Node) chooseSlots(c *engine.Call, owned bool) (*bus.SlotSet, error) {
 	width := 1
 	if strings.HasSuffix(c.Command.Name, "range") {
 		width = 2
@@ -55,7 +55,7 @@ func (n *node) chooseSlots(c *engine.Call, owned bool) (*bus.SlotSet, error) {
 	return &chosen, nil
 }
 
-func (n *node) addSlots(c *engine.Call) error {
+func (n *Node) addSlots(c *engine.Call) error {
 	slots, err := n.chooseSlots(c, false)
 	if err != nil {
 		return err
@@ -67,7 +67,7 @@ func (n *node) addSlots(c *engine.Call) error {
 	return nil
 }
 
-func (n *node) deleteSlots(c *engine.Call) error {
+func (n *Node) deleteSlots(c *engine.Call) error {
 	slots, err := n.chooseSlots(c, true)
 	if err != nil {
 		return err
@@ -79,7 +79,7 @@ func (n *node) deleteSlots(c *engine.Call) error {
 	return nil
 }
 
-func (n *node) flushSlots(*engine.Call) error {
+func (n *Node) flushSlots(*engine.Call) error {
 	if n.db.Len() > 0 {
 		return engine.Error("ERR DB must be empty to perform CLUSTER FLUSHSLOTS.")
 	}
@@ -87,7 +87,7 @@ func (n *node) flushSlots(*engine.Call) error {
 	return nil
 }
 
-func (n *node) setSlot(c *engine.Call) error {
+func (n *Node) setSlot(c *engine.Call) error {
 	if n.Me.Is(bus.Replica) {
 		return engine.Error("ERR Please use SETSLOT only with masters.")
 	}
@@ -112,7 +112,7 @@ func (n *node) setSlot(c *engine.Call) error {
 }
 
 // otherEnd finds the primary that a slot moves to or from.
-func (n *node) otherEnd(id []byte) (*member.Node, error) {
+func (n *Node) otherEnd(id []byte) (*member.Node, error) {
 	switch other := n.Node(string(id)); {
 	case other == nil || other.Is(bus.Handshake):
 		return nil, engine.Errorf("I don't know about node %s", id)
@@ -123,7 +123,7 @@ func (n *node) otherEnd(id []byte) (*member.Node, error) {
 	}
 }
 
-func (n *node) startMigrating(slot int, id []byte) error {
+func (n *Node) startMigrating(slot int, id []byte) error {
 	if n.Owner(slot) != n.Me {
 		return engine.Errorf("I'm not the owner of hash slot %d", slot)
 	}
@@ -134,7 +134,7 @@ func (n *node) startMigrating(slot int, id []byte) error {
 	return err
 }
 
-func (n *node) startImporting(slot int, id []byte) error {
+func (n *Node) startImporting(slot int, id []byte) error {
 	if n.Owner(slot) == n.Me {
 		return engine.Errorf("I'm already the owner of hash slot %d", slot)
 	}
@@ -145,7 +145,7 @@ func (n *node) startImporting(slot int, id []byte) error {
 	return err
 }
 
-func (n *node) finishMove(slot int, id []byte) error {
+func (n *Node) finishMove(slot int, id []byte) error {
 	if _, err := n.lookup(id); err != nil {
 		return err
 	}
@@ -162,7 +162,7 @@ func (n *node) finishMove(slot int, id []byte) error {
 	return nil
 }
 
-func (n *node) countKeysInSlot(c *engine.Call) error {
+func (n *Node) countKeysInSlot(c *engine.Call) error {
 	slot, err := engine.Int(c.Args[0])
 	if err != nil {
 		return err
@@ -174,7 +174,7 @@ func (n *node) countKeysInSlot(c *engine.Call) error {
 	return nil
 }
 
-func (n *node) getKeysInSlot(c *engine.Call) error {
+func (n *Node) getKeysInSlot(c *engine.Call) error {
 	slot, err := engine.Int(c.Args[0])
 	if err != nil {
 		return err

@@ -11,11 +11,11 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
-func (n *node) describe(c *engine.Call, other *member.Node) string {
+func (n *Node) describe(c *engine.Call, other *member.Node) string {
 	return n.Describe(other, n.port(other.Address, c.Client.Secure()))
 }
 
-func (n *node) listNodes(c *engine.Call) error {
+func (n *Node) listNodes(c *engine.Call) error {
 	var text strings.Builder
 	for _, other := range n.Nodes() {
 		text.WriteString(n.describe(c, other) + "\n")
@@ -24,7 +24,7 @@ func (n *node) listNodes(c *engine.Call) error {
 	return nil
 }
 
-func (n *node) listReplicas(c *engine.Call) error {
+func (n *Node) listReplicas(c *engine.Call) error {
 	primary, err := n.lookup(c.Args[0])
 	if err != nil {
 		return err
@@ -40,7 +40,7 @@ func (n *node) listReplicas(c *engine.Call) error {
 	return nil
 }
 
-func (n *node) offset(other *member.Node) int64 {
+func (n *Node) offset(other *member.Node) int64 {
 	if other != n.Me {
 		return other.Offset
 	}
@@ -49,7 +49,7 @@ func (n *node) offset(other *member.Node) int64 {
 }
 
 // health says whether clients should use a node.
-func (n *node) health(other *member.Node) string {
+func (n *Node) health(other *member.Node) string {
 	switch {
 	case other.Is(bus.Failed):
 		return "fail"
@@ -60,7 +60,7 @@ func (n *node) health(other *member.Node) string {
 	}
 }
 
-func (n *node) listSlots(c *engine.Call) error {
+func (n *Node) listSlots(c *engine.Call) error {
 	mark, count := c.Reply.Mark(), 0
 	for next := 0; next < catalog.Slots; {
 		first, owner := next, n.Owner(next)
@@ -84,7 +84,7 @@ func (n *node) listSlots(c *engine.Call) error {
 }
 
 // writeSlotServer gives the preferred name of a node first, and its others last.
-func (n *node) writeSlotServer(c *engine.Call, server *member.Node) {
+func (n *Node) writeSlotServer(c *engine.Call, server *member.Node) {
 	r, preferred := c.Reply, n.server.Config.ClusterPreferredEndpointType
 	r.Array(4)
 	r.BulkOrNull([]byte(n.endpoint(server)), preferred != "unknown-endpoint")
@@ -100,7 +100,7 @@ func (n *node) writeSlotServer(c *engine.Call, server *member.Node) {
 	names.Close()
 }
 
-func (n *node) listShards(c *engine.Call) error {
+func (n *Node) listShards(c *engine.Call) error {
 	var order []string
 	shards := map[string][]*member.Node{}
 	for _, other := range n.Nodes() {
@@ -132,7 +132,7 @@ func (n *node) listShards(c *engine.Call) error {
 	return nil
 }
 
-func (n *node) writeShardNode(f *engine.Fields, other *member.Node) {
+func (n *Node) writeShardNode(f *engine.Fields, other *member.Node) {
 	f.Field("id").Text(other.ID)
 	if port := n.port(other.Address, false); port != 0 {
 		f.Field("port").Count(port)

@@ -1,9 +1,6 @@
 package commands
 
-import (
-	"github.com/respgauge/respgauge/refserver/internal/engine"
-	"github.com/respgauge/respgauge/refserver/internal/snapshot"
-)
+import "github.com/respgauge/respgauge/refserver/internal/engine"
 
 var databaseCommands = engine.Handlers{
 	"select": selectDB,
@@ -75,7 +72,7 @@ func flushall(c *engine.Call) error {
 		return engine.ErrSyntax
 	}
 	c.Server.Keys.Flush()
-	snapshot.Part.Of(c.Server).Flushed()
+	c.Server.Persistence.Flushed()
 	c.Reply.OK()
 	return nil
 }

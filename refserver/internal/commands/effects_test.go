@@ -74,7 +74,7 @@ func (h *harness) writeAtRandom(random *rand.Rand, count int) {
 		return r
 	}
 	for range count {
-		h.server.Advance(time.Duration(random.IntN(3)) * time.Millisecond)
+		h.advance(time.Duration(random.IntN(3)) * time.Millisecond)
 		h.do(strings.Map(digit, writes[random.IntN(len(writes))]))
 	}
 }
@@ -85,7 +85,7 @@ func TestLogRepeatsWritesOnAnotherServer(t *testing.T) {
 	for _, h := range []*harness{primary, replica} {
 		h.server.Keys.Limits.SetMaxListpackEntries = 2
 	}
-	replica.server.Advance(24 * time.Hour)
+	replica.advance(24 * time.Hour)
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 40 {
 		primary.writeAtRandom(random, 100)

@@ -2,7 +2,7 @@ package commands
 
 import "github.com/respgauge/respgauge/refserver/internal/engine"
 
-// Handlers returns the commands that the package serves.
+// Handlers returns the commands that need nothing but the keyspace.
 func Handlers() engine.Handlers {
 	return engine.Merge(
 		bitmapCommands, bitmapFieldCommands,
@@ -15,7 +15,6 @@ func Handlers() engine.Handlers {
 		hyperloglogCommands,
 		keyCommands, keyObjectCommands,
 		listCommands, listPopCommands,
-		migrateCommands,
 		samplingCommands,
 		scanCommands, scanCollectionsCommands,
 		setCommands, setAlgebraCommands,

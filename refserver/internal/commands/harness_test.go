@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/respgauge/respgauge/internal/rdb"
 	"github.com/respgauge/respgauge/internal/resp"
@@ -24,22 +25,34 @@ type harness struct {
 	client *engine.Client
 	log    []byte
 	events []string
+	ahead  time.Duration
 }
 
 func newHarness(t *testing.T) *harness {
-	server, err := engine.New(config.New(), slog.New(slog.NewTextHandler(t.Output(), nil)), Handlers())
-	if err != nil {
+	h := &harness{t: t}
+	h.server = engine.New(engine.Environment{
+		Config:    config.New(),
+		Log:       slog.New(slog.NewTextHandler(t.Output(), nil)),
+		DataClock: func(actual int64) int64 { return actual + int64(h.ahead) },
+	})
+	if err := h.server.Assemble(engine.Parts{Handlers: Handlers(), KeyObservers: []engine.KeyObserver{h}}); err != nil {
 		t.Fatal(err)
 	}
-	h := &harness{t: t, server: server, client: server.NewLocalClient()}
+	h.client = h.server.NewLocalClient()
 	var stream engine.Stream
-	server.FollowEffects(func(effects *engine.Effects) { h.log = stream.Append(h.log, effects) })
-	server.Hooks.KeyEvent = append(server.Hooks.KeyEvent, func(e *keyspace.Event) {
-		if e.Name != "" {
-			h.events = append(h.events, e.Name+":"+string(e.Key))
-		}
-	})
+	h.server.Writes.Follow(func(effects *engine.Effects) { h.log = stream.Append(h.log, effects) })
 	return h
+}
+
+func (h *harness) KeyEvent(e *keyspace.Event) {
+	if e.Name != "" {
+		h.events = append(h.events, e.Name+":"+string(e.Key))
+	}
+}
+
+func (h *harness) advance(d time.Duration) {
+	h.ahead += d
+	h.server.Do(func() {}) // Taking the lock reads the clock.
 }
 
 func (h *harness) run(words ...string) resp.Value {
@@ -48,7 +61,7 @@ func (h *harness) run(words ...string) resp.Value {
 	for i, word := range words {
 		request[i] = []byte(word)
 	}
-	command, err := h.server.Resolve(request)
+	command, err := h.server.Commands.Resolve(request)
 	if err != nil {
 		h.t.Fatal(words, err)
 	}

@@ -10,7 +10,10 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
 )
 
-var migrateCommands = engine.Handlers{"migrate": migrate}
+// Handlers returns the part's commands.
+func (links *Migrator) Handlers() engine.Handlers {
+	return engine.Handlers{"migrate": links.migrate}
+}
 
 // migration is the request of MIGRATE.
 type migration struct {
@@ -59,7 +62,7 @@ func parseMigration(args [][]byte) (m migration, err error) {
 }
 
 // migrate holds every other client up until it ends, which is what makes the move atomic.
-func migrate(c *engine.Call) error {
+func (links *Migrator) migrate(c *engine.Call) error {
 	m, err := parseMigration(c.Args)
 	if err != nil {
 		return err
@@ -72,7 +75,7 @@ func migrate(c *engine.Call) error {
 		c.Reply.Status("NOKEY")
 		return nil
 	}
-	link, err := migrationLinksPart.Of(c.Server).open(m)
+	link, err := links.open(m)
 	if err != nil {
 		return err
 	}

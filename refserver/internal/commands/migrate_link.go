@@ -23,8 +23,9 @@ const (
 	migrationLinkLife = 10 * time.Second
 )
 
-// migrationLinks are a server's connections to the targets of recent MIGRATE calls.
-type migrationLinks struct {
+// Migrator serves MIGRATE, and keeps the connections to its recent targets.
+type Migrator struct {
+	engine.Idle
 	server    *engine.Server
 	byAddress map[string]*migrationLink
 }
@@ -36,21 +37,30 @@ type migrationLink struct {
 	broken bool
 }
 
-var migrationLinksPart = engine.NewPart(func(s *engine.Server) *migrationLinks {
-	links := &migrationLinks{server: s, byAddress: map[string]*migrationLink{}}
-	s.Hooks.Tick = append(s.Hooks.Tick, func() {
-		links.closeIf(func(l *migrationLink) bool { return l.broken || s.Now().Sub(l.used) > migrationLinkLife })
-	})
-	s.Config.OnChange(func() error {
-		links.closeAll()
-		return nil
-	}, "tls-cluster")
-	s.Hooks.Stopped = append(s.Hooks.Stopped, links.closeAll)
-	s.AddInfo("Stats", func(info *engine.Info) { info.Int("migrate_cached_sockets", int64(len(links.byAddress))) })
+// NewMigrator returns a Migrator without connections.
+func NewMigrator(s *engine.Server) *Migrator {
+	links := &Migrator{server: s, byAddress: map[string]*migrationLink{}}
+	s.Config.Follow(links.Close, "tls-cluster")
 	return links
-})
+}
 
-func (links *migrationLinks) closeIf(unwanted func(*migrationLink) bool) {
+// Tick closes the connections that are broken or idle.
+func (links *Migrator) Tick() {
+	now := links.server.Time.Network()
+	links.closeIf(func(l *migrationLink) bool { return l.broken || now.Sub(l.used) > migrationLinkLife })
+}
+
+// Report implements engine.Reporter.
+func (links *Migrator) Report(info *engine.Info) {
+	if info.Section == "Stats" {
+		info.Count("migrate_cached_sockets", len(links.byAddress))
+	}
+}
+
+// ResetStats has nothing to reset.
+func (*Migrator) ResetStats() {}
+
+func (links *Migrator) closeIf(unwanted func(*migrationLink) bool) {
 	for address, link := range links.byAddress {
 		if unwanted(link) {
 			link.Close()
@@ -59,21 +69,22 @@ func (links *migrationLinks) closeIf(unwanted func(*migrationLink) bool) {
 	}
 }
 
-func (links *migrationLinks) closeAll() {
+// Close closes every connection.
+func (links *Migrator) Close() {
 	links.closeIf(func(*migrationLink) bool { return true })
 }
 
 // open returns a link that is logged in and has selected the database. No key
 // is sent before that is certain, so none can land in the wrong database.
-func (links *migrationLinks) open(m migration) (*migrationLink, error) {
+func (links *Migrator) open(m migration) (*migrationLink, error) {
 	if link := links.byAddress[m.address]; link != nil && !link.broken {
-		if err := link.greet(m, links.server.Now()); !link.broken {
+		if err := link.greet(m, links.server.Time.Network()); !link.broken {
 			return link, err
 		}
 		// The target may have closed it since, so a new one gets a try.
 	}
 	links.closeIf(func(l *migrationLink) bool { return l.broken || len(links.byAddress) >= maxMigrationLinks })
-	dial, err := links.server.Dialer(links.server.Config.TLSCluster)
+	dial, err := links.server.Network.Dialer(links.server.Config.TLSCluster)
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +96,7 @@ func (links *migrationLinks) open(m migration) (*migrationLink, error) {
 	}
 	link := &migrationLink{Conn: resp.NewConn(conn, m.timeout)}
 	links.byAddress[m.address] = link
-	return link, link.greet(m, links.server.Now())
+	return link, link.greet(m, links.server.Time.Network())
 }
 
 func (l *migrationLink) greet(m migration, now time.Time) error {

@@ -118,7 +118,7 @@ func checkPatternAccess(c *engine.Call, option string) error {
 	if c.Server.Mode == engine.Cluster {
 		return engine.Errorf("%s option of SORT denied in Cluster mode.", option)
 	}
-	if !c.Server.Auth.ReadsAllKeys(c) {
+	if !c.Server.Users.ReadsAllKeys(c) {
 		return engine.Errorf("%s option of SORT denied due to insufficient ACL permissions.", option)
 	}
 	return nil

@@ -135,7 +135,7 @@ func xgroupDestroy(c *engine.Call) error {
 	if group != nil {
 		stream.RemoveGroup(group)
 		c.DB.Updated(c.Args[0], "xgroup-destroy")
-		c.Server.MarkReady(c.DB, c.Args[0]) // Its blocked consumers get an error.
+		c.Server.Blocking.MarkReady(c.DB, c.Args[0]) // Its blocked consumers get an error.
 	}
 	c.Reply.Flag(group != nil)
 	return nil

@@ -39,13 +39,6 @@ type wait struct {
 	retrying bool // the handler is being run again, and has not blocked again
 }
 
-// waitQueue is the clients that wait on one key, first come first.
-type waitQueue struct {
-	clients  list.List
-	onDelete int  // how many of them have Wait.OnDelete
-	ready    bool // the key is in Server.ready
-}
-
 const (
 	errNegativeTimeout = Error("ERR timeout is negative")
 	errHugeTimeout     = Error("ERR timeout is out of range")
@@ -116,7 +109,7 @@ func (c *Call) Block(w Wait) error {
 	blocked.Keys = nil
 	client.wait = blocked
 	for _, key := range w.Keys {
-		s.joinQueue(client, dbKey{c.DB.ID, string(key)})
+		s.Blocking.join(client, dbKey{c.DB.ID, string(key)})
 	}
 	if w.Timeout > 0 {
 		blocked.timer = time.AfterFunc(w.Timeout, func() {
@@ -161,7 +154,7 @@ func (c *Client) Unblock(answer func(*Reply) error) {
 	c.server.Stats.Commands++
 	if err := answer(&c.reply); err != nil {
 		stats.Failed++
-		c.server.replyError(c, err)
+		c.replyError(err)
 	}
 	c.resume(mark)
 }
@@ -173,26 +166,11 @@ func (c *Client) resume(replyMark int) {
 	if c.Replies != RepliesOn {
 		c.reply.Rewind(replyMark)
 	}
-	c.LastActive = c.server.Now()
+	c.LastActive = c.server.Time.Network()
 	c.flushPushes()
 	c.sendSoon()
 	if c.link.backlog > 0 {
-		c.link.wake()
-	}
-}
-
-func (s *Server) joinQueue(c *Client, k dbKey) {
-	if c.wait.places[k] != nil {
-		return
-	}
-	queue := s.waiting[k.db][k.key]
-	if queue == nil {
-		queue = &waitQueue{}
-		s.waiting.set(k, queue)
-	}
-	c.wait.places[k] = queue.clients.PushBack(c)
-	if c.wait.OnDelete {
-		queue.onDelete++
+		c.link.Wake()
 	}
 }
 
@@ -200,16 +178,7 @@ func (c *Client) leaveQueues() {
 	if c.wait == nil {
 		return
 	}
-	for k, place := range c.wait.places {
-		queue := c.server.waiting[k.db][k.key]
-		queue.clients.Remove(place)
-		if c.wait.OnDelete {
-			queue.onDelete--
-		}
-		if queue.clients.Len() == 0 {
-			c.server.waiting.remove(k)
-		}
-	}
+	c.server.Blocking.leave(c.wait)
 	if c.wait.timer != nil {
 		c.wait.timer.Stop()
 	}
@@ -219,31 +188,13 @@ func (c *Client) leaveQueues() {
 	c.wait = nil
 }
 
-// MarkReady runs the handlers that wait on key once the current command has
-// ended, though the key was not Changed: XGROUP DESTROY needs it.
-func (s *Server) MarkReady(db *keyspace.DB, key []byte) {
-	if len(s.waiting) == 0 {
-		return
-	}
-	if queue := s.waiting[db.ID][string(key)]; queue != nil && !queue.ready {
-		queue.ready = true
-		s.ready = append(s.ready, dbKey{db.ID, string(key)})
-	}
-}
-
-func (s *Server) markAllReady(db *keyspace.DB) {
-	for key := range s.waiting[db.ID] {
-		s.MarkReady(db, []byte(key))
-	}
-}
-
 // serveReady serves the clients that wait on keys that were written. Serving
 // one may write another key, which then joins the end of the list.
 func (s *Server) serveReady() {
-	for len(s.ready) > 0 && !s.loading {
-		k := s.ready[0]
-		s.ready = s.ready[1:]
-		if queue := s.waiting[k.db][k.key]; queue != nil {
+	for len(s.Blocking.ready) > 0 && !s.loading {
+		k := s.Blocking.ready[0]
+		s.Blocking.ready = s.Blocking.ready[1:]
+		if queue := s.Blocking.queues[k.db][k.key]; queue != nil {
 			queue.ready = false
 			s.serveQueue(queue, s.view(k.db), []byte(k.key))
 		}
@@ -260,7 +211,7 @@ func (s *Server) serveQueue(queue *waitQueue, db *keyspace.DB, key []byte) {
 		}
 		switch {
 		case c.wait == nil || !c.wait.wakes(key, holds):
-		case c.link.hungUp || c.link.in.hasEnded():
+		case c.link.hungUp || c.link.HasEnded():
 			c.detach()
 		default:
 			s.retry(c)
@@ -278,8 +229,8 @@ func (w *wait) wakes(key []byte, holds string) bool {
 func (s *Server) retry(c *Client) {
 	w, mark := c.wait, c.reply.Mark()
 	w.retrying = true
-	if err := s.passStages(s.newCall(c, w.command, w.request), AccessStage, RoutingStage); err != nil {
-		s.reject(c, w.command, err)
+	if failed, err := c.Admit(w.command, w.request, Permitted, Routed); err != nil {
+		c.reject(w.command, failed, err)
 	} else {
 		s.run(c, w.command, w.request)
 	}

@@ -25,7 +25,7 @@ type Call struct {
 
 	// Retry says that the command had blocked and is being run again.
 	Retry bool
-	// Err and Duration are the outcome, for Hooks.After.
+	// Err and Duration are the outcome, for a CallObserver.
 	Err      error
 	Duration time.Duration
 
@@ -109,7 +109,7 @@ func (s *Server) Access(c *Client) (access keyspace.Access) {
 	if flags&NoTouch != 0 {
 		access = keyspace.NoTouch
 	}
-	switch paused := s.pause.stopsWrites(); {
+	switch paused := s.Pause.StopsWrites(); {
 	case s.loading || flags&Primary != 0:
 		return access | keyspace.KeepExpired
 	case s.Replica && c != nil && !s.Config.ReplicaReadOnly && !paused:

@@ -1,16 +1,14 @@
 package engine
 
 import (
-	"cmp"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
+	"github.com/respgauge/respgauge/refserver/internal/transport"
 )
 
 // Client is the state of one connection, or of a local caller of commands.
-// A part that keeps more about clients holds a map, and clears it in Hooks.Reset.
+// A part that keeps more about clients holds a map, and is a ClientObserver.
 type Client struct {
 	ID int64
 	// Addr and LocalAddr are the two ends, as CLIENT LIST spells them.
@@ -42,7 +40,7 @@ type Client struct {
 	reply   Reply
 	pushes  Reply // held back while reply is incomplete
 	running int   // how many of its handlers are in progress
-	unsent  bool  // it is in Server.unsent
+	unsent  bool  // it is in ClientList.unsent
 	closing bool  // it runs no more commands
 	closed  bool
 
@@ -89,20 +87,21 @@ const (
 // DefaultUser is who a client is until it logs in as another.
 const DefaultUser = "default"
 
-func (s *Server) newClient() *Client {
-	c := &Client{server: s, DB: s.Keys.DBs()[0], User: DefaultUser, Created: s.Now(), LastActive: s.Now()}
+// newClient returns a local client if conn is nil.
+func (s *Server) newClient(conn *transport.Conn) *Client {
+	now := s.Time.Network()
+	c := &Client{server: s, DB: s.Keys.DBs()[0], User: DefaultUser, Created: now, LastActive: now}
 	c.reply.client, c.pushes.client = c, c
+	if conn != nil {
+		c.ID, c.link = conn.ID, &link{Conn: conn}
+		c.Addr, c.LocalAddr = conn.Addrs()
+	}
 	return c
 }
 
-// Clients returns the connected clients, the oldest first.
-func (s *Server) Clients() []*Client {
-	return slices.SortedFunc(maps.Values(s.clients), func(a, b *Client) int { return cmp.Compare(a.ID, b.ID) })
-}
-
-// Client returns the connected client with an ID, or nil.
-func (s *Server) Client(id int64) *Client {
-	return s.clients[id]
+// Closed reports whether the client is gone.
+func (c *Client) Closed() bool {
+	return c.closed
 }
 
 // Is reports whether the client has any of the flags.
@@ -181,7 +180,7 @@ func (c *Client) flushPushes() {
 func (c *Client) sendSoon() {
 	if !c.unsent && c.link != nil {
 		c.unsent = true
-		c.server.unsent = append(c.server.unsent, c)
+		c.server.Clients.unsent = append(c.server.Clients.unsent, c)
 	}
 }
 
@@ -196,15 +195,15 @@ func (c *Client) spendAsking() {
 // Reset returns the client to the state of a new connection.
 func (c *Client) Reset() {
 	c.Discard()
-	for _, hook := range c.server.Hooks.Reset {
-		hook(c)
+	for _, observer := range c.server.ClientObservers {
+		observer.ResetClient(c)
 	}
 	c.Flags &= Replica | Primary | Script
 	c.Replies = RepliesOn
 	c.DB = c.server.Keys.DBs()[0]
 	c.SetProtocol(2)
 	c.Name, c.User = "", DefaultUser
-	c.Authenticated = c.link == nil || !c.server.Auth.Required()
+	c.Authenticated = c.link == nil || !c.server.Users.Required()
 }
 
 // Quit closes the connection once the replies so far have been sent. For other
@@ -217,7 +216,7 @@ func (c *Client) Quit() {
 	if c.running == 0 {
 		c.detach()
 	}
-	c.link.wake()
+	c.link.Wake()
 }
 
 // Kill closes the connection now, unless the client is running a command, whose
@@ -228,7 +227,7 @@ func (c *Client) Kill() {
 		return
 	}
 	c.detach()
-	c.link.out.abort()
+	c.link.Abort()
 }
 
 // detach removes every trace of the client from the server.
@@ -237,11 +236,8 @@ func (c *Client) detach() {
 		return
 	}
 	c.closing, c.closed = true, true
-	delete(c.server.clients, c.ID)
-	c.stopWatching()
+	delete(c.server.Clients.byID, c.ID)
+	c.link.Unwatch()
 	c.leaveQueues()
 	c.Reset()
-	for _, hook := range c.server.Hooks.Disconnected {
-		hook(c)
-	}
 }

@@ -1,78 +1,96 @@
 package engine
 
 import (
-	"crypto/tls"
-	"fmt"
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/respgauge/respgauge/refserver/internal/config"
+	"github.com/respgauge/respgauge/refserver/internal/transport"
 )
 
-var flagLetters = []struct {
-	flag   ClientFlags
-	letter string
-}{{Tracking, "t"}, {TrackingBroken, "R"}, {TrackingBroadcast, "B"}, {ReadOnly, "r"}, {NoEvict, "e"}, {NoTouch, "T"}}
-
-// String is a connected client's line in CLIENT LIST. Fields that describe
-// Redis's C buffers have their nearest meaning here.
-func (c *Client) String() string {
-	if c.link == nil {
-		return fmt.Sprintf("id=%d addr= laddr= fd=-1 db=%d user=%s", c.ID, c.DB.ID, c.User)
-	}
-	now, queued, queuedBytes, command, redirect := c.server.Now(), -1, int64(0), "NULL", int64(-1)
-	if tx := c.transaction; tx != nil {
-		queued, queuedBytes = len(tx.queue), tx.bytes
-	}
-	if c.LastCommand != nil {
-		command = c.LastCommand.Name
-	}
-	if c.Is(Tracking) {
-		redirect = c.Redirect
-	}
-	events := "r"
-	if c.outputSize() > 0 {
-		events = "rw"
-	}
-	return fmt.Sprintf("id=%d addr=%s laddr=%s fd=%d name=%s age=%d idle=%d flags=%s db=%d sub=%d psub=%d ssub=%d "+
-		"multi=%d qbuf=%d qbuf-free=0 argv-mem=0 multi-mem=%d rbs=%d rbp=%d obl=%d oll=%d omem=%d tot-mem=%d "+
-		"events=%s cmd=%s user=%s redir=%d resp=%d lib-name=%s lib-ver=%s",
-		c.ID, c.Addr, c.LocalAddr, descriptor(c.link.out.socket), c.Name,
-		int(now.Sub(c.Created).Seconds()), int(now.Sub(c.LastActive).Seconds()), c.letters(), c.DB.ID,
-		c.Channels, c.Patterns, c.ShardChannels, queued, c.link.backlog, queuedBytes,
-		cap(c.reply.buf), len(c.reply.buf), len(c.reply.buf), c.outputSize()/chunkSize, c.outputSize(), c.Memory(),
-		events, command, c.User, redirect, c.Protocol(), c.LibraryName, c.LibraryVersion)
+// ClientList is a server's connected clients.
+type ClientList struct {
+	byID   map[int64]*Client
+	unsent []*Client // those with replies for the next unlock to send
 }
 
-// Unix reports whether the client came through the Unix socket.
-func (c *Client) Unix() bool {
-	return c.link != nil && c.link.unix
+// All returns them, the oldest first.
+func (l *ClientList) All() []*Client {
+	return slices.SortedFunc(maps.Values(l.byID), func(a, b *Client) int { return cmp.Compare(a.ID, b.ID) })
 }
 
-// Secure reports whether the client came through TLS.
-func (c *Client) Secure() bool {
-	if c.link == nil {
-		return false
-	}
-	_, secure := c.link.conn.(*tls.Conn)
-	return secure
+// ByID returns one, or nil.
+func (l *ClientList) ByID(id int64) *Client {
+	return l.byID[id]
 }
 
-func (c *Client) letters() string {
-	var letters string
-	add := func(letter string, applies bool) {
-		if applies {
-			letters += letter
+// queueReplies hands the finished replies to their connections, and drops the clients that have too many.
+func (l *ClientList) queueReplies(deliveries []transport.Delivery, afterWrite bool) []transport.Delivery {
+	// Dropping a client may push to others, so the list can grow meanwhile.
+	for i := 0; i < len(l.unsent); i++ {
+		c := l.unsent[i]
+		c.unsent = false
+		if c.running > 0 {
+			continue
+		}
+		if c.overflowed() {
+			c.reply.discard()
+			c.pushes.discard()
+			c.DropForOutput()
+			continue
+		}
+		deliveries = append(deliveries, c.link.Queue(&c.reply.buf, afterWrite))
+		c.reply.room = uncheckedOutput
+		if !c.closed && c.OverOutputLimit(0) {
+			c.DropForOutput()
 		}
 	}
-	add("O", c.Is(Monitor))
-	add("S", c.Is(Replica))
-	add("M", c.Is(Primary))
-	add("P", c.Subscribed())
-	add("x", c.transaction != nil)
-	add("b", c.Blocked() || c.postponed != nil)
-	add("d", c.watchTouched)
-	add("c", c.closing)
-	add("U", c.link.unix)
-	for _, f := range flagLetters {
-		add(f.letter, c.Is(f.flag))
+	clear(l.unsent)
+	l.unsent = l.unsent[:0]
+	return deliveries
+}
+
+// wakePostponed has the clients that waited for a pause try again.
+func (l *ClientList) wakePostponed() {
+	for _, c := range l.byID {
+		if c.postponed != nil {
+			c.link.Wake()
+		}
 	}
-	add("N", letters == "")
-	return letters
+}
+
+// police closes the clients that are idle, slow or too large.
+func (l *ClientList) police(cfg *config.Config, now time.Time) {
+	timeout := cfg.Timeout.Duration()
+	for _, c := range l.byID {
+		waits := c.wait != nil || c.postponed != nil || c.Subscribed() || c.Is(Replica|Primary|Monitor)
+		switch {
+		case timeout > 0 && !waits && now.Sub(c.LastActive) > timeout:
+			c.Kill()
+		case !c.link.overSoftSince.IsZero() && !c.Is(Replica) && c.OverOutputLimit(0):
+			c.DropForOutput()
+		}
+	}
+	if limit := clientMemoryLimit(cfg); limit > 0 {
+		l.evict(limit)
+	}
+}
+
+// evict closes the largest clients until the rest fit the limit.
+func (l *ClientList) evict(limit int64) {
+	clients := slices.DeleteFunc(l.All(), func(c *Client) bool { return c.Is(Replica | Primary) })
+	sizes, total := map[*Client]int64{}, int64(0)
+	for _, c := range clients {
+		sizes[c] = c.Memory()
+		total += sizes[c]
+	}
+	slices.SortStableFunc(clients, func(a, b *Client) int { return cmp.Compare(sizes[b], sizes[a]) })
+	for _, c := range clients {
+		if total > limit && !c.Is(NoEvict) {
+			total -= sizes[c]
+			c.evict()
+		}
+	}
 }

@@ -2,16 +2,12 @@ package engine
 
 import (
 	"bytes"
-	"context"
-	"crypto/tls"
-	"errors"
 	"net"
-	"os"
-	"sync/atomic"
 	"time"
 
 	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
+	"github.com/respgauge/respgauge/refserver/internal/transport"
 )
 
 // A batch of pipelined commands ends at either bound, so that others get a turn.
@@ -20,170 +16,148 @@ const (
 	maxBatchReplies  = 64 << 10
 )
 
-const (
-	handshakeTimeout = 10 * time.Second
-	// lingerTimeout is how long a closing client has to read its last replies.
-	lingerTimeout = 30 * time.Second
-)
-
-// link is a client's connection. One goroutine reads it and runs its commands:
-// the poller's if it is a polledConn, or else its own.
+// link is what the engine keeps about a client's connection.
 type link struct {
-	conn     net.Conn
-	loopback bool
-	unix     bool
-	requests resp.Requests // only that goroutine touches it
-	in       *inlet        // nil for a polledConn
-	out      outbox
-	unlogged atomic.Int32 // deliveries that acknowledge a write, and wait for Hooks.BeforeSend
-
-	// These need the execution lock.
+	*transport.Conn
 	backlog       int // bytes of input that have not been run
 	dispatching   bool
 	overSoftSince time.Time
-	tooLarge      bool          // its output alone is more than maxmemory-clients
-	hungUp        bool          // its input ends with what has arrived
-	watched       bool          // it is in Server.hangUps
-	unwatched     chan struct{} // closed when it no longer is
+	tooLarge      bool // its output alone is more than maxmemory-clients
+	hungUp        bool // its input ends with what has arrived
 }
 
-// wake makes the connection's goroutine look for work that arrived by other
-// means than input. It needs no lock.
-func (l *link) wake() {
-	if polled, ok := l.conn.(polledConn); ok {
-		polled.wake()
-		return
-	}
-	_ = l.conn.SetReadDeadline(time.Unix(1, 0)) // A closed connection wakes it too.
-}
-
-// serve is the life of one connection.
-func (s *Server) serve(id int64, socket net.Conn, secure *tls.Config) {
-	converse := s.converse
-	if polled, ok := socket.(polledConn); ok {
-		converse = polled.converse
-		defer polled.release()
-	}
-	defer context.AfterFunc(s.ctx, func() { _ = socket.Close() })()
-	l, err := s.newLink(socket, secure)
-	if err != nil {
-		s.Log.Debug("the TLS handshake failed", "client", socket.RemoteAddr(), "cause", err)
-		_ = socket.Close()
-		return
-	}
-	s.finishDeparted(nil, awaitDeparture) // They do not count towards maxclients.
-	s.lock()
-	c := s.attach(id, l)
-	s.unlock(nil)
-
-	converse(c)
-
-	s.lock()
-	c.detach()
-	s.unlock(nil)
-	defer time.AfterFunc(lingerTimeout, l.out.abort).Stop()
-	l.out.wait()
-	_ = l.conn.Close()
-}
-
-func (s *Server) newLink(socket net.Conn, secure *tls.Config) (*link, error) {
-	l := &link{conn: socket, in: newInlet(socket)}
-	if l.in != nil {
-		l.conn = l.in
-	}
-	tcp, isTCP := socket.RemoteAddr().(*net.TCPAddr)
-	l.unix = !isTCP
-	l.loopback = l.unix || tcp.IP.IsLoopback()
-	if secure != nil {
-		ctx, cancel := context.WithTimeout(s.ctx, handshakeTimeout)
-		defer cancel()
-		conn := tls.Server(l.conn, secure)
-		if err := conn.HandshakeContext(ctx); err != nil {
-			return nil, err
-		}
-		l.conn = conn
-	}
-	l.out.open(l.conn, socket, &s.Stats.BytesOut, l.wake)
-	return l, nil
-}
+// executor is the server as its transport sees it, and session a client.
+type (
+	executor struct{ *Server }
+	session  struct{ *Client }
+)
 
 const errProtectedMode = Error("DENIED Redis is running in protected mode: the default user has no password, " +
 	"so only loopback and Unix socket connections are accepted. From one of those, set a password with " +
 	"CONFIG SET requirepass, or turn the mode off with CONFIG SET protected-mode no.")
 
-// attach makes a client of a connection. One that is refused is told why, and
+// Connect makes a client of a connection. One that is refused is told why, and
 // is closing from the start.
-func (s *Server) attach(id int64, l *link) *Client {
-	c := s.newClient()
-	c.ID, c.link = id, l
-	c.Addr, c.LocalAddr = l.conn.RemoteAddr().String(), l.conn.LocalAddr().String()
-	if l.unix {
-		c.LocalAddr += ":0"
-		c.Addr = c.LocalAddr
-	}
-	c.Authenticated = !s.Auth.Required()
-
-	var refusal error
+func (s executor) Connect(conn *transport.Conn) transport.Session {
+	s.lock()
+	defer s.unlock()
+	c := s.newClient(conn)
+	c.Authenticated = !s.Users.Required()
 	switch {
-	case int64(len(s.clients)) >= s.Config.MaxClients:
-		refusal = errMaxClients
-	case !l.loopback && c.Authenticated && s.Config.ProtectedMode:
-		refusal = errProtectedMode
+	case int64(len(s.Clients.byID)) >= s.Config.MaxClients:
+		c.turnAway(transport.ErrMaxClients)
+	case !conn.Loopback && c.Authenticated && s.Config.ProtectedMode:
+		c.turnAway(errProtectedMode)
+	default:
+		s.Stats.Connections++
+		s.Clients.byID[c.ID] = c
+		conn.Watch()
 	}
-	if refusal != nil {
-		s.Stats.RejectedConnections++
-		c.Push().Error(refusal)
-		c.closing = true
-		return c
-	}
-	s.Stats.Connections++
-	s.clients[c.ID] = c
-	c.startWatching()
-	for _, hook := range s.Hooks.Connected {
-		hook(c)
-	}
+	return session{c}
+}
+
+func (c *Client) turnAway(refusal error) {
+	c.server.Stats.RejectedConnections++
+	c.Push().Error(refusal)
+	c.closing = true
+}
+
+// AdoptPrimary makes a client of the connection that a replica opened to its
+// primary. The caller reads it, passes each request to Replay, and kills the
+// client at the end.
+func (s *Server) AdoptPrimary(conn net.Conn) *Client {
+	c := s.newClient(s.Network.Wrap(conn))
+	c.Flags, c.Authenticated = Primary, true
+	s.Clients.byID[c.ID] = c
 	return c
 }
 
-// converse reads and runs commands until either side is done. It goes on reading
-// while the client is blocked, so that it sees the client leave.
-func (s *Server) converse(c *Client) {
-	l := c.link
-	var scratch []delivery
-	for received := 0; ; {
-		l.in.set(holding)
-		s.finishDeparted(c, awaitDeparture)
-		s.lock()
-		more := s.runBatch(c, received)
-		closing := c.closing
-		if !more {
-			l.in.set(idle)
-		}
-		scratch = s.unlock(scratch)
-		if closing {
-			return
-		}
-		if received = 0; more {
-			continue
-		}
-		var err error
-		received, err = l.requests.Fill(l.conn)
-		if errors.Is(err, os.ErrDeadlineExceeded) {
-			err = l.conn.SetReadDeadline(time.Time{})
-		}
-		// TLS can return the last input together with the end of the stream.
-		if err != nil && received == 0 {
-			l.in.set(ended)
-			return
-		}
+func (s executor) TurnedAway() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.Stats.RejectedConnections++
+}
+
+func (s executor) HungUp(id int64) (conn *transport.Conn, canRun bool) {
+	s.lock()
+	defer s.mu.Unlock() // Sending replies could wait for the disk, and the connection's end sends them.
+	c := s.Clients.ByID(id)
+	if c == nil {
+		return nil, false
 	}
+	c.link.hungUp = true
+	if c.running == 0 && c.waitsInVain() {
+		c.detach()
+		return nil, false
+	}
+	return c.link.Conn, s.interruption == nil
+}
+
+// waitsInVain reports whether the client has hung up while its command waits.
+// As in Redis, neither that command nor a later one runs.
+func (c *Client) waitsInVain() bool {
+	return c.link.hungUp && (c.wait != nil || c.postponed != nil)
+}
+
+func (s executor) Deliver(deliveries []transport.Delivery) []transport.Delivery {
+	var refusal []byte
+	if err := s.Persistence.Commit(); err != nil {
+		refusal = resp.AppendLine(nil, resp.Error, string(asReply(err)))
+	}
+	for _, d := range deliveries {
+		d.Send(refusal)
+	}
+	clear(deliveries)
+	return deliveries[:0]
+}
+
+func (c session) Serve(received int, ended bool, turn *transport.Turn) (more, closing bool) {
+	s := c.server
+	s.lock()
+	defer s.mu.Unlock()
+	outer := s.serveOthers
+	s.serveOthers = turn.ServeOthers
+	more = c.runBatch(received)
+	s.serveOthers = outer
+	if !more {
+		c.link.CaughtUp()
+	}
+	if !more && ended {
+		c.detach()
+	}
+	closing = c.closing
+	turn.AwaitsDisk = s.Config.AppendOnly && s.Config.AppendFsync == "always"
+	turn.Deliveries = s.collectReplies(turn.Deliveries)
+	return more, closing
+}
+
+func (c session) Close() {
+	c.server.lock()
+	defer c.server.unlock()
+	c.detach()
+}
+
+// Warm is warmKeys for the first requests of several clients, which are likely to share a database.
+func (c session) Warm(conns []*transport.Conn) {
+	c.server.mu.Lock()
+	defer c.server.mu.Unlock()
+	if !c.DB.Cold() {
+		return
+	}
+	var room [keyspace.WarmBatch][]byte
+	found := 0
+	for _, conn := range conns[:min(len(conns), len(room))] {
+		found += len(conn.Requests.Upcoming(room[found : found : found+1]))
+	}
+	c.DB.Warm(room[:found])
 }
 
 // runBatch runs the commands that have arrived, with the bytes just received, and
 // reports whether it stopped only to give others a turn.
-func (s *Server) runBatch(c *Client, received int) (more bool) {
+func (c *Client) runBatch(received int) (more bool) {
+	s := c.server
 	defer func() {
-		// A hook failed, outside any handler, so the reply may be half written.
+		// A part failed, outside any handler, so the reply may be half written.
 		if cause := recover(); cause != nil {
 			s.logPanic(c.LastCommand, cause)
 			c.Kill()
@@ -191,7 +165,7 @@ func (s *Server) runBatch(c *Client, received int) (more bool) {
 	}()
 	if received > 0 {
 		s.Stats.BytesIn += int64(received)
-		c.LastActive = s.Now()
+		c.LastActive = s.Time.Network()
 	}
 	l := c.link
 	l.dispatching = true
@@ -214,7 +188,7 @@ func (s *Server) runBatch(c *Client, received int) (more bool) {
 	if len(c.reply.buf) > 0 {
 		c.sendSoon()
 	}
-	l.backlog = l.requests.Buffered()
+	l.backlog = l.Requests.Buffered()
 	if c.inputSize() > s.Config.ClientQueryBufferLimit {
 		s.Log.Warn("closed a client that passed client-query-buffer-limit", "client", c.Addr)
 		s.Stats.QueryLimitDrops++
@@ -223,7 +197,7 @@ func (s *Server) runBatch(c *Client, received int) (more bool) {
 	if c.closing || c.waitsInVain() {
 		c.detach()
 	} else if more && l.hungUp {
-		c.stopWatching() // Others do not wait for a long pipeline.
+		l.Unwatch() // Others do not wait for a long pipeline.
 	}
 	return more
 }
@@ -233,8 +207,8 @@ func (s *Server) runBatch(c *Client, received int) (more bool) {
 func (c *Client) warmKeys() {
 	var room [keyspace.WarmBatch][]byte
 	// A pipeline that begins with the same key twice is likely to stay with it.
-	if first := c.link.requests.Upcoming(room[:0:2]); len(first) == 2 && !bytes.Equal(first[0], first[1]) {
-		c.DB.Warm(c.link.requests.Upcoming(room[:0]))
+	if first := c.link.Requests.Upcoming(room[:0:2]); len(first) == 2 && !bytes.Equal(first[0], first[1]) {
+		c.DB.Warm(c.link.Requests.Upcoming(room[:0]))
 	}
 }
 
@@ -248,12 +222,27 @@ func (c *Client) nextRequest() [][]byte {
 		c.postponed = nil
 		return request
 	}
-	requests := &c.link.requests
+	requests := &c.link.Requests
 	requests.MaxBulk, requests.Untrusted = min(c.server.Config.ProtoMaxBulkLen, LongestString), c.NeedsAuth()
 	request, err := requests.Next()
 	if err != nil {
-		c.server.replyError(c, err)
+		c.replyError(err)
 		c.closing = true
 	}
 	return request
+}
+
+// Write sends bulk data, such as a snapshot, to a connected client, and waits
+// until the socket has taken it. It must be called without the lock, and while
+// nothing else is sent to the client.
+func (c *Client) Write(data []byte) (int, error) {
+	chunk := bytes.Clone(data)
+	var delivery transport.Delivery
+	// The lock puts the data after every reply that was made before.
+	c.server.Do(func() { delivery = c.link.Queue(&chunk, false) })
+	delivery.Send(nil)
+	if !c.link.Flush() {
+		return 0, net.ErrClosed
+	}
+	return len(data), nil
 }

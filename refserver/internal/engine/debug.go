@@ -5,13 +5,16 @@ import (
 	"strings"
 )
 
-// debugHandler returns DEBUG, with the subcommands that are among handlers.
+// debugHandler returns DEBUG, with the subcommands that are among handlers, or nil if there is none.
 func debugHandler(handlers Handlers) Handler {
 	var names []string
 	for name := range handlers {
 		if sub, isDebug := strings.CutPrefix(name, "debug|"); isDebug {
 			names = append(names, strings.ToUpper(sub))
 		}
+	}
+	if names == nil {
+		return nil
 	}
 	slices.Sort(names)
 	help := Help(strings.Join(names, ", ") + ": Aids for testing, with the arguments that Redis takes.")

@@ -6,19 +6,7 @@ import (
 	"strings"
 )
 
-const (
-	errNoAuth   = Error("NOAUTH Authentication required.")
-	errInternal = Error("ERR internal error; the server's log has the details")
-)
-
-// errPostponed is admit's answer for a command that must wait out a pause.
-var errPostponed = errors.New("postponed")
-
-// misrouted is a refusal that even EXEC passes on as it is, for the client to follow.
-type misrouted struct{ reply Error }
-
-func (m misrouted) Error() string { return string(m.reply) }
-func (m misrouted) Unwrap() error { return m.reply }
+const errInternal = Error("ERR internal error; the server's log has the details")
 
 // dispatch takes a request from a connection through the checks, and then
 // queues it or runs it.
@@ -28,7 +16,7 @@ func (s *Server) dispatch(client *Client, request [][]byte) {
 	if skipped {
 		client.Replies = RepliesOn
 	}
-	command, err := s.Resolve(request)
+	command, err := s.Commands.Resolve(request)
 	client.LastCommand = command
 	if command == nil && (Is(request[0], "POST") || Is(request[0], "Host:")) {
 		// A web page can make a browser send HTTP here, with commands as its body.
@@ -36,8 +24,9 @@ func (s *Server) dispatch(client *Client, request [][]byte) {
 		client.Kill()
 		return
 	}
+	var failed Check
 	if err == nil {
-		err = s.admit(client, command, request)
+		failed, err = client.Admit(command, request, connectionChecks...)
 	}
 	switch {
 	case err == nil && client.transaction != nil && command.flags&neverQueued == 0:
@@ -47,7 +36,7 @@ func (s *Server) dispatch(client *Client, request [][]byte) {
 	case errors.Is(err, errPostponed):
 		client.postponed = CloneArgs(request)
 	default:
-		s.reject(client, command, err)
+		client.reject(command, failed, err)
 	}
 	// The commands that turn replies on are answered even when they were to be skipped.
 	if client.Replies != RepliesOn || skipped && (command == nil || command.Name != "client|reply" && command.Name != "reset") {
@@ -58,105 +47,26 @@ func (s *Server) dispatch(client *Client, request [][]byte) {
 	s.settle()
 }
 
-// admit makes the checks that may refuse a command, in Redis's order.
-func (s *Server) admit(client *Client, command *Command, request [][]byte) error {
-	flags := command.flags
-	if flags&needsEnabling != 0 {
-		if err := checkEnabled(client, command); err != nil {
-			return err
-		}
-	}
-	if flags&needsNoAuth == 0 && client.NeedsAuth() {
-		return errNoAuth
-	}
-	if tx := client.transaction; tx != nil {
-		if flags&notInMulti != 0 {
-			return Error("ERR Command not allowed inside a transaction")
-		}
-		flags |= tx.inheritedFlags(command)
-	}
-
-	c := s.newCall(client, command, request)
-	if err := s.passStage(c, AccessStage); err != nil {
-		return err
-	}
-	if err := s.passStage(c, RoutingStage); err != nil {
-		if command.Name == "exec" {
-			client.Discard()
-		}
-		return misrouted{asReply(err)}
-	}
-	s.OutOfMemory = s.Config.MaxMemory > 0 && !s.makeRoom()
-	if s.OutOfMemory && flags&growsMemory != 0 {
-		return ErrOutOfMemory
-	}
-	if err := s.passStage(c, StateStage); err != nil {
-		return err
-	}
-
-	switch {
-	case flags&runsWhileSubscribed == 0 && client.Subscribed() && !client.reply.resp3:
-		return Errorf("Can't execute '%s': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET"+
-			" are allowed in this context", command.Name)
-	case s.interruption != nil && flags&s.interruption.allowed == 0:
-		return s.interruption.refusal
-	case client.Is(Replica|Monitor) && (flags&(writes|mayReplicate) != 0 || command.Has("readonly")):
-		return Error("ERR Replica can't interact with the keyspace")
-	case s.pauseHolds(client, command, request) && !client.Is(Replica):
-		return errPostponed
-	}
-	return nil
-}
-
-func checkEnabled(client *Client, command *Command) error {
-	name, _, _ := strings.Cut(command.Name, "|")
-	directive := "enable-" + name + "-command"
-	who := client.server.Config.EnableModuleCommand
-	if name == "debug" {
-		who = client.server.Config.EnableDebugCommand
-	}
-	if client.Enabled(who) {
-		return nil
-	}
-	return Errorf(`%s command not allowed. If the %s option is set to "local", you can run it from a local connection,`+
-		" otherwise you need to set this option in the configuration file, and then restart the server.",
-		strings.ToUpper(name), directive)
-}
-
-func (s *Server) passStage(c *Call, stage Stage) error {
-	for _, gate := range s.Hooks.Gates[stage] {
-		if err := gate(c); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *Server) passStages(c *Call, first, last Stage) (err error) {
-	for stage := first; stage <= last && err == nil; stage++ {
-		err = s.passStage(c, stage)
-	}
-	return err
-}
-
 // reject answers a command that will not run, which dooms an open transaction.
-func (s *Server) reject(client *Client, command *Command, err error) {
+func (c *Client) reject(command *Command, failed Check, err error) {
 	if command != nil {
 		command.Stats.Rejected++
 	}
-	if _, redirected := errors.AsType[misrouted](err); command != nil && command.Name == "exec" && !redirected {
-		client.Discard()
-		err = Error("EXECABORT Transaction discarded because of: " + strings.TrimPrefix(string(asReply(err)), "ERR "))
+	if command != nil && command.Name == "exec" {
+		c.Discard()
+		if failed != Routed { // A redirection is passed on as it is, for the client to follow.
+			err = Error("EXECABORT Transaction discarded because of: " + strings.TrimPrefix(string(asReply(err)), "ERR "))
+		}
 	}
-	if client.transaction != nil {
-		client.transaction.doomed = true
+	if c.transaction != nil {
+		c.transaction.doomed = true
 	}
-	s.replyError(client, err)
+	c.replyError(err)
 }
 
-func (s *Server) replyError(client *Client, err error) {
-	s.Stats.countError(asReply(err))
-	client.reply.Error(err)
+func (c *Client) replyError(err error) {
+	c.server.Stats.countError(asReply(err))
+	c.reply.Error(err)
 }
 
 // nextCall returns the Call for the next level of nesting.
@@ -180,14 +90,14 @@ func (s *Server) newCall(client *Client, command *Command, request [][]byte) *Ca
 func (s *Server) run(client *Client, command *Command, request [][]byte) {
 	c := s.newCall(client, command, request)
 	if s.depth == 0 {
-		s.effects.Author = client
+		s.Writes.pending.Author = client
 		s.Keys.SettleIfDue()
 	}
 	s.Keys.NextUse()
-	for _, hook := range s.Hooks.Before {
-		hook(c)
+	for _, observer := range s.CallObservers {
+		observer.BeforeCall(c)
 	}
-	mark, start := c.Reply.Mark(), s.clock.elapsed
+	mark, start := c.Reply.Mark(), s.Time.elapsed
 	s.callHandler(c)
 	c.Duration = s.readClock() - start
 
@@ -196,14 +106,14 @@ func (s *Server) run(client *Client, command *Command, request [][]byte) {
 	}
 	if c.Err != nil {
 		c.Reply.Rewind(mark)
-		s.replyError(client, c.Err)
+		client.replyError(c.Err)
 		client.NoteFailure(request, c.Err)
 	}
 	if !s.loading {
 		s.countCall(c)
 	}
-	for _, hook := range s.Hooks.After {
-		hook(c)
+	for _, observer := range s.CallObservers {
+		observer.AfterCall(c)
 	}
 }
 

@@ -5,125 +5,45 @@ import (
 	"strconv"
 
 	"github.com/respgauge/respgauge/internal/resp"
-	"github.com/respgauge/respgauge/refserver/internal/keyspace"
 )
 
-// observe is the write path: all that happens to a key passes through here.
-func (s *Server) observe(e *keyspace.Event) {
-	if s.loading {
-		return
-	}
-	switch e.Kind {
-	case keyspace.Announced:
-	case keyspace.Updated:
-		s.countChange(1)
-	case keyspace.Changed:
-		s.countChange(1)
-		s.touchWatched(e)
-		s.MarkReady(e.DB, e.Key)
-	case keyspace.Dropped:
-		s.logEffect(e.DB.ID, 0, []byte("DEL"), [][]byte{e.Key})
-		if s.depth == 0 {
-			s.CommitEffects()
-		}
-		s.touchWatched(e)
-		s.MarkReady(e.DB, e.Key)
-	case keyspace.Replacing:
-		s.countChange(e.DB.Len())
-		s.touchWatchedIn(e.DB)
-		s.markAllReady(e.DB)
-	}
-	for _, hook := range s.Hooks.KeyEvent {
-		hook(e)
-	}
+// WriteFeed hands the effects of writes to the AOF and to replicas.
+type WriteFeed struct {
+	// Count is the number of writes since the start.
+	Count int64
+
+	pending   Effects
+	followers []*func(*Effects)
+	committed int64 // Count, when effects were last handed over
+	unsent    bool  // a write was handed over during this hold of the lock
+	abandoned bool  // the server stopped in the middle of a script
 }
 
-func (s *Server) countChange(keys int) {
-	s.Changes += int64(keys)
-	if s.depth > 0 {
-		s.calls[s.depth-1].changed = true
-	}
-}
-
-// PropagateAs logs a command in place of the call, which otherwise goes to the
-// AOF and to replicas as it was sent if it changed a key. It is for commands
-// that would do something else if run again. Several make a transaction.
-func (c *Call) PropagateAs(name string, args ...[]byte) {
-	c.propagated = true
-	if c.Propagating() {
-		c.Server.effects.add(c.DB.ID, c.Client.Withheld, []byte(name), args)
-	}
-}
-
-// Propagating reports whether anyone follows effects, so that a handler can
-// skip the work of spelling them.
-func (c *Call) Propagating() bool {
-	return len(c.Server.followers) > 0 && !c.Server.loading
-}
-
-// PropagateNothing keeps the call out of the log, whatever it changed.
-func (c *Call) PropagateNothing() {
-	c.propagated = true
-}
-
-// Changed counts and logs a write to something other than a key, such as a function.
-func (c *Call) Changed() {
-	if !c.Server.loading {
-		c.Server.countChange(1)
-	}
-}
-
-// PropagateToReplicas sends the call to replicas but not to the AOF, as for PUBLISH.
-func (c *Call) PropagateToReplicas() {
-	if c.Propagating() {
-		c.Server.effects.add(c.DB.ID, c.Client.Withheld|AOF, c.Request[0], c.Request[1:])
-	}
-}
-
-// Propagate logs a command that did not run, and counts it as a write.
-func (s *Server) Propagate(db int, withheld Audience, request [][]byte) {
-	if !s.loading {
-		s.Changes++
-		s.logEffect(db, withheld, request[0], request[1:])
-	}
-}
-
-// FollowEffects calls follow with the effects of each command, transaction or
+// Follow calls follow with the effects of each command, transaction or
 // script, in order, until stop is called. They are valid only during the call.
-func (s *Server) FollowEffects(follow func(*Effects)) (stop func()) {
-	s.followers = append(s.followers, &follow)
+func (w *WriteFeed) Follow(follow func(*Effects)) (stop func()) {
+	w.followers = append(w.followers, &follow)
 	return func() {
 		// A follower may stop while the list is being gone through.
-		s.followers = slices.DeleteFunc(slices.Clone(s.followers), func(f *func(*Effects)) bool { return f == &follow })
+		w.followers = slices.DeleteFunc(slices.Clone(w.followers), func(f *func(*Effects)) bool { return f == &follow })
 	}
 }
 
-// CommitEffects hands over the effects so far. A handler calls it before it
+// Commit hands over the effects so far. A handler calls it before it
 // takes a snapshot that a log will continue, lest a transaction's earlier
 // writes be in both.
-func (s *Server) CommitEffects() {
+func (w *WriteFeed) Commit() {
 	const keptBytes = 1 << 20
-	if len(s.effects.commands) == 0 || s.abandoned {
+	if len(w.pending.commands) == 0 || w.abandoned {
 		return
 	}
-	s.wrote, s.committed = s.wrote || s.committed != s.Changes, s.Changes
-	for _, follow := range s.followers {
-		(*follow)(&s.effects)
+	w.unsent, w.committed = w.unsent || w.committed != w.Count, w.Count
+	for _, follow := range w.followers {
+		(*follow)(&w.pending)
 	}
-	s.effects.wire, s.effects.commands = s.effects.wire[:0], s.effects.commands[:0]
-	if cap(s.effects.wire) > keptBytes {
-		s.effects = Effects{}
-	}
-}
-
-// MidChange reports whether the data holds a write that followers have yet to get.
-func (s *Server) MidChange() bool {
-	return len(s.effects.commands) > 0 || s.depth > 0 && s.calls[s.depth-1].changed
-}
-
-func (s *Server) logEffect(db int, withheld Audience, name []byte, args [][]byte) {
-	if len(s.followers) > 0 && !s.loading {
-		s.effects.add(db, withheld, name, args)
+	w.pending.wire, w.pending.commands = w.pending.wire[:0], w.pending.commands[:0]
+	if cap(w.pending.wire) > keptBytes {
+		w.pending = Effects{}
 	}
 }
 

@@ -1,35 +1,38 @@
 package engine
 
 import (
-	"log/slog"
+	"fmt"
 	"net"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/respgauge/respgauge/internal/catalog"
 	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/refserver/internal/config"
 )
 
 // newTestServer has only ECHO, which panics half way through a reply of "panic".
 func newTestServer(t *testing.T, args ...string) *Server {
-	cfg := config.New()
-	if err := cfg.ReadArgs(args, nil); err != nil {
+	return newTestServerIn(t, Environment{}, args...)
+}
+
+func newTestServerIn(t *testing.T, env Environment, args ...string) *Server {
+	env.Config = config.New()
+	if err := env.Config.ReadArgs(args, nil); err != nil {
 		t.Fatal(err)
 	}
-	s, err := New(cfg, slog.New(slog.DiscardHandler))
-	if err != nil {
-		t.Fatal(err)
-	}
-	s.AddCommand(catalog.For(catalog.Redis72).Lookup("echo"), Handlers{"echo": func(c *Call) error {
+	s := New(env)
+	err := s.Assemble(Parts{Handlers: Handlers{"echo": func(c *Call) error {
 		if Is(c.Args[0], "panic") {
 			c.Reply.Array(2)
 			panic("in a handler")
 		}
 		c.Reply.Bulk(c.Args[0])
 		return nil
-	}})
+	}}})
+	if err != nil {
+		t.Fatal(err)
+	}
 	t.Cleanup(func() {
 		_ = s.Stop(Shutdown{})
 		s.Wait()
@@ -47,7 +50,7 @@ func (p pipeFrom) RemoteAddr() net.Addr { return &net.TCPAddr{IP: net.ParseIP(p.
 
 func connectFrom(s *Server, ip string) *resp.Conn {
 	near, far := net.Pipe()
-	s.Go(func() { s.serve(s.lastClientID.Add(1), pipeFrom{far, ip}, nil) })
+	s.Network.Serve(pipeFrom{far, ip}, nil)
 	return resp.NewConn(near, 30*time.Second)
 }
 
@@ -59,35 +62,70 @@ func expectEcho(t *testing.T, conn *resp.Conn, text, want string) {
 }
 
 func TestTheCommandJustSentCanBeReplacedOrRemoved(t *testing.T) {
-	for _, remove := range []func(*Server){func(s *Server) { s.RemoveCommand("echo") }, func(s *Server) { s.KeepCommands() }} {
-		s := newTestServer(t)
-		conn := connectFrom(s, "127.0.0.1")
-		expectEcho(t, conn, "old", "old")
-		s.lock()
-		s.AddCommand(s.Command("echo").Command, Handlers{"echo": func(c *Call) error {
-			c.Reply.Text("new")
-			return nil
-		}})
-		s.unlock(nil)
-		expectEcho(t, conn, "old", "new")
-		s.lock()
-		remove(s)
-		s.unlock(nil)
-		expectEcho(t, conn, "old", "ERR unknown command")
+	s := newTestServer(t)
+	conn := connectFrom(s, "127.0.0.1")
+	expectEcho(t, conn, "old", "old")
+	s.Do(func() {
+		s.Commands.Add(s.Commands.Find("echo").Command, Handlers{"echo": func(*Call) error { return Error("NEW") }})
+	})
+	expectEcho(t, conn, "old", "NEW")
+	s.Do(func() { s.Commands.Remove("echo") })
+	expectEcho(t, conn, "old", "ERR unknown command")
+}
+
+func TestEachClockMovesOnlyItsOwnTime(t *testing.T) {
+	var dataAhead, networkAhead int64
+	s := newTestServerIn(t, Environment{
+		DataClock:    func(actual int64) int64 { return actual + dataAhead },
+		NetworkClock: func(actual int64) int64 { return actual + networkAhead },
+	}, "--timeout", "3600")
+	conn := connectFrom(s, "127.0.0.1")
+	expectEcho(t, conn, "first", "first")
+	for _, step := range []struct {
+		ahead   *int64
+		clients int
+	}{{&dataAhead, 1}, {&networkAhead, 0}} {
+		s.Do(func() { *step.ahead = int64(24 * time.Hour) })
+		s.Do(func() {
+			(&housekeeper{Server: s}).tick()
+			if hours := time.Until(time.UnixMilli(s.Keys.Now)).Round(time.Hour).Hours(); hours != 24 || len(s.Clients.All()) != step.clients {
+				t.Errorf("the keys are %v hours ahead, with %d clients; want 24 and %d", hours, len(s.Clients.All()), step.clients)
+			}
+		})
+	}
+}
+
+func TestTheSeedFixesIDsAndChoices(t *testing.T) {
+	draw := func(seed byte) string {
+		s := newTestServerIn(t, Environment{Seed: [32]byte{seed}})
+		return fmt.Sprint(s.RunID, s.NewID(), s.Keys.Rand.Uint64())
+	}
+	if first := draw(1); first != draw(1) || first == draw(2) {
+		t.Error("one seed gives two runs, or two seeds give one")
+	}
+	if first := draw(0); first == draw(0) {
+		t.Error("two servers without a seed are alike")
+	}
+}
+
+// faultyObserver panics after an ECHO of "observer".
+type faultyObserver struct{}
+
+func (faultyObserver) BeforeCall(*Call) {}
+func (faultyObserver) Settled()         {}
+func (faultyObserver) AfterCall(c *Call) {
+	if Is(c.Args[0], "observer") {
+		panic("in an observer")
 	}
 }
 
 func TestPanicHarmsNoOtherClient(t *testing.T) {
 	s := newTestServer(t)
-	s.Hooks.After = append(s.Hooks.After, func(c *Call) {
-		if Is(c.Args[0], "hook") {
-			panic("in a hook")
-		}
-	})
+	s.CallObservers = []CallObserver{faultyObserver{}}
 	unlucky, other := connectFrom(s, "127.0.0.1"), connectFrom(s, "127.0.0.1")
 	expectEcho(t, unlucky, "panic", "ERR internal error")
 	expectEcho(t, unlucky, "in step", "in step")
-	if reply, err := unlucky.Do("ECHO", "hook"); err == nil {
+	if reply, err := unlucky.Do("ECHO", "observer"); err == nil {
 		t.Errorf("got %v, want a closed connection", reply)
 	}
 	expectEcho(t, other, "alive", "alive")
@@ -101,7 +139,7 @@ func TestProtectedMode(t *testing.T) {
 	}
 	expectEcho(t, connectFrom(s, "::1"), "local", "local")
 	expectEcho(t, connectFrom(newTestServer(t, "--protected-mode", "no"), elsewhere), "open", "open")
-	s.Do(func() { s.Auth = loginRequired{} })
+	s.Do(func() { s.Users = loginRequired{} })
 	expectEcho(t, connectFrom(s, elsewhere), "guarded", "NOAUTH")
 }
 

@@ -16,7 +16,7 @@ func (s *Server) TryHold() bool {
 		s.mu.Unlock()
 		return false
 	}
-	s.setClock()
+	s.Time.restart()
 	s.descend()
 	return true
 }
@@ -25,7 +25,7 @@ func (s *Server) TryHold() bool {
 func (s *Server) LetGo() {
 	s.depth--
 	s.settle()
-	s.unlock(nil)
+	s.unlock()
 }
 
 // Atomically makes one change of the commands that work runs outside a handler.

@@ -2,83 +2,42 @@ package engine
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 )
 
-// infoOrder is Redis's order of sections. Any other follows them.
-var infoOrder = []string{
-	"Server", "Clients", "Memory", "Persistence", "Stats", "Replication", "CPU", "Modules",
-	"Commandstats", "Errorstats", "Latencystats", "Cluster", "Keyspace",
-}
-
-type infoSection struct {
-	title   string
-	sources []func(*Info)
-}
-
-// AddInfo adds a source of fields to a section of INFO, by its title, such as
-// "Persistence". Several parts can share a section.
-func (s *Server) AddInfo(title string, source func(*Info)) {
-	if s.info == nil {
-		for _, known := range infoOrder {
-			s.info = append(s.info, &infoSection{title: known})
-		}
-	}
-	at := slices.IndexFunc(s.info, func(section *infoSection) bool { return section.title == title })
-	if at < 0 {
-		at = len(s.info)
-		s.info = append(s.info, &infoSection{title: title})
-	}
-	s.info[at].sources = append(s.info[at].sources, source)
-}
-
-// KeepInfo takes every other section out of INFO.
-func (s *Server) KeepInfo(titles ...string) {
-	s.info = slices.DeleteFunc(s.info, func(section *infoSection) bool { return !slices.Contains(titles, section.title) })
-}
-
 // Info returns the text of the sections whose lower-case titles are wanted.
 func (s *Server) Info(wanted func(section string) bool) string {
-	var sections []string
-	for _, section := range s.info {
-		if !wanted(strings.ToLower(section.title)) {
+	var info Info
+	for _, info.Section = range s.Sections {
+		if !wanted(strings.ToLower(info.Section)) {
 			continue
 		}
-		info := Info{values: map[string]string{}}
-		for _, source := range section.sources {
-			source(&info)
+		if info.text.Len() > 0 {
+			info.text.WriteString("\r\n")
 		}
-		var text strings.Builder
-		text.WriteString("# " + section.title + "\r\n")
-		for _, name := range info.names {
-			text.WriteString(name + ":" + info.values[name] + "\r\n")
+		info.text.WriteString("# " + info.Section + "\r\n")
+		for _, reporter := range s.Reporters {
+			reporter.Report(&info)
 		}
-		text.WriteString(info.repeated)
-		sections = append(sections, text.String())
 	}
-	return strings.Join(sections, "\r\n")
+	return info.text.String()
 }
 
-// Info collects the fields of one section.
+// Info collects the fields of INFO.
 type Info struct {
-	names    []string
-	values   map[string]string
-	repeated string
+	// Section is the title of the one that is being written, such as "Persistence".
+	Section string
+	text    strings.Builder
 }
 
 var lineEnds = strings.NewReplacer("\r", " ", "\n", " ")
 
 // Text sets a field.
 func (i *Info) Text(name, value string) {
-	i.Default(name, "")
-	i.values[name] = lineEnds.Replace(value)
-}
-
-// Repeat adds a line for a field that has many.
-func (i *Info) Repeat(name, value string) {
-	i.repeated += name + ":" + lineEnds.Replace(value) + "\r\n"
+	for _, piece := range []string{name, ":", lineEnds.Replace(value), "\r\n"} {
+		i.text.WriteString(piece)
+	}
 }
 
 // Textf sets a field from a format.
@@ -103,17 +62,4 @@ func (i *Info) Flag(name string, set bool) {
 	} else {
 		i.Int(name, 0)
 	}
-}
-
-// Default gives the value that a field has unless another part sets it.
-func (i *Info) Default(name, value string) {
-	if _, found := i.values[name]; !found {
-		i.names = append(i.names, name)
-		i.values[name] = value
-	}
-}
-
-// WaitedKeys returns how many keys clients are blocked on.
-func (s *Server) WaitedKeys() int {
-	return s.waiting.len()
 }

@@ -29,7 +29,7 @@ func (s *Server) YieldLoading() error {
 // must ask Interrupted before it touches the keyspace.
 func (s *Server) Interject(work func()) {
 	s.lock()
-	defer s.unlock(nil)
+	defer s.unlock()
 	if s.interruption != nil {
 		work()
 		return
@@ -51,14 +51,14 @@ func (s *Server) Refusal() error {
 func (s *Server) yield(i *interruption) error {
 	s.interruption = i
 	serveOthers := s.serveOthers
-	s.unlock(nil)
+	s.unlock()
 	if serveOthers != nil {
 		serveOthers()
 	}
 	runtime.Gosched()
 	s.mu.Lock()
 	s.interruption = nil
-	s.abandoned = s.ctx.Err() != nil
+	s.Writes.abandoned = s.ctx.Err() != nil
 	// Those that wake find the lock taken until the next yield or the end.
 	s.resumed.Broadcast()
 	return s.ctx.Err()
@@ -85,7 +85,7 @@ func (s *Server) Loading() bool {
 // recheckKeys tells watchers and blocked clients that any key may be another.
 func (s *Server) recheckKeys() {
 	for _, db := range s.Keys.DBs() {
-		s.touchWatchedIn(db.For(s.Access(nil)))
-		s.markAllReady(db)
+		s.watches.touchAll(db.For(s.Access(nil)))
+		s.Blocking.markAllReady(db)
 	}
 }

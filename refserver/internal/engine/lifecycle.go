@@ -1,42 +1,67 @@
 package engine
 
-import "time"
+import (
+	"context"
+	"strings"
+	"sync"
+)
 
-// Start listens, loads the data and starts to serve. After an error, the server
-// has stopped. It must be called without the lock.
-func (s *Server) Start() error {
-	var err error
+// lifetime is the goroutines of a server, and what ends them.
+type lifetime struct {
+	ctx     context.Context
+	stop    context.CancelFunc
+	workers sync.WaitGroup
+	serving bool
+	closed  sync.Once
+}
+
+// Context ends when the server stops. It needs no lock.
+func (l *lifetime) Context() context.Context {
+	return l.ctx
+}
+
+// Go runs work on a goroutine that Wait waits for. It needs no lock.
+func (l *lifetime) Go(work func()) {
+	l.workers.Go(work)
+}
+
+// Start listens, loads the data and starts to serve, on the addresses that it
+// returns. After an error, the server has stopped. It must be called without the lock.
+func (s *Server) Start() (addrs []string, err error) {
 	s.Do(func() {
 		// Ending the context is what tells a load that a shutdown came first.
 		if err = s.start(); err != nil {
 			s.halt()
+			return
 		}
+		addrs = s.Network.Addrs()
+		s.Log.Info("Ready to accept connections", "on", strings.Join(addrs, " "), "dir", s.Config.Dir)
 	})
 	if err != nil {
 		s.Wait()
-		return err
+		return nil, err
 	}
-	s.Go(s.tickUntilStopped)
-	return nil
+	s.Go((&housekeeper{Server: s}).tickUntilStopped)
+	return addrs, nil
 }
 
 func (s *Server) start() error {
 	if err := s.ctx.Err(); err != nil {
 		return err
 	}
-	for _, hook := range s.Hooks.Starting {
-		if err := hook(); err != nil {
+	for _, service := range s.Services {
+		if err := service.Open(); err != nil {
 			return err
 		}
 	}
-	if err := s.listen(); err != nil {
+	if err := s.Network.Listen(); err != nil {
 		return err
 	}
-	if err := s.WhileLoading(s.Load); err != nil {
+	if err := s.WhileLoading(s.Persistence.Load); err != nil {
 		return err
 	}
-	for _, hook := range s.Hooks.Started {
-		if err := hook(); err != nil {
+	for _, service := range s.Services {
+		if err := service.Start(); err != nil {
 			return err
 		}
 	}
@@ -45,9 +70,9 @@ func (s *Server) start() error {
 }
 
 func (s *Server) halt() {
-	s.closeListeners()
-	s.Unpause()
-	for _, c := range s.clients {
+	s.Network.StopListening()
+	s.Pause.End()
+	for _, c := range s.Clients.byID {
 		c.closing = true
 	}
 	s.stop()
@@ -57,78 +82,11 @@ func (s *Server) halt() {
 // be called without the lock.
 func (s *Server) Wait() {
 	<-s.ctx.Done()
+	s.Network.Wait()
 	s.workers.Wait()
-	s.stopped.Do(func() {
-		if stop := s.listeners.stopPoller; stop != nil {
-			stop()
-		}
-		for _, hook := range s.Hooks.Stopped {
-			s.Do(hook)
+	s.closed.Do(func() {
+		for _, service := range s.Services {
+			s.Do(service.Close)
 		}
 	})
-}
-
-func (s *Server) tickUntilStopped() {
-	// Expiry works in slices, and yields between them, up to this share of a tick.
-	const expiryShare = 4
-	for period := time.Millisecond; Sleep(s.ctx, period); {
-		s.awaitGap()
-		start, more := time.Now(), false
-		s.Do(func() {
-			period = time.Second / time.Duration(s.Config.Hz)
-			s.tick()
-			more = s.sweep()
-		})
-		for more && time.Since(start) < period/expiryShare {
-			s.Do(func() { more = s.sweep() })
-		}
-	}
-}
-
-// awaitGap waits a while for the lock to be free, without joining its queue. Go
-// hands a lock to whoever has queued for a millisecond, and on a busy core every
-// client would then wait until the kernel gets round to that thread.
-func (s *Server) awaitGap() {
-	const tries = 20
-	for range tries {
-		if s.mu.TryLock() {
-			s.mu.Unlock()
-			return
-		}
-		time.Sleep(time.Millisecond)
-	}
-}
-
-func (s *Server) tick() {
-	if s.ctx.Err() != nil {
-		return
-	}
-	if s.depth == 0 {
-		s.Keys.Settle()
-	}
-	s.policeClients()
-	s.makeRoom()
-	s.sampleStats()
-	for _, hook := range s.Hooks.Tick {
-		hook()
-	}
-}
-
-// sweep drops expired keys for a millisecond at most, and reports whether it
-// stopped only for that reason. The databases take turns.
-func (s *Server) sweep() (more bool) {
-	if s.NoActiveExpiry || s.ctx.Err() != nil {
-		return false
-	}
-	defer func() { s.RecordLatency("expire-cycle", s.readClock()) }()
-	dbs := s.Keys.DBs()
-	for range dbs {
-		s.nextSweep = (s.nextSweep + 1) % len(dbs)
-		for s.view(s.nextSweep).Sweep() {
-			if s.readClock() > time.Millisecond {
-				return true
-			}
-		}
-	}
-	return false
 }

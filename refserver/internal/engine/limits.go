@@ -1,17 +1,11 @@
 package engine
 
 import (
-	"cmp"
-	"slices"
 	"time"
 
 	"github.com/respgauge/respgauge/refserver/internal/config"
+	"github.com/respgauge/respgauge/refserver/internal/transport"
 )
-
-// throttleAt is how many unread bytes of replies stop a client's commands until
-// it reads. It stands in where client-output-buffer-limit sets no limit, so that
-// a client that never reads cannot fill the server's memory.
-const throttleAt = 256 << 20
 
 // strangerLimit bounds the unread replies of a client that has not logged in.
 const strangerLimit = 1 << 20
@@ -37,7 +31,7 @@ func (c *Client) outputLimit() config.OutputLimit {
 }
 
 func (c *Client) throttled() bool {
-	return c.link.out.pending.Load() > throttleAt && c.outputLimit().Hard == 0
+	return c.link.Pending() > transport.ThrottleAt && c.outputLimit().Hard == 0
 }
 
 // overHardLimit reports whether the client's output, with so many more bytes, is
@@ -50,7 +44,7 @@ func (c *Client) overHardLimit(more int) bool {
 	size += c.outputSize()
 	hard := c.outputLimit().Hard
 	if hard == 0 && c.Is(Monitor) {
-		hard = throttleAt // It sends no commands that could be held back.
+		hard = transport.ThrottleAt // It sends no commands that could be held back.
 	}
 	if hard > 0 && size >= hard || size >= strangerLimit && c.NeedsAuth() {
 		return true
@@ -77,9 +71,9 @@ func (c *Client) OverOutputLimit(held int) bool {
 		return false
 	}
 	if l.overSoftSince.IsZero() {
-		l.overSoftSince = c.server.Now()
+		l.overSoftSince = c.server.Time.Network()
 	}
-	return c.server.Now().Sub(l.overSoftSince) > limit.SoftFor.Duration()
+	return c.server.Time.Network().Sub(l.overSoftSince) > limit.SoftFor.Duration()
 }
 
 // DropForOutput closes a client that is over its output limit.
@@ -108,7 +102,7 @@ func (c *Client) inputSize() int64 {
 }
 
 func (c *Client) outputSize() int64 {
-	return c.link.out.pending.Load()
+	return c.link.Pending()
 }
 
 // Buffered returns the bytes of a connected client's requests that have not
@@ -123,23 +117,6 @@ func (c *Client) Memory() int64 {
 	return readBuffer + c.inputSize() + c.outputSize() + int64(cap(c.reply.buf))
 }
 
-// policeClients closes the clients that are idle, slow or too large.
-func (s *Server) policeClients() {
-	timeout := s.Config.Timeout.Duration()
-	for _, c := range s.clients {
-		waits := c.wait != nil || c.postponed != nil || c.Subscribed() || c.Is(Replica|Primary|Monitor)
-		switch {
-		case timeout > 0 && !waits && s.Now().Sub(c.LastActive) > timeout:
-			c.Kill()
-		case !c.link.overSoftSince.IsZero() && !c.Is(Replica) && c.OverOutputLimit(0):
-			c.DropForOutput()
-		}
-	}
-	if limit := clientMemoryLimit(s.Config); limit > 0 {
-		s.evictClients(limit)
-	}
-}
-
 // clientMemoryLimit is maxmemory-clients in bytes, or zero.
 func clientMemoryLimit(cfg *config.Config) int64 {
 	const least = 128 << 10 // so that a client can still connect and raise it
@@ -147,21 +124,4 @@ func clientMemoryLimit(cfg *config.Config) int64 {
 		return max(limit, least)
 	}
 	return 0
-}
-
-// evictClients closes the largest clients until the rest fit the limit.
-func (s *Server) evictClients(limit int64) {
-	clients := slices.DeleteFunc(s.Clients(), func(c *Client) bool { return c.Is(Replica | Primary) })
-	sizes, total := map[*Client]int64{}, int64(0)
-	for _, c := range clients {
-		sizes[c] = c.Memory()
-		total += sizes[c]
-	}
-	slices.SortStableFunc(clients, func(a, b *Client) int { return cmp.Compare(sizes[b], sizes[a]) })
-	for _, c := range clients {
-		if total > limit && !c.Is(NoEvict) {
-			total -= sizes[c]
-			c.evict()
-		}
-	}
 }

@@ -5,7 +5,7 @@ import "cmp"
 // NewLocalClient returns a client with no connection, through which a script, a
 // module or a log runs commands. It is logged in, and never blocks.
 func (s *Server) NewLocalClient() *Client {
-	c := s.newClient()
+	c := s.newClient(nil)
 	c.Authenticated = true
 	return c
 }
@@ -13,19 +13,6 @@ func (s *Server) NewLocalClient() *Client {
 // Principal returns the client's Caller, or else the client itself.
 func (c *Client) Principal() *Client {
 	return cmp.Or(c.Caller, c)
-}
-
-// Check asks the gates of one stage about a command that Resolve returned.
-func (c *Client) Check(stage Stage, command *Command, request [][]byte) error {
-	return c.server.passStage(c.server.newCall(c, command, request), stage)
-}
-
-// CheckAsWrite asks whether routing and the server's state would allow the call if it were
-// a write command, as a script that declares writes is.
-func (c *Call) CheckAsWrite() error {
-	command := *c.Command
-	command.flags |= writes
-	return c.Server.passStages(c.Server.newCall(c.Client, &command, c.Request), RoutingStage, StateStage)
 }
 
 // Run runs, for a local client, a command that Resolve returned. It makes no

@@ -14,8 +14,8 @@ const BaseMemory = 1 << 20
 // the data, not the Go heap, which holds garbage and belongs to the whole process.
 func (s *Server) UsedMemory() int64 {
 	used := BaseMemory + s.Keys.Size()
-	for _, hook := range s.Hooks.Memory {
-		used += hook()
+	for _, holder := range s.MemoryHolders {
+		used += holder.Memory()
 	}
 	return used
 }
@@ -33,7 +33,7 @@ func (s *Server) makeRoom() bool {
 	if !s.OverMemory() || s.loading || s.interruption != nil {
 		return true
 	}
-	if s.pause.stopsWrites() {
+	if s.Pause.StopsWrites() {
 		return s.Config.MaxMemoryPolicy != "noeviction"
 	}
 	start := time.Now()
@@ -45,7 +45,7 @@ func (s *Server) makeRoom() bool {
 			break
 		}
 	}
-	s.RecordLatency("eviction-cycle", time.Since(start))
+	s.Latency.Record("eviction-cycle", time.Since(start))
 	s.readClock()
 	return true
 }

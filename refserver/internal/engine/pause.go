@@ -1,12 +1,12 @@
 package engine
 
-import (
-	"slices"
-	"time"
-)
+import "time"
 
-// pause is the state of CLIENT PAUSE. The data stands still during either kind.
-type pause struct {
+// Pause is the state of CLIENT PAUSE. The data stands still during either kind.
+type Pause struct {
+	clients *ClientList
+	do      func(work func()) // takes the lock
+
 	writes, all bool
 	until       time.Time
 	timer       *time.Timer
@@ -22,52 +22,30 @@ const (
 	forShutdown
 )
 
-// pauseHolds reports whether a request must wait for the pause to end.
-func (s *Server) pauseHolds(client *Client, command *Command, request [][]byte) bool {
-	if s.pause.all || !s.pause.stopsWrites() {
-		return s.pause.all
-	}
-	if tx := client.transaction; tx != nil && command.Name == "exec" {
-		return slices.ContainsFunc(tx.queue, s.mayPropagate)
-	}
-	return s.mayPropagate(queued{command, request})
-}
-
-func (s *Server) mayPropagate(q queued) bool {
-	return q.command.Propagates() && !slices.ContainsFunc(s.Hooks.OnlyReads, func(onlyReads func(*Command, [][]byte) bool) bool {
-		return onlyReads(q.command, q.request)
-	})
-}
-
-func (p *pause) stopsWrites() bool {
-	return p.writes || p.held != 0
-}
-
 // HoldWrites holds back the commands that may write, until ReleaseWrites.
-func (s *Server) HoldWrites(reason Reason) {
-	s.pause.held |= reason
+func (p *Pause) HoldWrites(reason Reason) {
+	p.held |= reason
 }
 
 // ReleaseWrites takes back one reason.
-func (s *Server) ReleaseWrites(reason Reason) {
-	s.pause.held &^= reason
-	s.wakePostponed()
+func (p *Pause) ReleaseWrites(reason Reason) {
+	p.held &^= reason
+	p.clients.wakePostponed()
 }
 
-// WritesPaused reports whether writes wait, for CLIENT PAUSE or for a Reason.
-func (s *Server) WritesPaused() bool {
-	return s.pause.stopsWrites()
+// StopsWrites reports whether writes wait, for CLIENT PAUSE or for a Reason.
+func (p *Pause) StopsWrites() bool {
+	return p.writes || p.held != 0
 }
 
 // WritesHeld reports whether writes wait for a Reason.
-func (s *Server) WritesHeld() bool {
-	return s.pause.held != 0
+func (p *Pause) WritesHeld() bool {
+	return p.held != 0
 }
 
-// Pause holds back all commands, or only those that may write. It never
+// Begin holds back all commands, or only those that may write. It never
 // shortens or loosens a pause that is in force.
-func (s *Server) Pause(d time.Duration, all bool) {
-	p := &s.pause
+func (p *Pause) Begin(d time.Duration, all bool) {
 	p.writes, p.all = true, p.all || all
 	until := time.Now().Add(d)
 	if until.Before(p.until) {
@@ -78,29 +56,21 @@ func (s *Server) Pause(d time.Duration, all bool) {
 	}
 	p.until = until
 	p.timer = time.AfterFunc(d, func() {
-		s.Do(func() {
+		p.do(func() {
 			if p.until.Equal(until) {
-				s.Unpause()
+				p.End()
 			}
 		})
 	})
 }
 
-// Unpause ends a pause.
-func (s *Server) Unpause() {
-	if s.pause.timer != nil {
-		s.pause.timer.Stop()
+// End ends what Begin began.
+func (p *Pause) End() {
+	if p.timer != nil {
+		p.timer.Stop()
 	}
-	s.pause = pause{held: s.pause.held}
-	s.wakePostponed()
-}
-
-func (s *Server) wakePostponed() {
-	for _, c := range s.clients {
-		if c.postponed != nil {
-			c.link.wake()
-		}
-	}
+	p.writes, p.all, p.until = false, false, time.Time{}
+	p.clients.wakePostponed()
 }
 
 // Paused reports whether a pause holds back the client's next command.

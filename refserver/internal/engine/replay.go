@@ -31,9 +31,9 @@ func (e *ReplayError) Error() string {
 // as in a repaired log or a writable replica, and Redis passes over those.
 func (c *Client) Replay(request [][]byte) (err error) {
 	s := c.server
-	c.LastActive, c.replaying, c.unreplayable = s.Now(), true, nil
+	c.LastActive, c.replaying, c.unreplayable = s.Time.Network(), true, nil
 	mark, failures := c.reply.Mark(), s.Stats.Errors
-	if command, err := s.Resolve(request); err != nil {
+	if command, err := s.Commands.Resolve(request); err != nil {
 		c.NoteFailure(request, err)
 	} else {
 		c.perform(command, request)

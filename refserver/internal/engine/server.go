@@ -1,14 +1,14 @@
-// Package engine owns everything between a socket and a command's handler:
-// connections, the execution lock, the dispatcher, transactions, blocking, and
-// the write path that feeds the log, replicas, watchers and notifications.
+// Package engine runs commands: it owns clients, the execution lock, admission,
+// transactions, blocking, and the write path that feeds the log, replicas, watchers
+// and notifications. Package transport brings it the requests.
 //
-// A command is a Handler given to New. A feature with state of its own is
-// a Part, which attaches itself through Hooks. Handlers and hooks run under the
-// execution lock, and unless its comment says otherwise, so must every call
+// A command is a Handler, and every other feature is one of a server's Parts. They run
+// under the execution lock, and unless its comment says otherwise, so must every call
 // into this package. Other goroutines take the lock with Server.Do.
 package engine
 
 import (
+	"cmp"
 	"context"
 	crand "crypto/rand"
 	"encoding/hex"
@@ -16,12 +16,11 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"sync"
-	"sync/atomic"
-	"time"
 
-	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/refserver/internal/config"
+	"github.com/respgauge/respgauge/refserver/internal/disk"
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
+	"github.com/respgauge/respgauge/refserver/internal/transport"
 )
 
 // Version is the release of Redis that the server follows, and says that it is.
@@ -44,146 +43,110 @@ const (
 	Sentinel   Mode = "sentinel"
 )
 
+// Environment is what a server takes from outside.
+type Environment struct {
+	Config *config.Config
+	// Log and Disk need no lock. Nil means no log, and the real disk.
+	Log  *slog.Logger
+	Disk disk.Disk
+	// DataClock decides when keys expire, and NetworkClock how long a peer has been silent. Nil means real time.
+	DataClock, NetworkClock Clock
+	// Seed fixes the random choices and IDs. Zero means one that nobody can guess.
+	Seed [32]byte
+	// Release is respgauge's own version.
+	Release string
+}
+
 // Server is one Redis server.
 type Server struct {
-	Config *config.Config
-	Keys   *keyspace.Keyspace
-	// Log needs no lock.
-	Log   *slog.Logger
-	Hooks Hooks
-	Stats Stats
-	// Auth decides who may log in. The part that owns users sets it.
-	Auth Authenticator
-	// Modules is set by the part that hosts them.
-	Modules Modules
-	// Load fills the keyspace at the start. A part may replace or wrap it.
-	Load func() error
-	// Changes counts the writes since the start.
-	Changes int64
+	Environment
+	Parts
+	Mode  Mode
+	RunID string
+
+	Keys     *keyspace.Keyspace
+	Network  *transport.Network
+	Commands CommandTable
+	Clients  ClientList
+	Writes   WriteFeed
+	Blocking Waitlist
+	Pause    Pause
+	Time     Timekeeper
+	Stats    Stats
+	Latency  LatencyMonitor
+
 	// OutOfMemory says that no room could be made for the command in progress.
 	OutOfMemory bool
 	// Replica says that a primary decides on expiry and eviction.
 	Replica bool
 	// Stale says that a replica has lost its primary, and is not to serve old data.
 	Stale bool
-	// Lagging reports whether a replica has yet to confirm a write. The part that
-	// owns replicas sets it.
-	Lagging func() bool
 	// NoActiveExpiry leaves expired keys until a command meets them.
 	NoActiveExpiry bool
 
-	Mode    Mode
-	RunID   string
-	Started time.Time
-	// Release is respgauge's own version.
-	Release string
-	// SpareProcessor lets the poller keep one of Go's processors to itself. Set it before Start.
-	SpareProcessor bool
+	execution
+	lifetime
+	watches watchList
+	entropy *rand.ChaCha8
+}
 
-	mu       sync.Mutex
-	resumed  sync.Cond // signals the end of an interruption
-	clock    clock
-	commands map[string]*Command
-	recent   recentCommand
-	parts    []any // the state of each Part, of that part's own type
-	info     []*infoSection
-
-	listeners    listeners
-	hangUps      *hangUps
-	clients      map[int64]*Client
-	lastClientID atomic.Int64 // needs no lock
-	unsent       []*Client    // those with replies for the next unlock to send
-
+// execution is the lock, and what its holder is in the middle of.
+type execution struct {
+	mu           sync.Mutex
 	calls        []*Call // reused, by depth of nesting
 	depth        int
 	loading      bool
 	interruption *interruption
-	serveOthers  func() // set while the poller runs a command, for a yield to call
-	abandoned    bool   // the server stopped in the middle of a script
-	effects      Effects
-	committed    int64 // Changes, when effects were last handed over
-	wrote        bool  // a write was handed over during this hold of the lock
-	followers    []*func(*Effects)
-	watches      keyIndex[map[*Client]bool]
-	waiting      keyIndex[*waitQueue]
-	ready        []dbKey
-	pause        pause
-	nextSweep    int
-	spikes       map[string]*Spikes
-
-	ctx     context.Context
-	stop    context.CancelFunc
-	workers sync.WaitGroup
-	serving bool
-	stopped sync.Once
+	resumed      sync.Cond // signals the end of an interruption
+	serveOthers  func()    // set while the poller runs a command, for a yield to call
 }
 
-// New sets up a server and its parts. It opens no file or socket.
-func New(cfg *config.Config, log *slog.Logger, handlers ...Handlers) (*Server, error) {
-	s := &Server{
-		Config:  cfg,
-		Log:     log,
-		Load:    func() error { return nil },
-		Lagging: func() bool { return false },
-		Mode:    Standalone,
-		RunID:   NewID(),
-		Started: time.Now(),
-		parts:   make([]any, len(partSetups)),
-		clients: map[int64]*Client{},
-		spikes:  map[string]*Spikes{},
-		watches: keyIndex[map[*Client]bool]{},
-		waiting: keyIndex[*waitQueue]{},
+// New returns a server for Assemble to complete. It opens no file or socket.
+func New(env Environment) *Server {
+	env.Log, env.Disk = cmp.Or(env.Log, slog.New(slog.DiscardHandler)), cmp.Or[disk.Disk](env.Disk, disk.Real{})
+	if env.Seed == [32]byte{} {
+		_, _ = crand.Read(env.Seed[:]) // It never fails.
 	}
-	s.resumed.L = &s.mu
-	s.ctx, s.stop = context.WithCancel(context.Background())
-	random := rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64()))
+	s, cfg := &Server{Environment: env, Mode: Standalone, entropy: rand.NewChaCha8(env.Seed)}, env.Config
 	if cfg.ClusterEnabled {
 		s.Mode = Cluster
 		_ = cfg.Set("databases", "1") // It is a valid number.
 	}
-	s.Keys = keyspace.New(int(cfg.Databases), random, s.observe)
-	s.Auth, s.Modules = noLogins{}, NoModules{}
-	s.setClock()
-	s.Keys.Limits = &cfg.Limits
+	s.RunID, s.resumed.L = s.NewID(), &s.mu
+	s.ctx, s.stop = context.WithCancel(context.Background())
+
+	s.Keys = keyspace.New(int(cfg.Databases), s.NewRand(), s.observe)
+	s.Keys.Limits, s.Keys.Slotted = &cfg.Limits, cfg.ClusterEnabled
 	cfg.Follow(s.readEviction, "maxmemory-policy", "maxmemory-samples", "lfu-log-factor", "lfu-decay-time")
-	cfg.OnChange(s.checkMaxClients, "maxclients")
-	cfg.OnChange(s.relisten, "bind", "port", "tls-port")
-	cfg.OnChange(s.loadTLS, tlsDirectives...)
-	cfg.Follow(func() { s.listeners.keepAlive.Store(int64(cfg.TCPKeepAlive)) }, "tcp-keepalive")
-	if err := s.buildCommands(Merge(handlers...)); err != nil {
-		return nil, err
-	}
-	for _, setup := range partSetups {
-		setup(s)
-	}
-	return s, cfg.CheckHonoured()
+	s.Network = transport.New(s.ctx, cfg, s.Log, executor{s})
+	s.Clients = ClientList{byID: map[int64]*Client{}}
+	s.Blocking, s.watches = Waitlist{queues: keyIndex[*waitQueue]{}}, watchList{keyIndex[map[*Client]bool]{}}
+	s.Pause = Pause{clients: &s.Clients, do: s.Do}
+	s.Time = newTimekeeper(env.DataClock, env.NetworkClock, &s.Keys.Now)
+	s.Latency = LatencyMonitor{Events: map[string]*Spikes{}, config: cfg, time: &s.Time}
+	return s
+}
+
+// NewRand returns a source of random choices that follows from the seed.
+func (s *Server) NewRand() *rand.Rand {
+	return rand.New(rand.NewPCG(s.entropy.Uint64(), s.entropy.Uint64()))
 }
 
 // IDLength is the length of the IDs of runs, streams and nodes.
 const IDLength = 40
 
 // NewID returns an ID of random hexadecimal digits.
-func NewID() string {
+func (s *Server) NewID() string {
 	var id [IDLength / 2]byte
-	_, _ = crand.Read(id[:]) // It never fails.
+	_, _ = s.entropy.Read(id[:]) // It never fails.
 	return hex.EncodeToString(id[:])
-}
-
-// Context ends when the server stops. It needs no lock.
-func (s *Server) Context() context.Context {
-	return s.ctx
-}
-
-// Go runs work on a goroutine that Wait waits for. It needs no lock.
-func (s *Server) Go(work func()) {
-	s.workers.Go(work)
 }
 
 // Do runs work under the execution lock, between commands, and then sends what
 // it pushed to clients. It must be called without the lock.
 func (s *Server) Do(work func()) {
 	s.lockBetweenCommands()
-	defer s.unlock(nil)
+	defer s.unlock()
 	s.do(work)
 }
 
@@ -203,79 +166,20 @@ func (s *Server) lockBetweenCommands() {
 func (s *Server) lock() {
 	s.mu.Lock()
 	if s.depth == 0 {
-		s.setClock()
+		s.Time.restart()
 	}
 }
 
-// delivery is permission to send a client's output up to a position.
-type delivery struct {
-	client     *Client
-	from, upTo int64
-	// acknowledges says that the output may tell of a write that is not yet logged.
-	acknowledges bool
-}
-
-// unlock releases the lock and then sends the replies made under it. It returns
-// scratch for the caller to pass again, which saves an allocation.
-func (s *Server) unlock(scratch []delivery) []delivery {
-	deliveries := s.collectReplies(scratch[:0])
+// unlock releases the lock and then sends the replies made under it.
+func (s *Server) unlock() {
+	deliveries := s.collectReplies(nil)
 	s.mu.Unlock()
-	return s.deliver(deliveries)
+	executor{s}.Deliver(deliveries)
 }
 
-// deliver is called without the lock. It returns deliveries emptied.
-func (s *Server) deliver(deliveries []delivery) []delivery {
-	var refusal error
-	for _, wait := range s.Hooks.BeforeSend {
-		if refusal == nil {
-			refusal = wait()
-		}
-	}
-	for _, d := range deliveries {
-		link := d.client.link
-		if d.acknowledges {
-			if refusal != nil {
-				link.out.refuse(d.from, resp.AppendLine(nil, resp.Error, string(asReply(refusal))))
-			}
-			link.unlogged.Add(-1)
-		}
-		link.out.release(d.upTo)
-	}
-	clear(deliveries)
-	return deliveries[:0]
-}
-
-func (s *Server) collectReplies(deliveries []delivery) []delivery {
-	// Dropping a client may push to others, so the list can grow meanwhile.
-	for i := 0; i < len(s.unsent); i++ {
-		c := s.unsent[i]
-		c.unsent = false
-		if c.running > 0 {
-			continue
-		}
-		if c.overflowed() {
-			c.reply.discard()
-			c.pushes.discard()
-			c.DropForOutput()
-			continue
-		}
-		size := int64(len(c.reply.buf))
-		upTo := c.link.out.add(&c.reply.buf)
-		c.reply.room = uncheckedOutput
-		if !c.closed && c.OverOutputLimit(0) {
-			c.DropForOutput()
-			continue
-		}
-		// Releasing output also releases what came before it.
-		acknowledges := s.wrote || c.link.unlogged.Load() > 0
-		if acknowledges {
-			c.link.unlogged.Add(1)
-		}
-		deliveries = append(deliveries, delivery{c, upTo - size, upTo, acknowledges})
-	}
-	s.wrote = s.wrote && s.depth > 0
-	clear(s.unsent)
-	s.unsent = s.unsent[:0]
+func (s *Server) collectReplies(deliveries []transport.Delivery) []transport.Delivery {
+	deliveries = s.Clients.queueReplies(deliveries, s.Writes.unsent)
+	s.Writes.unsent = s.Writes.unsent && s.depth > 0
 	return deliveries
 }
 
@@ -290,9 +194,10 @@ func (s *Server) settle() {
 
 // finishUnit ends one atomic change.
 func (s *Server) finishUnit() {
-	s.CommitEffects()
-	s.effects.Author = nil
-	for _, hook := range s.Hooks.Settled {
-		hook()
+	s.Writes.Commit()
+	s.Writes.pending.Author = nil
+	s.Persistence.Settled()
+	for _, observer := range s.CallObservers {
+		observer.Settled()
 	}
 }

@@ -26,11 +26,11 @@ func (s *Server) Shutdown(how Shutdown) error {
 	if s.interruption != nil {
 		how.Save, how.NoSave = false, true // A script is half done.
 	}
-	for _, hook := range s.Hooks.Stopping {
+	for _, service := range s.Services {
 		if !s.serving {
 			break // Half a keyspace must not replace the file that it came from.
 		}
-		if err := hook(how); err != nil && !how.Force {
+		if err := service.Stop(how); err != nil && !how.Force {
 			s.Log.Error("cannot shut down without losing data", "cause", err)
 			return fmt.Errorf("cannot shut down without losing data: %w", err)
 		} else if err != nil {
@@ -45,14 +45,14 @@ func (s *Server) Shutdown(how Shutdown) error {
 // unless told not to save, for a busy script to end.
 func (s *Server) Stop(how Shutdown) error {
 	s.lock()
-	defer s.unlock(nil)
+	defer s.unlock()
 	return s.stopWhenIdle(how)
 }
 
 // StopOn is Stop with the options of shutdown-on-sigint or shutdown-on-sigterm.
 func (s *Server) StopOn(signal os.Signal) error {
 	s.lock()
-	defer s.unlock(nil)
+	defer s.unlock()
 	options := s.Config.ShutdownOnSigterm
 	if signal == os.Interrupt {
 		options = s.Config.ShutdownOnSigint
@@ -63,7 +63,7 @@ func (s *Server) StopOn(signal os.Signal) error {
 
 func (s *Server) stopWhenIdle(how Shutdown) error {
 	if s.awaitsReplicas(how) {
-		s.HoldWrites(forShutdown)
+		s.Pause.HoldWrites(forShutdown)
 	}
 	return s.finishStopping(how, s.stopping() && !how.Now)
 }
@@ -78,10 +78,10 @@ func (c *Call) Shutdown(how Shutdown, failure error) error {
 		}
 		return nil
 	}
-	s.HoldWrites(forShutdown)
+	s.Pause.HoldWrites(forShutdown)
 	s.Go(func() {
 		s.lock()
-		defer s.unlock(nil)
+		defer s.unlock()
 		if s.finishStopping(how, true) != nil && client.Blocked() {
 			client.Unblock(func(*Reply) error { return failure })
 		}
@@ -91,31 +91,31 @@ func (c *Call) Shutdown(how Shutdown, failure error) error {
 
 // AbortShutdown ends the wait for replicas, and reports whether there was one.
 func (s *Server) AbortShutdown() bool {
-	defer s.ReleaseWrites(forShutdown)
+	defer s.Pause.ReleaseWrites(forShutdown)
 	return s.stopping()
 }
 
 func (s *Server) stopping() bool {
-	return s.pause.held&forShutdown != 0
+	return s.Pause.held&forShutdown != 0
 }
 
 func (s *Server) awaitsReplicas(how Shutdown) bool {
-	return !how.Now && s.interruption == nil && s.Config.ShutdownTimeout > 0 && s.Lagging()
+	return !how.Now && s.interruption == nil && s.Config.ShutdownTimeout > 0 && s.Replication.Lagging()
 }
 
 // finishStopping lets go of the lock while it waits.
 func (s *Server) finishStopping(how Shutdown, awaitReplicas bool) error {
 	const pollPeriod = 5 * time.Millisecond
-	defer s.ReleaseWrites(forShutdown)
+	defer s.Pause.ReleaseWrites(forShutdown)
 	deadline := time.Now().Add(s.Config.ShutdownTimeout.Duration())
 	for awaitReplicas && s.ctx.Err() == nil {
 		if !s.stopping() {
 			return errors.New("the shutdown was aborted")
 		}
-		if !s.Lagging() || time.Now().After(deadline) {
+		if !s.Replication.Lagging() || time.Now().After(deadline) {
 			break
 		}
-		s.unlock(nil)
+		s.unlock()
 		time.Sleep(pollPeriod)
 		s.lock()
 	}

@@ -1,23 +1,14 @@
 package engine
 
 import (
-	"sync/atomic"
 	"time"
 
 	"github.com/HdrHistogram/hdrhistogram-go"
-
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
 )
 
 // Stats are the server's counters, since the start or CONFIG RESETSTAT.
 type Stats struct {
-	Counters
-	// BytesOut needs no lock.
-	BytesOut atomic.Int64
-}
-
-// Counters are the Stats that need the lock.
-type Counters struct {
 	Commands, BytesIn                int64
 	Connections, RejectedConnections int64
 	QueryLimitDrops                  int64
@@ -38,7 +29,7 @@ type sample struct {
 // Histogram holds a command's durations in nanoseconds.
 type Histogram = hdrhistogram.Histogram
 
-func (c *Counters) countError(err Error) {
+func (c *Stats) countError(err Error) {
 	const maxCodes = 128 // Scripts can make up any number.
 	c.Errors++
 	if c.ErrorsByCode == nil {
@@ -62,7 +53,7 @@ func (s *Server) countCall(c *Call) {
 		stats.Failed++
 	}
 	if s.Config.LatencyMonitorThreshold > 0 {
-		s.RecordLatency(c.Command.latencyEvent(), c.Duration)
+		s.Latency.Record(c.Command.latencyEvent(), c.Duration)
 	}
 	if !s.Config.LatencyTracking {
 		return
@@ -80,16 +71,15 @@ func (c *Command) latencyEvent() string {
 	return "command"
 }
 
-func (s *Server) sampleStats() {
+func (c *Stats) sample(usedMemory, bytesOut int64) {
 	const kept = 16
-	stats := &s.Stats
-	stats.PeakMemory = max(stats.PeakMemory, s.UsedMemory())
-	stats.samples = append(stats.samples, sample{time.Now(), stats.Commands, stats.BytesIn, stats.BytesOut.Load()})
-	stats.samples = stats.samples[max(len(stats.samples)-kept, 0):]
+	c.PeakMemory = max(c.PeakMemory, usedMemory)
+	c.samples = append(c.samples, sample{time.Now(), c.Commands, c.BytesIn, bytesOut})
+	c.samples = c.samples[max(len(c.samples)-kept, 0):]
 }
 
 // Rates returns the recent commands, bytes read and bytes written per second.
-func (c *Counters) Rates() (commands, bytesIn, bytesOut float64) {
+func (c *Stats) Rates() (commands, bytesIn, bytesOut float64) {
 	if len(c.samples) < 2 {
 		return 0, 0, 0
 	}
@@ -102,51 +92,13 @@ func (c *Counters) Rates() (commands, bytesIn, bytesOut float64) {
 
 // ResetStats is CONFIG RESETSTAT.
 func (s *Server) ResetStats() {
-	s.Stats.Counters = Counters{}
-	s.Stats.BytesOut.Store(0)
+	s.Stats = Stats{}
+	s.Network.BytesOut.Store(0)
 	s.Keys.Stats = keyspace.Stats{}
-	for _, c := range s.AllCommands() {
+	for _, c := range s.Commands.All() {
 		c.Stats = CommandStats{}
 	}
-	for _, hook := range s.Hooks.ResetStats {
-		hook()
+	for _, reporter := range s.Reporters {
+		reporter.ResetStats()
 	}
-}
-
-// Spikes are the times that one kind of event passed latency-monitor-threshold.
-type Spikes struct {
-	// Recent has the worst of each second, the oldest first.
-	Recent []Spike
-	Worst  time.Duration
-}
-
-// Spike is one slow event.
-type Spike struct {
-	Unix     int64
-	Duration time.Duration
-}
-
-// RecordLatency notes an event for LATENCY, if it was slow enough.
-func (s *Server) RecordLatency(event string, d time.Duration) {
-	const kept = 160
-	if threshold := s.Config.LatencyMonitorThreshold; threshold == 0 || d.Milliseconds() < threshold {
-		return
-	}
-	spikes := s.Spikes()[event]
-	if spikes == nil {
-		spikes = &Spikes{}
-		s.spikes[event] = spikes
-	}
-	spikes.Worst = max(spikes.Worst, d)
-	now, last := s.Now().Unix(), len(spikes.Recent)-1
-	if last >= 0 && spikes.Recent[last].Unix == now {
-		spikes.Recent[last].Duration = max(spikes.Recent[last].Duration, d)
-		return
-	}
-	spikes.Recent = append(spikes.Recent[max(last+2-kept, 0):], Spike{now, d})
-}
-
-// Spikes returns the slow events by name. The caller may delete from it.
-func (s *Server) Spikes() map[string]*Spikes {
-	return s.spikes
 }

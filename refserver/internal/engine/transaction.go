@@ -85,8 +85,8 @@ func (c *Client) Commit() error {
 	c.reply.Array(len(tx.queue))
 	for _, q := range tx.queue {
 		// Permissions may have changed since the command was queued.
-		if err := c.Check(AccessStage, q.command, q.request); err != nil && c.link != nil {
-			c.server.replyError(c, err)
+		if _, err := c.Admit(q.command, q.request, Permitted); err != nil && c.link != nil {
+			c.replyError(err)
 			continue
 		}
 		c.server.run(c, q.command, q.request)
@@ -98,7 +98,7 @@ func (c *Client) Commit() error {
 }
 
 // InExec reports whether the call is one of a transaction that is being run.
-// It is for gates, and for Hooks.Before and Hooks.After.
+// It is for a Gate and a CallObserver.
 func (c *Call) InExec() bool {
 	return c.Client.running > 0
 }
@@ -113,19 +113,19 @@ func (c *Client) Watch(key []byte) {
 		c.watched = map[dbKey]bool{}
 	}
 	c.watched[k] = c.DB.For(c.server.Access(c)).Exists(key)
-	if c.server.watches[k.db][k.key] == nil {
-		c.server.watches.set(k, map[*Client]bool{})
+	if c.server.watches.byKey[k.db][k.key] == nil {
+		c.server.watches.byKey.set(k, map[*Client]bool{})
 	}
-	c.server.watches[k.db][k.key][c] = true
+	c.server.watches.byKey[k.db][k.key][c] = true
 }
 
 // Unwatch forgets every watched key.
 func (c *Client) Unwatch() {
 	for k := range c.watched {
-		watchers := c.server.watches[k.db][k.key]
+		watchers := c.server.watches.byKey[k.db][k.key]
 		delete(watchers, c)
 		if len(watchers) == 0 {
-			c.server.watches.remove(k)
+			c.server.watches.byKey.remove(k)
 		}
 	}
 	c.watched, c.watchTouched = nil, false
@@ -140,11 +140,16 @@ func (c *Client) watchSpoiled() bool {
 	return c.watchTouched
 }
 
-func (s *Server) touchWatched(e *keyspace.Event) {
-	if len(s.watches) == 0 {
+// watchList is the clients that watch each key.
+type watchList struct {
+	byKey keyIndex[map[*Client]bool]
+}
+
+func (w watchList) touch(e *keyspace.Event) {
+	if len(w.byKey) == 0 {
 		return
 	}
-	for c := range s.watches[e.DB.ID][string(e.Key)] {
+	for c := range w.byKey[e.DB.ID][string(e.Key)] {
 		// Dropping a key that had expired before WATCH changes nothing.
 		if e.Kind != keyspace.Dropped || c.watched[dbKey{e.DB.ID, string(e.Key)}] {
 			c.watchTouched = true
@@ -152,10 +157,10 @@ func (s *Server) touchWatched(e *keyspace.Event) {
 	}
 }
 
-func (s *Server) touchWatchedIn(db *keyspace.DB) {
-	for key := range s.watches[db.ID] {
+func (w watchList) touchAll(db *keyspace.DB) {
+	for key := range w.byKey[db.ID] {
 		if db.Exists([]byte(key)) {
-			s.touchWatched(&keyspace.Event{DB: db, Key: []byte(key), Kind: keyspace.Changed})
+			w.touch(&keyspace.Event{DB: db, Key: []byte(key), Kind: keyspace.Changed})
 		}
 	}
 }

@@ -178,7 +178,7 @@ func (b *blocked) ended() {
 }
 
 func (b *blocked) clientLeft() bool {
-	return b.client == nil || b.host.server.Client(b.client.ID) != b.client
+	return b.client == nil || b.host.server.Clients.ByID(b.client.ID) != b.client
 }
 
 // release unblocks the client soon. It may be called with or without the lock.
@@ -214,10 +214,10 @@ func (b *blocked) finish() {
 	b.blocking--
 }
 
-// noticeKey signals a key where Redis does: when it appears or disappears, and
+// KeyEvent signals a key where Redis does: when it appears or disappears, and
 // when a stream grows. Other writes, and a new key of a type that no built-in
 // command waits for, are for a module to signal.
-func (h *host) noticeKey(e *keyspace.Event) {
+func (h *Host) KeyEvent(e *keyspace.Event) {
 	if len(h.waiting) == 0 {
 		return
 	}
@@ -236,17 +236,17 @@ func (h *host) noticeKey(e *keyspace.Event) {
 	}
 }
 
-func (h *host) signalDeletion(db *keyspace.DB, key []byte) {
+func (h *Host) signalDeletion(db *keyspace.DB, key []byte) {
 	for _, b := range h.waiting[dbKey{db.ID, string(key)}] {
 		b.signalled[string(key)] = b.onDelete
 	}
 }
 
-func (h *host) signal(db *keyspace.DB, key []byte) {
+func (h *Host) signal(db *keyspace.DB, key []byte) {
 	for _, b := range h.waiting[dbKey{db.ID, string(key)}] {
 		b.signalled[string(key)] = true
 	}
-	h.server.MarkReady(db, key)
+	h.server.Blocking.MarkReady(db, key)
 }
 
 //export apiBlockClient

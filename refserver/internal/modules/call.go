@@ -105,45 +105,36 @@ func (ctx *context) withheld() engine.Audience {
 // admit makes the checks that the modifiers ask for, and gives errno for a refusal.
 func (ctx *context) admit(client *engine.Client, request [][]byte, m modifiers) (*engine.Command, syscall.Errno, error) {
 	server := ctx.host.server
-	command, err := server.Resolve(request)
+	command, err := server.Commands.Resolve(request)
 	switch {
 	case command == nil:
 		return nil, syscall.ENOENT, err
 	case err != nil:
 		return nil, syscall.EINVAL, err
-	case m.has('S') && command.Has("noscript"):
-		return nil, syscall.ESPIPE, engine.Errorf("command '%s' is not allowed on script mode", command.Name)
-	case m.has('M') && command.GrowsMemory() && server.OverMemory():
-		return nil, syscall.ENOSPC, engine.ErrOutOfMemory
-	case m.has('W') && command.Writes():
-		return nil, syscall.ENOSPC, engine.Errorf("Write command '%s' was called while write is not allowed.", command.Name)
-	case m.has('C') && client.Caller == nil:
-		return nil, syscall.ENOTSUP, engine.Errorf("ACL verification failed, context is not attached to a client.")
-	}
-	if m.has('C') {
-		if err := client.Check(engine.AccessStage, command, request); err != nil {
-			return nil, syscall.EACCES, err
-		}
-	}
-	if m.has('S') {
-		if err := client.Check(engine.StateStage, command, request); err != nil {
-			return nil, syscall.ESPIPE, err
-		}
 	}
 	// A log or a primary has decided already where its keys belong.
-	if !server.Loading() && (ctx.call == nil || !ctx.client.Is(engine.Primary)) {
-		if err := client.Check(engine.RoutingStage, command, request); err != nil {
-			return nil, syscall.EPERM, err
-		}
+	isReplayed := server.Loading() || ctx.call != nil && ctx.client.Is(engine.Primary)
+	failed, err := client.Admit(command, request,
+		engine.Scriptable.If(m.has('S')), engine.NoGrowth.If(m.has('M') && server.OverMemory()), engine.NoWrite.If(m.has('W')),
+		engine.HasCaller.If(m.has('C')), engine.Permitted.If(m.has('C')), engine.Guarded.If(m.has('S')), engine.Routed.If(!isReplayed))
+	if failed == engine.Scriptable {
+		err = engine.Errorf("command '%s' is not allowed on script mode", command.Name)
 	}
-	return command, 0, nil
+	return command, errnos[failed], err
+}
+
+// errnos are what a module is told of the check that refused its command.
+var errnos = map[engine.Check]syscall.Errno{
+	engine.Scriptable: syscall.ESPIPE, engine.Guarded: syscall.ESPIPE,
+	engine.NoGrowth: syscall.ENOSPC, engine.NoWrite: syscall.ENOSPC,
+	engine.HasCaller: syscall.ENOTSUP, engine.Permitted: syscall.EACCES, engine.Routed: syscall.EPERM,
 }
 
 //export replicateCommand
 func replicateCommand(ref contextRef, name, format cText, args cArguments) status {
 	ctx := ref.get()
 	request, m := readRequest(name, format, args)
-	if request == nil || ctx.host.server.Command(name.String()) == nil {
+	if request == nil || ctx.host.server.Commands.Find(name.String()) == nil {
 		return failed
 	}
 	ctx.host.server.Propagate(ctx.db.ID, ctx.withheld()|m.withheld(), request)

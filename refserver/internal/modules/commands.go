@@ -86,7 +86,7 @@ func findCommand(among []*command, name string) *command {
 //export apiCreateCommand
 func apiCreateCommand(ref contextRef, name cText, function cFunction, flags cText, first, last, step int32) status {
 	m := ref.get().module
-	if m.host.server.Command(name.String()) != nil || findCommand(m.commands, name.String()) != nil {
+	if m.host.server.Commands.Find(name.String()) != nil || findCommand(m.commands, name.String()) != nil {
 		return failed
 	}
 	c := m.newCommand("", name.String(), function, flags, first, last, step)
@@ -144,9 +144,9 @@ func (c *command) install() {
 	for _, member := range family {
 		handlers[member.spec.Name] = member.serve
 	}
-	c.host.server.AddCommand(c.spec, handlers)
+	c.host.server.Commands.Add(c.spec, handlers)
 	for _, member := range family {
-		installed := c.host.server.Command(member.spec.Name)
+		installed := c.host.server.Commands.Find(member.spec.Name)
 		installed.Module = c.name
 		if member.findsKeys {
 			installed.FindKeys = member.findKeys
@@ -158,7 +158,7 @@ func (c *command) install() {
 }
 
 func (c *command) uninstall() {
-	c.host.server.RemoveCommand(c.spec.Name)
+	c.host.server.Commands.Remove(c.spec.Name)
 }
 
 func (c *command) serve(call *engine.Call) error {

@@ -39,10 +39,10 @@ func apiGetCurrentCommandName(ref contextRef) cText {
 
 //export apiAvoidReplicaTraffic
 func apiAvoidReplicaTraffic() int32 {
-	return cBool(currentLibrary().module().host.server.WritesPaused())
+	return cBool(currentLibrary().module().host.server.Pause.StopsWrites())
 }
 
 //export apiLatencyAddSample
 func apiLatencyAddSample(event cText, millis int64) {
-	currentLibrary().module().host.server.RecordLatency(event.String(), time.Duration(millis)*time.Millisecond)
+	currentLibrary().module().host.server.Latency.Record(event.String(), time.Duration(millis)*time.Millisecond)
 }

@@ -28,7 +28,7 @@ func flagIf(holds bool, flag int32) int32 {
 	return cBool(holds) * flag
 }
 
-func (h *host) refreshState() {
+func (h *Host) refreshState() {
 	const low = 0.75
 	s, limit, ratio := h.server, h.server.Config.MaxMemory, h.memoryRatio()
 	limited := limit > 0 && (!s.Replica || !s.Config.ReplicaIgnoreMaxMemory)
@@ -45,7 +45,7 @@ func (h *host) refreshState() {
 		flagIf(s.Loading(), isLoading))
 }
 
-func (h *host) memoryRatio() float32 {
+func (h *Host) memoryRatio() float32 {
 	limit := h.server.Config.MaxMemory
 	if limit == 0 {
 		return 0

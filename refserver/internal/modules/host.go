@@ -11,11 +11,14 @@ import (
 	"sync/atomic"
 
 	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/pubsub"
 )
 
-// host is the modules of one server.
-type host struct {
+// Host is the modules of one server.
+type Host struct {
+	engine.Idle
 	server   *engine.Server
+	hub      *pubsub.Hub
 	modules  []*module
 	types    []*dataType
 	waiting  map[dbKey][]*blocked
@@ -28,7 +31,7 @@ type host struct {
 }
 
 type module struct {
-	host    *host
+	host    *Host
 	library libraryRef
 	name    string
 	version int32
@@ -59,17 +62,14 @@ func (l libraryRef) module() *module {
 	return m
 }
 
-func newHost(s *engine.Server) *host {
-	h := &host{server: s, waiting: map[dbKey][]*blocked{}, sleepers: map[*engine.Client]*blocked{}}
-	s.Modules = h
-	s.Hooks.Memory = append(s.Hooks.Memory, h.allocated)
-	s.Hooks.KeyEvent = append(s.Hooks.KeyEvent, h.noticeKey)
-	s.AddInfo("Modules", h.describe)
+// New returns a host that has loaded no module.
+func New(s *engine.Server, hub *pubsub.Hub) *Host {
+	h := &Host{server: s, hub: hub, waiting: map[dbKey][]*blocked{}, sleepers: map[*engine.Client]*blocked{}}
 	s.Config.BeforeRewrite(h.record)
 	return h
 }
 
-func (h *host) load(path string, args []string) error {
+func (h *Host) load(path string, args []string) error {
 	library, err := openPrivately(h.server.Config.Path(path))
 	if err != nil {
 		return err
@@ -149,7 +149,7 @@ func (m *module) start() error {
 	return nil
 }
 
-func (h *host) unload(name string) error {
+func (h *Host) unload(name string) error {
 	m := h.find(name)
 	switch {
 	case m == nil:
@@ -180,7 +180,7 @@ func (m *module) agreesToUnload() bool {
 	return result == ok
 }
 
-func (h *host) find(name string) *module {
+func (h *Host) find(name string) *module {
 	for _, m := range h.modules {
 		if m.name == name {
 			return m
@@ -190,7 +190,7 @@ func (h *host) find(name string) *module {
 }
 
 // List implements engine.Modules.
-func (h *host) List(r *engine.Reply) {
+func (h *Host) List(r *engine.Reply) {
 	r.Array(len(h.modules))
 	for _, m := range h.modules {
 		r.Map(4)
@@ -201,18 +201,22 @@ func (h *host) List(r *engine.Reply) {
 	}
 }
 
-func (h *host) describe(info *engine.Info) {
+// Report implements engine.Reporter.
+func (h *Host) Report(info *engine.Info) {
+	if info.Section != "Modules" {
+		return
+	}
 	for _, m := range h.modules {
 		var options string
 		if m.options&handlesIOErrors != 0 {
 			options = "handle-io-errors"
 		}
-		info.Repeat("module", fmt.Sprintf("name=%s,ver=%d,api=1,filters=0,usedby=[],using=[],options=[%s]", m.name, m.version, options))
+		info.Text("module", fmt.Sprintf("name=%s,ver=%d,api=1,filters=0,usedby=[],using=[],options=[%s]", m.name, m.version, options))
 	}
 }
 
 // record has CONFIG REWRITE name the modules that are loaded now.
-func (h *host) record() {
+func (h *Host) record() {
 	var lines [][]string
 	for _, m := range h.modules {
 		lines = append(lines, append([]string{m.path}, m.args...))
@@ -220,7 +224,8 @@ func (h *host) record() {
 	h.server.Config.SetLines("loadmodule", lines)
 }
 
-func (h *host) allocated() (bytes int64) {
+// Memory returns what modules have allocated.
+func (h *Host) Memory() (bytes int64) {
 	for _, m := range h.modules {
 		// A module may free through the API what it took from malloc.
 		bytes += max(m.library.allocated(), 0)

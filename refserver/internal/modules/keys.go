@@ -11,7 +11,6 @@ import (
 	"unsafe"
 
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
-	"github.com/respgauge/respgauge/refserver/internal/pubsub"
 	"github.com/respgauge/respgauge/refserver/internal/value"
 )
 
@@ -305,7 +304,7 @@ func apiNotifyKeyspaceEvent(ref contextRef, classes int32, event cText, name str
 		}
 	}
 	if server := ctx.host.server; !server.Loading() {
-		pubsub.Part.Of(server).Notify(letters, ctx.db, name.view(), event.String())
+		ctx.host.hub.Notify(letters, ctx.db, name.view(), event.String())
 	}
 	return ok
 }

@@ -9,41 +9,41 @@ package modules
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
-var modulesCommands = engine.Handlers{
-	"module|list": func(c *engine.Call) error {
-		c.Server.Modules.List(c.Reply)
-		return nil
-	},
-	"module|load":   moduleLoad,
-	"module|loadex": moduleLoadEx,
-	"module|unload": moduleUnload,
-	"module|help": engine.Help(
-		"LIST: The modules that are loaded.",
-		"LOAD <path> [<arg> ...]: Loads a shared library, and gives it the arguments.",
-		"LOADEX <path> [ARGS <arg> ...]: The same.",
-		"UNLOAD <name>: Removes a module that has no data type.",
-	),
+// Handlers returns the part's commands.
+func (h *Host) Handlers() engine.Handlers {
+	return engine.Handlers{
+		"module|list": func(c *engine.Call) error {
+			c.Server.Modules.List(c.Reply)
+			return nil
+		},
+		"module|load":   h.moduleLoad,
+		"module|loadex": h.moduleLoadEx,
+		"module|unload": h.moduleUnload,
+		"module|help": engine.Help(
+			"LIST: The modules that are loaded.",
+			"LOAD <path> [<arg> ...]: Loads a shared library, and gives it the arguments.",
+			"LOADEX <path> [ARGS <arg> ...]: The same.",
+			"UNLOAD <name>: Removes a module that has no data type.",
+		),
+	}
 }
 
-var part = engine.NewPart(func(s *engine.Server) *host {
-	h, lines := newHost(s), s.Config.LoadModule
-	loadAtStart := func() error {
-		for _, line := range lines {
-			if err := h.load(line[0], line[1:]); err != nil {
-				return fmt.Errorf("loadmodule %s: %w", line[0], err)
-			}
+// Open loads the modules that loadmodule names.
+func (h *Host) Open() error {
+	for _, line := range h.server.Config.LoadModule {
+		if err := h.load(line[0], line[1:]); err != nil {
+			return fmt.Errorf("loadmodule %s: %w", line[0], err)
 		}
-		return nil
 	}
-	// They come first, as a user's rules may name their commands.
-	s.Hooks.Starting = slices.Insert(s.Hooks.Starting, 0, loadAtStart)
-	return h
-})
+	return nil
+}
+
+// ResetStats has nothing to reset.
+func (*Host) ResetStats() {}
 
 var (
 	errNoSuchModule = errors.New("no such module with that name")
@@ -51,23 +51,23 @@ var (
 		"build it with CGO_ENABLED=1 and a C compiler")
 )
 
-func moduleLoad(c *engine.Call) error {
-	return loadForClient(c, c.Args[1:])
+func (h *Host) moduleLoad(c *engine.Call) error {
+	return h.loadForClient(c, c.Args[1:])
 }
 
-func moduleLoadEx(c *engine.Call) error {
+func (h *Host) moduleLoadEx(c *engine.Call) error {
 	options := engine.Options(c.Args[1:])
 	switch {
 	case !options.More() || options.Flag("ARGS"):
-		return loadForClient(c, options)
+		return h.loadForClient(c, options)
 	case options.Flag("CONFIG"):
 		return refuseLoad(c, errors.New("a module cannot register a CONFIG parameter in this server"))
 	}
 	return refuseLoad(c, errors.New("MODULE LOADEX takes ARGS after the path"))
 }
 
-func loadForClient(c *engine.Call, args [][]byte) error {
-	if err := part.Of(c.Server).load(string(c.Args[0]), engine.Words(args)); err != nil {
+func (h *Host) loadForClient(c *engine.Call, args [][]byte) error {
+	if err := h.load(string(c.Args[0]), engine.Words(args)); err != nil {
 		return refuseLoad(c, err)
 	}
 	c.Reply.OK()
@@ -82,15 +82,10 @@ func refuseLoad(c *engine.Call, cause error) error {
 	return engine.Error("ERR Error loading the extension. Please check the server logs.")
 }
 
-func moduleUnload(c *engine.Call) error {
-	if err := part.Of(c.Server).unload(string(c.Args[0])); err != nil {
+func (h *Host) moduleUnload(c *engine.Call) error {
+	if err := h.unload(string(c.Args[0])); err != nil {
 		return engine.Errorf("Error unloading module: %v", err)
 	}
 	c.Reply.OK()
 	return nil
-}
-
-// Handlers returns the commands that the package serves.
-func Handlers() engine.Handlers {
-	return engine.Merge(modulesCommands)
 }

@@ -51,7 +51,7 @@ func (v *native) Rewrite() ([][]string, error) {
 }
 
 // LoadValue implements engine.Modules.
-func (h *host) LoadValue(entry rdb.Entry) (value.Value, error) {
+func (h *Host) LoadValue(entry rdb.Entry) (value.Value, error) {
 	stored, _ := entry.Value.(*rdb.Module)
 	t := h.findType(stored.ID)
 	if t == nil {
@@ -77,7 +77,7 @@ func (t *dataType) loadValue(from place, fields []rdb.ModuleField, version int) 
 }
 
 // SaveAux implements engine.Modules.
-func (h *host) SaveAux() (before, after []*rdb.Module, err error) {
+func (h *Host) SaveAux() (before, after []*rdb.Module, err error) {
 	for _, t := range h.types {
 		if before, err = t.appendAux(before, beforeKeys); err == nil {
 			after, err = t.appendAux(after, afterKeys)
@@ -108,7 +108,7 @@ func (t *dataType) appendAux(saved []*rdb.Module, when int32) ([]*rdb.Module, er
 }
 
 // LoadAux implements engine.Modules.
-func (h *host) LoadAux(stored *rdb.Module) error {
+func (h *Host) LoadAux(stored *rdb.Module) error {
 	t := h.findType(stored.ID)
 	if t == nil || len(stored.Fields) == 0 {
 		return engine.NoModules{}.LoadAux(stored)
@@ -172,7 +172,7 @@ func (v *visit) take(tag rdb.ModuleTag) (field rdb.ModuleField) {
 func emitCommand(ref visitRef, name, format cText, args cArguments) {
 	v := visits.get(ref)
 	request, _ := readRequest(name, format, args)
-	if request == nil || v.of.host.server.Command(name.String()) == nil {
+	if request == nil || v.of.host.server.Commands.Find(name.String()) == nil {
 		v.err = fmt.Errorf("the module type %s emitted %s, which is no command or has a bad format", v.of.id.Name(), name)
 		return
 	}

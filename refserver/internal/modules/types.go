@@ -60,7 +60,7 @@ func typeID(name string, version int32) (id rdb.ModuleID, valid bool) {
 }
 
 // findType goes by the name alone, as a type reads its other encodings too.
-func (h *host) findType(id rdb.ModuleID) *dataType {
+func (h *Host) findType(id rdb.ModuleID) *dataType {
 	i := slices.IndexFunc(h.types, func(t *dataType) bool { return t.id.Name() == id.Name() })
 	if i < 0 {
 		return nil
@@ -69,7 +69,7 @@ func (h *host) findType(id rdb.ModuleID) *dataType {
 }
 
 // TypeNames implements engine.Modules.
-func (h *host) TypeNames() (names []string) {
+func (h *Host) TypeNames() (names []string) {
 	for _, t := range h.types {
 		names = append(names, t.id.Name())
 	}

@@ -5,8 +5,10 @@ package pubsub
 import (
 	"iter"
 	"maps"
+	"strings"
 
 	"github.com/respgauge/respgauge/internal/glob"
+	"github.com/respgauge/respgauge/refserver/internal/config"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
@@ -38,22 +40,28 @@ type Hub struct {
 	subscriptions [kinds]relation[*engine.Client, string]
 }
 
-// Part gives a server its Hub.
-var Part = engine.NewPart(func(s *engine.Server) *Hub {
+// New returns a hub without subscribers.
+func New(cfg *config.Config) *Hub {
 	h := &Hub{}
 	for kind := range kinds {
 		h.subscribers[kind] = relation[string, *engine.Client]{}
 		h.subscriptions[kind] = relation[*engine.Client, string]{}
 	}
-	s.Hooks.Reset = append(s.Hooks.Reset, h.forget)
-	s.AddInfo("Stats", func(info *engine.Info) {
+	cfg.Follow(func() { h.notified = strings.ReplaceAll(cfg.NotifyKeyspaceEvents, "A", "g$lshzxetd") }, "notify-keyspace-events")
+	return h
+}
+
+// Report implements engine.Reporter.
+func (h *Hub) Report(info *engine.Info) {
+	if info.Section == "Stats" {
 		info.Count("pubsub_channels", len(h.subscribers[Channel]))
 		info.Count("pubsub_patterns", len(h.subscribers[Pattern]))
 		info.Count("pubsubshard_channels", len(h.subscribers[Shard]))
-	})
-	h.notifyOfKeyEvents(s)
-	return h
-})
+	}
+}
+
+// ResetStats has nothing to reset.
+func (*Hub) ResetStats() {}
 
 // Deliver sends a message to this server's subscribers of a Channel or a Shard
 // channel, and returns how many copies it sent.
@@ -120,7 +128,8 @@ func (h *Hub) recount(client *engine.Client) {
 	client.ShardChannels = len(h.subscriptions[Shard][client])
 }
 
-func (h *Hub) forget(client *engine.Client) {
+// ResetClient ends a client's subscriptions.
+func (h *Hub) ResetClient(client *engine.Client) {
 	for kind := range kinds {
 		for name := range h.Subscriptions(client, kind) {
 			h.unsubscribe(client, kind, name)

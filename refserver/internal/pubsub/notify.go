@@ -4,7 +4,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/respgauge/respgauge/refserver/internal/engine"
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
 )
 
@@ -34,16 +33,11 @@ var classes = func() map[string]string {
 	return byEvent
 }()
 
-func (h *Hub) notifyOfKeyEvents(s *engine.Server) {
-	s.Config.Follow(func() {
-		h.notified = strings.ReplaceAll(s.Config.NotifyKeyspaceEvents, "A", "g$lshzxetd")
-	}, "notify-keyspace-events")
-
-	s.Hooks.KeyEvent = append(s.Hooks.KeyEvent, func(e *keyspace.Event) {
-		if h.notified != "" && e.Name != "" {
-			h.Notify(classes[e.Name], e.DB, e.Key, e.Name)
-		}
-	})
+// KeyEvent sends the notification of an event that has a name.
+func (h *Hub) KeyEvent(e *keyspace.Event) {
+	if h.notified != "" && e.Name != "" {
+		h.Notify(classes[e.Name], e.DB, e.Key, e.Name)
+	}
 }
 
 // Notify sends a keyspace notification, if notify-keyspace-events has any of the letters of its classes.

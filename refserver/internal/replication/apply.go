@@ -43,8 +43,8 @@ func (s *session) followStream() error {
 		}
 		err := s.locked(func() error {
 			s.markActive()
-			s.LastHeard = s.node.server.Now()
-			if paused = s.node.server.WritesPaused(); paused {
+			s.LastHeard = s.node.server.Time.Network()
+			if paused = s.node.server.Pause.StopsWrites(); paused {
 				return nil
 			}
 			return s.apply(in)
@@ -90,7 +90,7 @@ func (s *session) obey(request [][]byte) (err error) {
 	if s.client.InTransaction() {
 		err = s.rehearsal.try(server, request)
 	}
-	changes := server.Changes
+	changes := server.Writes.Count
 	if err == nil {
 		err = s.client.Replay(request)
 	}
@@ -108,9 +108,9 @@ func (s *session) obey(request [][]byte) (err error) {
 	case !stops:
 		server.Log.Error("the data may differ from the primary's", "cause", err)
 		return nil
-	case server.Changes != changes:
+	case server.Writes.Count != changes:
 		// Half a script or transaction is at no place in the stream, so only a full resync can go on.
-		n.beginHistory(engine.NewID(), 0)
+		n.beginHistory(n.server.NewID(), 0)
 		s.hangUp(err)
 		s.client.Kill()
 	}
@@ -150,7 +150,7 @@ func (u *upstream) noticeSync() bool {
 
 func (u *upstream) acknowledge() {
 	u.noticeSync()
-	u.acks.isAsked, u.acks.sentAt = false, u.node.server.Now()
+	u.acks.isAsked, u.acks.sentAt = false, u.node.server.Time.Network()
 	words := []string{"REPLCONF", "ACK", strconv.FormatInt(u.node.offset, 10)}
 	if u.acks.synced >= 0 {
 		words = append(words, "FACK", strconv.FormatInt(u.acks.synced, 10))

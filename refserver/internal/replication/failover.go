@@ -17,8 +17,7 @@ type failover struct {
 	force    bool
 }
 
-func failoverCommand(c *engine.Call) error {
-	n := Part.Of(c.Server)
+func (n *Node) failoverCommand(c *engine.Call) error {
 	if c.Server.Mode == engine.Cluster {
 		return engine.Error("ERR FAILOVER not allowed in cluster mode. Use CLUSTER FAILOVER command instead.")
 	}
@@ -37,10 +36,10 @@ func failoverCommand(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	c.Server.CommitEffects()
+	c.Server.Writes.Commit()
 	n.askForAcks()
 	n.failover = f
-	c.Server.HoldWrites(engine.ForFailover)
+	c.Server.Pause.HoldWrites(engine.ForFailover)
 	c.Reply.OK()
 	return nil
 }
@@ -55,7 +54,7 @@ func parseFailover(c *engine.Call) (f *failover, err error) {
 			if millis, err = engine.Int(options.Next()); err == nil && millis <= 0 {
 				err = engine.Error("ERR FAILOVER timeout must be greater than 0")
 			}
-			f.deadline = c.Server.Now().Add(time.Duration(min(millis, longest)) * time.Millisecond)
+			f.deadline = c.Server.Time.Network().Add(time.Duration(min(millis, longest)) * time.Millisecond)
 		case f.host == "" && options.Valued("TO", 2):
 			f.host = string(options.Next())
 			f.port, err = engine.Int(options.Next())
@@ -107,7 +106,7 @@ func (n *Node) advanceFailover() {
 		}
 	}
 	switch {
-	case f.deadline.IsZero() || n.server.Now().Before(f.deadline):
+	case f.deadline.IsZero() || n.server.Time.Network().Before(f.deadline):
 	case f.force:
 		n.Follow(f.host, int(f.port))
 	default:
@@ -134,7 +133,7 @@ func (n *Node) abortFailover(cause string) {
 
 func (n *Node) endFailover() {
 	n.failover = nil
-	n.server.ReleaseWrites(engine.ForFailover)
+	n.server.Pause.ReleaseWrites(engine.ForFailover)
 }
 
 // takeOver is the chosen replica's side.

@@ -13,6 +13,7 @@ import (
 	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 	"github.com/respgauge/respgauge/refserver/internal/snapshot"
+	"github.com/respgauge/respgauge/refserver/internal/transport"
 )
 
 // catchUp introduces the replica, and brings its data to a place in the stream.
@@ -57,8 +58,8 @@ func (s *session) catchUp() error {
 
 func (n *Node) introduction() [][]string {
 	config := n.server.Config
-	port := cmp.Or(config.ReplicaAnnouncePort, n.server.OwnPort())
-	commands := append([][]string{{"PING"}}, engine.LoginCommands(config.MasterUser, config.MasterAuth)...)
+	port := cmp.Or(config.ReplicaAnnouncePort, n.server.Network.OwnPort())
+	commands := append([][]string{{"PING"}}, transport.LoginCommands(config.MasterUser, config.MasterAuth)...)
 	commands = append(commands, []string{"REPLCONF", "listening-port", strconv.FormatInt(port, 10)})
 	if ip := config.ReplicaAnnounceIP; ip != "" {
 		commands = append(commands, []string{"REPLCONF", "ip-address", ip})
@@ -133,7 +134,7 @@ func (s *session) receiveSnapshot(from answer) error {
 	var incoming *snapshot.Incoming
 	err := s.locked(func() (err error) {
 		s.phase = transferring
-		incoming, err = snapshot.Expect(s.node.server)
+		incoming, err = s.node.saver.Expect()
 		return err
 	})
 	if err != nil {

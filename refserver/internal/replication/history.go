@@ -67,12 +67,12 @@ func (n *Node) resizeBacklog() {
 
 // record makes a primary's writes from now on its stream, starting with a SELECT.
 func (n *Node) record() {
-	n.server.CommitEffects()
+	n.server.Writes.Commit()
 	n.keepBacklog()
 	n.stream = engine.Stream{ForReplica: true}
 	if n.stopRecording == nil {
-		n.stopRecording = n.server.FollowEffects(n.recordEffects)
-		n.aloneSince, n.pingedAt = n.server.Now(), n.server.Now()
+		n.stopRecording = n.server.Writes.Follow(n.recordEffects)
+		n.aloneSince, n.pingedAt = n.server.Time.Network(), n.server.Time.Network()
 	}
 }
 
@@ -142,7 +142,7 @@ func (n *Node) Resume(from snapshot.Position, expired []snapshot.Key) {
 		return
 	}
 	// The stream may have gone on after the snapshot, with writes that are now lost.
-	n.fork(engine.NewID())
+	n.fork(n.server.NewID())
 	n.record()
 	for _, key := range expired {
 		n.feed(resp.AppendCommand(resp.AppendCommand(nil, "SELECT", strconv.Itoa(key.DB)), "DEL", key.Name))

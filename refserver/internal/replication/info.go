@@ -7,8 +7,7 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
-func role(c *engine.Call) error {
-	n := Part.Of(c.Server)
+func (n *Node) role(c *engine.Call) error {
 	if u := n.upstream; u != nil {
 		c.Reply.Array(5)
 		c.Reply.Text("slave")
@@ -33,10 +32,26 @@ func role(c *engine.Call) error {
 	return nil
 }
 
+// Report implements engine.Reporter.
+func (n *Node) Report(i *engine.Info) {
+	switch i.Section {
+	case "Replication":
+		n.info(i)
+	case "Stats":
+		n.statsInfo(i)
+	case "Memory":
+		i.Count("mem_replication_backlog", n.backlog.len())
+	}
+}
+
+// ResetStats implements engine.Reporter.
+func (n *Node) ResetStats() { n.stats = stats{} }
+
 func (n *Node) info(i *engine.Info) {
-	i.Text("role", "master")
 	if n.upstream != nil {
 		n.replicaInfo(i, n.upstream)
+	} else {
+		i.Text("role", "master")
 	}
 	i.Count("connected_slaves", len(n.replicas))
 	if n.wantsGoodReplicas() {

@@ -14,17 +14,19 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/snapshot"
 )
 
-// Part is each server's Node.
-var Part = engine.NewPart(newNode)
-
-var nodeCommands = engine.Handlers{
-	"replicaof": replicaOf, "slaveof": replicaOf, "failover": failoverCommand, "role": role,
-	"replconf": replconf, "sync": syncCommand, "psync": psync, "wait": wait, "waitaof": waitAOF,
+// Handlers returns the part's commands.
+func (n *Node) Handlers() engine.Handlers {
+	return engine.Handlers{
+		"replicaof": n.replicaOf, "slaveof": n.replicaOf, "failover": n.failoverCommand, "role": n.role,
+		"replconf": n.replconf, "sync": n.syncCommand, "psync": n.psync, "wait": n.wait, "waitaof": n.waitAOF,
+	}
 }
 
 // Node is one server's side of replication.
 type Node struct {
+	engine.Idle
 	server *engine.Server
+	saver  *snapshot.Saver
 	keeper *appendonly.Keeper
 	history
 
@@ -52,36 +54,32 @@ type stats struct {
 	bytesIn, bytesOut, failures    int64
 }
 
-func newNode(s *engine.Server) *Node {
+// New returns the Node of a primary without replicas.
+func New(s *engine.Server, saver *snapshot.Saver, keeper *appendonly.Keeper) *Node {
 	n := &Node{
 		server:       s,
-		keeper:       appendonly.Part.Of(s),
+		saver:        saver,
+		keeper:       keeper,
 		ownDeadlines: map[snapshot.Key]bool{},
 		callers:      map[*engine.Client]*replica{},
 		waiters:      map[*engine.Client]*waiter{},
 	}
-	n.beginHistory(engine.NewID(), 0)
-	snapshot.Part.Of(s).History = n
-	s.Lagging = n.lagging
-	s.AddInfo("Replication", n.info)
-	s.AddInfo("Stats", n.statsInfo)
-	s.AddInfo("Memory", func(i *engine.Info) { i.Count("mem_replication_backlog", n.backlog.len()) })
-
+	n.beginHistory(s.NewID(), 0)
 	s.Config.Follow(n.resizeBacklog, "repl-backlog-size")
 	s.Config.Follow(n.judgeStaleness, "replica-serve-stale-data")
-
-	h := &s.Hooks
-	h.Gates[engine.StateStage] = append(h.Gates[engine.StateStage], n.refuse)
-	h.KeyEvent = append(h.KeyEvent, n.noteOwnDeadline)
-	h.Disconnected = append(h.Disconnected, n.forget)
-	h.Tick = append(h.Tick, n.tendUpstream, n.tendReplicas, n.releaseWaiters, n.advanceFailover)
-	h.ResetStats = append(h.ResetStats, func() { n.stats = stats{} })
-	h.Starting = append(h.Starting, n.followConfigured)
 	return n
 }
 
-// refuse is the gate for what the role forbids.
-func (n *Node) refuse(c *engine.Call) error {
+// Tick does what is due by now.
+func (n *Node) Tick() {
+	n.tendUpstream()
+	n.tendReplicas()
+	n.releaseWaiters()
+	n.advanceFailover()
+}
+
+// Admit refuses what the role forbids.
+func (n *Node) Admit(c *engine.Call) error {
 	switch {
 	case n.upstream == nil:
 		if n.wantsGoodReplicas() && c.Writes() && n.goodReplicas() < n.server.Config.MinReplicasToWrite {
@@ -121,10 +119,14 @@ func (n *Node) goodReplicas() (good int64) {
 }
 
 func (n *Node) secondsSince(then time.Time) int64 {
-	return max(int64(n.server.Now().Sub(then)/time.Second), 0)
+	return max(int64(n.server.Time.Network().Sub(then)/time.Second), 0)
 }
 
-func (n *Node) forget(client *engine.Client) {
+// ResetClient forgets a client that is gone.
+func (n *Node) ResetClient(client *engine.Client) {
+	if !client.Closed() {
+		return
+	}
 	delete(n.marks, client)
 	if r := n.callers[client]; r != nil {
 		n.remove(r)
@@ -132,9 +134,4 @@ func (n *Node) forget(client *engine.Client) {
 	if u := n.upstream; u != nil && u.client == client {
 		n.linkLost()
 	}
-}
-
-// Handlers returns the commands that the package serves.
-func Handlers() engine.Handlers {
-	return engine.Merge(nodeCommands)
 }

@@ -3,7 +3,6 @@ package replication
 import (
 	"bytes"
 	"errors"
-	"log/slog"
 	"strconv"
 
 	"github.com/respgauge/respgauge/refserver/internal/commands"
@@ -37,7 +36,7 @@ func suitsRehearsal(command *engine.Command) bool {
 // try returns an *engine.ReplayError if server could not carry out the request.
 func (r *rehearsal) try(server *engine.Server, request [][]byte) error {
 	const keptBytes = 64 << 10
-	command, err := server.Resolve(request)
+	command, err := server.Commands.Resolve(request)
 	if err != nil {
 		return nil //nolint:nilerr // Queueing it gives the same error.
 	}
@@ -74,8 +73,8 @@ func (r *rehearsal) setUp(server *engine.Server) error {
 	if err := cfg.Set("databases", strconv.FormatInt(server.Config.Databases, 10)); err != nil {
 		return err
 	}
-	scratch, err := engine.New(cfg, slog.New(slog.DiscardHandler), commands.Handlers())
-	if err != nil {
+	scratch := engine.New(engine.Environment{Config: cfg})
+	if err := scratch.Assemble(engine.Parts{Handlers: commands.Handlers()}); err != nil {
 		return err
 	}
 	r.scratch, r.client, r.names = scratch, scratch.NewLocalClient(), map[*engine.Command][]byte{}

@@ -50,7 +50,7 @@ func (n *Node) caller(client *engine.Client) *replica {
 }
 
 func (n *Node) add(r *replica, in state) {
-	r.state, r.ackedAt = in, n.server.Now()
+	r.state, r.ackedAt = in, n.server.Time.Network()
 	r.client.Set(engine.Replica, true)
 	r.client.Replies = engine.RepliesOff
 	n.replicas = append(n.replicas, r)
@@ -61,7 +61,7 @@ func (n *Node) remove(r *replica) {
 	if r.state != greeting {
 		// A replica may be dropped while the list is being gone through.
 		n.replicas = slices.DeleteFunc(slices.Clone(n.replicas), func(other *replica) bool { return other == r })
-		n.aloneSince = n.server.Now()
+		n.aloneSince = n.server.Time.Network()
 	}
 }
 
@@ -111,7 +111,7 @@ func (r *replica) goOnline() {
 }
 
 func (n *Node) tendReplicas() {
-	now := n.server.Now()
+	now := n.server.Time.Network()
 	for _, r := range n.replicas {
 		if r.isOnline() && r.acknowledges && now.Sub(r.client.LastActive) > n.server.Config.ReplTimeout.Duration() {
 			n.server.Log.Warn("closed a replica that was silent for longer than repl-timeout", "client", r.client.Addr)
@@ -122,20 +122,19 @@ func (n *Node) tendReplicas() {
 	case n.stopRecording == nil:
 	case len(n.replicas) == 0:
 		if limit := n.server.Config.ReplBacklogTTL.Duration(); limit > 0 && now.Sub(n.aloneSince) > limit {
-			n.beginHistory(engine.NewID(), n.offset)
+			n.beginHistory(n.server.NewID(), n.offset)
 		}
-	case now.Sub(n.pingedAt) >= n.server.Config.ReplPingReplicaPeriod.Duration() && !n.server.WritesHeld():
+	case now.Sub(n.pingedAt) >= n.server.Config.ReplPingReplicaPeriod.Duration() && !n.server.Pause.WritesHeld():
 		// This lets the replicas of an idle primary tell it from a dead one.
 		n.pingedAt = now
 		n.feed(resp.AppendCommand(nil, "ping"))
 	}
 }
 
-func replconf(c *engine.Call) (err error) {
+func (n *Node) replconf(c *engine.Call) (err error) {
 	if len(c.Args)%2 != 0 {
 		return engine.ErrSyntax
 	}
-	n := Part.Of(c.Server)
 	r := n.caller(c.Client)
 	for options := engine.Options(c.Args); options.More() && err == nil; {
 		switch {
@@ -194,7 +193,7 @@ func (n *Node) acknowledged(r *replica, options engine.Options) {
 	if err != nil || r.state == greeting {
 		return
 	}
-	r.applied, r.ackedAt = max(r.applied, applied, 0), n.server.Now()
+	r.applied, r.ackedAt = max(r.applied, applied, 0), n.server.Time.Network()
 	if options.Valued("FACK", 1) {
 		if synced, err := engine.Int(options.Next()); err == nil {
 			r.synced = max(r.synced, synced)
@@ -208,13 +207,14 @@ func (n *Node) acknowledged(r *replica, options engine.Options) {
 
 // askForAcks saves the wait for the acknowledgement that replicas send each second.
 func (n *Node) askForAcks() {
-	if n.stopRecording != nil && len(n.replicas) > 0 && n.askedAt != n.offset && !n.server.WritesHeld() {
+	if n.stopRecording != nil && len(n.replicas) > 0 && n.askedAt != n.offset && !n.server.Pause.WritesHeld() {
 		n.feed(resp.AppendCommand(nil, "REPLCONF", "GETACK", "*"))
 		n.askedAt = n.offset
 	}
 }
 
-func (n *Node) lagging() bool {
+// Lagging implements engine.Replication, and asks those that lag to confirm.
+func (n *Node) Lagging() bool {
 	lagging := slices.ContainsFunc(n.replicas, func(r *replica) bool { return r.acknowledges && r.applied < n.offset })
 	if lagging {
 		n.askForAcks()

@@ -39,7 +39,7 @@ func (n *Node) Follow(host string, port int) {
 		return
 	}
 	s := n.server
-	s.CommitEffects()
+	s.Writes.Commit()
 	n.endRecording()
 	n.leaveUpstream()
 	if !s.Replica {
@@ -58,11 +58,11 @@ func (n *Node) Promote() {
 	if n.upstream == nil {
 		return
 	}
-	n.server.CommitEffects()
+	n.server.Writes.Commit()
 	n.leaveUpstream()
 	n.setUpstream(nil, "no", "one")
 	clear(n.ownDeadlines)
-	n.fork(engine.NewID())
+	n.fork(n.server.NewID())
 	if n.backlog != nil {
 		n.record()
 	}
@@ -90,7 +90,8 @@ func (n *Node) setUpstream(u *upstream, directive ...string) {
 	}
 }
 
-func (n *Node) followConfigured() error {
+// Open follows the primary that replicaof names.
+func (n *Node) Open() error {
 	address := n.server.Config.ReplicaOf
 	if len(address) == 0 {
 		return nil
@@ -105,7 +106,7 @@ func (n *Node) followConfigured() error {
 
 // dismissBlocked ends the waits that only a primary could satisfy.
 func dismissBlocked(s *engine.Server) {
-	for _, client := range s.Clients() {
+	for _, client := range s.Clients.All() {
 		if client.Blocked() {
 			client.Unblock(func(*engine.Reply) error {
 				return engine.Error("UNBLOCKED force unblock from blocking operation, instance state changed (master -> replica?)")
@@ -115,8 +116,8 @@ func dismissBlocked(s *engine.Server) {
 	}
 }
 
-func replicaOf(c *engine.Call) error {
-	n, host := Part.Of(c.Server), string(c.Args[0])
+func (n *Node) replicaOf(c *engine.Call) error {
+	host := string(c.Args[0])
 	switch {
 	case c.Server.Mode == engine.Cluster:
 		return engine.Error("ERR REPLICAOF not allowed in cluster mode.")
@@ -144,8 +145,8 @@ func replicaOf(c *engine.Call) error {
 	return nil
 }
 
-// noteOwnDeadline remembers the volatile keys that no primary will ever delete.
-func (n *Node) noteOwnDeadline(e *keyspace.Event) {
+// KeyEvent remembers the volatile keys that no primary will ever delete.
+func (n *Node) KeyEvent(e *keyspace.Event) {
 	if n.upstream == nil || e.Kind != keyspace.Changed {
 		return
 	}
@@ -159,7 +160,7 @@ func (n *Node) noteOwnDeadline(e *keyspace.Event) {
 // expireOwnKeys looks at some of them, which the order of a map picks at random.
 func (n *Node) expireOwnKeys() {
 	keys, budget := n.server.Keys, 4096
-	if n.server.WritesPaused() || n.server.NoActiveExpiry {
+	if n.server.Pause.StopsWrites() || n.server.NoActiveExpiry {
 		return
 	}
 	for key := range n.ownDeadlines {

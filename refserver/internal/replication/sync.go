@@ -11,8 +11,7 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/snapshot"
 )
 
-func syncCommand(c *engine.Call) error {
-	n := Part.Of(c.Server)
+func (n *Node) syncCommand(c *engine.Call) error {
 	r, err := n.applicant(c.Client)
 	if r != nil {
 		n.sendSnapshot(r)
@@ -20,8 +19,8 @@ func syncCommand(c *engine.Call) error {
 	return err
 }
 
-func psync(c *engine.Call) error {
-	n, id := Part.Of(c.Server), string(c.Args[0])
+func (n *Node) psync(c *engine.Call) error {
+	id := string(c.Args[0])
 	if len(c.Args) > 2 && engine.Is(c.Args[2], "FAILOVER") {
 		if err := n.takeOver(id); err != nil {
 			return err
@@ -80,7 +79,7 @@ func (n *Node) sendSnapshot(r *replica) {
 	n.stats.fullSyncs++
 	if n.upstream == nil && !r.snapshotOnly {
 		if n.backlog == nil {
-			n.beginHistory(engine.NewID(), n.offset) // The offset has not counted the writes so far.
+			n.beginHistory(n.server.NewID(), n.offset) // The offset has not counted the writes so far.
 		}
 		n.record()
 	}
@@ -88,7 +87,7 @@ func (n *Node) sendSnapshot(r *replica) {
 	if r.acknowledges {
 		r.client.Push().Status(fmt.Sprintf("FULLRESYNC %s %d", n.id, n.offset))
 	}
-	image := snapshot.Take(server)
+	image := n.saver.Take()
 	if r.withoutKeys {
 		image.Keys.DBs, image.Position = nil, snapshot.Position{}
 	}
@@ -96,12 +95,12 @@ func (n *Node) sendSnapshot(r *replica) {
 		image.Sources = nil
 	}
 	marked, dir := r.takesEndMark && server.Config.ReplDisklessSync, server.Config.Dir
-	out := impatientWriter{server, r.client, n.server.Config.ReplTimeout.Duration()}
+	out, mark := impatientWriter{server, r.client, n.server.Config.ReplTimeout.Duration()}, server.NewID()
 	server.Go(func() {
 		defer image.Release()
 		var err error
 		if marked {
-			err = sendWithEndMark(server.Context(), out, image)
+			err = sendWithEndMark(server.Context(), out, image, mark)
 		} else {
 			err = sendWithLength(server.Context(), out, image, dir)
 		}
@@ -109,7 +108,7 @@ func (n *Node) sendSnapshot(r *replica) {
 			if err != nil {
 				server.Log.Warn("cannot send a snapshot", "client", r.client.Addr, "cause", err)
 			}
-			r.ackedAt, r.client.LastActive = server.Now(), server.Now()
+			r.ackedAt, r.client.LastActive = server.Time.Network(), server.Time.Network()
 			r.sent(err == nil, marked)
 		})
 	})
@@ -129,8 +128,7 @@ func (w impatientWriter) Write(data []byte) (int, error) {
 	return w.client.Write(data)
 }
 
-func sendWithEndMark(ctx context.Context, w io.Writer, image *snapshot.Image) error {
-	mark := engine.NewID()
+func sendWithEndMark(ctx context.Context, w io.Writer, image *snapshot.Image, mark string) error {
 	if _, err := io.WriteString(w, "$EOF:"+mark+"\r\n"); err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/transport"
 )
 
 // A replica waits twice as long after each failed attempt, between these bounds.
@@ -121,11 +122,11 @@ func (s *session) locked(work func() error) (err error) {
 }
 
 func (s *session) connect() error {
-	var dial engine.Dial
+	var dial transport.Dial
 	err := s.locked(func() (err error) {
 		s.session, s.phase = s, connecting
 		s.markActive()
-		dial, err = s.node.server.Dialer(s.node.server.Config.TLSReplication)
+		dial, err = s.node.server.Network.Dialer(s.node.server.Config.TLSReplication)
 		return err
 	})
 	if err == nil {
@@ -169,7 +170,7 @@ func (s *session) linkUp() error {
 	s.markActive()
 	s.client = n.server.AdoptPrimary(s.conn)
 	s.client.DB = db
-	s.phase, s.Up, s.LastHeard = following, true, n.server.Now()
+	s.phase, s.Up, s.LastHeard = following, true, n.server.Time.Network()
 	s.acks = acknowledger{synced: -1}
 	s.acknowledge()
 	n.judgeStaleness()
@@ -180,7 +181,7 @@ func (s *session) linkUp() error {
 func (n *Node) linkLost() {
 	u := n.upstream
 	u.session.hangUp(errors.New("the connection was closed on this side"))
-	u.client, u.phase, u.Up, u.DownSince = nil, waiting, false, n.server.Now()
+	u.client, u.phase, u.Up, u.DownSince = nil, waiting, false, n.server.Time.Network()
 	n.judgeStaleness()
 }
 
@@ -198,7 +199,7 @@ func (n *Node) tendUpstream() {
 	if u.session.silence() > n.server.Config.ReplTimeout.Duration() {
 		u.session.hangUp(errors.New("the primary was silent for longer than repl-timeout"))
 	}
-	if u.Up && (u.noticeSync() || n.server.Now().Sub(u.acks.sentAt) >= time.Second) {
+	if u.Up && (u.noticeSync() || n.server.Time.Network().Sub(u.acks.sentAt) >= time.Second) {
 		u.acknowledge()
 	}
 }

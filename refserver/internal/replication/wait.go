@@ -13,7 +13,7 @@ type waiter struct {
 	onDisk, local bool
 }
 
-func wait(c *engine.Call) error {
+func (n *Node) wait(c *engine.Call) error {
 	if c.Server.Replica {
 		return engine.Error("ERR WAIT cannot be used with replica instances. Please also note that since Redis 4.0 " +
 			"if a replica is configured to be writable (which is not the default) " +
@@ -23,10 +23,10 @@ func wait(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	return Part.Of(c.Server).await(c, &waiter{replicas: replicas}, c.Args[1])
+	return n.await(c, &waiter{replicas: replicas}, c.Args[1])
 }
 
-func waitAOF(c *engine.Call) error {
+func (n *Node) waitAOF(c *engine.Call) error {
 	local, err := engine.IntBetween(c.Args[0], 0, 1)
 	if err != nil {
 		return err
@@ -35,7 +35,7 @@ func waitAOF(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	return Part.Of(c.Server).await(c, &waiter{replicas: replicas, onDisk: true, local: local == 1}, c.Args[2])
+	return n.await(c, &waiter{replicas: replicas, onDisk: true, local: local == 1}, c.Args[2])
 }
 
 func (n *Node) await(c *engine.Call, w *waiter, millis []byte) error {

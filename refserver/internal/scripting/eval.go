@@ -9,24 +9,26 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/lua"
 )
 
-var evalCommands = engine.Handlers{
-	"eval":       eval,
-	"eval_ro":    eval,
-	"evalsha":    evalSHA,
-	"evalsha_ro": evalSHA,
+func (h *Host) evalCommands() engine.Handlers {
+	return engine.Handlers{
+		"eval":       h.eval,
+		"eval_ro":    h.eval,
+		"evalsha":    h.evalSHA,
+		"evalsha_ro": h.evalSHA,
 
-	"script|load":   scriptLoad,
-	"script|exists": scriptExists,
-	"script|flush":  scriptFlush,
-	"script|kill":   scriptKind.kill,
-	"script|debug":  scriptDebug,
-	"script|help": engine.Help(
-		"DEBUG NO: Accepted. This server has no debugger for YES or SYNC to start.",
-		"EXISTS <sha1> [<sha1> ...]: Whether each script is in the cache.",
-		"FLUSH [ASYNC|SYNC]: Empties the cache.",
-		"KILL: Stops the running script, unless it has written.",
-		"LOAD <script>: Adds a script to the cache without running it.",
-	),
+		"script|load":   h.scriptLoad,
+		"script|exists": h.scriptExists,
+		"script|flush":  h.scriptFlush,
+		"script|kill":   func(c *engine.Call) error { return h.kill(c, scriptKind) },
+		"script|debug":  scriptDebug,
+		"script|help": engine.Help(
+			"DEBUG NO: Accepted. This server has no debugger for YES or SYNC to start.",
+			"EXISTS <sha1> [<sha1> ...]: Whether each script is in the cache.",
+			"FLUSH [ASYNC|SYNC]: Empties the cache.",
+			"KILL: Stops the running script, unless it has written.",
+			"LOAD <script>: Adds a script to the cache without running it.",
+		),
+	}
 }
 
 // scriptCache holds every script that was loaded or run. The zero value is empty.
@@ -93,16 +95,16 @@ func parseShebang(source string) (declared flags, body string, err error) {
 	return declared, source[len(line):], nil
 }
 
-func eval(c *engine.Call) error {
-	return evalWith(c, (*scriptCache).load)
+func (h *Host) eval(c *engine.Call) error {
+	return h.evalWith(c, (*scriptCache).load)
 }
 
-func evalSHA(c *engine.Call) error {
+func (h *Host) evalSHA(c *engine.Call) error {
 	const errNoScript = engine.Error("NOSCRIPT No matching script. Please use EVAL.")
 	if len(c.Args[0]) != 2*sha1.Size {
 		return errNoScript
 	}
-	return evalWith(c, func(s *scriptCache, sha []byte) (*program, error) {
+	return h.evalWith(c, func(s *scriptCache, sha []byte) (*program, error) {
 		if p := s.find(sha); p != nil {
 			return p, nil
 		}
@@ -110,8 +112,7 @@ func evalSHA(c *engine.Call) error {
 	})
 }
 
-func evalWith(c *engine.Call, obtain func(*scriptCache, []byte) (*program, error)) error {
-	h := part.Of(c.Server)
+func (h *Host) evalWith(c *engine.Call, obtain func(*scriptCache, []byte) (*program, error)) error {
 	count, err := engine.Int(c.Args[1])
 	if err != nil {
 		return err
@@ -134,7 +135,7 @@ func evalWith(c *engine.Call, obtain func(*scriptCache, []byte) (*program, error
 }
 
 // newScriptSandbox adds what older scripts call, and now has no effect.
-func (h *host) newScriptSandbox() *lua.Machine {
+func (h *Host) newScriptSandbox() *lua.Machine {
 	redis := h.newRuntimeTable()
 	for name, results := range map[string][]lua.Value{
 		"replicate_commands": {lua.Bool(true)}, "breakpoint": {lua.Bool(false)}, "debug": nil,
@@ -144,8 +145,8 @@ func (h *host) newScriptSandbox() *lua.Machine {
 	return newSandbox(redis)
 }
 
-func scriptLoad(c *engine.Call) error {
-	p, err := part.Of(c.Server).scripts.load(c.Args[0])
+func (h *Host) scriptLoad(c *engine.Call) error {
+	p, err := h.scripts.load(c.Args[0])
 	if err != nil {
 		return err
 	}
@@ -153,19 +154,19 @@ func scriptLoad(c *engine.Call) error {
 	return nil
 }
 
-func scriptExists(c *engine.Call) error {
+func (h *Host) scriptExists(c *engine.Call) error {
 	c.Reply.Array(len(c.Args))
 	for _, sha := range c.Args {
-		c.Reply.Flag(part.Of(c.Server).scripts.find(sha) != nil)
+		c.Reply.Flag(h.scripts.find(sha) != nil)
 	}
 	return nil
 }
 
-func scriptFlush(c *engine.Call) error {
+func (h *Host) scriptFlush(c *engine.Call) error {
 	if !engine.IsFlushMode(c.Args) {
 		return engine.Error("ERR SCRIPT FLUSH only support SYNC|ASYNC option")
 	}
-	part.Of(c.Server).scripts = scriptCache{}
+	h.scripts = scriptCache{}
 	c.Reply.OK()
 	return nil
 }
@@ -179,9 +180,4 @@ func scriptDebug(c *engine.Call) error {
 		return engine.Error("ERR this server has no Lua debugger")
 	}
 	return engine.Error("ERR Use SCRIPT DEBUG YES/SYNC/NO")
-}
-
-// Handlers returns the commands that the package serves.
-func Handlers() engine.Handlers {
-	return engine.Merge(evalCommands, functionCommands)
 }

@@ -45,8 +45,8 @@ func (f flags) names() (names []string) {
 	return names
 }
 
-// declaresNoWrites reports whether a request runs code that has the no-writes flag.
-func (h *host) declaresNoWrites(command *engine.Command, request [][]byte) bool {
+// OnlyReads reports whether a request runs code that has the no-writes flag.
+func (h *Host) OnlyReads(command *engine.Command, request [][]byte) bool {
 	switch command.Name {
 	case "eval":
 		declared, _, err := parseShebang(string(request[1]))

@@ -14,36 +14,34 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/lua"
 )
 
-var functionCommands = engine.Handlers{
-	"fcall":    fcall,
-	"fcall_ro": fcall,
+func (h *Host) functionCommands() engine.Handlers {
+	return engine.Handlers{
+		"fcall":    h.fcall,
+		"fcall_ro": h.fcall,
 
-	"function|load":    functionLoad,
-	"function|delete":  functionDelete,
-	"function|flush":   functionFlush,
-	"function|list":    functionList,
-	"function|stats":   functionStats,
-	"function|kill":    functionKind.kill,
-	"function|dump":    functionDump,
-	"function|restore": functionRestore,
-	"function|help": engine.Help(
-		"DELETE <library>: Removes a library and its functions.",
-		"DUMP: Every library, as a payload for RESTORE.",
-		"FLUSH [ASYNC|SYNC]: Removes every library.",
-		"KILL: Stops the running function, unless it has written.",
-		"LIST [LIBRARYNAME <pattern>] [WITHCODE]: The libraries and their functions.",
-		"LOAD [REPLACE] <code>: Adds a library.",
-		"RESTORE <payload> [FLUSH|APPEND|REPLACE]: Adds all the libraries in a payload, or none.",
-		"STATS: The running function, and how many there are.",
-	),
+		"function|load":    h.functionLoad,
+		"function|delete":  h.functionDelete,
+		"function|flush":   h.functionFlush,
+		"function|list":    h.functionList,
+		"function|stats":   h.functionStats,
+		"function|kill":    func(c *engine.Call) error { return h.kill(c, functionKind) },
+		"function|dump":    h.functionDump,
+		"function|restore": h.functionRestore,
+		"function|help": engine.Help(
+			"DELETE <library>: Removes a library and its functions.",
+			"DUMP: Every library, as a payload for RESTORE.",
+			"FLUSH [ASYNC|SYNC]: Removes every library.",
+			"KILL: Stops the running function, unless it has written.",
+			"LIST [LIBRARYNAME <pattern>] [WITHCODE]: The libraries and their functions.",
+			"LOAD [REPLACE] <code>: Adds a library.",
+			"RESTORE <payload> [FLUSH|APPEND|REPLACE]: Adds all the libraries in a payload, or none.",
+			"STATS: The running function, and how many there are.",
+		),
+	}
 }
 
-func librariesOf(c *engine.Call) *libraries {
-	return &part.Of(c.Server).libraries
-}
-
-func fcall(c *engine.Call) error {
-	l := librariesOf(c)
+func (h *Host) fcall(c *engine.Call) error {
+	l := &h.libraries
 	f := l.functions[strings.ToLower(string(c.Args[0]))]
 	if f == nil {
 		return engine.Error("ERR Function not found")
@@ -59,7 +57,7 @@ func fcall(c *engine.Call) error {
 	return l.host.execute(c, &f.program, l.machine, keys, args)
 }
 
-func functionLoad(c *engine.Call) error {
+func (h *Host) functionLoad(c *engine.Call) error {
 	how, last := appending, len(c.Args)-1
 	for _, option := range c.Args[:last] {
 		if !engine.Is(option, "REPLACE") {
@@ -67,7 +65,7 @@ func functionLoad(c *engine.Call) error {
 		}
 		how = replacing
 	}
-	added, err := librariesOf(c).loadFor(c, []string{string(c.Args[last])}, how)
+	added, err := h.libraries.loadFor(c, []string{string(c.Args[last])}, how)
 	if err != nil {
 		return err
 	}
@@ -76,8 +74,8 @@ func functionLoad(c *engine.Call) error {
 	return nil
 }
 
-func functionDelete(c *engine.Call) error {
-	if !librariesOf(c).remove(string(c.Args[0])) {
+func (h *Host) functionDelete(c *engine.Call) error {
+	if !h.libraries.remove(string(c.Args[0])) {
 		return engine.DataError("ERR Library not found")
 	}
 	c.Changed()
@@ -85,20 +83,20 @@ func functionDelete(c *engine.Call) error {
 	return nil
 }
 
-func functionFlush(c *engine.Call) error {
+func (h *Host) functionFlush(c *engine.Call) error {
 	if len(c.Args) > 1 {
 		return c.SubcommandError()
 	}
 	if !engine.IsFlushMode(c.Args) {
 		return engine.Error("ERR FUNCTION FLUSH only supports SYNC|ASYNC option")
 	}
-	librariesOf(c).Flush()
+	h.libraries.Flush()
 	c.Changed()
 	c.Reply.OK()
 	return nil
 }
 
-func functionList(c *engine.Call) error {
+func (h *Host) functionList(c *engine.Call) error {
 	pattern, filtered, withCode := "*", false, false
 	for options := engine.Options(c.Args); options.More(); {
 		switch {
@@ -112,7 +110,7 @@ func functionList(c *engine.Call) error {
 			return engine.Errorf("Unknown argument %s", options.Next())
 		}
 	}
-	listed := slices.DeleteFunc(librariesOf(c).sorted(), func(lib *library) bool { return !glob.MatchFold(pattern, lib.name) })
+	listed := slices.DeleteFunc(h.libraries.sorted(), func(lib *library) bool { return !glob.MatchFold(pattern, lib.name) })
 	c.Reply.Array(len(listed))
 	for _, lib := range listed {
 		lib.describe(c.Reply, withCode)
@@ -139,8 +137,8 @@ func (lib *library) describe(out *engine.Reply, withCode bool) {
 	fields.Close()
 }
 
-func functionStats(c *engine.Call) error {
-	l := librariesOf(c)
+func (h *Host) functionStats(c *engine.Call) error {
+	l := &h.libraries
 	c.Reply.Map(2)
 	c.Reply.Field("running_script")
 	switch r := l.host.running; {
@@ -161,14 +159,14 @@ func functionStats(c *engine.Call) error {
 	return nil
 }
 
-func functionDump(c *engine.Call) error {
-	c.Reply.Bulk(rdb.DumpFunctions(librariesOf(c).Sources()))
+func (h *Host) functionDump(c *engine.Call) error {
+	c.Reply.Bulk(rdb.DumpFunctions(h.libraries.Sources()))
 	return nil
 }
 
 var policies = map[string]policy{"APPEND": appending, "REPLACE": replacing, "FLUSH": flushing}
 
-func functionRestore(c *engine.Call) error {
+func (h *Host) functionRestore(c *engine.Call) error {
 	if len(c.Args) > 2 {
 		return c.SubcommandError()
 	}
@@ -185,7 +183,7 @@ func functionRestore(c *engine.Call) error {
 	} else if err != nil {
 		return engine.Error("ERR given type is not a function")
 	}
-	if _, err := librariesOf(c).loadFor(c, sources, how); err != nil {
+	if _, err := h.libraries.loadFor(c, sources, how); err != nil {
 		return err
 	}
 	c.Changed()

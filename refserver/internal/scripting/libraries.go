@@ -31,7 +31,7 @@ type function struct {
 
 // libraries are a server's functions, and its snapshot.Libraries.
 type libraries struct {
-	host      *host
+	host      *Host
 	byName    map[string]*library
 	functions map[string]*function
 	bytes     int64

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/respgauge/respgauge/internal/resp"
-	"github.com/respgauge/respgauge/refserver/internal/acl"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 	"github.com/respgauge/respgauge/refserver/internal/lua"
 	"github.com/respgauge/respgauge/refserver/internal/number"
@@ -19,7 +18,7 @@ import (
 var logLevels = []slog.Level{slog.LevelDebug, slog.LevelDebug, slog.LevelInfo, slog.LevelWarn}
 
 // newRedisTable returns functions together with what even a loading library may use.
-func (h *host) newRedisTable(functions map[string]lua.Builtin) *lua.Table {
+func (h *Host) newRedisTable(functions map[string]lua.Builtin) *lua.Table {
 	functions["log"] = h.log
 	t := lua.NewLibrary(functions)
 	for level, name := range []string{"DEBUG", "VERBOSE", "NOTICE", "WARNING"} {
@@ -31,7 +30,7 @@ func (h *host) newRedisTable(functions map[string]lua.Builtin) *lua.Table {
 }
 
 // newRuntimeTable returns the redis table of a running script or function.
-func (h *host) newRuntimeTable() *lua.Table {
+func (h *Host) newRuntimeTable() *lua.Table {
 	t := h.newRedisTable(map[string]lua.Builtin{
 		"call":          func(c lua.Call) []lua.Value { return raiseIfError(c, h.command(c)) },
 		"pcall":         func(c lua.Call) []lua.Value { return c.Return(h.command(c)) },
@@ -69,7 +68,7 @@ func raiseIfError(c lua.Call, reply lua.Value) []lua.Value {
 }
 
 // requestOf returns a request that lasts until the next.
-func (h *host) requestOf(c lua.Call) ([][]byte, error) {
+func (h *Host) requestOf(c lua.Call) ([][]byte, error) {
 	if len(c.Args) == 0 {
 		return nil, engine.Error("ERR Please specify at least one argument for this redis lib call")
 	}
@@ -90,14 +89,14 @@ func (h *host) requestOf(c lua.Call) ([][]byte, error) {
 }
 
 // command is redis.pcall.
-func (h *host) command(c lua.Call) lua.Value {
+func (h *Host) command(c lua.Call) lua.Value {
 	const stepsPerCommand = 200
 	c.Spend(stepsPerCommand)
 	request, err := h.requestOf(c)
 	if err != nil {
 		return errorReply(err.Error())
 	}
-	command, err := h.server.Resolve(request)
+	command, err := h.server.Commands.Resolve(request)
 	if command == nil {
 		h.client.NoteFailure(request, err)
 		return errorReply("ERR Unknown Redis command called from script")
@@ -120,18 +119,18 @@ func (h *host) command(c lua.Call) lua.Value {
 	return reply.read()
 }
 
-func (h *host) checkACL(c lua.Call) []lua.Value {
+func (h *Host) checkACL(c lua.Call) []lua.Value {
 	request, err := h.requestOf(c)
 	if err != nil {
 		c.Raise(errorReply(err.Error()))
 	}
-	command, err := h.server.Resolve(request)
+	command, err := h.server.Commands.Resolve(request)
 	require(c, command != nil, "Invalid command passed to redis.acl_check_cmd()")
 	require(c, err == nil, "Wrong number of args for redis.acl_check_cmd()")
-	return c.Return(lua.Bool(acl.Allows(h.server, h.client.Caller, command, request)))
+	return c.Return(lua.Bool(h.server.Users.Allows(h.client.Caller, command, request)))
 }
 
-func (h *host) setReplication(c lua.Call) []lua.Value {
+func (h *Host) setReplication(c lua.Call) []lua.Value {
 	require(c, len(c.Args) == 1, "redis.set_repl() requires one argument.")
 	n, _ := lua.ToNumber(c.Arg(1))
 	require(c, n >= 0 && n <= float64(engine.Everyone), "Invalid replication flags. Use REPL_AOF, REPL_REPLICA, REPL_ALL or REPL_NONE.")
@@ -139,7 +138,7 @@ func (h *host) setReplication(c lua.Call) []lua.Value {
 	return nil
 }
 
-func (h *host) setProtocol(c lua.Call) []lua.Value {
+func (h *Host) setProtocol(c lua.Call) []lua.Value {
 	require(c, len(c.Args) == 1, "redis.setresp() requires one argument.")
 	version, _ := lua.ToNumber(c.Arg(1))
 	require(c, version == 2 || version == 3, "RESP version must be 2 or 3.")
@@ -147,7 +146,7 @@ func (h *host) setProtocol(c lua.Call) []lua.Value {
 	return nil
 }
 
-func (h *host) log(c lua.Call) []lua.Value {
+func (h *Host) log(c lua.Call) []lua.Value {
 	require(c, len(c.Args) >= 2, "redis.log() requires two arguments or more.")
 	level, isNumber := lua.ToNumber(c.Arg(1))
 	require(c, isNumber, "First argument must be a number (log level).")

@@ -65,7 +65,7 @@ func splitArguments(m *lua.Machine, count int64, words [][]byte) (keys, args lua
 }
 
 // execute runs a program and writes its reply.
-func (h *host) execute(c *engine.Call, p *program, m *lua.Machine, args ...lua.Value) error {
+func (h *Host) execute(c *engine.Call, p *program, m *lua.Machine, args ...lua.Value) error {
 	if h.running != nil { // It has called a module, which may call anything.
 		return engine.Error("ERR a script cannot run within another script")
 	}
@@ -137,11 +137,11 @@ func (p *program) admit(c *engine.Call, readOnlyCommand bool) error {
 	case readOnlyCommand:
 		return engine.Error("ERR Can not execute a script with write flag using *_ro command.")
 	}
-	return c.CheckAsWrite()
+	return c.AdmitAsWrite()
 }
 
 // checkProgress lets other clients in once a run has taken too long.
-func (h *host) checkProgress() error {
+func (h *Host) checkProgress() error {
 	r := h.running
 	if threshold := h.server.Config.BusyReplyThreshold; threshold == 0 || time.Since(r.started).Milliseconds() < threshold {
 		return nil
@@ -155,8 +155,8 @@ func (h *host) checkProgress() error {
 	return nil
 }
 
-func (k kind) kill(c *engine.Call) error {
-	switch r := part.Of(c.Server).running; {
+func (h *Host) kill(c *engine.Call, k kind) error {
+	switch r := h.running; {
 	case r == nil:
 		return engine.Error("NOTBUSY No scripts in execution right now.")
 	case r.wrote:
@@ -171,37 +171,22 @@ func (k kind) kill(c *engine.Call) error {
 	}
 }
 
-// admitCommand makes the dispatcher's checks for a command that a script calls.
-func (h *host) admitCommand(command *engine.Command, request [][]byte) error {
+// admitCommand checks a command that a script calls.
+func (h *Host) admitCommand(command *engine.Command, request [][]byte) error {
 	r := h.running
-	if command.Has("noscript") {
-		return engine.Error("ERR This Redis command is not allowed from script")
-	}
 	if r.call.Replayed() {
-		return nil
-	}
-	if h.server.Stale && !command.Has("stale") {
-		return engine.Error("ERR Can not execute the command on a stale replica")
-	}
-	if err := h.client.Check(engine.AccessStage, command, request); err != nil {
-		if reason, denied := strings.CutPrefix(err.Error(), "NOPERM "); denied {
-			return engine.Error("ERR ACL failure in script: " + reason)
-		}
+		_, err := h.client.Admit(command, request, engine.Scriptable)
 		return err
 	}
-	if r.readOnly && command.Propagates() {
-		return engine.Error("ERR Write commands are not allowed from read-only scripts.")
-	}
 	// After its first write, a script must be able to finish.
-	if !r.wrote && command.Writes() {
-		if err := h.client.Check(engine.StateStage, command, request); err != nil {
-			return err
-		}
-		if r.outOfMemory && command.GrowsMemory() {
-			return engine.ErrOutOfMemory
-		}
+	isFirstWrite := !r.wrote && command.Writes()
+	failed, err := h.client.Admit(command, request,
+		engine.Scriptable, engine.Fresh, engine.Permitted, engine.NoEffect.If(r.readOnly),
+		engine.Guarded.If(isFirstWrite), engine.NoGrowth.If(isFirstWrite && r.outOfMemory), engine.Routed)
+	if failed == engine.Permitted {
+		return engine.Error("ERR ACL failure in script: " + strings.TrimPrefix(err.Error(), "NOPERM "))
 	}
-	if err := h.client.Check(engine.RoutingStage, command, request); err != nil {
+	if err != nil {
 		return err
 	}
 	return r.keepToOneSlot(command, request)

@@ -9,8 +9,8 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/snapshot"
 )
 
-// host is one server's scripts and functions.
-type host struct {
+// Host is one server's scripts and functions.
+type Host struct {
 	server    *engine.Server
 	scripts   scriptCache
 	libraries libraries
@@ -22,14 +22,28 @@ type host struct {
 	running *run
 }
 
-var part = engine.NewPart(func(s *engine.Server) *host {
-	h := &host{server: s, client: s.NewLocalClient()}
+// New returns a host without scripts or functions.
+func New(s *engine.Server) *Host {
+	h := &Host{server: s, client: s.NewLocalClient()}
 	h.client.Set(engine.Script, true)
 	h.libraries.host = h
-	snapshot.Part.Of(s).Libraries = &h.libraries
-	s.Hooks.Memory = append(s.Hooks.Memory, func() int64 { return h.scripts.bytes + h.libraries.bytes })
-	s.Hooks.OnlyReads = append(s.Hooks.OnlyReads, h.declaresNoWrites)
-	s.AddInfo("Memory", func(info *engine.Info) {
+	return h
+}
+
+// Handlers returns the part's commands.
+func (h *Host) Handlers() engine.Handlers {
+	return engine.Merge(h.evalCommands(), h.functionCommands())
+}
+
+// Libraries returns the functions, for snapshots.
+func (h *Host) Libraries() snapshot.Libraries { return &h.libraries }
+
+// Memory implements engine.MemoryHolder.
+func (h *Host) Memory() int64 { return h.scripts.bytes + h.libraries.bytes }
+
+// Report implements engine.Reporter.
+func (h *Host) Report(info *engine.Info) {
+	if info.Section == "Memory" {
 		info.Int("used_memory_lua", h.scripts.bytes)
 		info.Int("used_memory_scripts_eval", h.scripts.bytes)
 		info.Count("number_of_cached_scripts", len(h.scripts.bySHA))
@@ -37,9 +51,11 @@ var part = engine.NewPart(func(s *engine.Server) *host {
 		info.Count("number_of_libraries", len(h.libraries.byName))
 		info.Int("used_memory_functions", h.libraries.bytes)
 		info.Int("used_memory_scripts", h.scripts.bytes+h.libraries.bytes)
-	})
-	return h
-})
+	}
+}
+
+// ResetStats has nothing to reset.
+func (*Host) ResetStats() {}
 
 // newSandbox returns a machine in which no script can leave anything for the next.
 func newSandbox(redis *lua.Table) *lua.Machine {

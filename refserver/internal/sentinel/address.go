@@ -25,7 +25,7 @@ type address struct {
 }
 
 // parseAddress looks no name up.
-func (s *sentinel) parseAddress(host, port string) (address, error) {
+func (s *Sentinel) parseAddress(host, port string) (address, error) {
 	number, err := strconv.ParseUint(port, 10, 16)
 	if err != nil || number == 0 {
 		return address{}, errBadPort
@@ -39,7 +39,7 @@ func (s *sentinel) parseAddress(host, port string) (address, error) {
 	return a, nil
 }
 
-func (s *sentinel) resolve(a address) address {
+func (s *Sentinel) resolve(a address) address {
 	if a.ip != "" {
 		return a
 	}
@@ -63,7 +63,7 @@ func (a address) is(other address) bool {
 
 // find returns the node at an address, if any. It looks a name up only if no
 // node goes by it.
-func (s *sentinel) find(a address, nodes ...*node) *node {
+func (s *Sentinel) find(a address, nodes ...*node) *node {
 	for range 2 {
 		for _, n := range nodes {
 			if n.addr.is(a) {
@@ -76,13 +76,13 @@ func (s *sentinel) find(a address, nodes ...*node) *node {
 }
 
 // shown returns the host that clients and other nodes are told.
-func (s *sentinel) shown(a address) string {
+func (s *Sentinel) shown(a address) string {
 	if s.settings.announceHostnames || a.ip == "" {
 		return a.host
 	}
 	return a.ip
 }
 
-func (s *sentinel) spell(a address) string {
+func (s *Sentinel) spell(a address) string {
 	return s.shown(a) + " " + a.port
 }

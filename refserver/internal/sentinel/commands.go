@@ -20,7 +20,7 @@ type subcommand struct {
 	help    string
 }
 
-func (s *sentinel) subcommands() map[string]subcommand {
+func (s *Sentinel) subcommands() map[string]subcommand {
 	return map[string]subcommand{
 		"ckquorum":                {3, s.onGroup(checkQuorum), "<name>: Say whether enough sentinels answer for a failover."},
 		"config":                  {-4, s.config, "GET <pattern> ... | SET <option> <value> ...: Read or change this sentinel's options."},
@@ -48,7 +48,13 @@ func (s *sentinel) subcommands() map[string]subcommand {
 	}
 }
 
-func (s *sentinel) addCommands() {
+// shared are the commands of a server that a sentinel has too.
+var shared = []string{
+	"acl", "auth", "client", "command", "hello", "info", "ping", "shutdown", "subscribe", "unsubscribe", "psubscribe", "punsubscribe",
+}
+
+// Commands returns the description of SENTINEL, and a sentinel's handlers: its own, and some of a server's.
+func (s *Sentinel) Commands(ofServer engine.Handlers) ([]*catalog.Command, engine.Handlers) {
 	admin := func(name string, arity int) *catalog.Command {
 		return &catalog.Command{
 			Name: name, Group: "sentinel", Arity: arity,
@@ -70,16 +76,16 @@ func (s *sentinel) addCommands() {
 	})
 	handlers["sentinel|help"] = engine.Help(help...)
 
-	s.server.KeepCommands("acl", "auth", "client", "command", "hello", "info", "ping", "shutdown",
-		"subscribe", "unsubscribe", "psubscribe", "punsubscribe")
-	known := catalog.For(catalog.Redis72)
-	for _, command := range []*catalog.Command{parent, known.Lookup("role"), known.Lookup("publish")} {
-		s.server.AddCommand(command, handlers)
+	for name, handler := range ofServer {
+		if command, _, _ := strings.Cut(name, "|"); slices.Contains(shared, command) {
+			handlers[name] = handler
+		}
 	}
+	return []*catalog.Command{parent}, handlers
 }
 
 // onGroup makes a handler of a subcommand whose first argument names a group.
-func (s *sentinel) onGroup(handle func(*engine.Call, *group) error) engine.Handler {
+func (s *Sentinel) onGroup(handle func(*engine.Call, *group) error) engine.Handler {
 	return func(c *engine.Call) error {
 		g := s.groups[string(c.Args[0])]
 		if g == nil {
@@ -89,7 +95,7 @@ func (s *sentinel) onGroup(handle func(*engine.Call, *group) error) engine.Handl
 	}
 }
 
-func (s *sentinel) saveAndConfirm(c *engine.Call) error {
+func (s *Sentinel) saveAndConfirm(c *engine.Call) error {
 	if s.save() != nil {
 		return engine.Error("ERR Failed to save config file. Check server logs.")
 	}
@@ -97,14 +103,14 @@ func (s *sentinel) saveAndConfirm(c *engine.Call) error {
 	return nil
 }
 
-func (s *sentinel) role(c *engine.Call) error {
+func (s *Sentinel) role(c *engine.Call) error {
 	c.Reply.Array(2)
 	c.Reply.Text("sentinel")
 	c.Reply.Texts(slices.Sorted(maps.Keys(s.groups))...)
 	return nil
 }
 
-func (s *sentinel) publish(c *engine.Call) error {
+func (s *Sentinel) publish(c *engine.Call) error {
 	if string(c.Args[0]) != helloChannel {
 		return engine.Error("ERR Only HELLO messages are accepted by Sentinel instances.")
 	}
@@ -113,7 +119,7 @@ func (s *sentinel) publish(c *engine.Call) error {
 	return nil
 }
 
-func (s *sentinel) primaryAddress(c *engine.Call) error {
+func (s *Sentinel) primaryAddress(c *engine.Call) error {
 	g := s.groups[string(c.Args[0])]
 	if g == nil {
 		c.Reply.NullArray()
@@ -124,7 +130,7 @@ func (s *sentinel) primaryAddress(c *engine.Call) error {
 	return nil
 }
 
-func (s *sentinel) answerPeer(c *engine.Call) error {
+func (s *Sentinel) answerPeer(c *engine.Call) error {
 	request := vote{leader: string(c.Args[3])}
 	if _, err := engine.Int(c.Args[1]); err != nil || !parseEpoch(string(c.Args[2]), &request.epoch) {
 		return engine.ErrNotInteger
@@ -145,7 +151,7 @@ func (s *sentinel) answerPeer(c *engine.Call) error {
 	return nil
 }
 
-func (s *sentinel) monitor(c *engine.Call) error {
+func (s *Sentinel) monitor(c *engine.Call) error {
 	name := string(c.Args[0])
 	quorum, isQuorum := resp.ParseInt(c.Args[3])
 	_, isPort := resp.ParseInt(c.Args[2])
@@ -176,7 +182,7 @@ func remove(c *engine.Call, g *group) error {
 	return g.s.saveAndConfirm(c)
 }
 
-func (s *sentinel) reset(c *engine.Call) error {
+func (s *Sentinel) reset(c *engine.Call) error {
 	count := 0
 	for _, g := range s.sortedGroups() {
 		if glob.Match(c.Args[0], g.name) {
@@ -219,7 +225,7 @@ func checkQuorum(c *engine.Call, g *group) error {
 	return nil
 }
 
-func (s *sentinel) simulateFailure(c *engine.Call) error {
+func (s *Sentinel) simulateFailure(c *engine.Call) error {
 	s.crashAfter = 0
 	for _, arg := range c.Args {
 		switch {

@@ -36,7 +36,7 @@ func setPolicy(c *engine.Call, g *group) error {
 }
 
 // changePolicy takes one option from args, and returns it as the event shows it.
-func (s *sentinel) changePolicy(p *policy, args *engine.Options) (string, error) {
+func (s *Sentinel) changePolicy(p *policy, args *engine.Options) (string, error) {
 	const invalid = "Invalid argument '%s' for SENTINEL SET '%s'"
 	if args.Valued("rename-command", 2) {
 		command, name := string(args.Next()), string(args.Next())
@@ -66,7 +66,7 @@ func (s *sentinel) changePolicy(p *policy, args *engine.Options) (string, error)
 	return o.name + " " + value, nil
 }
 
-func (s *sentinel) config(c *engine.Call) error {
+func (s *Sentinel) config(c *engine.Call) error {
 	switch {
 	case engine.Is(c.Args[0], "GET"):
 		s.configGet(c)
@@ -78,7 +78,7 @@ func (s *sentinel) config(c *engine.Call) error {
 		"SET <param> <value> [<param> <value> ...] are supported.")
 }
 
-func (s *sentinel) configGet(c *engine.Call) {
+func (s *Sentinel) configGet(c *engine.Call) {
 	level := s.server.Config.LogLevel
 	var matching fields
 	for _, o := range append(s.settings.options(), text("loglevel", &level)) {
@@ -89,7 +89,7 @@ func (s *sentinel) configGet(c *engine.Call) {
 	matching.reply(c.Reply)
 }
 
-func (s *sentinel) configSet(c *engine.Call) error {
+func (s *Sentinel) configSet(c *engine.Call) error {
 	const invalid = "Invalid value '%s' to SENTINEL CONFIG SET '%s'"
 	next, level := s.settings, s.server.Config.LogLevel
 	known, seen := append(next.options(), text("loglevel", &level)), map[string]bool{}
@@ -121,7 +121,7 @@ func (s *sentinel) configSet(c *engine.Call) error {
 	return s.saveAndConfirm(c)
 }
 
-func (s *sentinel) debug(c *engine.Call) error {
+func (s *Sentinel) debug(c *engine.Call) error {
 	timers := s.periods.options()
 	if len(c.Args) == 0 {
 		var all fields

@@ -53,7 +53,7 @@ func describePrimary(c *engine.Call, g *group) error {
 	return nil
 }
 
-func (s *sentinel) describePrimaries(c *engine.Call) error {
+func (s *Sentinel) describePrimaries(c *engine.Call) error {
 	describeAll(c, s.primaries())
 	return nil
 }
@@ -158,7 +158,7 @@ func (r report) describe(f *fields) {
 	f.add("replica-announced", spelled(r.announced, "1", "0"))
 }
 
-func (s *sentinel) infoCache(c *engine.Call) error {
+func (s *Sentinel) infoCache(c *engine.Call) error {
 	groups := slices.DeleteFunc(s.sortedGroups(), func(g *group) bool {
 		return !slices.ContainsFunc(c.Args, func(name []byte) bool { return string(name) == g.name })
 	})
@@ -174,7 +174,7 @@ func (s *sentinel) infoCache(c *engine.Call) error {
 	return nil
 }
 
-func (s *sentinel) pendingScripts(c *engine.Call) error {
+func (s *Sentinel) pendingScripts(c *engine.Call) error {
 	c.Reply.Array(len(s.scripts.queue))
 	for _, j := range s.scripts.queue {
 		state, clock, milliseconds := "running", "run-time", age(j.at)
@@ -191,7 +191,11 @@ func (s *sentinel) pendingScripts(c *engine.Call) error {
 	return nil
 }
 
-func (s *sentinel) info(i *engine.Info) {
+// Report implements engine.Reporter.
+func (s *Sentinel) Report(i *engine.Info) {
+	if i.Section != "Sentinel" {
+		return
+	}
 	tiltSeconds := int64(-1)
 	if s.tilted() {
 		tiltSeconds = int64(time.Since(s.tiltedAt).Seconds())

@@ -2,7 +2,6 @@ package sentinel
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"strconv"
 	"time"
 
@@ -40,7 +39,7 @@ func parseEpoch(text string, into *int64) (valid bool) {
 	return valid && epoch >= 0 && epoch < maxEpoch
 }
 
-func (s *sentinel) raiseEpoch(epoch int64) {
+func (s *Sentinel) raiseEpoch(epoch int64) {
 	if epoch > s.epoch {
 		s.epoch, s.unsaved = epoch, true
 		s.emit("+new-epoch", strconv.FormatInt(epoch, 10))
@@ -62,7 +61,7 @@ func (g *group) castVote(request vote) error {
 		return err
 	}
 	// The winner gets time to finish. Chance parts the candidates of a split vote.
-	g.quietUntil = time.Now().Add(2*g.failoverTimeout + rand.N(s.periods.ask))
+	g.quietUntil = time.Now().Add(2*g.failoverTimeout + s.jitter(s.periods.ask))
 	g.alert("+vote-for-leader", fmt.Sprintf("%s %d", request.leader, request.epoch))
 	return nil
 }

@@ -30,7 +30,7 @@ var errBadEpoch = errors.New("an epoch is a whole number from 0")
 
 // load takes the arguments of each `sentinel` line of the configuration, in any
 // order. An error quotes no value, lest it be a password.
-func (s *sentinel) load(lines [][]string) error {
+func (s *Sentinel) load(lines [][]string) error {
 	lines = withoutOutdatedMonitors(lines)
 	slices.SortStableFunc(lines, func(a, b []string) int { return s.rank(a[0]) - s.rank(b[0]) })
 	for _, line := range lines {
@@ -45,7 +45,7 @@ func (s *sentinel) load(lines [][]string) error {
 }
 
 // rank puts first the lines that others depend on.
-func (s *sentinel) rank(keyword string) int {
+func (s *Sentinel) rank(keyword string) int {
 	if _, global := s.settings.fileOptions().find(keyword); global || strings.EqualFold(keyword, "myid") {
 		return 0
 	}
@@ -78,7 +78,7 @@ func withoutOutdatedMonitors(lines [][]string) [][]string {
 	return kept
 }
 
-func (s *sentinel) loadLine(keyword string, args []string) error {
+func (s *Sentinel) loadLine(keyword string, args []string) error {
 	global, isGlobal := s.settings.fileOptions().find(keyword)
 	form := forms[keyword]
 	if _, ofGroup := new(policy).options().find(keyword); ofGroup {
@@ -117,7 +117,7 @@ func loadEpoch(text string, into *int64) error {
 	return nil
 }
 
-func (s *sentinel) loadAddress(host, port string) (address, error) {
+func (s *Sentinel) loadAddress(host, port string) (address, error) {
 	a, err := s.parseAddress(host, port)
 	switch {
 	case errors.Is(err, errBadHost):
@@ -128,7 +128,7 @@ func (s *sentinel) loadAddress(host, port string) (address, error) {
 	return s.resolve(a), nil
 }
 
-func (s *sentinel) loadMonitor(name, host, port, quorum string) error {
+func (s *Sentinel) loadMonitor(name, host, port, quorum string) error {
 	if s.groups[name] != nil {
 		return fmt.Errorf("%s is monitored twice", resp.Word(name))
 	}
@@ -175,7 +175,7 @@ func isScript(option string) bool {
 }
 
 // checkScript refuses, for an option that names a program, one that cannot be run.
-func (s *sentinel) checkScript(option, program string) error {
+func (s *Sentinel) checkScript(option, program string) error {
 	if !isScript(option) || program == "" {
 		return nil
 	}
@@ -184,7 +184,7 @@ func (s *sentinel) checkScript(option, program string) error {
 }
 
 // lines is the inverse of load, in the form that Redis's sentinel reads too.
-func (s *sentinel) lines() [][]string {
+func (s *Sentinel) lines() [][]string {
 	lines := [][]string{{"myid", s.id}, {"current-epoch", strconv.FormatInt(s.epoch, 10)}}
 	lines = append(lines, changed(s.settings.fileOptions(), new(settings).fileOptions())...)
 	for _, g := range s.sortedGroups() {

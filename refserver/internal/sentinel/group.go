@@ -12,7 +12,7 @@ const maxNodes = 1024
 
 // group is a primary, its replicas, and the other sentinels that watch them.
 type group struct {
-	s    *sentinel
+	s    *Sentinel
 	name string
 	policy
 
@@ -29,7 +29,7 @@ type group struct {
 	quietUntil time.Time
 }
 
-func (s *sentinel) addGroup(name string, primary address, quorum int64) *group {
+func (s *Sentinel) addGroup(name string, primary address, quorum int64) *group {
 	g := &group{s: s, name: name, policy: policy{
 		quorum:          quorum,
 		downAfter:       s.periods.defaultDownAfter,

@@ -47,7 +47,7 @@ func (g *group) hello(localIP string) hello {
 	s, primary := g.s, g.leading().addr
 	return hello{
 		host:        cmp.Or(s.settings.announceIP, localIP),
-		port:        strconv.FormatInt(cmp.Or(s.settings.announcePort, s.server.OwnPort()), 10),
+		port:        strconv.FormatInt(cmp.Or(s.settings.announcePort, s.server.Network.OwnPort()), 10),
 		id:          s.id,
 		epoch:       s.epoch,
 		group:       g.name,
@@ -58,7 +58,7 @@ func (g *group) hello(localIP string) hello {
 }
 
 // hear takes in a hello. One that is malformed, or about another group, is ignored.
-func (s *sentinel) hear(text string) {
+func (s *Sentinel) hear(text string) {
 	h, valid := parseHello(text)
 	g := s.groups[h.group]
 	if !valid || g == nil || h.id == s.id {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/transport"
 )
 
 const (
@@ -169,7 +170,7 @@ func (n *node) greeting(purpose string) [][]string {
 			user, password = "", s.server.Config.RequirePass
 		}
 	}
-	commands := append(engine.LoginCommands(user, password), []string{"CLIENT", "SETNAME", "sentinel-" + s.id[:8] + "-" + purpose})
+	commands := append(transport.LoginCommands(user, password), []string{"CLIENT", "SETNAME", "sentinel-" + s.id[:8] + "-" + purpose})
 	for i, words := range commands {
 		commands[i] = n.command(words...)
 	}

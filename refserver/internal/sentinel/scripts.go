@@ -36,7 +36,7 @@ func (g *group) tellClients(as string, next *node) {
 }
 
 // schedule queues a run of a program, if there is one. A full queue loses its oldest.
-func (s *sentinel) schedule(program string, args ...string) {
+func (s *Sentinel) schedule(program string, args ...string) {
 	if program == "" {
 		return
 	}
@@ -48,7 +48,7 @@ func (s *sentinel) schedule(program string, args ...string) {
 	s.scripts.queue = append(queue, &job{argv: append([]string{s.server.Config.Path(program)}, args...)})
 }
 
-func (s *sentinel) runScripts() {
+func (s *Sentinel) runScripts() {
 	for _, j := range slices.Clone(s.scripts.queue) {
 		if j.pid == 0 && s.scripts.running < maxRunningScripts && time.Now().After(j.at) {
 			s.run(j)
@@ -56,7 +56,7 @@ func (s *sentinel) runScripts() {
 	}
 }
 
-func (s *sentinel) run(j *job) {
+func (s *Sentinel) run(j *job) {
 	ctx, cancel := context.WithTimeout(s.server.Context(), s.periods.scriptRuntime)
 	cmd := exec.CommandContext(ctx, j.argv[0], j.argv[1:]...)
 	cmd.Dir = s.server.Config.Dir
@@ -82,7 +82,7 @@ func (s *sentinel) run(j *job) {
 }
 
 // conclude tries a job again, ever later, if it exited with 1 or by a signal.
-func (s *sentinel) conclude(j *job, exitCode int) {
+func (s *Sentinel) conclude(j *job, exitCode int) {
 	const bySignal = -1
 	j.pid = 0
 	s.scripts.running--
@@ -96,6 +96,6 @@ func (s *sentinel) conclude(j *job, exitCode int) {
 	s.dequeue(j)
 }
 
-func (s *sentinel) dequeue(done *job) {
+func (s *Sentinel) dequeue(done *job) {
 	s.scripts.queue = slices.DeleteFunc(s.scripts.queue, func(j *job) bool { return j == done })
 }

@@ -10,12 +10,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math/rand/v2"
 	"slices"
 	"time"
 
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 	"github.com/respgauge/respgauge/refserver/internal/pubsub"
+	"github.com/respgauge/respgauge/refserver/internal/transport"
 )
 
 // Port is a sentinel's default port.
@@ -23,9 +23,12 @@ const Port = "26379"
 
 const stepPeriod = 100 * time.Millisecond
 
-type sentinel struct {
+// Sentinel is a server's view of the groups that it watches.
+type Sentinel struct {
+	engine.Idle
+	hub    *pubsub.Hub
 	server *engine.Server
-	dial   engine.Dial
+	dial   transport.Dial
 	id     string
 	// epoch is the highest election number heard of, in any group.
 	epoch  int64
@@ -43,34 +46,39 @@ type sentinel struct {
 	tiltedAt time.Time
 }
 
-// Attach makes a server that has not started into a sentinel.
-func Attach(server *engine.Server) error {
+// New returns the sentinel that a server's configuration describes.
+func New(server *engine.Server, hub *pubsub.Hub) (*Sentinel, error) {
 	cfg := server.Config
 	if cfg.File == "" {
-		return errors.New("a sentinel needs a configuration file, in which it saves its state")
+		return nil, errors.New("a sentinel needs a configuration file, in which it saves its state")
 	}
 	if cfg.ClusterEnabled || cfg.AppendOnly || len(cfg.ReplicaOf) > 0 {
-		return errors.New("a sentinel holds no data: remove cluster-enabled, appendonly and replicaof")
+		return nil, errors.New("a sentinel holds no data: remove cluster-enabled, appendonly and replicaof")
 	}
-	s := &sentinel{server: server, id: engine.NewID(), groups: map[string]*group{}, periods: defaultPeriods}
+	s := &Sentinel{server: server, hub: hub, id: server.NewID(), groups: map[string]*group{}, periods: defaultPeriods}
 	if err := s.load(cfg.Sentinel); err != nil {
-		return err
+		return nil, err
 	}
 	var err error
-	if s.dial, err = server.Dialer(cfg.TLSReplication); err != nil {
-		return err
+	if s.dial, err = server.Network.Dialer(cfg.TLSReplication); err != nil {
+		return nil, err
 	}
-	server.Mode = engine.Sentinel
-	server.Load = func() error { return nil }
-	server.Hooks.Stopping = nil
-	server.Hooks.Started = append(server.Hooks.Started, s.start)
-	server.KeepInfo("Server", "Clients", "Stats", "CPU")
-	server.AddInfo("Sentinel", s.info)
-	s.addCommands()
-	return nil
+	return s, nil
 }
 
-func (s *sentinel) start() error {
+// Sections are the titles in a sentinel's INFO.
+var Sections = []string{"Server", "Clients", "Stats", "CPU", "Sentinel"}
+
+// ResetStats has nothing to reset.
+func (*Sentinel) ResetStats() {}
+
+// jitter returns a random time below a limit.
+func (s *Sentinel) jitter(limit time.Duration) time.Duration {
+	return time.Duration(s.server.NewRand().Int64N(int64(limit)))
+}
+
+// Start begins to watch.
+func (s *Sentinel) Start() error {
 	if err := s.save(); err != nil {
 		return err
 	}
@@ -79,16 +87,17 @@ func (s *sentinel) start() error {
 		g.announceMonitoring()
 	}
 	s.lastStep = time.Now()
+	random := s.server.NewRand()
 	s.server.Go(func() {
 		// Uneven steps keep sentinels from standing for election in unison.
-		for engine.Sleep(s.server.Context(), stepPeriod/2+rand.N(stepPeriod/2)) {
+		for engine.Sleep(s.server.Context(), stepPeriod/2+time.Duration(random.Int64N(int64(stepPeriod/2)))) {
 			s.server.Do(s.step)
 		}
 	})
 	return nil
 }
 
-func (s *sentinel) step() {
+func (s *Sentinel) step() {
 	s.checkTilt()
 	for _, g := range s.groups {
 		for _, n := range g.nodes() {
@@ -106,7 +115,7 @@ func (s *sentinel) step() {
 
 // checkTilt notices that the process was stalled, after which every node would
 // seem to have been silent.
-func (s *sentinel) checkTilt() {
+func (s *Sentinel) checkTilt() {
 	switch {
 	case time.Since(s.lastStep) > s.periods.tiltTrigger:
 		s.tiltedAt = time.Now()
@@ -118,12 +127,12 @@ func (s *sentinel) checkTilt() {
 	s.lastStep = time.Now()
 }
 
-func (s *sentinel) tilted() bool {
+func (s *Sentinel) tilted() bool {
 	return !s.tiltedAt.IsZero()
 }
 
 // save returns once the state is on the disk.
-func (s *sentinel) save() error {
+func (s *Sentinel) save() error {
 	s.server.Config.SetLines("sentinel", s.lines())
 	err := s.server.Config.Rewrite()
 	if err != nil && !s.saveFailed {
@@ -137,12 +146,12 @@ func (s *sentinel) save() error {
 }
 
 // emit logs an event, and publishes it on the channel of its name.
-func (s *sentinel) emit(event, detail string) {
+func (s *Sentinel) emit(event, detail string) {
 	s.server.Log.Info(event + " " + detail)
-	pubsub.Part.Of(s.server).Deliver(pubsub.Channel, event, []byte(detail))
+	s.hub.Deliver(pubsub.Channel, event, []byte(detail))
 }
 
-func (s *sentinel) sortedGroups() []*group {
+func (s *Sentinel) sortedGroups() []*group {
 	var groups []*group
 	for _, name := range slices.Sorted(maps.Keys(s.groups)) {
 		groups = append(groups, s.groups[name])
@@ -150,7 +159,7 @@ func (s *sentinel) sortedGroups() []*group {
 	return groups
 }
 
-func (s *sentinel) primaries() []*node {
+func (s *Sentinel) primaries() []*node {
 	var primaries []*node
 	for _, g := range s.sortedGroups() {
 		primaries = append(primaries, g.primary)

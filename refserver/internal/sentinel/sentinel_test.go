@@ -1,7 +1,6 @@
 package sentinel
 
 import (
-	"log/slog"
 	"reflect"
 	"strings"
 	"testing"
@@ -27,7 +26,7 @@ func TestBestReplica(t *testing.T) {
 		"never had the data":            {func(n *node) { n.report = report{priority: 1, offset: 1, linkDownFor: -time.Second} }, false},
 		"restarted on its snapshot":     {func(n *node) { n.report.linkDownFor = -time.Second }, true},
 	} {
-		s := &sentinel{groups: map[string]*group{}, periods: defaultPeriods}
+		s := &Sentinel{groups: map[string]*group{}, periods: defaultPeriods}
 		s.periods.ping = time.Minute
 		g := s.addGroup("main", address{}, 1)
 		for _, id := range []string{"a", "b"} {
@@ -65,12 +64,9 @@ func FuzzReport(f *testing.F) {
 // Whatever is accepted is saved in a form that is read back the same.
 func FuzzFile(f *testing.F) {
 	f.Add("monitor m ::1 1 2\nknown-slave m 127.0.0.1 2\nknown-sentinel m 127.0.0.1 3 id\nrename-command m config c\nleader-epoch m 4\nannounce-port 5")
-	server, err := engine.New(config.New(), slog.New(slog.DiscardHandler))
-	if err != nil {
-		f.Fatal(err)
-	}
+	server := engine.New(engine.Environment{Config: config.New()})
 	reload := func(lines [][]string) ([][]string, error) {
-		s := &sentinel{server: server, id: strings.Repeat("0", engine.IDLength), groups: map[string]*group{}, periods: defaultPeriods}
+		s := &Sentinel{server: server, id: strings.Repeat("0", engine.IDLength), groups: map[string]*group{}, periods: defaultPeriods}
 		if err := s.load(lines); err != nil {
 			return nil, err
 		}

@@ -2,7 +2,10 @@ package snapshot
 
 import "github.com/respgauge/respgauge/refserver/internal/engine"
 
-var snapshotCommands = engine.Handlers{"save": save, "bgsave": bgsave, "lastsave": lastsave, "debug|reload": debugReload}
+// Handlers returns the part's commands.
+func (s *Saver) Handlers() engine.Handlers {
+	return engine.Handlers{"save": s.save, "bgsave": s.bgsave, "lastsave": s.lastsave, "debug|reload": s.debugReload}
+}
 
 const (
 	errSaving    = engine.Error("ERR Background save already in progress")
@@ -10,8 +13,7 @@ const (
 		" Use BGSAVE SCHEDULE in order to schedule a BGSAVE whenever possible.")
 )
 
-func save(c *engine.Call) error {
-	s := Part.Of(c.Server)
+func (s *Saver) save(c *engine.Call) error {
 	if s.running != nil {
 		return errSaving
 	}
@@ -22,16 +24,15 @@ func save(c *engine.Call) error {
 	return nil
 }
 
-func bgsave(c *engine.Call) error {
-	s := Part.Of(c.Server)
+func (s *Saver) bgsave(c *engine.Call) error {
 	switch {
 	case len(c.Args) > 1 || len(c.Args) == 1 && !engine.Is(c.Args[0], "SCHEDULE"):
 		return engine.ErrSyntax
 	case s.running != nil:
 		return errSaving
-	case s.Rewriting() && len(c.Args) == 0 && c.CanBlock():
+	case s.Rewriter.Rewriting() && len(c.Args) == 0 && c.CanBlock():
 		return errRewriting
-	case s.Rewriting(), !c.CanBlock(): // A snapshot must not hold half a transaction.
+	case s.Rewriter.Rewriting(), !c.CanBlock(): // A snapshot must not hold half a transaction.
 		s.scheduled = true
 		c.Reply.Status("Background saving scheduled")
 		return nil
@@ -41,13 +42,12 @@ func bgsave(c *engine.Call) error {
 	return nil
 }
 
-func lastsave(c *engine.Call) error {
-	c.Reply.Int(Part.Of(c.Server).savedAt.Unix())
+func (s *Saver) lastsave(c *engine.Call) error {
+	c.Reply.Int(s.savedAt.Unix())
 	return nil
 }
 
-func debugReload(c *engine.Call) error {
-	s := Part.Of(c.Server)
+func (s *Saver) debugReload(c *engine.Call) error {
 	l, saveFirst, flush := loader{saver: s, dropExpired: !c.Server.Replica}, true, true
 	for options := engine.Options(c.Args); options.More(); {
 		switch {
@@ -68,7 +68,7 @@ func debugReload(c *engine.Call) error {
 	}
 	err := c.Server.WhileLoading(func() error {
 		if flush {
-			Clear(c.Server)
+			s.Clear()
 		}
 		return l.loadFile(s.path())
 	})
@@ -78,9 +78,4 @@ func debugReload(c *engine.Call) error {
 	}
 	c.Reply.OK()
 	return nil
-}
-
-// Handlers returns the commands that the package serves.
-func Handlers() engine.Handlers {
-	return engine.Merge(snapshotCommands)
 }

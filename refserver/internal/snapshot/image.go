@@ -40,41 +40,35 @@ type Image struct {
 
 // Take returns an image for Write. It copies no key but those of modules, so it
 // is quick. Release the image when done.
-func Take(s *engine.Server) *Image {
-	return Part.Of(s).take()
+func (s *Saver) Take() *Image {
+	return s.takeWith(saveModules(s.server))
 }
 
 // TakeCommands returns an image for WriteCommands, unless a module cannot spell its values so.
-func TakeCommands(s *engine.Server) (*Image, error) {
-	modules, err := rewriteModules(s)
+func (s *Saver) TakeCommands() (*Image, error) {
+	modules, err := rewriteModules(s.server)
 	if err != nil {
 		return nil, err
 	}
-	return Part.Of(s).takeWith(modules), nil
-}
-
-func (s *Saver) take() *Image {
-	return s.takeWith(saveModules(s.server))
+	return s.takeWith(modules), nil
 }
 
 func (s *Saver) takeWith(modules moduleData) *Image {
 	server := s.server
 	image := &Image{
 		Keys:    server.Keys.Snapshot(),
+		Sources: s.libraries.Sources(),
 		modules: modules,
 		options: rdb.EncoderOptions{
 			NoCompression: !server.Config.RDBCompression,
 			NoChecksum:    !server.Config.RDBChecksum,
 		},
-		taken:    server.Now(),
+		taken:    server.Time.Data(),
 		memory:   server.UsedMemory(),
 		keyDelay: time.Duration(server.Config.RDBKeySaveDelay) * time.Microsecond,
 	}
 	if s.History != nil && !server.MidChange() {
 		image.Position = s.History.Position()
-	}
-	if s.Libraries != nil {
-		image.Sources = s.Libraries.Sources()
 	}
 	return image
 }

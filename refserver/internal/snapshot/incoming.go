@@ -25,8 +25,8 @@ type Incoming struct {
 }
 
 // Expect makes room for a snapshot. Discard it when done.
-func Expect(server *engine.Server) (*Incoming, error) {
-	s, config := Part.Of(server), server.Config
+func (s *Saver) Expect() (*Incoming, error) {
+	server, config := s.server, s.server.Config
 	file, err := pendingFile(s.path())
 	wantsNoFile := config.RDBDelSyncFiles || config.ReplDisklessLoad != "disabled"
 	return &Incoming{s, file, len(server.Keys.DBs()), server.Modules.TypeNames(), len(s.server.Config.Save) > 0 || !wantsNoFile}, err
@@ -54,17 +54,17 @@ func (in *Incoming) Load() (db int, err error) {
 	s.abandon()
 	s.server.Keys.Flush() // Before loading begins, so that clients' caches hear of it.
 	err = s.server.WhileLoading(func() error {
-		Clear(s.server)
+		s.Clear()
 		if err == nil {
 			err = l.load(decoder)
 		}
 		if err != nil {
-			Clear(s.server)
+			s.Clear()
 		}
 		return err
 	})
 	if err == nil && in.stays {
-		s.finish(s.server.Changes, s.install(context.Background(), in.file))
+		s.finish(s.server.Writes.Count, s.install(context.Background(), in.file))
 	}
 	return max(l.position.DB, 0), err
 }

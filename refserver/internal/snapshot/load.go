@@ -16,18 +16,16 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/rdbvalue"
 )
 
-// Load adds an RDB stream's data to a server, within WhileLoading. It keeps the
+// LoadFrom adds an RDB stream's data to a server, within WhileLoading. It keeps the
 // keys that have expired, because a log that continues the stream may revive them.
-func Load(s *engine.Server, in *rdb.Decoder) error {
-	return (&loader{saver: Part.Of(s)}).load(in)
+func (s *Saver) LoadFrom(in *rdb.Decoder) error {
+	return (&loader{saver: s}).load(in)
 }
 
 // Clear removes all that a snapshot holds, within WhileLoading.
-func Clear(s *engine.Server) {
-	s.Keys.Flush()
-	if libraries := Part.Of(s).Libraries; libraries != nil {
-		libraries.Flush()
-	}
+func (s *Saver) Clear() {
+	s.server.Keys.Flush()
+	s.libraries.Flush()
 }
 
 type loader struct {
@@ -40,8 +38,8 @@ type loader struct {
 	expired  []Key // only if there is a position
 }
 
-// loadAtStart reads the RDB file, if there is one.
-func (s *Saver) loadAtStart() error {
+// Load reads the RDB file at the start, if there is one.
+func (s *Saver) Load() error {
 	l := loader{saver: s, dropExpired: !s.server.Replica}
 	err := l.loadFile(s.path())
 	if errors.Is(err, fs.ErrNotExist) {
@@ -108,10 +106,7 @@ func (l *loader) apply(record *rdb.Record) error {
 	case rdb.KindAux:
 		l.position.read(record)
 	case rdb.KindFunction:
-		if l.saver.Libraries == nil {
-			return errors.New("it holds a function library, which this server cannot load")
-		}
-		return l.saver.Libraries.Load(record.Text)
+		return l.saver.libraries.Load(record.Text)
 	}
 	return unloadable(record, l.saver.server.Modules)
 }

@@ -21,19 +21,15 @@ const errCannotSave = engine.Error("MISCONF Redis is configured to save RDB snap
 	" report errors during writes if RDB snapshotting fails (stop-writes-on-bgsave-error option)." +
 	" Please check the Redis logs for details about the RDB error.")
 
-// Part is each server's Saver.
-var Part = engine.NewPart(newSaver)
-
 // Saver keeps a server's RDB file.
 type Saver struct {
-	// Libraries is set by the part that owns functions.
-	Libraries Libraries
-	// History is set by the part that owns replication.
-	History History
-	// Rewriting is set by the part that owns the append-only file.
-	Rewriting func() bool
+	engine.Idle
+	// History and Rewriter, which need the Saver themselves, are set once they are made.
+	History  History
+	Rewriter interface{ Rewriting() bool }
 
 	server    *engine.Server
+	libraries Libraries
 	running   *backgroundSave
 	scheduled bool
 	replacing sync.Mutex // orders the renaming of files, and needs no other lock
@@ -52,25 +48,20 @@ type backgroundSave struct {
 	cancel  context.CancelFunc
 }
 
-func newSaver(server *engine.Server) *Saver {
-	s := &Saver{server: server, savedAt: server.Now(), lastSeconds: -1, Rewriting: func() bool { return false }}
-	server.Load = s.loadAtStart
-	server.AddInfo("Persistence", s.info)
-
-	hooks := &server.Hooks
-	hooks.Gates[engine.StateStage] = append(hooks.Gates[engine.StateStage], s.refuseWrites)
-	hooks.Tick = append(hooks.Tick, s.saveIfDue)
-	hooks.Stopping = append(hooks.Stopping, s.saveAtShutdown)
-	hooks.ResetStats = append(hooks.ResetStats, func() { s.saves = 0 })
-	return s
+// NewSaver returns the Saver of a server and its function libraries.
+func NewSaver(server *engine.Server, libraries Libraries) *Saver {
+	return &Saver{server: server, libraries: libraries, savedAt: server.Time.Data(), lastSeconds: -1}
 }
+
+// ResetStats implements engine.Reporter.
+func (s *Saver) ResetStats() { s.saves = 0 }
 
 func (s *Saver) path() string {
-	return s.server.Path(s.server.Config.DBFileName)
+	return s.server.Config.Path(s.server.Config.DBFileName)
 }
 
-// refuseWrites also refuses PING, so that monitoring notices.
-func (s *Saver) refuseWrites(c *engine.Call) error {
+// Admit refuses writes while saves fail, and also PING, so that monitoring notices.
+func (s *Saver) Admit(c *engine.Call) error {
 	if s.failing && len(s.server.Config.Save) > 0 && (c.Writes() || c.Command.Name == "ping") &&
 		s.server.Config.StopWritesOnBgsaveError {
 		return errCannotSave
@@ -78,20 +69,22 @@ func (s *Saver) refuseWrites(c *engine.Call) error {
 	return nil
 }
 
-func (s *Saver) saveIfDue() {
-	now := s.server.Now()
+// Tick starts a save if one is due.
+func (s *Saver) Tick() {
+	now := s.server.Time.Data()
 	if s.running != nil || s.failing && now.Sub(s.triedAt) < retryAfter {
 		return
 	}
 	due := func(p config.SavePoint) bool {
-		return s.server.Changes-s.savedChanges >= p.Changes && now.Unix()-s.savedAt.Unix() > p.Seconds
+		return s.server.Writes.Count-s.savedChanges >= p.Changes && now.Unix()-s.savedAt.Unix() > p.Seconds
 	}
-	if s.scheduled && !s.Rewriting() || slices.ContainsFunc(s.server.Config.Save, due) {
+	if s.scheduled && !s.Rewriter.Rewriting() || slices.ContainsFunc(s.server.Config.Save, due) {
 		s.saveInBackground()
 	}
 }
 
-func (s *Saver) saveAtShutdown(how engine.Shutdown) error {
+// Stop makes the last save.
+func (s *Saver) Stop(how engine.Shutdown) error {
 	if how.NoSave || !how.Save && len(s.server.Config.Save) == 0 {
 		return nil
 	}
@@ -118,19 +111,19 @@ func (s *Saver) abandon() {
 func (s *Saver) saveNow() error {
 	s.abandon()
 	s.saves++
-	image := s.take()
+	image := s.Take()
 	defer image.Release()
 	err := s.writeFile(context.Background(), s.path(), image)
-	s.finish(s.server.Changes, err)
+	s.finish(s.server.Writes.Count, err)
 	return err
 }
 
 func (s *Saver) saveInBackground() {
 	ctx, cancel := context.WithCancel(s.server.Context())
-	save := &backgroundSave{started: s.server.Now(), cancel: cancel}
+	save := &backgroundSave{started: s.server.Time.Data(), cancel: cancel}
 	s.running, s.scheduled, s.triedAt = save, false, save.started
 	s.saves++
-	image, path, changes := s.take(), s.path(), s.server.Changes
+	image, path, changes := s.Take(), s.path(), s.server.Writes.Count
 	s.server.Go(func() {
 		defer cancel()
 		err := s.writeFile(ctx, path, image)
@@ -138,7 +131,7 @@ func (s *Saver) saveInBackground() {
 		s.server.Do(func() {
 			if ctx.Err() == nil {
 				s.running, s.failing = nil, err != nil
-				s.lastSeconds = int64(s.server.Now().Sub(save.started).Seconds())
+				s.lastSeconds = int64(s.server.Time.Data().Sub(save.started).Seconds())
 				s.finish(changes, err)
 			}
 		})
@@ -150,7 +143,7 @@ func (s *Saver) finish(changes int64, err error) {
 		s.server.Log.Error("cannot save the snapshot", "cause", err)
 		return
 	}
-	s.savedAt, s.savedChanges, s.failing = s.server.Now(), changes, false
+	s.savedAt, s.savedChanges, s.failing = s.server.Time.Data(), changes, false
 	s.server.Log.Info("saved the snapshot")
 }
 
@@ -188,17 +181,21 @@ func (s *Saver) install(ctx context.Context, file *renameio.PendingFile) error {
 	return disk.Real{}.SyncDir(filepath.Dir(file.Name()))
 }
 
-func (s *Saver) info(i *engine.Info) {
+// Report implements engine.Reporter.
+func (s *Saver) Report(i *engine.Info) {
+	if i.Section != "Persistence" {
+		return
+	}
 	status, currentSeconds := "ok", int64(-1)
 	if s.failing {
 		status = "err"
 	}
 	if s.running != nil {
-		currentSeconds = int64(s.server.Now().Sub(s.running.started).Seconds())
+		currentSeconds = int64(s.server.Time.Data().Sub(s.running.started).Seconds())
 	}
 	i.Flag("loading", s.server.Loading())
 	i.Flag("async_loading", false)
-	i.Int("rdb_changes_since_last_save", s.server.Changes-s.savedChanges)
+	i.Int("rdb_changes_since_last_save", s.server.Writes.Count-s.savedChanges)
 	i.Flag("rdb_bgsave_in_progress", s.running != nil)
 	i.Int("rdb_last_save_time", s.savedAt.Unix())
 	i.Text("rdb_last_bgsave_status", status)

@@ -7,24 +7,26 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
-var trackingCommands = engine.Handlers{
-	"client|tracking": clientTracking,
-	"client|caching":  clientCaching,
-	"client|getredir": func(c *engine.Call) error {
-		c.Reply.Int(redirection(c.Client))
-		return nil
-	},
-	"client|trackinginfo": clientTrackingInfo,
+// Handlers returns the part's commands.
+func (t *Tracker) Handlers() engine.Handlers {
+	return engine.Handlers{
+		"client|tracking": t.clientTracking,
+		"client|caching":  t.clientCaching,
+		"client|getredir": func(c *engine.Call) error {
+			c.Reply.Int(redirection(c.Client))
+			return nil
+		},
+		"client|trackinginfo": t.clientTrackingInfo,
+	}
 }
 
-func clientTracking(c *engine.Call) error {
-	t := part.Of(c.Server)
+func (t *Tracker) clientTracking(c *engine.Call) error {
 	wanted, redirect, err := parseMode(c)
 	switch {
 	case err != nil:
 		return err
 	case engine.Is(c.Args[0], "OFF"):
-		t.stop(c.Client)
+		t.ResetClient(c.Client)
 		c.Reply.OK()
 		return nil
 	case !engine.Is(c.Args[0], "ON"):
@@ -68,7 +70,7 @@ func parseMode(c *engine.Call) (m *mode, redirect int64, err error) {
 			err = engine.Error("ERR A client can only redirect to a single other client")
 		default:
 			redirect, err = engine.Int(options.Next())
-			if err == nil && c.Server.Client(redirect) == nil {
+			if err == nil && c.Server.Clients.ByID(redirect) == nil {
 				err = engine.Error("ERR The client ID you want redirect to does not exist")
 			}
 		}
@@ -114,8 +116,7 @@ func checkOverlap(existing, added []string) error {
 }
 
 // clientCaching makes the next command an exception to OPTIN or OPTOUT.
-func clientCaching(c *engine.Call) error {
-	t := part.Of(c.Server)
+func (t *Tracker) clientCaching(c *engine.Call) error {
 	yes, no := engine.Is(c.Args[0], "YES"), engine.Is(c.Args[0], "NO")
 	switch m := t.modes[c.Client]; {
 	case m == nil:
@@ -140,8 +141,7 @@ func redirection(client *engine.Client) int64 {
 	return client.Redirect
 }
 
-func clientTrackingInfo(c *engine.Call) error {
-	t := part.Of(c.Server)
+func (t *Tracker) clientTrackingInfo(c *engine.Call) error {
 	m, excepted := cmp.Or(t.modes[c.Client], &mode{}), t.excepted[c.Client]
 	var flags []string
 	add := func(flag string, applies bool) {
@@ -164,9 +164,4 @@ func clientTrackingInfo(c *engine.Call) error {
 	c.Reply.Field("redirect").Int(redirection(c.Client))
 	c.Reply.Field("prefixes").Texts(m.prefixes...)
 	return nil
-}
-
-// Handlers returns the commands that the package serves.
-func Handlers() engine.Handlers {
-	return engine.Merge(trackingCommands)
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
 )
 
-// tracker is one server's tracking state. Keys of all databases share a namespace.
-type tracker struct {
+// Tracker is one server's tracking state. Keys of all databases share a namespace.
+type Tracker struct {
 	server *engine.Server
 	modes  map[*engine.Client]*mode
 
@@ -44,28 +44,30 @@ type broadcast struct {
 	changed map[string]*engine.Client
 }
 
-var part = engine.NewPart(func(s *engine.Server) *tracker {
-	t := &tracker{
+// New returns a tracker that follows no client.
+func New(s *engine.Server) *Tracker {
+	return &Tracker{
 		server:     s,
 		modes:      map[*engine.Client]*mode{},
 		readers:    map[string]map[int64]struct{}{},
 		broadcasts: map[string]*broadcast{},
 		excepted:   map[*engine.Client]bool{},
 	}
-	s.Hooks.Before = append(s.Hooks.Before, t.noteActor)
-	s.Hooks.After = append(s.Hooks.After, t.noteReads)
-	s.Hooks.KeyEvent = append(s.Hooks.KeyEvent, t.noteChange)
-	s.Hooks.Settled = append(s.Hooks.Settled, t.settle)
-	s.Hooks.Reset = append(s.Hooks.Reset, t.stop)
-	s.AddInfo("Stats", func(info *engine.Info) {
+}
+
+// Report implements engine.Reporter.
+func (t *Tracker) Report(info *engine.Info) {
+	if info.Section == "Stats" {
 		info.Count("tracking_total_keys", len(t.readers))
 		info.Count("tracking_total_items", t.readings)
 		info.Count("tracking_total_prefixes", len(t.broadcasts))
-	})
-	return t
-})
+	}
+}
 
-func (t *tracker) start(client *engine.Client, m *mode, newPrefixes []string) {
+// ResetStats has nothing to reset.
+func (*Tracker) ResetStats() {}
+
+func (t *Tracker) start(client *engine.Client, m *mode, newPrefixes []string) {
 	t.modes[client] = m
 	client.Set(engine.Tracking, true)
 	client.Set(engine.TrackingBroadcast, m.broadcast)
@@ -79,7 +81,8 @@ func (t *tracker) start(client *engine.Client, m *mode, newPrefixes []string) {
 	m.prefixes = slices.Compact(slices.Sorted(slices.Values(slices.Concat(m.prefixes, newPrefixes))))
 }
 
-func (t *tracker) stop(client *engine.Client) {
+// ResetClient turns a client's tracking off.
+func (t *Tracker) ResetClient(client *engine.Client) {
 	m := t.modes[client]
 	if m == nil {
 		return
@@ -96,15 +99,16 @@ func (t *tracker) stop(client *engine.Client) {
 	client.Redirect = 0
 }
 
-func (t *tracker) noteActor(c *engine.Call) {
+// BeforeCall notes whose writes come next.
+func (t *Tracker) BeforeCall(c *engine.Call) {
 	if len(t.modes) > 0 {
 		t.actor = c.Client.Principal()
 		t.swapping = c.Command.Name == "swapdb"
 	}
 }
 
-// noteReads tracks a script by the keys that it reads, not those that it declares.
-func (t *tracker) noteReads(c *engine.Call) {
+// AfterCall notes what was read. It tracks a script by the keys that it reads, not those that it declares.
+func (t *Tracker) AfterCall(c *engine.Call) {
 	client := c.Client.Principal()
 	if !client.Is(engine.Tracking) || !c.Command.Has("readonly") || c.Command.Group == "scripting" {
 		return
@@ -123,7 +127,8 @@ func (t *tracker) noteReads(c *engine.Call) {
 	}
 }
 
-func (t *tracker) noteChange(e *keyspace.Event) {
+// KeyEvent invalidates a key that has changed.
+func (t *Tracker) KeyEvent(e *keyspace.Event) {
 	if len(t.modes) == 0 && len(t.readers) == 0 {
 		return
 	}
@@ -141,7 +146,7 @@ func (t *tracker) noteChange(e *keyspace.Event) {
 	}
 }
 
-func (t *tracker) changed(key string, writer *engine.Client) {
+func (t *Tracker) changed(key string, writer *engine.Client) {
 	t.invalidate(key, writer)
 	for prefix, b := range t.broadcasts {
 		if !strings.HasPrefix(key, prefix) {
@@ -160,9 +165,9 @@ func (t *tracker) changed(key string, writer *engine.Client) {
 }
 
 // invalidate tells a key's readers, who must read it again to hear of it again.
-func (t *tracker) invalidate(key string, writer *engine.Client) {
+func (t *Tracker) invalidate(key string, writer *engine.Client) {
 	for id := range t.readers[key] {
-		client := t.server.Client(id)
+		client := t.server.Clients.ByID(id)
 		if m := t.modes[client]; m != nil && !m.broadcast && (!m.noLoop || client != writer) {
 			t.send(client, []string{key})
 		}
@@ -171,8 +176,8 @@ func (t *tracker) invalidate(key string, writer *engine.Client) {
 	delete(t.readers, key)
 }
 
-// settle sends what was gathered over a command, a transaction or a script.
-func (t *tracker) settle() {
+// Settled sends what was gathered over a command, a transaction or a script.
+func (t *Tracker) Settled() {
 	if len(t.modes) == 0 && t.actor == nil && !t.flushed {
 		return
 	}
@@ -192,7 +197,7 @@ func (t *tracker) settle() {
 	})
 }
 
-func (t *tracker) announce(b *broadcast) {
+func (t *Tracker) announce(b *broadcast) {
 	changed := slices.Sorted(maps.Keys(b.changed))
 	for client := range b.followers {
 		keys := changed
@@ -206,7 +211,7 @@ func (t *tracker) announce(b *broadcast) {
 	b.changed = nil
 }
 
-func (t *tracker) keepWithinLimit() {
+func (t *Tracker) keepWithinLimit() {
 	limit := t.server.Config.TrackingTableMaxKeys
 	over := func() bool { return limit > 0 && int64(len(t.readers)) > limit }
 	if !over() {
@@ -221,10 +226,10 @@ func (t *tracker) keepWithinLimit() {
 }
 
 // send tells a client that keys have changed, or that all have if there are none.
-func (t *tracker) send(client *engine.Client, keys []string) {
+func (t *Tracker) send(client *engine.Client, keys []string) {
 	receiver := client
 	if client.Redirect != 0 {
-		receiver = t.server.Client(client.Redirect)
+		receiver = t.server.Clients.ByID(client.Redirect)
 	}
 	var out *engine.Reply
 	switch {

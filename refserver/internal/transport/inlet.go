@@ -1,4 +1,4 @@
-package engine
+package transport
 
 import (
 	"errors"
@@ -80,9 +80,15 @@ func (in *inlet) set(state inletState) {
 	}
 }
 
-// hasEnded reports whether the client's stream is at its end. If bytes have just
+// CaughtUp says, under the executor's lock, that all the input so far has been dealt with.
+func (c *Conn) CaughtUp() {
+	c.in.set(idle)
+}
+
+// HasEnded reports whether the client's stream is at its end. If bytes have just
 // arrived, it waits for the goroutine to read them, which takes no lock.
-func (in *inlet) hasEnded() bool {
+func (c *Conn) HasEnded() bool {
+	in := c.in
 	if in == nil {
 		return false
 	}

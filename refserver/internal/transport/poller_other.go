@@ -1,9 +1,9 @@
 //go:build !linux
 
-package engine
+package transport
 
 // startPoller leaves each connection to its own goroutine.
-func (*Server) startPoller() error {
+func (*Network) startPoller() error {
 	return nil
 }
 
@@ -11,7 +11,7 @@ func (*Server) startPoller() error {
 // it has left before it is served: see inlet.
 type hangUps struct{}
 
-func (*hangUps) add(*Client)    {}
-func (*hangUps) remove(*Client) {}
+func (*hangUps) add(*Conn)    {}
+func (*hangUps) remove(*Conn) {}
 
 func (*hangUps) earliest() (ids []int64, more bool) { return nil, false }

@@ -1,4 +1,4 @@
-package engine
+package transport
 
 import (
 	"errors"
@@ -6,6 +6,8 @@ import (
 	"math"
 	"strconv"
 	"syscall"
+
+	"github.com/respgauge/respgauge/internal/resp"
 )
 
 // The system gives a new socket or file the lowest free descriptor. So refusing
@@ -20,7 +22,8 @@ const (
 	beyondMaxClients = 32
 )
 
-const errMaxClients = Error("ERR max number of clients reached")
+// ErrMaxClients is what a client is told if there is no room for it.
+const ErrMaxClients = resp.ServerError("ERR max number of clients reached")
 
 var errNoDescriptor = errors.New("the remaining file descriptors are kept for saving data")
 
@@ -38,13 +41,13 @@ func isAmongHighest(fd, count int) bool {
 }
 
 // KeepSocketsForNodes keeps clients from the descriptors that so many links to other nodes need.
-func (s *Server) KeepSocketsForNodes(count int) {
-	s.listeners.keptForNodes.Store(int64(count))
+func (n *Network) KeepSocketsForNodes(count int) {
+	n.keptForNodes.Store(int64(count))
 }
 
 // fitMaxClients lowers maxclients at the start.
-func (s *Server) fitMaxClients() error {
-	limit, wanted := descriptorLimit(), s.Config.MaxClients
+func (n *Network) fitMaxClients() error {
+	limit, wanted := descriptorLimit(), n.config.MaxClients
 	most := limit - beyondMaxClients
 	switch {
 	case most < 1:
@@ -52,13 +55,13 @@ func (s *Server) fitMaxClients() error {
 	case wanted <= int64(most):
 		return nil
 	}
-	s.Log.Warn("lowered maxclients to fit the limit of open files; raise that with ulimit -n", "from", wanted, "to", most, "limit", limit)
-	return s.Config.Set("maxclients", strconv.Itoa(most))
+	n.log.Warn("lowered maxclients to fit the limit of open files; raise that with ulimit -n", "from", wanted, "to", most, "limit", limit)
+	return n.config.Set("maxclients", strconv.Itoa(most))
 }
 
 // checkMaxClients refuses a CONFIG SET that does not fit.
-func (s *Server) checkMaxClients() error {
-	if most := descriptorLimit() - beyondMaxClients; s.Config.MaxClients > int64(most) {
+func (n *Network) checkMaxClients() error {
+	if most := descriptorLimit() - beyondMaxClients; n.config.MaxClients > int64(most) {
 		return fmt.Errorf("The operating system is not able to handle the specified number of clients, try with %d", most) //nolint:staticcheck // It is Redis's text.
 	}
 	return nil

@@ -1,4 +1,4 @@
-package engine
+package transport
 
 import (
 	"net"
@@ -8,9 +8,9 @@ import (
 // polledConn is a connection that a poller reads, in place of its own goroutine.
 type polledConn interface {
 	net.Conn
-	// converse is Server.converse.
-	converse(*Client)
-	// wake is link.wake.
+	// converse is Conn.converse.
+	converse(*Conn)
+	// wake is Conn.Wake.
 	wake()
 	tryWrite([]byte) int
 	control(use func(fd int))

@@ -1,4 +1,4 @@
-package engine
+package transport
 
 import (
 	"io"
@@ -19,14 +19,11 @@ type polledSocket struct {
 	done     chan struct{} // closed once the poller has dismissed it
 
 	// These need the poller's mutex to be written.
-	client *Client
-	woken  bool
+	conn  *Conn
+	woken bool
 
-	// Only the poller's goroutine touches these.
-	state    socketState
-	received int  // bytes read since its last batch
-	ended    bool // no more will come
-	more     bool // commands are left from its last batch
+	// Only the poller's goroutine touches this.
+	state socketState
 
 	// mu keeps other goroutines from using fd once its number may be another file's.
 	mu       sync.Mutex
@@ -56,9 +53,9 @@ func (p *poller) adopt(conn net.Conn) net.Conn {
 	return &polledSocket{Conn: conn, poller: p, fd: fd, done: make(chan struct{})}
 }
 
-func (s *polledSocket) converse(c *Client) {
+func (s *polledSocket) converse(c *Conn) {
 	s.poller.mu.Lock()
-	s.client = c
+	s.conn = c
 	s.poller.mu.Unlock()
 	s.wake()
 	<-s.done
@@ -68,12 +65,9 @@ func (s *polledSocket) wake() {
 	s.poller.wake(s)
 }
 
-// receive reads once, unless the client has commands to get through first.
 func (s *polledSocket) receive() {
-	if s.state == watched && !s.more {
-		n, err := s.client.link.requests.Fill(s)
-		s.received += n
-		s.ended = s.ended || err != nil
+	if s.state == watched {
+		s.conn.receive()
 	}
 }
 

@@ -1,4 +1,4 @@
-package engine
+package transport
 
 import (
 	"net"
@@ -7,7 +7,11 @@ import (
 )
 
 const (
-	chunkSize     = 64 << 10  // smaller replies are gathered up to this
+	// ThrottleAt is how many unread bytes of replies stop a client's commands until it reads, where
+	// client-output-buffer-limit sets no limit. One that never reads could else fill the memory.
+	ThrottleAt = 256 << 20
+	// ChunkSize is how far small replies are gathered.
+	ChunkSize     = 64 << 10
 	maxSpareChunk = 256 << 10 // a larger buffer is not kept for reuse
 )
 
@@ -53,7 +57,7 @@ func (o *outbox) add(buf *[]byte) int64 {
 	switch {
 	case o.failed || len(data) == 0:
 		return o.added
-	case last >= 0 && len(o.chunks[last])+len(data) <= chunkSize:
+	case last >= 0 && len(o.chunks[last])+len(data) <= ChunkSize:
 		o.chunks[last] = append(o.chunks[last], data...)
 	default:
 		o.chunks = append(o.chunks, data)
@@ -116,7 +120,7 @@ func (o *outbox) advance(n int) {
 	o.total.Add(int64(n))
 	o.sent += int64(n)
 	o.offset += n
-	if before := o.pending.Swap(o.added - o.sent); before > throttleAt && o.added-o.sent <= throttleAt {
+	if before := o.pending.Swap(o.added - o.sent); before > ThrottleAt && o.added-o.sent <= ThrottleAt {
 		o.relieved()
 	}
 	first := o.chunks[0]
@@ -134,14 +138,15 @@ func (o *outbox) advance(n int) {
 	}
 }
 
-// abort drops what is unsent and closes the connection.
-func (o *outbox) abort() {
+// Abort drops what is unsent and closes the connection.
+func (c *Conn) Abort() {
+	o := &c.out
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.fail()
 }
 
-// refuse is abort, with a last reply in place of the output from a position on,
+// refuse is Abort, with a last reply in place of the output from a position on,
 // if all before that has been sent.
 func (o *outbox) refuse(from int64, reply []byte) {
 	o.mu.Lock()
@@ -159,8 +164,9 @@ func (o *outbox) fail() {
 	_ = o.socket.Close() // Closing TLS itself would wait to say goodbye.
 }
 
-// wait returns once all that was added has been sent, and reports whether it was.
-func (o *outbox) wait() bool {
+// Flush returns once all that was queued has been sent, and reports whether it was.
+func (c *Conn) Flush() bool {
+	o := &c.out
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for o.writing || o.sent < o.added && !o.failed {
@@ -169,18 +175,38 @@ func (o *outbox) wait() bool {
 	return !o.failed
 }
 
-// Write sends bulk data, such as a snapshot, to a connected client, and waits
-// until the socket has taken it. It must be called without the lock, and while
-// nothing else is sent to the client.
-func (c *Client) Write(data []byte) (int, error) {
-	out := &c.link.out
-	chunk := append([]byte(nil), data...)
-	var upTo int64
-	// The lock puts the data after every reply that was made before.
-	c.server.Do(func() { upTo = out.add(&chunk) })
-	out.release(upTo)
-	if !out.wait() {
-		return 0, net.ErrClosed
+// Pending returns the bytes that were queued and not yet sent.
+func (c *Conn) Pending() int64 {
+	return c.out.pending.Load()
+}
+
+// Delivery is a stretch of a connection's output that waits for leave to be sent.
+type Delivery struct {
+	conn       *Conn
+	from, upTo int64
+	// acknowledges says that the output may tell of a write that is not yet logged.
+	acknowledges bool
+}
+
+// Queue takes the bytes of replies, and leaves an empty buffer. It needs the executor's lock.
+func (c *Conn) Queue(replies *[]byte, acknowledges bool) Delivery {
+	size := int64(len(*replies))
+	upTo := c.out.add(replies)
+	// Releasing output also releases what came before it.
+	if acknowledges = acknowledges || c.unlogged.Load() > 0; acknowledges {
+		c.unlogged.Add(1)
 	}
-	return len(data), nil
+	return Delivery{c, upTo - size, upTo, acknowledges}
+}
+
+// Send lets the output go. If the log has failed, and the output may acknowledge
+// a write, the refusal takes its place and ends the connection.
+func (d Delivery) Send(refusal []byte) {
+	if d.acknowledges {
+		if refusal != nil {
+			d.conn.out.refuse(d.from, refusal)
+		}
+		d.conn.unlogged.Add(-1)
+	}
+	d.conn.out.release(d.upTo)
 }

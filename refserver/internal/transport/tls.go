@@ -1,4 +1,4 @@
-package engine
+package transport
 
 import (
 	"crypto/tls"
@@ -29,15 +29,15 @@ var tlsVersions = map[string]uint16{
 }
 
 // loadTLS reads the certificates that new connections will use.
-func (s *Server) loadTLS() error {
-	cfg := s.Config
+func (n *Network) loadTLS() error {
+	cfg := n.config
 	if cfg.TLSPort == 0 {
 		return nil
 	}
 	if cfg.TLSCertFile == "" || cfg.TLSKeyFile == "" {
 		return errors.New("tls-port needs tls-cert-file and tls-key-file")
 	}
-	certificate, err := tls.LoadX509KeyPair(s.Path(cfg.TLSCertFile), s.Path(cfg.TLSKeyFile))
+	certificate, err := tls.LoadX509KeyPair(n.config.Path(cfg.TLSCertFile), n.config.Path(cfg.TLSKeyFile))
 	if err != nil {
 		return fmt.Errorf("tls-cert-file and tls-key-file: %w", err)
 	}
@@ -48,38 +48,38 @@ func (s *Server) loadTLS() error {
 		MinVersion:             tls.VersionTLS12,
 	}
 	if config.ClientAuth != tls.NoClientCert {
-		if config.ClientCAs, err = s.loadAuthorities(); err != nil {
+		if config.ClientCAs, err = n.loadAuthorities(); err != nil {
 			return err
 		}
 	}
 	if err := limitVersions(config, cfg.TLSProtocols); err != nil {
 		return err
 	}
-	s.listeners.tls.Store(config)
+	n.tlsConfig.Store(config)
 	return nil
 }
 
 // TLSForNodes returns how to accept another node, which must show a certificate
 // whatever tls-auth-clients says. It needs tls-port.
-func (s *Server) TLSForNodes() (config *tls.Config, err error) {
-	config = s.listeners.tls.Load().Clone()
+func (n *Network) TLSForNodes() (config *tls.Config, err error) {
+	config = n.tlsConfig.Load().Clone()
 	config.ClientAuth = tls.RequireAndVerifyClientCert
-	config.ClientCAs, err = s.loadAuthorities()
+	config.ClientCAs, err = n.loadAuthorities()
 	return config, err
 }
 
-func (s *Server) loadAuthorities() (*x509.CertPool, error) {
+func (n *Network) loadAuthorities() (*x509.CertPool, error) {
 	var paths []string
-	if name := s.Config.TLSCACertFile; name != "" {
-		paths = append(paths, s.Path(name))
+	if name := n.config.TLSCACertFile; name != "" {
+		paths = append(paths, n.config.Path(name))
 	}
-	if name := s.Config.TLSCACertDir; name != "" {
-		entries, err := os.ReadDir(s.Path(name))
+	if name := n.config.TLSCACertDir; name != "" {
+		entries, err := os.ReadDir(n.config.Path(name))
 		if err != nil {
 			return nil, fmt.Errorf("tls-ca-cert-dir: %w", err)
 		}
 		for _, entry := range slices.DeleteFunc(entries, os.DirEntry.IsDir) {
-			paths = append(paths, filepath.Join(s.Path(name), entry.Name()))
+			paths = append(paths, filepath.Join(n.config.Path(name), entry.Name()))
 		}
 	}
 	pool, found := x509.NewCertPool(), false

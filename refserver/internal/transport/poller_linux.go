@@ -1,4 +1,4 @@
-package engine
+package transport
 
 import (
 	"errors"
@@ -9,42 +9,41 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
-
-	"github.com/respgauge/respgauge/refserver/internal/keyspace"
 )
 
 // maxUnsyncedTurns is how far commands may run ahead of a slow disk.
 const maxUnsyncedTurns = 64
+
+// warmBatch is how many clients are warmed at a time.
+const warmBatch = 16
 
 // poller serves all plain sockets from one goroutine, in turns: it reads what
 // every client has sent, runs the commands, and then sends all the replies.
 // Beside a goroutine for each, that saves every request a read that finds nothing
 // and a trip through Go's scheduler, and wakes a client of many connections once.
 type poller struct {
-	server   *Server
+	network  *Network
 	epoll    int
 	bell     int // an eventfd that ends a wait
 	hangUps  hangUps
 	stopping atomic.Bool
-	unsynced chan []delivery
+	unsynced chan []Delivery
 	working  sync.WaitGroup
-	// serveOthers is one turn that does not wait.
-	serveOthers func()
 
 	// Only the poller's goroutine touches these.
-	sockets    map[int32]*polledSocket
-	events     [256]unix.EpollEvent
-	due        []*polledSocket // in this turn
-	served     int             // how many of those
-	deliveries []delivery
-	awaitsDisk bool
+	sockets map[int32]*polledSocket
+	events  [256]unix.EpollEvent
+	due     []*polledSocket // in this turn
+	served  int             // how many of those
+	warming [warmBatch]*Conn
+	current Turn
 
 	mu    sync.Mutex
 	woken []*polledSocket
 }
 
-func (s *Server) startPoller() error {
-	p := &poller{server: s, sockets: map[int32]*polledSocket{}, unsynced: make(chan []delivery, maxUnsyncedTurns)}
+func (n *Network) startPoller() error {
+	p := &poller{network: n, sockets: map[int32]*polledSocket{}, unsynced: make(chan []Delivery, maxUnsyncedTurns)}
 	var errs [4]error
 	p.epoll, errs[0] = unix.EpollCreate1(unix.EPOLL_CLOEXEC)
 	p.bell, errs[1] = unix.Eventfd(0, unix.EFD_NONBLOCK|unix.EFD_CLOEXEC)
@@ -54,9 +53,9 @@ func (s *Server) startPoller() error {
 		p.close()
 		return os.NewSyscallError("epoll", err)
 	}
-	p.serveOthers = func() { p.turn(p.poll(0)) }
-	s.listeners.adopt, s.hangUps = p.adopt, &p.hangUps
-	s.listeners.stopPoller = p.stop
+	p.current.ServeOthers = func() { p.turn(p.poll(0)) }
+	n.adopt, n.hangUps = p.adopt, &p.hangUps
+	n.stopPoller = sync.OnceFunc(p.stop)
 	p.working.Go(p.run)
 	p.working.Go(p.deliverSynced)
 	return nil
@@ -70,7 +69,7 @@ func (p *poller) run() {
 	defer close(p.unsynced)
 	defer p.close()
 	var patience time.Duration
-	if p.server.SpareProcessor {
+	if p.network.SpareProcessor {
 		patience = 10 * time.Millisecond
 	}
 	for !p.stopping.Load() {
@@ -112,56 +111,48 @@ func (p *poller) turn(events []unix.EpollEvent) {
 	for _, socket := range p.due[earlier:] {
 		socket.receive()
 	}
-	p.server.finishDeparted(nil, p.finish)
+	p.network.finishDeparted(nil, p.finish)
 	for p.served < len(p.due) {
-		if p.served%keyspace.WarmBatch == 0 {
-			p.warmKeys(p.due[p.served:])
+		if p.served%warmBatch == 0 {
+			p.warm(p.due[p.served:min(p.served+warmBatch, len(p.due))])
 		}
 		p.served++
 		p.serve(p.due[p.served-1])
 	}
 	clear(p.due)
 	p.due, p.served = p.due[:0], 0
-	if p.awaitsDisk {
-		p.unsynced <- p.deliveries
-		p.deliveries = nil
+	if p.current.AwaitsDisk {
+		p.unsynced <- p.current.Deliveries
+		p.current.Deliveries = nil
 	} else {
-		p.deliveries = p.server.deliver(p.deliveries)
+		p.current.Deliveries = p.network.executor.Deliver(p.current.Deliveries)
 	}
 }
 
 // finish runs the last commands of a client that has hung up, unless they take more than a turn.
-func (p *poller) finish(c *Client) {
-	socket, polled := c.link.conn.(*polledSocket)
+func (p *poller) finish(c *Conn) {
+	socket, polled := c.conn.(*polledSocket)
 	if !polled {
 		awaitDeparture(c)
 		return
 	}
-	for progress := true; progress && socket.state == watched && !socket.more; {
+	for progress := true; progress && socket.state == watched && !c.more; {
 		socket.receive()
-		progress = socket.received > 0
+		progress = c.received > 0
 		p.serve(socket)
 	}
 }
 
-// warmKeys is Client.warmKeys for the first requests of several clients, which
-// are likely to share a database.
-func (p *poller) warmKeys(sockets []*polledSocket) {
+// warm lets the executor fetch the keys of the next few clients together.
+func (p *poller) warm(sockets []*polledSocket) {
 	if len(sockets) < 2 {
 		return
 	}
-	p.server.mu.Lock()
-	defer p.server.mu.Unlock()
-	db := sockets[0].client.DB
-	if !db.Cold() {
-		return
+	for i, socket := range sockets {
+		p.warming[i] = socket.conn
 	}
-	var room [keyspace.WarmBatch][]byte
-	found := 0
-	for _, socket := range sockets[:min(len(sockets), len(room))] {
-		found += len(socket.client.link.requests.Upcoming(room[found : found : found+1]))
-	}
-	db.Warm(room[:found])
+	sockets[0].conn.session.Warm(p.warming[:len(sockets)])
+	clear(p.warming[:])
 }
 
 // deliverSynced sends the replies that wait for the disk, so that commands go on
@@ -171,7 +162,7 @@ func (p *poller) deliverSynced() {
 		for range len(p.unsynced) {
 			deliveries = append(deliveries, <-p.unsynced...)
 		}
-		p.server.deliver(deliveries)
+		p.network.executor.Deliver(deliveries)
 	}
 }
 
@@ -191,7 +182,7 @@ func (p *poller) takeWoken() {
 func (p *poller) admit(socket *polledSocket) {
 	socket.state, p.sockets[int32(socket.fd)] = watched, socket
 	if err := p.watch(socket.fd, unix.EPOLLIN); err != nil {
-		p.server.Log.Warn("cannot serve a connection", "cause", err)
+		p.network.log.Warn("cannot serve a connection", "cause", err)
 		p.dismiss(socket)
 	}
 }
@@ -203,31 +194,17 @@ func (p *poller) dismiss(socket *polledSocket) {
 	close(socket.done)
 }
 
-// serve is one round of Server.converse, after the read.
 func (p *poller) serve(socket *polledSocket) {
 	if socket.state != watched {
 		return
 	}
-	s, c := p.server, socket.client
 	socket.state = running
-	s.lock()
-	outer := s.serveOthers
-	s.serveOthers = p.serveOthers
-	socket.more = s.runBatch(c, socket.received)
-	s.serveOthers = outer
-	if socket.ended && !socket.more {
-		c.detach()
-	}
-	closing := c.closing
-	p.awaitsDisk = s.Config.AppendOnly && s.Config.AppendFsync == "always"
-	p.deliveries = s.collectReplies(p.deliveries)
-	s.mu.Unlock()
-	socket.state, socket.received = watched, 0
-
+	closing := socket.conn.serve(&p.current)
+	socket.state = watched
 	switch {
 	case closing:
 		p.dismiss(socket)
-	case socket.more:
+	case socket.conn.more:
 		p.wake(socket)
 	}
 }
@@ -236,7 +213,7 @@ func (p *poller) serve(socket *polledSocket) {
 func (p *poller) wake(socket *polledSocket) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if socket.woken || socket.client == nil || p.stopping.Load() {
+	if socket.woken || socket.conn == nil || p.stopping.Load() {
 		return
 	}
 	socket.woken = true

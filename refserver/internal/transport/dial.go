@@ -1,4 +1,4 @@
-package engine
+package transport
 
 import (
 	"context"
@@ -13,9 +13,9 @@ import (
 type Dial func(ctx context.Context, address string) (net.Conn, error)
 
 // Dialer returns how the directives now say to reach another node.
-func (s *Server) Dialer(secure bool) (Dial, error) {
+func (n *Network) Dialer(secure bool) (Dial, error) {
 	plain := &net.Dialer{Control: spareFiles}
-	if source := s.Config.BindSourceAddr; source != "" {
+	if source := n.config.BindSourceAddr; source != "" {
 		ip, err := netip.ParseAddr(source)
 		if err != nil {
 			return nil, fmt.Errorf("bind-source-addr: %w", err)
@@ -24,7 +24,7 @@ func (s *Server) Dialer(secure bool) (Dial, error) {
 	}
 	dial := plain.DialContext
 	if secure {
-		config, err := s.clientTLS()
+		config, err := n.clientTLS()
 		if err != nil {
 			return nil, err
 		}
@@ -45,17 +45,17 @@ func LoginCommands(user, password string) [][]string {
 }
 
 // OwnPort returns the port on which other nodes reach this one, if it announces no other.
-func (s *Server) OwnPort() int64 {
-	if s.Config.TLSReplication && s.Config.TLSPort != 0 {
-		return s.Config.TLSPort
+func (n *Network) OwnPort() int64 {
+	if n.config.TLSReplication && n.config.TLSPort != 0 {
+		return n.config.TLSPort
 	}
-	return s.Config.Port
+	return n.config.Port
 }
 
 // clientTLS trusts any node that the configured authority has signed for, as
 // Redis does: nodes learn each other's addresses, which certificates do not name.
-func (s *Server) clientTLS() (*tls.Config, error) {
-	authorities, err := s.loadAuthorities()
+func (n *Network) clientTLS() (*tls.Config, error) {
+	authorities, err := n.loadAuthorities()
 	if err != nil {
 		return nil, err
 	}
@@ -63,18 +63,18 @@ func (s *Server) clientTLS() (*tls.Config, error) {
 	config.VerifyPeerCertificate = func(chain [][]byte, _ [][]*x509.Certificate) error {
 		return verifyChain(chain, authorities)
 	}
-	prefix, certFile, keyFile := "tls-client-", s.Config.TLSClientCertFile, s.Config.TLSClientKeyFile
+	prefix, certFile, keyFile := "tls-client-", n.config.TLSClientCertFile, n.config.TLSClientKeyFile
 	if certFile == "" {
-		prefix, certFile, keyFile = "tls-", s.Config.TLSCertFile, s.Config.TLSKeyFile
+		prefix, certFile, keyFile = "tls-", n.config.TLSCertFile, n.config.TLSKeyFile
 	}
 	if certFile != "" {
-		certificate, err := tls.LoadX509KeyPair(s.Path(certFile), s.Path(keyFile))
+		certificate, err := tls.LoadX509KeyPair(n.config.Path(certFile), n.config.Path(keyFile))
 		if err != nil {
 			return nil, fmt.Errorf("%scert-file and %[1]skey-file: %w", prefix, err)
 		}
 		config.Certificates = []tls.Certificate{certificate}
 	}
-	return config, limitVersions(config, s.Config.TLSProtocols)
+	return config, limitVersions(config, n.config.TLSProtocols)
 }
 
 // verifyChain is given at least one certificate, or the handshake has failed already.

@@ -1,4 +1,4 @@
-package engine
+package transport
 
 import (
 	"golang.org/x/sys/unix"
@@ -11,18 +11,18 @@ type hangUps struct {
 }
 
 // add may fail, and then only reading shows the client's end.
-func (h *hangUps) add(c *Client) {
+func (h *hangUps) add(c *Conn) {
 	h.change(unix.EPOLL_CTL_ADD, c)
 }
 
-func (h *hangUps) remove(c *Client) {
+func (h *hangUps) remove(c *Conn) {
 	h.change(unix.EPOLL_CTL_DEL, c)
 }
 
-func (h *hangUps) change(operation int, c *Client) {
+func (h *hangUps) change(operation int, c *Conn) {
 	if h != nil {
 		event := unix.EpollEvent{Events: unix.EPOLLRDHUP, Fd: int32(c.ID), Pad: int32(c.ID >> 32)}
-		control(c.link.out.socket, func(fd int) { _ = unix.EpollCtl(h.epoll, operation, fd, &event) })
+		control(c.out.socket, func(fd int) { _ = unix.EpollCtl(h.epoll, operation, fd, &event) })
 	}
 }
 

@@ -1,0 +1,171 @@
+package engine
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/respgauge/respgauge/internal/catalog"
+)
+
+// CommandTable is a server's commands, by the names that clients call them.
+type CommandTable struct {
+	byName map[string]*Command
+	recent recentCommand
+}
+
+func (t *CommandTable) build(specs []*catalog.Command, handlers Handlers, renames [][]string) error {
+	t.byName = map[string]*Command{}
+	handlers = Merge(handlers, Handlers{"debug": debugHandler(handlers)})
+	for _, spec := range slices.Concat(catalog.For(catalog.Redis72).Commands, specs) {
+		t.Add(spec, handlers)
+	}
+	for _, line := range renames {
+		if err := t.rename(line); err != nil {
+			return fmt.Errorf("rename-command %s: %w", line[0], err)
+		}
+	}
+	return nil
+}
+
+// Add takes in a command, with those of its subcommands that
+// have a handler. It adds nothing if none has.
+func (t *CommandTable) Add(spec *catalog.Command, byName Handlers) {
+	c := newCommand(spec, byName[spec.Name])
+	subcommands := map[string]*Command{}
+	for _, sub := range spec.Subcommands {
+		if handler := byName[sub.Name]; handler != nil {
+			subcommands[strings.TrimPrefix(sub.Name, spec.Name+"|")] = newCommand(sub, handler)
+		}
+	}
+	if len(subcommands) > 0 {
+		c.subcommands = subcommands
+	}
+	if c.handler != nil || c.subcommands != nil {
+		t.byName[spec.Name] = c
+		t.recent.forget()
+	}
+}
+
+// Remove takes a top-level command away.
+func (t *CommandTable) Remove(name string) {
+	delete(t.byName, name)
+	t.recent.forget()
+}
+
+func (t *CommandTable) rename(args []string) error {
+	if len(args) != 2 {
+		return errors.New("it takes a command and its new name")
+	}
+	from, to := strings.ToLower(args[0]), strings.ToLower(args[1])
+	c := t.byName[from]
+	if catalog.For(catalog.Redis72).Lookup(from) == nil && c == nil {
+		return errors.New("no such command")
+	}
+	delete(t.byName, from)
+	if t.byName[to] != nil {
+		return errors.New("the new name is taken")
+	}
+	if to != "" && c != nil {
+		t.byName[to] = c
+	}
+	return nil
+}
+
+// TopLevel returns the top-level commands, sorted.
+func (t *CommandTable) TopLevel() []*Command {
+	return sortedCommands(t.byName)
+}
+
+// All returns every command, each followed by its subcommands.
+func (t *CommandTable) All() []*Command {
+	var all []*Command
+	for _, c := range t.TopLevel() {
+		all = append(append(all, c), c.Children()...)
+	}
+	return all
+}
+
+func sortedCommands(byName map[string]*Command) []*Command {
+	return slices.SortedFunc(maps.Values(byName), func(a, b *Command) int {
+		return strings.Compare(a.Name, b.Name)
+	})
+}
+
+// Find finds "get" or "config|get" in any letter case, or returns nil.
+func (t *CommandTable) Find(name string) *Command {
+	parent, sub, isSub := strings.Cut(name, "|")
+	c := find(t.byName, []byte(parent))
+	if c == nil || !isSub {
+		return c
+	}
+	return find(c.subcommands, []byte(sub))
+}
+
+// Resolve finds the command that a request calls and checks its arity. With an
+// error, the command is nil if it is unknown.
+func (t *CommandTable) Resolve(request [][]byte) (*Command, error) {
+	c := t.recent.find(t.byName, request[0])
+	if c == nil {
+		return nil, unknownCommand(request)
+	}
+	if c.subcommands != nil && len(request) > 1 {
+		if c = find(c.subcommands, request[1]); c == nil {
+			return nil, Errorf("unknown subcommand '%s'. Try %s HELP.",
+				excerpt(request[1], maxExcerpt), strings.ToUpper(string(request[0])))
+		}
+	}
+	if !c.Accepts(len(request)) {
+		return c, c.ArityError()
+	}
+	return c, nil
+}
+
+func find(byName map[string]*Command, name []byte) *Command {
+	lower := make([]byte, 0, 32)
+	for _, b := range name {
+		lower = append(lower, toLower(b))
+	}
+	return byName[string(lower)]
+}
+
+// recentCommand spares a pipeline of one command the search for each request.
+type recentCommand struct {
+	spelling []byte
+	command  *Command
+}
+
+func (r *recentCommand) find(byName map[string]*Command, name []byte) *Command {
+	if r.command == nil || !bytes.Equal(name, r.spelling) {
+		if r.command = find(byName, name); r.command != nil {
+			r.spelling = append(r.spelling[:0], name...)
+		}
+	}
+	return r.command
+}
+
+func (r *recentCommand) forget() {
+	r.command = nil
+}
+
+const maxExcerpt = 128
+
+func unknownCommand(request [][]byte) error {
+	var args strings.Builder
+	for _, arg := range request[1:] {
+		if args.Len() >= maxExcerpt {
+			break
+		}
+		args.WriteString("'" + excerpt(arg, maxExcerpt-args.Len()) + "' ")
+	}
+	return Errorf("unknown command '%s', with args beginning with: %s", excerpt(request[0], maxExcerpt), &args)
+}
+
+// excerpt is the part of an argument that Redis quotes in an error.
+func excerpt(arg []byte, limit int) string {
+	text, _, _ := strings.Cut(string(arg[:min(len(arg), limit)]), "\x00")
+	return text
+}

@@ -1,0 +1,71 @@
+package engine
+
+import (
+	"container/list"
+
+	"github.com/respgauge/respgauge/refserver/internal/keyspace"
+)
+
+// Waitlist is the clients that are blocked on keys.
+type Waitlist struct {
+	queues keyIndex[*waitQueue]
+	ready  []dbKey // the keys whose queues are to be served
+}
+
+// Keys returns how many keys clients are blocked on.
+func (w *Waitlist) Keys() int {
+	return w.queues.len()
+}
+
+// waitQueue is the clients that wait on one key, first come first.
+type waitQueue struct {
+	clients  list.List
+	onDelete int  // how many of them have Wait.OnDelete
+	ready    bool // the key is in Waitlist.ready
+}
+
+func (w *Waitlist) join(c *Client, k dbKey) {
+	if c.wait.places[k] != nil {
+		return
+	}
+	queue := w.queues[k.db][k.key]
+	if queue == nil {
+		queue = &waitQueue{}
+		w.queues.set(k, queue)
+	}
+	c.wait.places[k] = queue.clients.PushBack(c)
+	if c.wait.OnDelete {
+		queue.onDelete++
+	}
+}
+
+// MarkReady runs the handlers that wait on key once the current command has
+// ended, though the key was not Changed: XGROUP DESTROY needs it.
+func (w *Waitlist) MarkReady(db *keyspace.DB, key []byte) {
+	if len(w.queues) == 0 {
+		return
+	}
+	if queue := w.queues[db.ID][string(key)]; queue != nil && !queue.ready {
+		queue.ready = true
+		w.ready = append(w.ready, dbKey{db.ID, string(key)})
+	}
+}
+
+func (w *Waitlist) markAllReady(db *keyspace.DB) {
+	for key := range w.queues[db.ID] {
+		w.MarkReady(db, []byte(key))
+	}
+}
+
+func (w *Waitlist) leave(blocked *wait) {
+	for k, place := range blocked.places {
+		queue := w.queues[k.db][k.key]
+		queue.clients.Remove(place)
+		if blocked.OnDelete {
+			queue.onDelete--
+		}
+		if queue.clients.Len() == 0 {
+			w.queues.remove(k)
+		}
+	}
+}
