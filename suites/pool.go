@@ -41,21 +41,36 @@ func (p *pool) run(ctx context.Context, jobs []job, do func(*spec.Session, job))
 	growth, stopGrowth := context.WithCancel(ctx)
 	growing.Go(func() { p.grow(growth) })
 
-	busy := make(chan struct{}, busyPerCore*runtime.GOMAXPROCS(0))
+	queue := make(chan job, len(jobs))
 	for _, next := range jobs {
+		queue <- next
+	}
+	close(queue)
+	busy := make(chan struct{}, busyPerCore*runtime.GOMAXPROCS(0))
+	for len(queue) > 0 {
 		busy <- struct{}{}
 		session := p.take()
 		working.Go(func() {
-			makeWay := sync.OnceFunc(func() { <-busy })
-			defer makeWay()
-			defer time.AfterFunc(lull, makeWay).Stop()
-			do(session, next)
+			workUntilLull(queue, func(next job) { do(session, next) }, func() { <-busy })
 			p.idle <- session
 		})
 	}
 	working.Wait()
 	stopGrowth()
 	growing.Wait()
+}
+
+// workUntilLull does jobs until one has to wait or none is left, and makes way at that moment.
+// Quick jobs thus stay on a few servers, which costs less than taking all in turn with cold caches.
+func workUntilLull(queue <-chan job, do func(job), makeWay func()) {
+	for next := range queue {
+		timer := time.AfterFunc(lull, makeWay)
+		do(next)
+		if hasMadeWay := !timer.Stop(); hasMadeWay {
+			return
+		}
+	}
+	makeWay()
 }
 
 func (p *pool) closeAllBut(kept *spec.Session) {

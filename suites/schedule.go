@@ -3,6 +3,7 @@ package suites
 import (
 	"cmp"
 	"context"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -19,6 +20,9 @@ const (
 	mostOnOneServer = 8
 	// jobsPerServer is about how many it takes for another server to repay its start.
 	jobsPerServer = 20
+	// ballast is the size of an untouched allocation that lets as much more garbage gather between two
+	// collections. Unlike a higher GOGC, it leaves the caller's settings alone and multiplies no large reply.
+	ballast = 128 << 20
 )
 
 // job is specs that one session runs in order, as indexes into the chosen ones.
@@ -26,6 +30,7 @@ type job []int
 
 // runAll runs the chosen specs, side by side as far as the target allows.
 func (r *run) runAll(ctx context.Context) {
+	defer runtime.KeepAlive(make([]byte, ballast))
 	all := job(lo.Range(len(r.chosen)))
 	// Slow specs time failovers and kill servers under load, so they get the machine to themselves.
 	slow, quick := lo.FilterReject(all, func(i, _ int) bool { return labelled(slowLabel)(r.chosen[i]) })

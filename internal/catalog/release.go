@@ -28,7 +28,7 @@ func (r Release) String() string {
 
 // Precedes reports whether r is an earlier version of the same product.
 func (r Release) Precedes(other Release) bool {
-	return r.Product == other.Product && slices.Compare(numbers(r.Version), numbers(other.Version)) < 0
+	return r.Product == other.Product && r != other && slices.Compare(numbers(r.Version), numbers(other.Version)) < 0
 }
 
 // Awaits returns the first of the releases with a change that r has to be

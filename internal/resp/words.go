@@ -77,7 +77,7 @@ func unescape(s string, quote byte) (c byte, size int) {
 // Quote spells any bytes in double quotes and printable ASCII, as redis-cli
 // and MONITOR do. Split reads it back.
 func Quote(text string) string {
-	quoted := []byte{'"'}
+	quoted := append(make([]byte, 0, len(text)+len(`""`)), '"')
 	for _, c := range []byte(text) {
 		named := strings.IndexByte(escapedBytes, c)
 		switch {

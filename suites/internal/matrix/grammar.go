@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/samber/lo"
+
 	"github.com/respgauge/respgauge/internal/catalog"
 )
 
@@ -27,23 +29,27 @@ func Knows(release catalog.Release, profile catalog.Profile, request []string) b
 	if command == nil || len(command.Subcommands) > 0 && len(request) > 1 {
 		return false
 	}
+	own, inAnyProfile := introduced()[command], keywords()[command.Name]
 	for _, word := range append([]string{""}, request[1:]...) {
 		word = strings.ToUpper(word)
-		since, has := introduced()[command][word]
-		if has && release.Precedes(catalog.Release{Product: release.Product, Version: since}) || !has && isKeyword(command.Name, word) {
+		if !lo.HasKey(inAnyProfile, word) {
+			continue
+		}
+		if since, has := own[word]; !has || release.Precedes(catalog.Release{Product: release.Product, Version: since}) {
 			return false
 		}
 	}
 	return true
 }
 
-// isKeyword reports whether a command has a keyword in any profile.
-func isKeyword(name, word string) bool {
-	return slices.ContainsFunc(catalog.Profiles, func(profile catalog.Profile) bool {
-		_, has := introduced()[catalog.For(profile).Lookup(name)][word]
-		return has
-	})
-}
+// keywords has the keywords that each command has in any profile.
+var keywords = sync.OnceValue(func() map[string]map[string]string {
+	all := map[string]map[string]string{}
+	for command, versions := range introduced() {
+		all[command.Name] = lo.Assign(all[command.Name], versions)
+	}
+	return all
+})
 
 // HasEveryKeyword reports whether the matrices send each keyword of a command, such as "XINFO STREAM", in every letter case.
 func HasEveryKeyword(command string) bool {

@@ -3,7 +3,6 @@ package spec
 import (
 	"errors"
 	"os"
-	"regexp"
 	"strings"
 	"time"
 
@@ -82,15 +81,29 @@ func (c *Client) Words(line string) []string {
 	return expand(line, c.Key)
 }
 
-var placeholder = regexp.MustCompile(`\$[a-z]+`)
-
 func expand(line string, key func(name string) string) []string {
 	words, err := resp.Split(line)
-	Expect(err).NotTo(HaveOccurred(), line)
+	if err != nil {
+		Expect(err).NotTo(HaveOccurred(), line)
+	}
 	for i, word := range words {
-		words[i] = placeholder.ReplaceAllStringFunc(word, func(name string) string { return key(name[1:]) })
+		words[i] = withKeyNames(word, key)
 	}
 	return words
+}
+
+// withKeyNames replaces each $name in a word. A name is lower-case letters.
+func withKeyNames(word string, key func(name string) string) string {
+	before, after, found := strings.Cut(word, "$")
+	if !found {
+		return word
+	}
+	rest := strings.TrimLeftFunc(after, func(r rune) bool { return 'a' <= r && r <= 'z' })
+	replacement := "$"
+	if name := after[:len(after)-len(rest)]; name != "" {
+		replacement = key(name)
+	}
+	return before + replacement + withKeyNames(rest, key)
 }
 
 // Send writes a command without reading its reply.
@@ -105,7 +118,7 @@ func (c *Client) Post(request ...string) {
 	request = c.trial.spelled(request)
 	c.trial.admit(c, request)
 	c.write(resp.AppendCommand(nil, request...))
-	c.trial.session.coverage.add(commandName(request), request)
+	c.trial.session.coverage.add(request)
 }
 
 // Pipeline sends commands in one write and returns their replies as one array.

@@ -7,19 +7,22 @@ import (
 	"github.com/respgauge/respgauge/reports"
 )
 
-// coverage holds the features, as spelled there, of each request that the
-// server answered.
+// coverage holds each command, and each option as "set GET", of the requests that the server answered.
 type coverage map[string]bool
 
-func (c coverage) add(name string, request []string) {
-	c[name] = true
-	c[strings.ToLower(request[0])] = true
+func (c coverage) add(request []string) {
+	command := featureOf(request)
+	parent, _, _ := strings.Cut(command.name, "|")
+	c[command.name], c[parent] = true, true
+	if len(command.options) == 0 {
+		return
+	}
 	for _, word := range request[1:] {
 		if len(word) > longestToken {
 			continue
 		}
-		if option := name + " " + strings.ToUpper(word); features()[option] != 0 {
-			c[option] = true
+		if option := strings.ToUpper(word); command.options[option] != 0 {
+			c[command.name+" "+option] = true
 		}
 	}
 }

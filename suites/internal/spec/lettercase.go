@@ -76,10 +76,10 @@ func (t *trial) spelled(request []string) []string {
 	// Only in upper case does an option skip the servers that lack it.
 	t.admitByProfile(request)
 	t.admitByAge(request)
-	name := commandName(request)
+	command := featureOf(request)
 	request = slices.Clone(request)
 	for i, word := range request {
-		if i <= strings.Count(name, "|") || features()[name+" "+word] != 0 {
+		if i <= strings.Count(command.name, "|") || command.options[word] != 0 {
 			request[i] = strings.ToLower(word)
 		}
 	}

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -41,45 +42,67 @@ type dialect struct {
 	trial  *trial
 }
 
-// features maps each command, and each option as "set GET", to the profiles
-// that have it.
-var features = sync.OnceValue(func() map[string]Profiles {
-	having := map[string]Profiles{}
+// feature is a command or subcommand, with the profiles that have it and each of its options.
+type feature struct {
+	name           string
+	profiles       Profiles
+	options        map[string]Profiles
+	hasSubcommands bool
+}
+
+// features has each by its name, and again in upper case, which spares most requests a conversion.
+var features = sync.OnceValue(func() map[string]*feature {
+	all := map[string]*feature{}
 	for i, profile := range catalog.Profiles {
 		for _, command := range catalog.For(profile).All() {
-			having[command.Name] |= 1 << i
+			f := all[command.Name]
+			if f == nil {
+				f = &feature{name: command.Name, options: map[string]Profiles{}}
+				all[f.name], all[strings.ToUpper(f.name)] = f, f
+			}
+			f.profiles |= 1 << i
+			f.hasSubcommands = f.hasSubcommands || len(command.Subcommands) > 0
 			for _, token := range command.Tokens() {
-				having[command.Name+" "+token] |= 1 << i
+				f.options[token] |= 1 << i
 			}
 		}
 	}
-	return having
+	return all
 })
 
-// commandName returns the catalog's name for a request's command or
-// subcommand. What no profile has is named by its first word.
-func commandName(request []string) string {
-	name := strings.ToLower(request[0])
-	if len(request) > 1 {
-		if sub := name + "|" + strings.ToLower(request[1]); features()[sub] != 0 {
+// featureOf returns a request's command or subcommand. What no profile has is named by its first word.
+func featureOf(request []string) *feature {
+	command := featureNamed(request[0])
+	if command.hasSubcommands && len(request) > 1 {
+		if sub := featureNamed(request[0] + "|" + request[1]); sub.profiles != 0 {
 			return sub
 		}
 	}
-	return name
+	return command
+}
+
+func featureNamed(name string) *feature {
+	if f := features()[name]; f != nil {
+		return f
+	}
+	name = strings.ToLower(name)
+	return cmp.Or(features()[name], &feature{name: name})
+}
+
+// commandName returns the catalog's name for a request's command or subcommand.
+func commandName(request []string) string {
+	return featureOf(request).name
 }
 
 // absentFrom says whether a request has a command or an option that other
 // profiles have and this one has not. It returns 0 if it has neither.
 func absentFrom(profile catalog.Profile, request []string) absence {
-	absent := func(feature string) bool {
-		having := features()[feature]
-		return having != 0 && !having.has(profile)
-	}
-	name := commandName(request)
+	absent := func(having Profiles) bool { return having != 0 && !having.has(profile) }
+	command := featureOf(request)
 	switch {
-	case absent(name):
+	case absent(command.profiles):
 		return absentCommand
-	case slices.ContainsFunc(request[1:], func(word string) bool { return len(word) <= longestToken && absent(name+" "+word) }):
+	case slices.ContainsFunc(request[1:], func(word string) bool { return len(word) <= longestToken && absent(command.options[word]) }):
 		return absentOption
 	default:
 		return 0

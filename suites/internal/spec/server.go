@@ -72,8 +72,11 @@ func (s *Server) dial(link target.Link) *Client {
 		t.session.helloAnswered.Store(true)
 	}
 	hangUp := func() { _ = c.conn.Close() }
-	context.AfterFunc(t.ctx, hangUp)
-	t.closers = append(t.closers, hangUp)
+	unbind := context.AfterFunc(t.ctx, hangUp)
+	t.closers = append(t.closers, func() {
+		unbind()
+		hangUp()
+	})
 	return c
 }
 

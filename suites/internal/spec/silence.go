@@ -66,6 +66,9 @@ func answersPing(v resp.Value) bool {
 
 // isForeignNews reports whether a message tells of other keys than the spec's, which anyone may change.
 func (t *trial) isForeignNews(v resp.Value) bool {
+	if len(v.Items) == 0 {
+		return false
+	}
 	text := v.String()
 	isOfKeys := strings.Contains(text, "invalidate") || strings.Contains(text, "__key")
 	return isOfKeys && !strings.Contains(text, t.prefix)

@@ -188,23 +188,24 @@ func (t *trial) observe(c *Client, reply Reply) {
 	if t.spec.observer != nil {
 		t.replies = append(t.replies, reply)
 	}
-	name := commandName(reply.request)
-	t.session.coverage.add(name, reply.request)
-	if reply.IsError() {
-		t.excuseDenial(c, reply)
+	t.session.coverage.add(reply.request)
+	if !reply.IsError() {
+		return
 	}
-	if !reply.IsError() || features()[name] == 0 {
+	t.excuseDenial(c, reply)
+	command := featureOf(reply.request)
+	if command.profiles == 0 {
 		return
 	}
 	t.excuseCluster(reply)
 	// Redis 6.2 has one text for an unknown subcommand and for its wrong use.
 	ofSubcommand := noSuchSubcommand.MatchString(reply.Text)
-	lacksSubcommand := ofSubcommand && strings.Contains(name, "|") && !strings.Contains(reply.Text, "wrong number of arguments")
+	lacksSubcommand := ofSubcommand && strings.Contains(command.name, "|") && !strings.Contains(reply.Text, "wrong number of arguments")
 	switch {
 	case switchedOff.MatchString(reply.Text) && !slices.Contains(t.spec.Labels, "protected"):
 		t.skip("needs " + strings.ToUpper(reply.request[0]) + ", which the server has switched off")
 	case reply.SaysUnknownCommand() && !ofSubcommand || lacksSubcommand:
-		t.lack(catalog.Spell(name), reply.String())
+		t.lack(catalog.Spell(command.name), reply.String())
 	}
 }
 

@@ -72,8 +72,9 @@ var _ = Describe("a pipeline", func() {
 
 	It("may be written whole before any reply is read", func(c *Client) {
 		text := strings.Repeat("x", 100_000)
+		echo := BeBulk(text)
 		for _, reply := range c.Pipeline(slices.Repeat([][]string{{"ECHO", text}}, 100)...).Elements() {
-			Expect(reply).To(BeBulk(text))
+			Expect(reply).To(echo)
 		}
 	}, Label("large"), RESP2Only)
 
