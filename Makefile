@@ -133,7 +133,7 @@ bench-peers: peers
 
 # 1,000 simulated power cuts in each mode, and 40 times five kills under appendfsync always.
 test-durability: build
-	go test -count=1 -v -run '^TestPowerCuts$$' ./refserver/internal/appendonly -power-cuts 1000
+	go test -count=1 -v -run '^TestPowerCuts' ./refserver/internal/durability -power-cuts 1000
 	@for run in $$(seq 40); do \
 		result=$$(bin/respgauge test --id 'durability/kill/*-always' ref 2>&1) || { echo "$$result"; exit 1; }; \
 		echo "$$result" | grep -o '[0-9]* kills, .* torn'; \

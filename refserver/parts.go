@@ -5,7 +5,7 @@ import (
 
 	"github.com/respgauge/respgauge/refserver/internal/acl"
 	"github.com/respgauge/respgauge/refserver/internal/admin"
-	"github.com/respgauge/respgauge/refserver/internal/appendonly"
+	"github.com/respgauge/respgauge/refserver/internal/aofkeeper"
 	"github.com/respgauge/respgauge/refserver/internal/cluster"
 	"github.com/respgauge/respgauge/refserver/internal/commands"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
@@ -29,7 +29,7 @@ func assemble(env engine.Environment, asSentinel bool) (*engine.Server, error) {
 		scripts        = scripting.New(core)
 		moduleHost     = modules.New(core, hub)
 		saver          = snapshot.NewSaver(core, scripts.Libraries())
-		keeper         = appendonly.New(core, saver)
+		keeper         = aofkeeper.New(core, saver)
 		replicator     = replication.New(core, saver, keeper)
 		clusterNode    = cluster.New(core, hub, replicator)
 		migrator       = commands.NewMigrator(core)

@@ -1,6 +1,6 @@
 // Package disk owns how the server's files are made to last: locking, replacing and syncing them.
-// For the append-only file it is a layer, which is real or else simulated, and then can fill up,
-// fail and lose power.
+// Snapshots and the append-only file go through a Disk, so that tests can make it fill up, fail
+// and lose power.
 package disk
 
 import (
@@ -17,6 +17,8 @@ import (
 type Disk interface {
 	// Open opens a file with the flags of [os.OpenFile]. Writes go to its end.
 	Open(path string, flag int) (File, error)
+	// CreateLike makes a new file for reading and writing, with the permissions of model if that exists.
+	CreateLike(path, model string) (File, error)
 	// List returns the names in a directory, sorted.
 	List(dir string) ([]string, error)
 	// Mkdir does nothing if the directory exists.
@@ -24,8 +26,8 @@ type Disk interface {
 	Rename(from, to string) error
 	Remove(path string) error
 	SyncDir(dir string) error
-	// Lock claims a directory against other servers and repairs, or fails with [filelock.ErrHeld].
-	Lock(dir string) (release func(), err error)
+	// Lock claims a file or directory against other servers and repairs, or fails with [filelock.ErrHeld].
+	Lock(path string) (release func(), err error)
 }
 
 // File is an open file.
@@ -59,6 +61,11 @@ func Read(d Disk, path string, use func(content *io.SectionReader) error) error 
 		return err
 	}
 	defer file.Close()
+	return ReadOpen(file, use)
+}
+
+// ReadOpen is Read for a file that is open.
+func ReadOpen(file File, use func(content *io.SectionReader) error) error {
 	size, err := file.Size()
 	if err != nil {
 		return err
@@ -73,6 +80,23 @@ func (Real) Open(path string, flag int) (File, error) {
 	file, err := os.OpenFile(path, flag|os.O_APPEND, 0o644)
 	if err != nil {
 		return nil, err
+	}
+	return realFile{file}, nil
+}
+
+func (Real) CreateLike(path, model string) (File, error) {
+	mode := fs.FileMode(0o644)
+	existing, err := os.Lstat(model)
+	hasModel := err == nil && existing.Mode().IsRegular()
+	if hasModel {
+		mode = existing.Mode().Perm()
+	}
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL|os.O_APPEND, mode)
+	if err != nil {
+		return nil, err
+	}
+	if hasModel {
+		_ = file.Chmod(mode) // This gives back what the umask took, so a failure only leaves it stricter.
 	}
 	return realFile{file}, nil
 }
@@ -109,8 +133,8 @@ func (Real) SyncDir(dir string) error {
 	return errors.Join(file.Sync(), file.Close())
 }
 
-func (Real) Lock(dir string) (release func(), err error) {
-	return filelock.Dir(dir, filelock.Exclusive)
+func (Real) Lock(path string) (release func(), err error) {
+	return filelock.Dir(path, filelock.Exclusive)
 }
 
 type realFile struct {

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/respgauge/respgauge/internal/resp"
-	"github.com/respgauge/respgauge/refserver/internal/appendlog"
+	"github.com/respgauge/respgauge/refserver/internal/aoffiles"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
@@ -125,7 +125,7 @@ type acknowledger struct {
 	synced int64
 	// awaited is a later offset, which is on disk once log is up to mark.
 	awaited, mark int64
-	log           *appendlog.Log
+	log           *aoffiles.Log
 }
 
 // noticeSync reports whether more of the stream is on disk than was known.

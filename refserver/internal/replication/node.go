@@ -9,7 +9,7 @@ package replication
 import (
 	"time"
 
-	"github.com/respgauge/respgauge/refserver/internal/appendonly"
+	"github.com/respgauge/respgauge/refserver/internal/aofkeeper"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 	"github.com/respgauge/respgauge/refserver/internal/snapshot"
 )
@@ -27,7 +27,7 @@ type Node struct {
 	engine.Idle
 	server *engine.Server
 	saver  *snapshot.Saver
-	keeper *appendonly.Keeper
+	keeper *aofkeeper.Keeper
 	history
 
 	// upstream is nil in a primary.
@@ -55,7 +55,7 @@ type stats struct {
 }
 
 // New returns the Node of a primary without replicas.
-func New(s *engine.Server, saver *snapshot.Saver, keeper *appendonly.Keeper) *Node {
+func New(s *engine.Server, saver *snapshot.Saver, keeper *aofkeeper.Keeper) *Node {
 	n := &Node{
 		server:       s,
 		saver:        saver,

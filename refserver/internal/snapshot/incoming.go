@@ -6,9 +6,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/google/renameio/v2"
-
 	"github.com/respgauge/respgauge/internal/rdb"
+	"github.com/respgauge/respgauge/refserver/internal/disk"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 	"github.com/respgauge/respgauge/refserver/internal/rdbvalue"
 	"github.com/respgauge/respgauge/refserver/internal/value"
@@ -17,7 +16,7 @@ import (
 // Incoming is a primary's snapshot, on its way to replace a replica's data.
 type Incoming struct {
 	saver       *Saver
-	file        *renameio.PendingFile
+	file        *disk.Pending
 	databases   int
 	moduleTypes []string
 	// stays says that it becomes the server's RDB file.
@@ -27,7 +26,7 @@ type Incoming struct {
 // Expect makes room for a snapshot. Discard it when done.
 func (s *Saver) Expect() (*Incoming, error) {
 	server, config := s.server, s.server.Config
-	file, err := pendingFile(s.path())
+	file, err := disk.NewPending(server.Disk, s.path())
 	wantsNoFile := config.RDBDelSyncFiles || config.ReplDisklessLoad != "disabled"
 	return &Incoming{s, file, len(server.Keys.DBs()), server.Modules.TypeNames(), len(s.server.Config.Save) > 0 || !wantsNoFile}, err
 }
@@ -37,10 +36,7 @@ func (in *Incoming) Receive(r io.Reader) error {
 	if err := in.vet(io.TeeReader(r, in.file)); err != nil {
 		return err
 	}
-	if _, err := io.Copy(io.Discard, r); err != nil {
-		return err
-	}
-	if _, err := in.file.Seek(0, io.SeekStart); err != nil || !in.stays {
+	if _, err := io.Copy(io.Discard, r); err != nil || !in.stays {
 		return err
 	}
 	return in.file.Sync()
@@ -50,14 +46,11 @@ func (in *Incoming) Receive(r io.Reader) error {
 // has selected. After an error the server is empty.
 func (in *Incoming) Load() (db int, err error) {
 	s, l := in.saver, loader{saver: in.saver}
-	decoder, err := rdb.NewDecoder(in.file)
 	s.abandon()
 	s.server.Keys.Flush() // Before loading begins, so that clients' caches hear of it.
 	err = s.server.WhileLoading(func() error {
 		s.Clear()
-		if err == nil {
-			err = l.load(decoder)
-		}
+		err := disk.ReadOpen(in.file, l.loadStream)
 		if err != nil {
 			s.Clear()
 		}
@@ -71,7 +64,7 @@ func (in *Incoming) Load() (db int, err error) {
 
 // Discard removes the file, unless it has become the server's. It needs no lock.
 func (in *Incoming) Discard() {
-	_ = in.file.Cleanup() // At worst a temporary file stays.
+	in.file.Discard()
 }
 
 func (in *Incoming) vet(r io.Reader) error {

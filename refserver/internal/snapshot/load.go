@@ -6,11 +6,11 @@ import (
 	"io"
 	"io/fs"
 	"math"
-	"os"
 	"time"
 
 	"github.com/respgauge/respgauge/internal/rdb"
 	"github.com/respgauge/respgauge/internal/shell"
+	"github.com/respgauge/respgauge/refserver/internal/disk"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
 	"github.com/respgauge/respgauge/refserver/internal/rdbvalue"
@@ -52,14 +52,9 @@ func (s *Saver) Load() error {
 }
 
 func (l *loader) loadFile(path string) error {
-	file, err := os.Open(path)
-	if err != nil {
+	err := disk.Read(l.saver.server.Disk, path, l.loadStream)
+	if _, isUnreadable := errors.AsType[*fs.PathError](err); isUnreadable {
 		return err
-	}
-	defer file.Close()
-	in, err := rdb.NewDecoder(file)
-	if err == nil {
-		err = l.load(in)
 	}
 	if rdb.AsError(err) != nil {
 		return fmt.Errorf("%s: %w\nThe file was not changed. To see what can be saved: %s",
@@ -70,6 +65,14 @@ func (l *loader) loadFile(path string) error {
 	}
 	l.saver.server.Log.Info("loaded the snapshot", "keys", l.saver.keysLoaded)
 	return nil
+}
+
+func (l *loader) loadStream(content *io.SectionReader) error {
+	in, err := rdb.NewDecoder(content)
+	if err != nil {
+		return err
+	}
+	return l.load(in)
 }
 
 func (l *loader) load(in *rdb.Decoder) error {

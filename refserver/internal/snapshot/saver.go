@@ -2,12 +2,10 @@ package snapshot
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/google/renameio/v2"
 	"github.com/respgauge/respgauge/refserver/internal/config"
 	"github.com/respgauge/respgauge/refserver/internal/disk"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
@@ -58,6 +56,14 @@ func (s *Saver) ResetStats() { s.saves = 0 }
 
 func (s *Saver) path() string {
 	return s.server.Config.Path(s.server.Config.DBFileName)
+}
+
+// Start removes what a killed save left.
+func (s *Saver) Start() error {
+	for _, name := range disk.RemoveAbandoned(s.server.Disk, s.path()) {
+		s.server.Log.Info("removed the file of an unfinished save", "file", name)
+	}
+	return nil
 }
 
 // Admit refuses writes while saves fail, and also PING, so that monitoring notices.
@@ -149,11 +155,11 @@ func (s *Saver) finish(changes int64, err error) {
 
 // writeFile replaces the file at path whole or not at all. It needs no lock.
 func (s *Saver) writeFile(ctx context.Context, path string, image *Image) error {
-	file, err := pendingFile(path)
+	file, err := disk.NewPending(s.server.Disk, path)
 	if err != nil {
 		return err
 	}
-	defer file.Cleanup() //nolint:errcheck // At worst a temporary file stays.
+	defer file.Discard()
 	if err := image.Write(ctx, file, false); err != nil {
 		return err
 	}
@@ -163,22 +169,14 @@ func (s *Saver) writeFile(ctx context.Context, path string, image *Image) error 
 	return s.install(ctx, file)
 }
 
-func pendingFile(path string) (*renameio.PendingFile, error) {
-	return renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)),
-		renameio.WithPermissions(0o644), renameio.WithExistingPermissions())
-}
-
 // install gives a file its name, unless ctx has ended. It needs no lock.
-func (s *Saver) install(ctx context.Context, file *renameio.PendingFile) error {
+func (s *Saver) install(ctx context.Context, file *disk.Pending) error {
 	s.replacing.Lock()
 	defer s.replacing.Unlock()
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if err := file.CloseAtomicallyReplace(); err != nil {
-		return err
-	}
-	return disk.Real{}.SyncDir(filepath.Dir(file.Name()))
+	return file.Commit()
 }
 
 // Report implements engine.Reporter.

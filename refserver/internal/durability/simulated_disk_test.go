@@ -1,4 +1,4 @@
-package disk
+package durability
 
 import (
 	"bytes"
@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+
+	"github.com/respgauge/respgauge/refserver/internal/disk"
 )
 
 // Operation names a kind of change to a simulated disk.
@@ -123,7 +125,7 @@ func (s *Simulated) lookup(path string) (*node, error) {
 	return s.names[path], nil
 }
 
-func (s *Simulated) Open(path string, flag int) (File, error) {
+func (s *Simulated) Open(path string, flag int) (disk.File, error) {
 	found, err := s.lookup(path)
 	if flag&os.O_TRUNC != 0 {
 		found = &node{}
@@ -133,6 +135,10 @@ func (s *Simulated) Open(path string, flag int) (File, error) {
 		return nil, err
 	}
 	return &simulatedFile{s, found, path}, nil
+}
+
+func (s *Simulated) CreateLike(path, _ string) (disk.File, error) {
+	return s.Open(path, disk.Create)
 }
 
 func (s *Simulated) List(dir string) ([]string, error) {

@@ -1,4 +1,5 @@
-package appendonly
+// Package durability has only tests. They run a server on disks that fill up, fail and lose power.
+package durability
 
 import (
 	"io"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/refserver/internal/admin"
+	"github.com/respgauge/respgauge/refserver/internal/aofkeeper"
 	"github.com/respgauge/respgauge/refserver/internal/commands"
 	"github.com/respgauge/respgauge/refserver/internal/config"
 	"github.com/respgauge/respgauge/refserver/internal/disk"
@@ -21,10 +23,10 @@ import (
 
 const patience = 30 * time.Second
 
-// server is a reference server whose log lies on a disk of the test's choice.
+// server is a reference server whose files lie on a disk of the test's choice.
 type server struct {
 	*engine.Server
-	keeper *Keeper
+	keeper *aofkeeper.Keeper
 	addr   string
 }
 
@@ -36,7 +38,7 @@ func newServer(on disk.Disk, dir string, args ...string) (*server, error) {
 	core := engine.New(engine.Environment{Config: cfg, Disk: on})
 	core.Network.FreePort = cfg.Port == 0
 	administration, saver := admin.New(core), snapshot.NewSaver(core, scripting.New(core).Libraries())
-	keeper := New(core, saver)
+	keeper := aofkeeper.New(core, saver)
 	saver.Rewriter = keeper
 	return &server{Server: core, keeper: keeper}, core.Assemble(engine.Parts{
 		Handlers:    engine.Merge(commands.Handlers(), administration.Handlers(), saver.Handlers(), keeper.Handlers()),

@@ -1,4 +1,4 @@
-package appendonly
+package aofkeeper
 
 import (
 	"context"
@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/respgauge/respgauge/internal/aof"
-	"github.com/respgauge/respgauge/refserver/internal/appendlog"
+	"github.com/respgauge/respgauge/refserver/internal/aoffiles"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 	"github.com/respgauge/respgauge/refserver/internal/snapshot"
 )
@@ -32,9 +32,9 @@ func (k *Keeper) bgrewriteaof(c *engine.Call) error {
 	return nil
 }
 
-func (k *Keeper) status() appendlog.Status {
+func (k *Keeper) status() aoffiles.Status {
 	if k.log == nil {
-		return appendlog.Status{}
+		return aoffiles.Status{}
 	}
 	return k.log.Status()
 }
@@ -44,7 +44,7 @@ func (k *Keeper) rewrite() (err error) {
 	k.noticeEnd()
 	k.isScheduled = false
 	if err = k.claim(); err == nil && k.log == nil {
-		k.log = appendlog.New(k.location(), k.settings())
+		k.log = aoffiles.New(k.location(), k.settings())
 	}
 	if err == nil {
 		err = k.log.Rewrite(k.base())
@@ -67,7 +67,7 @@ func (k *Keeper) rewriteNow() error {
 	return k.log.AwaitRewrite()
 }
 
-func (k *Keeper) base() appendlog.Base {
+func (k *Keeper) base() aoffiles.Base {
 	image, isRDB := k.takeImage()
 	var timestamp []byte
 	if k.settings().Timestamps {
@@ -82,7 +82,7 @@ func (k *Keeper) base() appendlog.Base {
 		}
 		return image.WriteCommands(ctx, w)
 	}
-	return appendlog.Base{IsRDB: isRDB, Write: write, Release: image.Release}
+	return aoffiles.Base{IsRDB: isRDB, Write: write, Release: image.Release}
 }
 
 // takeImage prefers a base in the other form to a log that can never be rewritten.
@@ -117,7 +117,7 @@ func (k *Keeper) Tick() {
 	}
 }
 
-func (k *Keeper) isDue(status appendlog.Status) bool {
+func (k *Keeper) isDue(status aoffiles.Status) bool {
 	backoff := min(firstRetry<<min(max(status.Failures-1, 0), 16), lastRetry)
 	if !status.RewriteBegan.IsZero() || status.Failures > 0 && time.Since(status.RewriteEnded) < backoff {
 		return false

@@ -1,4 +1,4 @@
-package appendonly
+package aofkeeper
 
 import (
 	"cmp"
@@ -8,7 +8,7 @@ import (
 
 	"github.com/respgauge/respgauge/internal/filelock"
 	"github.com/respgauge/respgauge/internal/rdb"
-	"github.com/respgauge/respgauge/refserver/internal/appendlog"
+	"github.com/respgauge/respgauge/refserver/internal/aoffiles"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
@@ -31,8 +31,8 @@ func (k *Keeper) Load() error {
 			s.Log.Warn("cut a torn tail off the append-only file", "file", path, "bytes", size, "saved-as", savedAs)
 		}
 	}
-	log, err := appendlog.Open(k.location(), k.settings(), loader)
-	if errors.Is(err, appendlog.ErrNoLog) {
+	log, err := aoffiles.Open(k.location(), k.settings(), loader)
+	if errors.Is(err, aoffiles.ErrNoLog) {
 		return k.saver.Load()
 	}
 	if _, unreplayable := errors.AsType[*engine.ReplayError](err); unreplayable {
@@ -47,11 +47,11 @@ func (k *Keeper) Load() error {
 	return nil
 }
 
-func (k *Keeper) loader() appendlog.Loader {
+func (k *Keeper) loader() aoffiles.Loader {
 	s := k.server
 	client := s.NewLocalClient()
 	count := 0
-	return appendlog.Loader{
+	return aoffiles.Loader{
 		RDB: func(r io.Reader) (int64, error) {
 			decoder, err := rdb.NewDecoder(r)
 			if err != nil {
@@ -93,9 +93,9 @@ func (k *Keeper) debugLoadAOF(c *engine.Call) error {
 			return err
 		}
 		k.saver.Clear()
-		return appendlog.Load(k.location(), k.loader())
+		return aoffiles.Load(k.location(), k.loader())
 	})
-	if err != nil && !errors.Is(err, appendlog.ErrNoLog) {
+	if err != nil && !errors.Is(err, aoffiles.ErrNoLog) {
 		s.Log.Error("cannot load the append-only file", "cause", err)
 		return engine.Error("ERR Error trying to load the AOF files, check server logs.")
 	}

@@ -1,13 +1,13 @@
-// Package appendonly ties the append-only file to the server: it logs the effects of commands,
+// Package aofkeeper ties the append-only file to the server: it logs the effects of commands,
 // holds replies back until they are logged, loads the log at the start and has it rewritten.
-package appendonly
+package aofkeeper
 
 import (
 	"errors"
 	"io/fs"
 	"sync/atomic"
 
-	"github.com/respgauge/respgauge/refserver/internal/appendlog"
+	"github.com/respgauge/respgauge/refserver/internal/aoffiles"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 	"github.com/respgauge/respgauge/refserver/internal/snapshot"
 )
@@ -21,9 +21,9 @@ type Keeper struct {
 	// release ends the claim on the log's directory. It is nil unless that is held.
 	release func()
 	// log is the open log. With appendonly off, there is one only from BGREWRITEAOF on, and it takes no writes.
-	log *appendlog.Log
+	log *aoffiles.Log
 	// active is log while it takes writes. It is read without the lock.
-	active   atomic.Pointer[appendlog.Log]
+	active   atomic.Pointer[aoffiles.Log]
 	unfollow func()
 	stream   engine.Stream
 	// marks say how far the log must be synced to hold each client's writes.
@@ -59,7 +59,7 @@ func (k *Keeper) ResetClient(c *engine.Client) {
 }
 
 // Log returns the log that takes writes, or nil. Its marks tell how far writes are synced. It needs no lock.
-func (k *Keeper) Log() *appendlog.Log {
+func (k *Keeper) Log() *aoffiles.Log {
 	return k.active.Load()
 }
 
@@ -79,9 +79,9 @@ func (k *Keeper) Restart(replace func() error) error {
 	return errors.Join(err, k.begin())
 }
 
-func (k *Keeper) location() appendlog.Location {
+func (k *Keeper) location() aoffiles.Location {
 	config := k.server.Config
-	return appendlog.Location{
+	return aoffiles.Location{
 		Disk:     k.server.Disk,
 		Dir:      config.Dir,
 		DirName:  config.AppendDirName,
@@ -89,10 +89,10 @@ func (k *Keeper) location() appendlog.Location {
 	}
 }
 
-func (k *Keeper) settings() appendlog.Settings {
+func (k *Keeper) settings() aoffiles.Settings {
 	config := k.server.Config
-	return appendlog.Settings{
-		Fsync:           appendlog.Fsync(config.AppendFsync),
+	return aoffiles.Settings{
+		Fsync:           aoffiles.Fsync(config.AppendFsync),
 		Timestamps:      config.AOFTimestampEnabled,
 		NoSyncOnRewrite: config.NoAppendFsyncOnRewrite,
 		KeepHistory:     config.AOFDisableAutoGC,
@@ -133,7 +133,7 @@ func (k *Keeper) begin() error {
 	if err := k.claim(); err != nil {
 		return err
 	}
-	k.follow(appendlog.New(k.location(), k.settings()))
+	k.follow(aoffiles.New(k.location(), k.settings()))
 	k.isScheduled = true
 	return nil
 }
@@ -146,7 +146,7 @@ func (k *Keeper) claim() (err error) {
 	return err
 }
 
-func (k *Keeper) follow(log *appendlog.Log) {
+func (k *Keeper) follow(log *aoffiles.Log) {
 	k.log = log
 	k.active.Store(log)
 	k.unfollow = k.server.Writes.Follow(func(effects *engine.Effects) {

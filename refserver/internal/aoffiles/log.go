@@ -1,4 +1,4 @@
-// Package appendlog keeps the server's append-only file: it loads it, appends to it, decides when
+// Package aoffiles keeps the server's append-only file: it loads it, appends to it, decides when
 // a write may be acknowledged, and rewrites it. It knows files and transactions, but no data.
 //
 // A command passes three marks, each a count of bytes appended since the log was opened:
@@ -8,7 +8,7 @@
 //	synced     on the disk, so it survives a power cut
 //
 // Append, Rewrite and Close are called under the lock that orders commands. The rest need none.
-package appendlog
+package aoffiles
 
 import (
 	"cmp"

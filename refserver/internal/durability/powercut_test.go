@@ -1,4 +1,4 @@
-package appendonly
+package durability
 
 import (
 	"flag"
@@ -12,7 +12,6 @@ import (
 	"testing"
 
 	"github.com/respgauge/respgauge/internal/resp"
-	"github.com/respgauge/respgauge/refserver/internal/disk"
 )
 
 var powerCuts = flag.Int("power-cuts", 50, "the number of simulated power cuts for each appendfsync")
@@ -24,7 +23,7 @@ type tally [writerCount]int64
 
 // powerCut is a disk as a cut left it, with what had been acknowledged by then.
 type powerCut struct {
-	disk         *disk.Simulated
+	disk         *Simulated
 	acknowledged tally
 	before       string
 }
@@ -38,13 +37,13 @@ type grid struct {
 	cuts   []powerCut
 }
 
-func (g *grid) watch(sim *disk.Simulated) {
-	sim.Before = func(op disk.Operation, path string) error {
+func (g *grid) watch(sim *Simulated) {
+	sim.Before = func(op Operation, path string) error {
 		runtime.Gosched() // A real disk gives others time to run.
 		g.mu.Lock()
 		defer g.mu.Unlock()
 		// Changes of names are few, and each is a chance to lose everything.
-		if isRare := op == disk.Link || op == disk.SyncDir; g.chance.IntN(24) > 0 && (!isRare || g.chance.IntN(4) > 0) {
+		if isRare := op == Link || op == SyncDir; g.chance.IntN(24) > 0 && (!isRare || g.chance.IntN(4) > 0) {
 			return nil
 		}
 		cut := powerCut{before: fmt.Sprint(op, " of ", path)}
@@ -73,7 +72,7 @@ func transact(c client, writer int) error {
 }
 
 // live runs a server through writes and rewrites, from what a disk holds.
-func (g *grid) live(t *testing.T, sim *disk.Simulated, dir string, args ...string) {
+func (g *grid) live(t *testing.T, sim *Simulated, dir string, args ...string) {
 	g.watch(sim)
 	s := start(t, sim, dir, args...)
 	defer s.Kill()
@@ -121,7 +120,7 @@ func (cut powerCut) recovered(t *testing.T, dir string, chance *rand.Rand) (held
 func sufferPowerCuts(t *testing.T, fsync string, cuts int, seed uint64) (lost int64) {
 	dir := t.TempDir()
 	g := &grid{chance: rand.New(rand.NewPCG(seed, 2))}
-	next := disk.NewSimulated(dir)
+	next := NewSimulated(dir)
 	for life := 0; cuts > 0; life++ {
 		g.cuts = nil
 		g.live(t, next, dir, "--appendfsync", fsync, "--aof-use-rdb-preamble", []string{"yes", "no"}[life%2], "--aof-timestamp-enabled", "yes")
@@ -169,11 +168,11 @@ func TestEveryPowerCutOfAStartKeepsTheData(t *testing.T) {
 		"a base without an increment":       {manifestPath: "file base seq 1 type b\n", "appendonlydir/base": spellCommands("SET key kept")},
 	} {
 		dir := t.TempDir()
-		sim := disk.NewSimulated(dir)
+		sim := NewSimulated(dir)
 		writeFiles(t, sim, dir, files)
 		chance := rand.New(rand.NewPCG(3, 4))
-		var cuts []*disk.Simulated
-		sim.Before = func(disk.Operation, string) error {
+		var cuts []*Simulated
+		sim.Before = func(Operation, string) error {
 			cuts = append(cuts, sim.AfterPowerCut(chance), sim.AfterPowerCut(chance), sim.AfterPowerCut(chance))
 			return nil
 		}

@@ -1,4 +1,4 @@
-package appendonly
+package durability
 
 import (
 	"strconv"
@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/respgauge/respgauge/internal/launch"
+	"github.com/respgauge/respgauge/refserver/internal/aofkeeper"
 	"github.com/respgauge/respgauge/refserver/internal/disk"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 	"github.com/respgauge/respgauge/reports"
@@ -30,7 +31,7 @@ func (l launcher) Launch(port int, dir string, directives []string) (launch.Proc
 	return p, p.server.Start()
 }
 
-type hastyKeeper struct{ *Keeper }
+type hastyKeeper struct{ *aofkeeper.Keeper }
 
 func (hastyKeeper) Commit() error { return nil }
 

@@ -1,4 +1,4 @@
-package appendonly
+package durability
 
 import (
 	"math/rand/v2"
@@ -8,14 +8,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/respgauge/respgauge/refserver/internal/disk"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
 // failing returns a disk on which one operation fails while the switch is on.
-func failing(dir string, failed disk.Operation, inPath string, cause error) (*disk.Simulated, *atomic.Bool) {
-	sim, isFailing := disk.NewSimulated(dir), &atomic.Bool{}
-	sim.Before = func(op disk.Operation, path string) error {
+func failing(dir string, failed Operation, inPath string, cause error) (*Simulated, *atomic.Bool) {
+	sim, isFailing := NewSimulated(dir), &atomic.Bool{}
+	sim.Before = func(op Operation, path string) error {
 		if op == failed && strings.Contains(strings.TrimPrefix(path, dir), inPath) && isFailing.Load() {
 			return cause
 		}
@@ -24,7 +23,7 @@ func failing(dir string, failed disk.Operation, inPath string, cause error) (*di
 	return sim, isFailing
 }
 
-func afterPowerCut(t *testing.T, sim *disk.Simulated, dir string) client {
+func afterPowerCut(t *testing.T, sim *Simulated, dir string) client {
 	t.Helper()
 	return dial(t, start(t, sim.AfterPowerCut(rand.New(rand.NewPCG(5, 6))), dir).addr)
 }
@@ -32,7 +31,7 @@ func afterPowerCut(t *testing.T, sim *disk.Simulated, dir string) client {
 func TestFullDiskRefusesWritesUntilThereIsRoom(t *testing.T) {
 	for _, fsync := range []string{"always", "everysec", "no"} {
 		dir := t.TempDir()
-		sim, isFull := failing(dir, disk.Write, "", syscall.ENOSPC)
+		sim, isFull := failing(dir, Write, "", syscall.ENOSPC)
 		s := start(t, sim, dir, "--appendfsync", fsync)
 		c := dial(t, s.addr)
 		c.must("SET acknowledged 1")
@@ -55,7 +54,7 @@ func TestFullDiskRefusesWritesUntilThereIsRoom(t *testing.T) {
 
 func TestFailedSyncIsMadeGoodByARewrite(t *testing.T) {
 	dir := t.TempDir()
-	sim, isBroken := failing(dir, disk.Sync, "1.incr", syscall.EIO)
+	sim, isBroken := failing(dir, Sync, "1.incr", syscall.EIO)
 	s := start(t, sim, dir, "--appendfsync", "always")
 	c := dial(t, s.addr)
 	c.must("INCR counter")
@@ -69,9 +68,9 @@ func TestFailedSyncIsMadeGoodByARewrite(t *testing.T) {
 func TestRewriteThatFailsAtAnyStepLosesNothing(t *testing.T) {
 	for step := int64(1); ; step++ {
 		dir := t.TempDir()
-		sim := disk.NewSimulated(dir)
+		sim := NewSimulated(dir)
 		var left atomic.Int64
-		sim.Before = func(disk.Operation, string) error {
+		sim.Before = func(Operation, string) error {
 			if left.Add(-1) == 0 {
 				return syscall.EIO
 			}
@@ -100,7 +99,7 @@ func TestRewriteThatFailsAtAnyStepLosesNothing(t *testing.T) {
 
 func TestShutdownWaitsForTheFirstBase(t *testing.T) {
 	dir := t.TempDir()
-	sim, isFull := failing(dir, disk.Write, "base", syscall.ENOSPC)
+	sim, isFull := failing(dir, Write, "base", syscall.ENOSPC)
 	s := start(t, sim, dir, "--appendonly", "no")
 	c := dial(t, s.addr)
 	isFull.Store(true)
@@ -118,12 +117,12 @@ func TestShutdownWaitsForTheFirstBase(t *testing.T) {
 
 func TestWritersShareASyncAndNobodySeesAWriteBeforeIt(t *testing.T) {
 	dir := t.TempDir()
-	sim := disk.NewSimulated(dir)
+	sim := NewSimulated(dir)
 	var isHeld atomic.Bool
 	var syncs atomic.Int64
 	entered, release := make(chan bool), make(chan bool)
-	sim.Before = func(op disk.Operation, _ string) error {
-		if op == disk.Sync && isHeld.Load() && syncs.Add(1) == 1 {
+	sim.Before = func(op Operation, _ string) error {
+		if op == Sync && isHeld.Load() && syncs.Add(1) == 1 {
 			entered <- true
 			<-release
 		}

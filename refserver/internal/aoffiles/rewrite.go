@@ -1,4 +1,4 @@
-package appendlog
+package aoffiles
 
 import (
 	"bufio"
