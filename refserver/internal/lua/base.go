@@ -19,7 +19,7 @@ var baseFunctions = map[string]Builtin{
 	"pairs":          func(c Call) []Value { return c.Return(nextFunction, c.table(1).Value(), Nil()) },
 	"pcall":          PCall,
 	"rawequal":       func(c Call) []Value { return c.Return(Bool(c.Any(1).Equal(c.Any(2)))) },
-	"rawget":         func(c Call) []Value { return c.Return(c.table(1).Get(c.Any(2))) },
+	"rawget":         func(c Call) []Value { return c.Return(c.table(1).lookUp(c.keyOf(c.Any(2)))) },
 	"rawset":         rawSet,
 	"select":         selectArguments,
 	"setmetatable":   setMetatable,
@@ -133,7 +133,7 @@ func (m *Machine) loadChunk(code, source string) []Value {
 
 func next(c Call) []Value {
 	t := c.table(1)
-	place, known := t.after(c.Arg(2))
+	place, known := t.after(c.keyOf(c.Arg(2)))
 	if !known {
 		c.Raise(String("invalid key to 'next'"))
 	}

@@ -18,7 +18,7 @@ type Call struct {
 
 // NewFunction makes a Builtin a value.
 func NewFunction(name string, builtin Builtin) Value {
-	return (&Function{name: name, builtin: builtin}).Value()
+	return (&Function{prototype: &prototype{name: name, builtin: builtin}}).Value()
 }
 
 // NewLibrary returns a table of functions.

@@ -4,11 +4,10 @@ import "slices"
 
 // Function is a Lua closure or a Builtin.
 type Function struct {
-	name    string
-	builtin Builtin
-
-	proto    *prototype
+	*prototype
 	upvalues []*Value
+	// few saves most closures an allocation for their upvalues.
+	few [2]*Value
 }
 
 // frame is one call in progress. The next call at its depth uses it again.
@@ -102,7 +101,7 @@ func (m *Machine) invoke(callee Value, base int, name string) []Value {
 		return results
 	}
 	for {
-		p := function.proto
+		p := function.prototype
 		m.Spend(p.steps)
 		f := m.descend(function, p.levels)
 		if top := base + p.slots; p.isPlain && len(m.stack)-base >= len(p.parameters) && top <= cap(m.stack) {
@@ -160,8 +159,8 @@ func (p *prototype) argTable(varargs []Value) Value {
 	if p.usesDots {
 		return Nil()
 	}
-	t := NewList(slices.Clone(varargs)...)
-	t.makeNodes(1)
+	t := newTable(len(varargs), 1)
+	copy(t.array, varargs)
 	t.SetField("n", Number(len(varargs)))
 	return t.Value()
 }

@@ -10,8 +10,11 @@ import (
 	"github.com/yuin/gopher-lua/parse"
 )
 
-// prototype is a function's code, compiled to Go closures.
+// prototype is a function's code: a named builtin, or Lua compiled to Go closures.
 type prototype struct {
+	name    string
+	builtin Builtin
+
 	source     string
 	parameters []*variable
 	// arg, if set, is the local that holds the varargs as a table.
@@ -113,7 +116,7 @@ func Compile(code, source string) (function *Function, err error) {
 	if slices.ContainsFunc(shared.variables, isCaptured) {
 		proto = shared.compile(parsed, source)
 	}
-	return &Function{proto: proto}, nil
+	return &Function{prototype: proto}, nil
 }
 
 func isCaptured(v *variable) bool {
@@ -243,9 +246,10 @@ func (c *compiler) function(e *ast.FunctionExpr, parameters []string) expression
 	proto.isPlain = !proto.isVariadic && !slices.ContainsFunc(proto.parameters, isCaptured)
 	captures := inner.captures
 	return func(f *frame) Value {
-		closure := &Function{proto: proto, upvalues: make([]*Value, len(captures))}
-		for i, capture := range captures {
-			closure.upvalues[i] = capture(f)
+		closure := &Function{prototype: proto}
+		closure.upvalues = slices.Grow(closure.few[:0], len(captures))
+		for _, capture := range captures {
+			closure.upvalues = append(closure.upvalues, capture(f))
 		}
 		return closure.Value()
 	}

@@ -146,11 +146,12 @@ func yield(c Call) []Value {
 	return results
 }
 
-// areWorthCollecting reports whether the threads since the last collection are
-// a good share of the memory in use. Go does not collect for stacks alone.
-func (ts *threads) areWorthCollecting(inUse uint64) bool {
-	const bytesPerThread, leastBytes, share = 5 << 10, 16 << 20, 4
-	return int64(len(ts.started)-ts.held)*bytesPerThread > max(leastBytes, int64(inUse/share))
+// areWorthCollecting reports whether the threads since the last collection would
+// repay one, whose cost grows with all that is alive. Go starts none for stacks.
+func (ts *threads) areWorthCollecting() bool {
+	const fewest, liveBytesPerThread = 3000, 32 << 10
+	fresh := len(ts.started) - ts.held
+	return fresh > max(fewest, ts.held/2) && uint64(fresh) > sumOfMetrics("/gc/heap/live:bytes")/liveBytesPerThread
 }
 
 // closeDropped ends the goroutines of the coroutines that no script can reach.

@@ -20,7 +20,7 @@ type operand struct {
 	slot     int
 }
 
-func (o operand) get(f *frame) Value {
+func (o *operand) get(f *frame) Value {
 	if o.evaluate != nil {
 		return o.evaluate(f)
 	}
@@ -77,7 +77,11 @@ func (c *compiler) expression(e ast.Expr) expression {
 	case *ast.TableExpr:
 		return c.table(e)
 	case *ast.FuncCallExpr:
-		return c.call(e).first
+		site := c.call(e)
+		return func(f *frame) Value {
+			callee, base := site.prepare(f)
+			return nth(f.invoke(callee, base, site.name), 0)
+		}
 	case *ast.Comma3Expr:
 		all := c.open(e)
 		return func(f *frame) Value { return nth(all(f), 0) }
@@ -92,7 +96,7 @@ func (c *compiler) expression(e ast.Expr) expression {
 	case *ast.StringConcatOpExpr:
 		return c.concatenation(e)
 	case *ast.ArithmeticOpExpr:
-		return c.arithmetic(operators[e.Operator], e.Lhs, e.Rhs, e.Line())
+		return c.arithmetic(e)
 	case *ast.UnaryMinusOpExpr:
 		return c.unary(e.Expr, (*Machine).negate)
 	case *ast.UnaryLenOpExpr:
@@ -107,6 +111,11 @@ func (c *compiler) condition(e ast.Expr) condition {
 		c.descend(e)
 		defer c.ascend()
 		return c.comparison(e)
+	case *ast.UnaryNotOpExpr:
+		c.descend(e)
+		defer c.ascend()
+		value := c.operand(e.Expr)
+		return func(f *frame) bool { return !Truth(value.get(f)) }
 	case *ast.LogicalOpExpr:
 		c.descend(e)
 		defer c.ascend()
@@ -138,30 +147,29 @@ func (c *compiler) variable(e *ast.IdentExpr) expression {
 }
 
 func (c *compiler) field(e *ast.AttrGetExpr) expression {
-	object, name, line := c.operand(e.Object), c.nameOf(e.Object), e.Line()
-	if text, isName := e.Key.(*ast.StringExpr); isName {
-		k := c.name(text.Value)
+	n := c.binary(e.Object, e.Key, e.Line())
+	if n.literal.isString() {
+		k := keyOf(n.literal)
 		return func(f *frame) Value {
-			o := object.get(f)
-			if t := o.Table(); t != nil {
+			object := n.left.get(f)
+			if t := object.Table(); t != nil {
 				if v := t.hashed(k); !v.IsNil() || t.meta == nil {
 					return v
 				}
 			}
-			f.line = line
-			return f.index(o, k, name)
+			f.line = n.line
+			return f.index(object, k, n.leftName)
 		}
 	}
-	subscript := c.operand(e.Key)
 	return func(f *frame) Value {
-		o, k := object.get(f), subscript.get(f)
-		if t := o.Table(); t != nil {
+		object, k := n.left.get(f), n.right.get(f)
+		if t := object.Table(); t != nil {
 			if place := t.element(k); place != nil && !place.IsNil() {
 				return *place
 			}
 		}
-		f.line = line
-		return f.index(o, keyOf(k), name)
+		f.line = n.line
+		return f.index(object, f.keyOf(k), n.leftName)
 	}
 }
 
@@ -181,56 +189,6 @@ func (c *compiler) logical(e *ast.LogicalOpExpr) expression {
 			return v
 		}
 		return right.get(f)
-	}
-}
-
-func (c *compiler) comparison(e *ast.RelationalOpExpr) condition {
-	left, right, op, line := c.operand(e.Lhs), c.operand(e.Rhs), relations[e.Operator], e.Line()
-	if b, _ := c.literal(e.Rhs); b.isNumber() {
-		return func(f *frame) bool {
-			a := left.get(f)
-			if a.isNumber() {
-				return op.holds(a.number(), b.number())
-			}
-			f.line = line
-			return f.compare(op, a, b)
-		}
-	}
-	return func(f *frame) bool {
-		a, b := left.get(f), right.get(f)
-		if a.isNumber() && b.isNumber() {
-			return op.holds(a.number(), b.number())
-		}
-		f.line = line
-		return f.compare(op, a, b)
-	}
-}
-
-func (c *compiler) arithmetic(op operator, lhs, rhs ast.Expr, line int) expression {
-	left, right := c.operand(lhs), c.operand(rhs)
-	leftName, rightName := c.nameOf(lhs), c.nameOf(rhs)
-	general := func(f *frame, a, b Value) Value {
-		f.line = line
-		return f.calculate(op, a, b, leftName, rightName)
-	}
-	if op == power {
-		return func(f *frame) Value { return general(f, left.get(f), right.get(f)) }
-	}
-	if b, _ := c.literal(rhs); b.isNumber() {
-		return func(f *frame) Value {
-			a := left.get(f)
-			if a.isNumber() {
-				return Number(op.apply(a.number(), b.number()))
-			}
-			return general(f, a, b)
-		}
-	}
-	return func(f *frame) Value {
-		a, b := left.get(f), right.get(f)
-		if a.isNumber() && b.isNumber() {
-			return Number(op.apply(a.number(), b.number()))
-		}
-		return general(f, a, b)
 	}
 }
 
@@ -280,8 +238,7 @@ func (c *compiler) table(e *ast.TableExpr) expression {
 	size, line := constructorSize(len(fields)-keyed), e.Line()
 	return func(f *frame) Value {
 		f.Spend(len(fields))
-		t, base := &Table{array: make([]Value, size)}, len(f.stack)
-		t.makeNodes(keyed)
+		t, base := newTable(size, keyed), len(f.stack)
 		for i := range fields {
 			switch field := &fields[i]; {
 			case !field.name.IsNil():
@@ -304,107 +261,4 @@ func (c *compiler) table(e *ast.TableExpr) expression {
 		copy(t.array, values)
 		return t.Value()
 	}
-}
-
-// isOpen reports whether an expression gives all its values at the end of a list.
-func isOpen(e ast.Expr) bool {
-	switch e := e.(type) {
-	case *ast.FuncCallExpr:
-		return !e.AdjustRet
-	case *ast.Comma3Expr:
-		return !e.AdjustRet
-	}
-	return false
-}
-
-// open compiles a call or "...".
-func (c *compiler) open(e ast.Expr) expressions {
-	c.descend(e)
-	defer c.ascend()
-	if call, isCall := e.(*ast.FuncCallExpr); isCall {
-		return c.call(call).all
-	}
-	if !c.proto.isVariadic {
-		panic(syntaxError{e.Line(), "cannot use '...' outside a vararg function near '...'"})
-	}
-	c.proto.usesDots = true
-	return func(f *frame) []Value {
-		f.Spend(len(f.varargs))
-		return f.varargs
-	}
-}
-
-// callSite is a compiled call.
-type callSite struct {
-	// target is the function or, if there is a method, its receiver.
-	target operand
-	method key
-	args   list
-	line   int
-	// targetName and name are those of the target and of the function, for errors.
-	targetName, name string
-}
-
-func (c *compiler) call(e *ast.FuncCallExpr) *callSite {
-	site := &callSite{args: c.list(e.Args), line: e.Line()}
-	if e.Receiver == nil {
-		site.target, site.name = c.operand(e.Func), c.nameOf(e.Func)
-	} else {
-		site.target, site.targetName = c.operand(e.Receiver), c.nameOf(e.Receiver)
-		site.method, site.name = c.name(e.Method), "method '"+e.Method+"'"
-	}
-	return site
-}
-
-// prepare pushes the arguments, from base on.
-func (s *callSite) prepare(f *frame) (callee Value, base int) {
-	callee, base = s.target.get(f), len(f.stack)
-	if !s.method.IsNil() {
-		f.push(callee)
-		f.line = s.line
-		callee = f.index(callee, s.method, s.targetName)
-	}
-	s.args.push(f)
-	f.line = s.line
-	return callee, base
-}
-
-func (s *callSite) all(f *frame) []Value {
-	callee, base := s.prepare(f)
-	return f.invoke(callee, base, s.name)
-}
-
-func (s *callSite) first(f *frame) Value {
-	callee, base := s.prepare(f)
-	return nth(f.invoke(callee, base, s.name), 0)
-}
-
-// list is expressions of which the last may give any number of values.
-type list struct {
-	single []operand
-	rest   expressions
-}
-
-func (c *compiler) list(parsed []ast.Expr) (l list) {
-	for i, e := range parsed {
-		if i == len(parsed)-1 && isOpen(e) {
-			l.rest = c.open(e)
-		} else {
-			l.single = append(l.single, c.operand(e))
-		}
-	}
-	c.steps += len(parsed)
-	return l
-}
-
-// push puts the values on the stack, and returns where they start.
-func (l *list) push(f *frame) (base int) {
-	base = len(f.stack)
-	for _, e := range l.single {
-		f.push(e.get(f))
-	}
-	if l.rest != nil {
-		f.pushAll(l.rest(f))
-	}
-	return base
 }

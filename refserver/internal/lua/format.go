@@ -65,6 +65,8 @@ func (d directive) write(out *Buffer, c Call, n int) {
 	case isBare && d.verb == "d":
 		out.reserve(longestNumber)
 		out.bytes = strconv.AppendInt(out.bytes, Int(c.Number(n)), 10)
+	case d.flags == "" && d.width == "" && len(d.precision) == len(".2") && d.verb == "f" && isFinite(c.Number(n)):
+		out.Add(strconv.FormatFloat(c.Number(n), 'f', digitsValue(d.precision[1:]), 64))
 	default:
 		out.Add(d.apply(c, n))
 	}
@@ -90,7 +92,7 @@ func (d directive) apply(c Call, n int) string {
 		return fmt.Sprintf(unsigned.Replace(layout+d.verb), u)
 	case "e", "E", "f", "g", "G":
 		f := c.Number(n)
-		if math.IsInf(f, 0) || math.IsNaN(f) {
+		if !isFinite(f) {
 			return d.pad(d.spellNonFinite(Number(f)))
 		}
 		if d.precision == "" {
@@ -131,4 +133,8 @@ func (d directive) pad(text string) string {
 func digitsValue(digits string) int {
 	n, _ := parseDigits(digits)
 	return int(n)
+}
+
+func isFinite(n float64) bool {
+	return !math.IsInf(n, 0) && !math.IsNaN(n)
 }

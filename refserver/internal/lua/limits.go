@@ -62,7 +62,7 @@ func (m *Machine) refuel() {
 	if m.ceiling == 0 {
 		m.ceiling = inUse + m.growth
 	}
-	if m.threads.areWorthCollecting(inUse) || inUse > m.ceiling && len(m.threads.started) > 0 {
+	if m.threads.areWorthCollecting() || inUse > m.ceiling && len(m.threads.started) > 0 {
 		m.closeDropped()
 	}
 	if inUse <= m.ceiling {
@@ -75,7 +75,17 @@ func (m *Machine) refuel() {
 }
 
 func memoryInUse() uint64 {
-	samples := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
+	return sumOfMetrics("/memory/classes/heap/objects:bytes", "/memory/classes/heap/stacks:bytes")
+}
+
+func sumOfMetrics(names ...string) (sum uint64) {
+	samples := make([]metrics.Sample, len(names))
+	for i, name := range names {
+		samples[i].Name = name
+	}
 	metrics.Read(samples)
-	return samples[0].Value.Uint64() + samples[1].Value.Uint64()
+	for _, sample := range samples {
+		sum += sample.Value.Uint64()
+	}
+	return sum
 }

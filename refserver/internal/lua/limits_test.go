@@ -43,26 +43,27 @@ func TestRunawayScriptsEndInErrors(t *testing.T) {
 	}
 	const overflow, tooDeep, noMemory = "stack overflow", "too many syntax levels", "not enough memory"
 	for code, want := range map[string]string{
-		"local function f() return " + nested("-(", "f()", ")", 900) + " end f()":                         overflow,
-		"local function f() return select(2, pcall(f)) end return f()":                                    overflow,
-		"local function f() return (('a'):gsub('a', f)) end f()":                                          overflow,
-		"local function f() table.sort({1, 2}, f) end f()":                                                overflow,
-		"local function f() coroutine.wrap(f)() end f()":                                                  overflow,
-		"return setmetatable({}, {__index = function(t, k) return (t[k]) end}).x":                         overflow,
-		"return tostring(setmetatable({}, {__tostring = tostring}))":                                      overflow,
-		"return cmsgpack.unpack(('\\145'):rep(1e5))":                                                      overflow,
-		"local t = {} setmetatable(t, {__index = t}) return t.x":                                          "loop in gettable",
-		"cjson.decode_max_depth(1e9) cjson.decode(('['):rep(1e5))":                                        "too many nested",
-		"cjson.encode_max_depth(1e9) local t = {} t[1] = t cjson.encode(t)":                               "excessive nesting",
-		"return ('a'):find(('a?'):rep(2e5))":                                                              "too complex",
-		"return unpack({}, 1, 1e9)":                                                                       "too many results",
-		"return ('x'):rep(1e12)":                                                                          noMemory,
-		"local t, s = {}, ('x'):rep(2 ^ 24) for i = 1, 100 do t[i] = s .. i end":                          noMemory,
-		"return " + nested("{", "", "}", 2000):                                                            tooDeep,
-		"return 1" + strings.Repeat("+1", 2000):                                                           tooDeep,
-		nested("do ", "", " end", 2000):                                                                   tooDeep,
-		strings.Repeat("(", 2<<20):                                                                        "more than 1000000 tokens",
-		"local n = 0 if n == 1 then " + strings.Repeat("elseif n == 1 then ", 2000) + "end return 'flat'": "flat",
+		"local function f() return " + nested("-(", "f()", ")", 900) + " end f()":                           overflow,
+		"local function f() return select(2, pcall(f)) end return f()":                                      overflow,
+		"local function f() return (('a'):gsub('a', f)) end f()":                                            overflow,
+		"local function f() table.sort({1, 2}, f) end f()":                                                  overflow,
+		"local function f() coroutine.wrap(f)() end f()":                                                    overflow,
+		"return setmetatable({}, {__index = function(t, k) return (t[k]) end}).x":                           overflow,
+		"return tostring(setmetatable({}, {__tostring = tostring}))":                                        overflow,
+		"return cmsgpack.unpack(('\\145'):rep(1e5))":                                                        overflow,
+		"local t = {} setmetatable(t, {__index = t}) return t.x":                                            "loop in gettable",
+		"cjson.decode_max_depth(1e9) cjson.decode(('['):rep(1e5))":                                          "too many nested",
+		"cjson.encode_max_depth(1e9) local t = {} t[1] = t cjson.encode(t)":                                 "excessive nesting",
+		"return ('a'):find(('a?'):rep(2e5))":                                                                "too complex",
+		"return unpack({}, 1, 1e9)":                                                                         "too many results",
+		"local t = {} for i = 1, 1e6 do t[i] = coroutine.wrap(function() coroutine.yield() end) t[i]() end": noMemory,
+		"return ('x'):rep(1e12)":                                                                            noMemory,
+		"local t, s = {}, ('x'):rep(2 ^ 24) for i = 1, 100 do t[i] = s .. i end":                            noMemory,
+		"return " + nested("{", "", "}", 2000):                                                              tooDeep,
+		"return 1" + strings.Repeat("+1", 2000):                                                             tooDeep,
+		nested("do ", "", " end", 2000):                                                                     tooDeep,
+		strings.Repeat("(", 2<<20):                                                                          "more than 1000000 tokens",
+		"local n = 0 if n == 1 then " + strings.Repeat("elseif n == 1 then ", 2000) + "end return 'flat'":   "flat",
 	} {
 		if got := run(code, 1e6); !strings.Contains(got, want) {
 			t.Errorf("%.100s\ngave %.100q, want %q", code, got, want)
@@ -82,6 +83,7 @@ func TestEndlessWorkCanBeStopped(t *testing.T) {
 		"load(function() return ' ' end)",
 		"table.insert({}, -2 ^ 52, 1)",
 		"string.find(('a'):rep(99), ('a*'):rep(99) .. 'b')",
+		"local t, s = {a = 1}, ('x'):rep(1e5) for i = 1, 1000 do local v = t[s] end",
 		shared + "cjson.encode(t)",
 		shared + "cmsgpack.pack(t)",
 	} {
@@ -97,6 +99,26 @@ func TestSuspendedCoroutinesEndWithTheRun(t *testing.T) {
 	got := run("local n = ... for i = 1, n do coroutine.wrap(function() pcall(coroutine.yield) end)() end return n", 1e6, lua.Number(count))
 	if left := runtime.NumGoroutine() - before; got != "1000" || left > count/10 {
 		t.Errorf("gave %s and left %d goroutines", got, left)
+	}
+}
+
+func TestDroppedCoroutinesEndDuringTheRun(t *testing.T) {
+	const dropped, fewAtOnce = 40_000, 20_000
+	runtime.GC() // What earlier tests held would put off the first collection.
+	most := 0
+	note := lua.NewFunction("note", func(lua.Call) []lua.Value {
+		most = max(most, runtime.NumGoroutine())
+		return nil
+	})
+	got := run(`local n, note = ...
+		local function count() for i = 1, math.huge do pcall(coroutine.yield, i) end end
+		local kept, last = coroutine.wrap(count), 0
+		coroutine.wrap(function()
+			for i = 1, n do coroutine.wrap(count)() last = kept() note() end
+		end)()
+		return select(2, pcall(error, last, 0))`, 1e6, lua.Number(dropped), note)
+	if got != "40000" || most > fewAtOnce {
+		t.Errorf("gave %s, with %d goroutines at once", got, most)
 	}
 }
 

@@ -144,7 +144,7 @@ func (m *Machine) Raise(v Value) {
 func (m *Machine) NewError(v Value) *Error {
 	for f := m.frame; f != nil; f = f.parent {
 		if f.function != nil {
-			return &Error{v, f.function.proto.source, f.line}
+			return &Error{v, f.function.source, f.line}
 		}
 	}
 	return &Error{Value: v}
@@ -164,5 +164,5 @@ func (m *Machine) where(level int) string {
 	if f == nil || f.function == nil {
 		return ""
 	}
-	return shortSource(f.function.proto.source) + ":" + strconv.Itoa(f.line) + ": "
+	return shortSource(f.function.source) + ":" + strconv.Itoa(f.line) + ": "
 }

@@ -108,7 +108,15 @@ func (m *Machine) assign(object Value, k key, v Value, name string) {
 
 // Store is Table.Set for a key that a script has chosen.
 func (m *Machine) Store(t *Table, k, v Value) {
-	m.store(t, keyOf(k), v)
+	m.store(t, m.keyOf(k), v)
+}
+
+// keyOf accounts for the time that a long string takes to hash.
+func (m *Machine) keyOf(v Value) key {
+	if text, isString := v.AsString(); isString {
+		m.Spend(len(text) / bytesPerStep)
+	}
+	return keyOf(v)
 }
 
 func (m *Machine) store(t *Table, k key, v Value) {
@@ -266,22 +274,6 @@ func (r relation) holds(a, b float64) bool {
 		return a > b
 	}
 	return a >= b
-}
-
-func (m *Machine) compare(r relation, a, b Value) bool {
-	switch r {
-	case equal:
-		return m.equal(a, b)
-	case unequal:
-		return !m.equal(a, b)
-	case less:
-		return m.less(a, b)
-	case atMost:
-		return m.atMost(a, b)
-	case greater:
-		return m.less(b, a)
-	}
-	return m.atMost(b, a)
 }
 
 // compareBy applies a comparison's metamethod, which both operands must share.

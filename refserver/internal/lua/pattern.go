@@ -224,6 +224,9 @@ func (m *matcher) parseBrackets(pattern string) (set byteSet, rest string) {
 // search finds the first match at or after an offset.
 func (m *matcher) search(from int) bool {
 	for m.start = from; m.start <= len(m.text); m.start++ {
+		if !m.anchored {
+			m.skipMisfits()
+		}
 		if m.matches(m.items, m.start) {
 			return true
 		}
@@ -232,6 +235,22 @@ func (m *matcher) search(from int) bool {
 		}
 	}
 	return false
+}
+
+// skipMisfits moves the start past the bytes that the first item refuses.
+func (m *matcher) skipMisfits() {
+	items, at := m.items, m.start
+	for len(items) > 0 && items[0].kind == opening {
+		items = items[1:]
+	}
+	if len(items) == 0 || items[0].kind != run || items[0].quantifier != 0 && items[0].quantifier != '+' {
+		return
+	}
+	for at < len(m.text) && !items[0].set.has(m.text[at]) {
+		at++
+	}
+	m.Spend((at - m.start) / bytesPerStep)
+	m.start = at
 }
 
 // nextStart is where to search after a match. An empty one must not repeat.

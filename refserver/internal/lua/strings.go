@@ -146,6 +146,7 @@ func gsub(c Call) []Value {
 	}
 	out, copied, count := c.NewBuffer(), 0, 0
 	for from := 0; count < limit && m.search(from); from = m.nextStart() {
+		c.Spend(1)
 		out.Add(text[copied:m.start])
 		m.replace(out, replacement)
 		copied = m.end
@@ -162,7 +163,7 @@ func (m *matcher) replace(out *Buffer, replacement Value) {
 	}
 	var v Value
 	if replacement.Kind() == TableKind {
-		v = m.index(replacement, keyOf(m.results()[0]), "")
+		v = m.index(replacement, m.keyOf(m.results()[0]), "")
 	} else {
 		v = nth(m.Call(replacement, m.results()...), 0)
 	}

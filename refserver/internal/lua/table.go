@@ -26,10 +26,51 @@ func NewList(values ...Value) *Table {
 	return &Table{array: values[:len(values):len(values)]}
 }
 
+// NewGrownList is a list of so many values, in an array of the size that it
+// would have if they had been added one by one.
+func NewGrownList(length int, value func() Value) *Table {
+	t := newTable(ceilingPower(length), 0)
+	for i := range length {
+		t.array[i] = value()
+	}
+	return t
+}
+
 // NewRecord returns a table with one field.
 func NewRecord(name string, v Value) Value {
-	k := keyOf(String(name))
-	return (&Table{nodes: []node{{key: k.Value, value: v, hash: k.hash}}}).Value()
+	t := newTable(0, 1)
+	t.add(keyOf(String(name)), v)
+	return t.Value()
+}
+
+// tableWith allocates a table together with room for its contents.
+type tableWith[Room any] struct {
+	Table
+	room Room
+}
+
+// newTable has an array of a size, and nodes for so many keys. A small table
+// takes one allocation.
+func newTable(size, keys int) *Table {
+	var t *Table
+	switch {
+	case 0 < keys && keys <= 2:
+		both := &tableWith[[2]node]{}
+		t, both.nodes = &both.Table, both.room[:0]
+	case 0 < keys && keys <= 4:
+		both := &tableWith[[4]node]{}
+		t, both.nodes = &both.Table, both.room[:0]
+	case 0 < size && size <= 2:
+		both := &tableWith[[2]Value]{}
+		t, both.array = &both.Table, both.room[:size]
+	default:
+		t = &Table{}
+	}
+	if size > len(t.array) {
+		t.array = make([]Value, size)
+	}
+	t.makeNodes(keys)
+	return t
 }
 
 // Len is the # operator: an index that has a value while the next has none.
@@ -156,15 +197,26 @@ func (t *Table) from(place int) (k, v Value, rest int) {
 	return Nil(), Nil(), place
 }
 
+// keyAt returns the key at a place, or nil if the table has no such place.
+func (t *Table) keyAt(place int) Value {
+	switch {
+	case place < 0 || place >= len(t.array)+len(t.nodes):
+		return Nil()
+	case place < len(t.array):
+		return Number(place + 1)
+	}
+	return t.nodes[place-len(t.array)].key
+}
+
 // after returns the place that follows a key's, or the first for nil.
-func (t *Table) after(k Value) (place int, known bool) {
+func (t *Table) after(k key) (place int, known bool) {
 	if k.IsNil() {
 		return 0, true
 	}
-	if t.element(k) != nil {
+	if t.element(k.Value) != nil {
 		return int(k.number()), true
 	}
-	at := t.find(keyOf(k))
+	at := t.find(k)
 	return len(t.array) + at + 1, at >= 0
 }
 

@@ -134,7 +134,7 @@ const maxArrayBits = 26
 // that would be more than half full, and the nodes get the rest.
 func (t *Table) rehash(added Value) {
 	// needing[b] counts the keys that need an array of 1<<b.
-	var needing [maxArrayBits + 1]int32
+	var needing [32]int32
 	keys, positions := 0, 0
 	count := func(k Value) {
 		keys++
@@ -149,10 +149,15 @@ func (t *Table) rehash(added Value) {
 			count(n.key)
 		}
 	}
-	for i, v := range t.array {
-		if !v.IsNil() {
-			count(Number(i + 1))
+	for b, from := 0, 0; from < len(t.array); b, from = b+1, 1<<b {
+		present := 0
+		for _, v := range t.array[from:min(1<<b, len(t.array))] {
+			if !v.IsNil() {
+				present++
+			}
 		}
+		needing[b] += int32(present)
+		keys, positions = keys+present, positions+present
 	}
 	size, inArray := 0, 0
 	for b, fitting := 0, 0; fitting < positions; b++ {
@@ -163,10 +168,19 @@ func (t *Table) rehash(added Value) {
 	t.resize(size, keys-inArray)
 }
 
+// leastCapacity saves a table that grows from nothing two allocations.
+const leastCapacity = 4
+
 // resize gives the array a size, and the nodes room for so many keys.
 func (t *Table) resize(size, hashed int) {
-	const leastCapacity = 4 // It saves a short list two allocations.
+	var few [leastCapacity]node
 	array, nodes := t.array, t.nodes
+	if cap(nodes) <= len(few) {
+		nodes = few[:copy(few[:], nodes)]
+		clear(t.nodes)
+	} else {
+		t.nodes = nil
+	}
 	if len(array) <= size && size <= cap(array) {
 		t.array = array[:size]
 	} else {
@@ -186,11 +200,21 @@ func (t *Table) resize(size, hashed int) {
 	}
 }
 
+// makeNodes uses the room of the present nodes, which must be blank, if it is enough.
 func (t *Table) makeNodes(keys int) {
-	if t.nodes = nil; keys > 0 {
-		t.nodes = make([]node, 1<<bits.Len(uint(keys-1)))
+	size := ceilingPower(keys)
+	if size > cap(t.nodes) {
+		t.nodes = make([]node, max(size, leastCapacity))
 	}
-	t.free = int32(len(t.nodes))
+	t.nodes, t.free = t.nodes[:size], int32(size)
+}
+
+// ceilingPower rounds up to a power of two, and leaves 0 as it is.
+func ceilingPower(n int) int {
+	if n == 0 {
+		return 0
+	}
+	return 1 << bits.Len(uint(n-1))
 }
 
 // constructorSize rounds up to four significant bits, as Lua does the sizes in a constructor.

@@ -47,7 +47,7 @@ func TestTableBehavesAsAMap(t *testing.T) {
 			}
 			delete(model, Describe(key))
 			table.Set(key, Nil())
-			place, _ := table.after(key)
+			place, _ := table.after(keyOf(key))
 			key, _, _ = table.from(place)
 		}
 		if len(model) > 0 {

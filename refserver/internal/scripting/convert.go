@@ -71,11 +71,7 @@ func (r *replyReader) sized(kind resp.Kind, length int) lua.Value {
 		verbatim.Table().SetField("format", r.text(format))
 		return lua.NewRecord("verbatim_string", verbatim)
 	case resp.Array, resp.Push:
-		values := make([]lua.Value, length)
-		for i := range values {
-			values[i] = r.read()
-		}
-		return lua.NewList(values...).Value()
+		return lua.NewGrownList(length, r.read).Value()
 	case resp.Set:
 		members := &lua.Table{}
 		for range length {
