@@ -173,7 +173,7 @@ func generatorLimits(b *reports.Benchmark) bool {
 		// wakeUp is the lag, in microseconds, that any sleeping thread can have.
 		wakeUp = 200
 	)
-	// With TLS, much of the work is done beside the threads.
+	// Where there is no epoll, much of the work is done beside the threads.
 	allCores := b.Seconds * float64(runtime.GOMAXPROCS(0))
 	if b.Generator.Busy > saturated || b.Generator.CPUSeconds > saturated*allCores {
 		return true

@@ -2,7 +2,6 @@ package bench
 
 import (
 	"context"
-	"crypto/tls"
 	"fmt"
 	"net"
 	"time"
@@ -105,12 +104,11 @@ func (s *session) open(ctx context.Context) error {
 	if s.target.Cluster {
 		config.Topology = s.target.Slots
 	}
-	// A first connection tells whether the others will be plain sockets.
+	// A first connection is made alone, so that a wrong address or login fails once.
 	probe, err := s.dial(ctx, "")
 	if err != nil {
 		return s.target.Explain(err)
 	}
-	_, config.Portable = probe.(*tls.Conn)
 	_ = probe.Close()
 	if s.engine, err = engine.Open(ctx, config); err != nil {
 		return s.target.Explain(err)

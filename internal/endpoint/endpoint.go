@@ -61,12 +61,26 @@ func (e *Endpoint) socket(ctx context.Context, node string) (net.Conn, error) {
 	if node != "" && node != addr {
 		network, addr = "tcp", node
 	}
-	dialer := &net.Dialer{Timeout: e.Timeout}
-	if e.TLS == nil {
-		return dialer.DialContext(ctx, network, addr)
+	if e.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, e.Timeout)
+		defer cancel()
 	}
-	return (&tls.Dialer{NetDialer: dialer, Config: e.tlsFor(addr)}).DialContext(ctx, network, addr)
+	plain, err := new(net.Dialer).DialContext(ctx, network, addr)
+	if err != nil || e.TLS == nil {
+		return plain, err
+	}
+	secure := tls.Client(&Transport{plain}, e.tlsFor(addr))
+	if err := secure.HandshakeContext(ctx); err != nil {
+		_ = plain.Close()
+		return nil, err
+	}
+	return secure, nil
 }
+
+// Transport is the NetConn of every TLS connection. The connection's owner may
+// replace what is in it, to move the records by an event loop of its own.
+type Transport struct{ net.Conn }
 
 func (e *Endpoint) greet(socket net.Conn, protocol int) error {
 	conn := resp.NewConn(socket, e.Timeout)

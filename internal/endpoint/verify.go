@@ -19,6 +19,7 @@ func (e *Endpoint) tlsFor(addr string) *tls.Config {
 	if config.ServerName == "" && net.ParseIP(host) != nil {
 		config.ServerName = named
 	}
+	config.ServerName = cmp.Or(config.ServerName, host)
 	if config.InsecureSkipVerify {
 		return config
 	}

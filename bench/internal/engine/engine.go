@@ -33,7 +33,7 @@ type Config struct {
 	// Timeout is how long a request may go unanswered.
 	Timeout time.Duration
 	// Portable uses goroutines over net.Conn even where epoll is to be had,
-	// as TLS requires.
+	// so that what other systems run can be tested on Linux.
 	Portable bool
 }
 

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -13,7 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// epoll is the poller for plain sockets on Linux. A round trip costs a share of
+// epoll is the poller for Linux. A round trip costs a share of
 // three system calls: one to wait, one to receive and one to send.
 type epoll struct {
 	worker  *worker
@@ -27,6 +28,7 @@ type epoll struct {
 	batch [batchSize]transfer
 	// The odd size keeps the buffers from competing for the same lines of cache.
 	buffers   [batchSize][readSize + 320]byte
+	opened    [readSize]byte // what TLS has decrypted
 	senders   []*epollSocket // those with output for the next send
 	gathering bool           // a write may wait for that send
 
@@ -63,9 +65,20 @@ func (p *epoll) control(op, fd int, events uint32) error {
 	return unix.EpollCtl(p.fd, op, fd, &unix.EpollEvent{Events: events, Fd: int32(fd)})
 }
 
-// attach keeps a copy of the descriptor and closes conn, which takes the socket
-// out of Go's own poller. Left there, it would wake a second thread for each reply.
 func (p *epoll) attach(l *link, conn net.Conn) (socket, error) {
+	if secure, isTLS := conn.(*tls.Conn); isTLS {
+		return p.attachSecure(l, secure)
+	}
+	plain, err := p.attachPlain(l, conn)
+	if err != nil {
+		return nil, err
+	}
+	return plain, nil
+}
+
+// attachPlain keeps a copy of the descriptor and closes conn, which takes the socket
+// out of Go's own poller. Left there, it would wake a second thread for each reply.
+func (p *epoll) attachPlain(l *link, conn net.Conn) (*epollSocket, error) {
 	defer func() { _ = conn.Close() }()
 	plain, ok := conn.(syscall.Conn)
 	if !ok {
@@ -207,6 +220,7 @@ type epollSocket struct {
 	poller *epoll
 	link   *link
 	fd     int
+	secure *secureSocket // nil without TLS
 	unsent []byte
 	full   bool // the kernel had no room for unsent
 }
@@ -218,6 +232,8 @@ func (s *epollSocket) received(t transfer) {
 		w.broken(s.link, t.errno)
 	case t.n == 0:
 		w.broken(s.link, io.EOF)
+	case s.secure != nil:
+		s.secure.received(t.data[:t.n], w.now())
 	default:
 		w.received(s.link, t.data[:t.n], w.now())
 	}

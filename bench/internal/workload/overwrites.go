@@ -190,7 +190,7 @@ func (p *program) latestPlaces(sources []*source) []place {
 
 	finder := placeFinder{program: p, most: p.Threads * p.mostReadBack(), seed: maphash.MakeSeed()}
 	expected := min(finder.most, len(writes))
-	finder.places, finder.byName = make([]place, 0, expected), make(map[uint64]int, expected)
+	finder.places, finder.byName = make([]place, 0, expected), make(map[uint64]sighting, expected)
 	for _, w := range writes {
 		if len(finder.places) == finder.most && w.answered < finder.earliest {
 			break
@@ -217,29 +217,35 @@ type placeFinder struct {
 	earliest int64
 
 	seed    maphash.Seed
-	byName  map[uint64]int
+	byName  map[uint64]sighting
 	scratch []byte
+}
+
+// sighting is the position of a place and a copy of its issued. Most writes are too
+// old to be candidates, which the copy tells without a second miss in the cache.
+type sighting struct {
+	position int
+	issued   int64
 }
 
 func (f *placeFinder) add(w write, s *store) {
 	r := w.request()
 	f.scratch = f.appendStep(f.scratch[:0], &f.checks[s.check].steps[0], &r)
 	name := maphash.Bytes(f.seed, f.scratch)
-	i, found := f.byName[name]
+	seen, found := f.byName[name]
+	if found && w.answered < seen.issued || !found && len(f.places) == f.most {
+		return
+	}
 	if !found {
-		if i = len(f.places); i == f.most {
-			return
-		}
-		if i == 0 || w.issued < f.earliest {
+		if seen.position = len(f.places); seen.position == 0 || w.issued < f.earliest {
 			f.earliest = w.issued
 		}
-		f.byName[name] = i
 		f.places = append(f.places, place{last: w, store: s})
 	}
-	if at := &f.places[i]; w.answered >= at.issued {
-		at.candidates = append(at.candidates, candidate{f.number(&s.value, &r), f.version(&s.value, &r)})
-		at.issued = max(at.issued, w.issued)
-	}
+	at := &f.places[seen.position]
+	at.candidates = append(at.candidates, candidate{f.number(&s.value, &r), f.version(&s.value, &r)})
+	at.issued = max(at.issued, w.issued)
+	f.byName[name] = sighting{seen.position, at.issued}
 }
 
 // judgePlace judges the reply to the reading of a place.
