@@ -89,7 +89,27 @@ var (
 	oneTooMany     = rewriting(resp.Int, func(reply *resp.Value) { reply.Int++ })
 	reversed       = rewriting(resp.Array, func(reply *resp.Value) { slices.Reverse(reply.Items) })
 	wrongBulk      = rewriting(resp.Bulk, func(reply *resp.Value) { reply.Text += "1" })
+	ignored        = replying(resp.Value{Kind: resp.Status, Text: "OK"})
+	emptyPage      = rewriting(resp.Array, func(reply *resp.Value) { reply.Items[1].Items = nil })
+	popsNothing    = replying(resp.Value{Kind: resp.Array, Items: []resp.Value{{Kind: resp.Bulk, Text: "q"}, {Kind: resp.Bulk, Text: "1"}}})
 )
+
+func incrDropsExpiry(request []string) proxy.Change {
+	if !strings.EqualFold(request[0], "INCR") || len(request) != 2 {
+		return proxy.Change{}
+	}
+	const script = "local n = redis.pcall('INCR', KEYS[1]) redis.call('PERSIST', KEYS[1]) return n"
+	return proxy.Change{Request: []string{"EVAL", script, "1", request[1]}}
+}
+
+// neverExpires makes a time to live of one digit a long one.
+func neverExpires(request []string) proxy.Change {
+	last := len(request) - 1
+	if last < 2 || len(request[last]) > 1 || request[0] != "PEXPIRE" && request[last-1] != "EX" {
+		return proxy.Change{}
+	}
+	return proxy.Change{Request: append(slices.Clone(request[:last]), request[last]+"00000")}
+}
 
 func withZeros(reply *resp.Value) {
 	if strings.Contains(reply.Text, ".") && !strings.Contains(reply.Text, "e") {
@@ -109,34 +129,43 @@ func TestAPlantedFaultStandsInTheWayOnlyOfWhatReliesOnIt(t *testing.T) {
 		// obstacle is a part of a reason for a no, or "" for a yes.
 		obstacle string
 	}{
-		"a wrong reply":           {queue, onRequest("RPOP", wrongBulk), "", "RPOP"},
-		"a wrong order":           {queue, onRequest("LRANGE", reversed), "", "LRANGE"},
-		"a missing command":       {queue, onRequest("RPOP", unknownCommand), "", "lacks RPOP"},
-		"a missing set-up":        {queue, onRequest("RPUSH", unknownCommand), "", ""},
-		"a set-up that is lost":   {queue, onRequest("RPUSH", replying(resp.Value{Kind: resp.Int, Int: 3})), "", ""},
-		"a wrong reader":          {[]string{"ZADD z 1 a", "ZCARD z"}, onRequest("ZRANGE", reversed), "", ""},
-		"a write that is lost":    {cache, onRequest("SET", replying(resp.Value{Kind: resp.Status, Text: "OK"})), "", "SET"},
-		"another error":           {queue, onRequest("RPOP", rewriting(resp.Error, func(r *resp.Value) { r.Text = "NO way" })), "", ""},
-		"an error that is needed": {[]string{digest}, onRequest("EVALSHA", rewriting(resp.Error, func(r *resp.Value) { r.Text = "ERR no" })), "", "EVALSHA"},
-		"another null":            {queue, onRequest("RPOP", rewriting(resp.NullBulk, func(r *resp.Value) { r.Kind = resp.NullArray })), "", ""},
-		"a limit":                 {[]string{"INCRBY n 5"}, onRequest(`INCRBY \S+ -?\d{19}`, oneTooMany), "", ""},
-		"within the limits":       {[]string{"INCRBY n 5"}, onRequest("INCRBY", oneTooMany), "", "INCRBY"},
-		"a missing option":        {cache, onRequest("SET .* EX", syntaxError), "", "SET"},
-		"an option not sent":      {cache, onRequest("SET .* KEEPTTL", syntaxError), "", ""},
-		"a value like an option":  {[]string{"SET k KEEPTTL"}, onRequest("SET .* KEEPTTL", syntaxError), "", ""},
-		"a count not sent":        {queue, onRequest("RPOP", reversed), "", ""},
-		"a count":                 {[]string{"RPOP q 2"}, onRequest("RPOP", reversed), "", "RPOP"},
-		"a newer option":          {[]string{"EXPIRE k 10 NX"}, onRequest("EXPIRE .* NX", syntaxError), "redis-6.2", "refuses EXPIRE NX"},
-		"a newer command":         {[]string{"GET k", "LMPOP 1 q LEFT"}, onRequest("LMPOP", unknownCommand), "redis-6.2", "lacks LMPOP"},
-		"a module's command":      {[]string{"GET k", "JSON.GET k"}, onRequest("NONE", unknownCommand), "", "lacks JSON.GET"},
-		"a library":               {[]string{packs}, onRequest("EVAL .*cmsgpack", refusal("ERR nonexistent global")), "", "scripts lack cmsgpack"},
-		"a library not called":    {[]string{packs}, onRequest("EVAL .*cjson", refusal("ERR nonexistent global")), "", ""},
-		"a call in a script":      {[]string{"EVAL return 0", "lua LLEN q"}, onRequest("EVAL .*LLEN", refusal("ERR not allowed")), "", "LLEN in a script"},
-		"a waiter that sleeps on": {[]string{"LPUSH q a", "BRPOP q 5"}, onRequest(`BRPOP \S+ 0$`, replying(resp.Value{Kind: resp.NullArray})), "", "BRPOP"},
-		"other digits":            {[]string{"ZSCORE z a"}, onRequest("ZSCORE", rewriting(resp.Bulk, withZeros)), "", ""},
-		"a greeting":              {[]string{"CLIENT SETINFO LIB-NAME x", "GET k"}, onRequest("CLIENT SETINFO", unknownCommand), "", ""},
-		"RESP3":                   {[]string{"HELLO 3", "GET k"}, onRequest("HELLO", unknownCommand), "", "lacks HELLO"},
-		"RESP3 not spoken":        {cache, onRequest("HELLO", unknownCommand), "", ""},
+		"a wrong reply":             {queue, onRequest("RPOP", wrongBulk), "", "RPOP"},
+		"a wrong order":             {queue, onRequest("LRANGE", reversed), "", "LRANGE"},
+		"a missing command":         {queue, onRequest("RPOP", unknownCommand), "", "lacks RPOP"},
+		"a missing set-up":          {queue, onRequest("RPUSH", unknownCommand), "", ""},
+		"a set-up that is lost":     {queue, onRequest("RPUSH", replying(resp.Value{Kind: resp.Int, Int: 3})), "", ""},
+		"a wrong reader":            {[]string{"ZADD z 1 a", "ZCARD z"}, onRequest("ZRANGE", reversed), "", ""},
+		"a write that is lost":      {cache, onRequest("SET", ignored), "", "SET"},
+		"another error":             {queue, onRequest("RPOP", rewriting(resp.Error, func(r *resp.Value) { r.Text = "NO way" })), "", ""},
+		"an error that is needed":   {[]string{digest}, onRequest("EVALSHA", rewriting(resp.Error, func(r *resp.Value) { r.Text = "ERR no" })), "", "EVALSHA"},
+		"another null":              {queue, onRequest("RPOP", rewriting(resp.NullBulk, func(r *resp.Value) { r.Kind = resp.NullArray })), "", ""},
+		"a limit":                   {[]string{"INCRBY n 5"}, onRequest(`INCRBY \S+ -?\d{19}`, oneTooMany), "", ""},
+		"within the limits":         {[]string{"INCRBY n 5"}, onRequest("INCRBY", oneTooMany), "", "INCRBY"},
+		"a missing option":          {cache, onRequest("SET .* EX", syntaxError), "", "SET"},
+		"an option not sent":        {cache, onRequest("SET .* KEEPTTL", syntaxError), "", ""},
+		"a value like an option":    {[]string{"SET k KEEPTTL"}, onRequest("SET .* KEEPTTL", syntaxError), "", ""},
+		"a count not sent":          {queue, onRequest("RPOP", reversed), "", ""},
+		"a count":                   {[]string{"RPOP q 2"}, onRequest("RPOP", reversed), "", "RPOP"},
+		"a newer option":            {[]string{"EXPIRE k 10 NX"}, onRequest("EXPIRE .* NX", syntaxError), "redis-6.2", "refuses EXPIRE NX"},
+		"a newer command":           {[]string{"GET k", "LMPOP 1 q LEFT"}, onRequest("LMPOP", unknownCommand), "redis-6.2", "lacks LMPOP"},
+		"a module's command":        {[]string{"GET k", "JSON.GET k"}, onRequest("NONE", unknownCommand), "", "lacks JSON.GET"},
+		"a library":                 {[]string{packs}, onRequest("EVAL .*cmsgpack", refusal("ERR nonexistent global")), "", "scripts lack cmsgpack"},
+		"a library not called":      {[]string{packs}, onRequest("EVAL .*cjson", refusal("ERR nonexistent global")), "", ""},
+		"a call in a script":        {[]string{"EVAL return 0", "lua LLEN q"}, onRequest("EVAL .*LLEN", refusal("ERR not allowed")), "", "LLEN in a script"},
+		"a waiter that sleeps on":   {[]string{"LPUSH q a", "BRPOP q 5"}, onRequest(`BRPOP \S+ 0$`, replying(resp.Value{Kind: resp.NullArray})), "", "BRPOP"},
+		"other digits":              {[]string{"ZSCORE z a"}, onRequest("ZSCORE", rewriting(resp.Bulk, withZeros)), "", ""},
+		"a greeting":                {[]string{"CLIENT SETINFO LIB-NAME x", "GET k"}, onRequest("CLIENT SETINFO", unknownCommand), "", ""},
+		"RESP3":                     {[]string{"HELLO 3", "GET k"}, onRequest("HELLO", unknownCommand), "", "lacks HELLO"},
+		"one rule of many":          {[]string{"INCR n", "EXPIRE n 60"}, incrDropsExpiry, "", "INCR"},
+		"bytes that are lost":       {cache, onRequest(`SET \S+ a\x00`, ignored), "", "SET"},
+		"a key after the first":     {[]string{"DEL a b"}, onRequest(`DEL \S+ \S+missing`, oneTooMany), "", "DEL"},
+		"keys in another order":     {[]string{"MGET a b"}, onRequest("MGET", reversed), "", "MGET"},
+		"a plain glob":              {[]string{"SSCAN s 0 MATCH a* COUNT 9"}, onRequest("SSCAN .* MATCH", emptyPage), "", "SSCAN"},
+		"an odd glob":               {[]string{"SSCAN s 0 MATCH a* COUNT 9"}, onRequest(`SSCAN .* MATCH m\*7`, emptyPage), "", ""},
+		"set-up with other options": {[]string{"SET k v PX 5000"}, onRequest("SET .* PX 100000", ignored), "", "SET"},
+		"an element that stays":     {[]string{"RPUSH q a", "BLPOP q 5"}, onRequest(`BLPOP \S+probe\S+ 0$`, popsNothing), "", "leaves in place"},
+		"keys that never expire":    {cache, neverExpires, "", "keys do not expire"},
+		"RESP3 not spoken":          {cache, onRequest("HELLO", unknownCommand), "", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			result, app := answerBehind(t, c.fault, suites.Config{Profile: c.profile, Options: using(t, c.traffic...)})

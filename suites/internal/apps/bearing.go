@@ -72,7 +72,7 @@ func (p *Profile) bearingOf(o *observation) (_ bearing, helpers []call) {
 	if !o.isValidUse || o.isCosmetic || !p.hasPatternsOf(o) || o.protocol == 3 && !p.sendsOutsideScripts(o.culprit().Command) {
 		return unrelated, nil
 	}
-	hasBegun := false
+	hasBegun, usesOtherOptions := false, false
 	for _, c := range o.calls {
 		isAbout := o.isAbout(c)
 		switch {
@@ -81,8 +81,12 @@ func (p *Profile) bearingOf(o *observation) (_ bearing, helpers []call) {
 			if !p.sends(c.Command) {
 				helpers = append(helpers, call{Form: c.Form})
 			}
-		case isAbout && (c.isCulprit || !changesNothing(c)):
+		case isAbout && (c.isCulprit || !changesNothing(c) && (hasOddNumber(c) || !isDataCommand(c))):
 			return unrelated, nil
+		case isAbout && !changesNothing(c):
+			// With other options it is set-up, if a call of the application's own follows.
+			hasBegun, usesOtherOptions = false, true
+			helpers = append(helpers, c)
 		case c.isCulprit && c.Command == "ping":
 			// A spec sends one in the same write as a blocking command, which an application does not.
 			return undecided, nil
@@ -98,6 +102,8 @@ func (p *Profile) bearingOf(o *observation) (_ bearing, helpers []call) {
 		}
 	}
 	switch {
+	case !hasBegun && usesOtherOptions:
+		return unrelated, nil
 	case !hasBegun:
 		return undecided, nil
 	case describesServer(o.subject) && !o.isRefusal && o.result.Verdict != reports.Crash:

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/samber/lo"
-
 	"github.com/respgauge/respgauge/reports"
 	"github.com/respgauge/respgauge/suites/internal/spec"
 )
@@ -25,8 +23,6 @@ type Examination struct {
 	troubled map[string]*observation
 	// proved has what a passing spec has examined: commands, options as "set NX", and Lua features.
 	proved map[string]bool
-	// passes has the rules that hold in each situation.
-	passes map[situation][]string
 }
 
 // Examine starts an examination.
@@ -34,7 +30,6 @@ func Examine(profiles ...*Profile) *Examination {
 	return &Examination{
 		profiles: profiles, wordings: newWordings(),
 		verdicts: map[string]reports.Verdict{}, troubled: map[string]*observation{}, proved: map[string]bool{},
-		passes: map[situation][]string{},
 	}
 }
 
@@ -60,11 +55,8 @@ func (e *Examination) Watch(one spec.Spec) spec.Spec {
 }
 
 func (e *Examination) prove(o *observation) {
-	for _, situation := range lo.Uniq(o.situations()) {
-		e.passes[situation] = append(e.passes[situation], o.rule())
-	}
 	for _, c := range o.calls {
-		if c.outcome == refused {
+		if c.isRefused {
 			continue
 		}
 		if c.Command == o.subject {

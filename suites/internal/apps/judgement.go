@@ -28,8 +28,6 @@ type judgement struct {
 	probes  *prober
 
 	faults, rare []*fault
-	// failures are the specs that fail in what the application sends, in no case that is known to be rare.
-	failures []*observation
 	// unproved has what nothing has examined, by the subject that it belongs to.
 	unproved []lo.Entry[string, string]
 	// judged and undecided count the specs that concern the application.
@@ -40,6 +38,7 @@ func (j *judgement) answer() reports.Application {
 	j.weighSpecs()
 	j.probeForms()
 	j.probeBlocking()
+	j.probeExpiry()
 	j.probeScripts()
 	j.probeVersion()
 
@@ -103,13 +102,6 @@ func (j *judgement) weighSpecs() {
 			j.weighGap(o)
 		}
 	}
-	for _, o := range j.failures {
-		if j.isIsolated(o) || j.worksElsewhere(o) {
-			j.rare = append(j.rare, j.faultOf(o, failed))
-		} else {
-			j.faults = append(j.faults, j.faultOf(o, failed))
-		}
-	}
 }
 
 func (j *judgement) weighFailure(o *observation, failed []*observation) {
@@ -119,11 +111,12 @@ func (j *judgement) weighFailure(o *observation, failed []*observation) {
 		return
 	}
 	j.judged++
-	switch found {
-	case rare:
+	switch {
+	case found == unrelated:
+	case found == rare, j.worksElsewhere(o):
 		j.rare = append(j.rare, j.faultOf(o, failed))
-	case inTheWay:
-		j.failures = append(j.failures, o)
+	default:
+		j.faults = append(j.faults, j.faultOf(o, failed))
 	}
 }
 
@@ -220,6 +213,18 @@ func (j *judgement) probeBlocking() {
 		if found && !j.isAtFault(form.Command) && !j.isAtFault(feeder) {
 			j.note(j.probes.wakes(form, Form{Command: feeder}))
 		}
+	}
+}
+
+// probeExpiry tells a key that expires late from one that never does. That takes a second, so it needs a cause.
+func (j *judgement) probeExpiry() {
+	if !j.profile.letsKeysExpire() || !slices.ContainsFunc(j.failed(), func(o *observation) bool { return o.topic == expiredKey }) {
+		return
+	}
+	if found := j.probes.expires(); j.profile.AwaitsExpiry {
+		j.note(found)
+	} else if found.fault != nil {
+		j.rare = append(j.rare, found.fault)
 	}
 }
 

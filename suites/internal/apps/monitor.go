@@ -58,6 +58,7 @@ func ReadMonitor(log io.Reader) (*Profile, error) {
 		return nil, errors.New("it has no command: save what `redis-cli MONITOR` prints while the application runs")
 	}
 	p := r.profile()
+	p.AwaitsExpiry = true
 	p.Unseen = append(p.Unseen, "what MONITOR hides, such as CONFIG and CLIENT LIST")
 	if isCut {
 		p.Unseen = append(p.Unseen, fmt.Sprintf("line %d, which is cut off", number))

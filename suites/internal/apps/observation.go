@@ -34,39 +34,10 @@ type observation struct {
 type call struct {
 	Form
 	lua []string
-	// outcome is that of the reply which is due.
-	outcome outcome
+	// isRefused says that it got an error.
+	isRefused bool
 	// isCulprit says that its reply is the wrong one.
 	isCulprit bool
-}
-
-// outcome sorts replies by the path that a server takes to them.
-type outcome int
-
-const (
-	something outcome = iota
-	// nothing is a null, a zero or an empty collection.
-	nothing
-	refused
-)
-
-var isNothing = regexp.MustCompile(`^(null|integer 0$|[a-z ]+ \[\]$)`).MatchString
-
-// outcomeOf takes a reply as reports spell it.
-func outcomeOf(reply string) outcome {
-	switch {
-	case strings.HasPrefix(reply, "error"):
-		return refused
-	case isNothing(reply):
-		return nothing
-	default:
-		return something
-	}
-}
-
-// brief spells as much of a reply as its outcome depends on.
-func brief(reply resp.Value) string {
-	return resp.Value{Kind: reply.Kind, Int: reply.Int, Items: make([]resp.Value, min(len(reply.Items), 1))}.String()
 }
 
 // awaitedErrors are those that client libraries act on: they load the script, or take the group for created.
@@ -91,11 +62,7 @@ func observe(one spec.Spec, result reports.Spec, trace spec.Trace, known *wordin
 		for _, command := range script.commands {
 			o.calls = append(o.calls, call{Form: Form{Command: command, Context: InScript}})
 		}
-		next := call{Form: form, lua: script.lua, outcome: outcomeOf(brief(sent.Reply))}
-		if next.isCulprit = i == trace.Culprit && o.hasFailed(); next.isCulprit {
-			next.outcome = outcomeOf(result.Expected)
-		}
-		o.calls = append(o.calls, next)
+		o.calls = append(o.calls, call{Form: form, lua: script.lua, isRefused: sent.Reply.IsError(), isCulprit: i == trace.Culprit && o.hasFailed()})
 	}
 	delete(r.patterns, resp3)
 	o.patterns = slices.Collect(maps.Keys(r.patterns))
@@ -149,32 +116,6 @@ func (o *observation) isAbout(c call) bool {
 	default:
 		return true
 	}
-}
-
-// rule is the same for a spec in each protocol and encoding.
-func (o *observation) rule() string {
-	return strings.TrimSuffix(strings.TrimSuffix(o.result.ID, "/resp3"), "-once-grown")
-}
-
-// situation is a way to use a command, or else a topic.
-type situation struct {
-	topic    string
-	form     Form
-	outcome  outcome
-	protocol int
-}
-
-// situations returns those that the spec examined, in order.
-func (o *observation) situations() (all []situation) {
-	if o.topic != "" {
-		return []situation{{topic: o.topic}}
-	}
-	for _, c := range o.calls {
-		if c.Command == o.subject {
-			all = append(all, situation{form: c.Form, outcome: c.outcome, protocol: o.protocol})
-		}
-	}
-	return all
 }
 
 func (o *observation) culprit() call {

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/respgauge/respgauge/internal/catalog"
 	"github.com/respgauge/respgauge/internal/guard"
@@ -257,50 +256,4 @@ func (p *prober) version(info Form, least string) finding {
 		x.reply.Text, reason = "", "INFO gives no redis_version"
 	}
 	return p.blame(x, "redis_version", reason, "redis_version:"+least+" or later")
-}
-
-// blockingTime is ample for a request to reach the server. If it has not, the probe only proves less.
-const blockingTime = 50 * time.Millisecond
-
-// wakes finds whether a blocking command gets what another client then writes to its key.
-func (p *prober) wakes(waiter, feeder Form) finding {
-	return p.once(waiter.String()+" after "+feeder.String(), func(prefix string) finding {
-		wait, feed := sampleOf(lookup(waiter.Command), waiter, prefix), sampleOf(lookup(feeder.Command), feeder, prefix)
-		key := wait[catalog.Keys(lookup(waiter.Command), wait)[0].Position]
-		feed[1] = key
-		// Wait without a limit. In a stream, wait for the first entry.
-		if block := slices.Index(wait, "BLOCK"); block >= 0 {
-			wait[block+1], wait[len(wait)-1] = "0", "0"
-		} else if strings.HasSuffix(waiter.Command, "mpop") {
-			wait[1] = "0"
-		} else {
-			wait[len(wait)-1] = "0"
-		}
-		x := exchange{requests: [][]string{wait, feed}}
-		defer p.removeKeys(x.requests...)
-		if x.reply, x.err = p.feedWaiter(wait, feed); x.hasFailed() || x.reply.IsNull() {
-			return p.blame(x, waiter.Command, spell(waiter.Command)+" is not woken by another client's "+spell(feeder.Command), "what was written")
-		}
-		return finding{works: true}
-	})
-}
-
-func (p *prober) feedWaiter(wait, feed []string) (resp.Value, error) {
-	var conns [2]*resp.Conn
-	for i := range conns {
-		conn, err := p.server.Dial(p.ctx, target.Link{})
-		if err != nil {
-			return resp.Value{}, errUnsent
-		}
-		defer conn.Close()
-		conns[i] = conn
-	}
-	if conns[0].Send(wait...) != nil {
-		return resp.Value{}, errUnsent
-	}
-	time.Sleep(blockingTime)
-	if _, err := conns[1].Must(feed...); err != nil {
-		return resp.Value{}, errUnsent
-	}
-	return conns[0].Receive()
 }

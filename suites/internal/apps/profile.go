@@ -26,6 +26,9 @@ type Profile struct {
 	Optional [][]string `json:"optional,omitempty"`
 	// LeastVersion is the oldest redis_version in INFO with which it runs, if it asks.
 	LeastVersion string `json:"least_version,omitempty"`
+	// AwaitsExpiry says that keys have to expire. A log cannot show otherwise, whereas the
+	// driver of a built-in application is done before any key's time is up.
+	AwaitsExpiry bool `json:"-"`
 	// Unseen is what the traffic did not show.
 	Unseen []string `json:"-"`
 }

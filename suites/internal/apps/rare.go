@@ -15,26 +15,44 @@ import (
 // A rare case is one that an application may meet with the requests that it sends,
 // but that it takes a race or odd data to bring about. Traffic cannot say whether it
 // will. A fault in such a case is listed, and does not keep the application from running.
+//
+// Only what a spec sends can make its case rare. How many other rules hold says nothing:
+// a server whose INCR drops the key's expiry breaks one rule, and every rate limiter.
 
 func (o *observation) isRareCase(trace spec.Trace) bool {
 	isAtLimits := o.result.Kind == reports.ErrorsAndLimits && !slices.Contains(awaitedErrors, trace.DueCode)
-	return isAtLimits || o.isRace(trace) || slices.ContainsFunc(trace.Requests, expiresAtOnce) || slices.ContainsFunc(trace.Requests, repeatsAKey) ||
-		o.dependsOnText()
+	hasOddRequest := slices.ContainsFunc(trace.Requests, expiresAtOnce) || slices.ContainsFunc(trace.Requests, repeatsAKey)
+	// A profile keeps neither globs nor the text of scripts.
+	hasOddText := o.topic == "lua" || len(trace.Requests) > 0 && o.isOddText(trace.Requests[trace.Culprit].Words)
+	return isAtLimits || hasOddRequest || hasOddText || o.isRace(trace)
 }
 
-// isRace matches clients that compete, what one sees while another is being woken, and a write that meets a WATCH.
+// isRace matches waiters that compete, what one sees while another is being woken, a key that
+// changes in other ways during a wait, and a write that meets a WATCH. A probe tries the plain wait.
 func (o *observation) isRace(trace spec.Trace) bool {
 	clients := len(lo.UniqBy(trace.Requests, func(sent spec.Sent) int { return sent.Connection }))
 	subject, culprit := lookup(o.subject), o.culprit().Command
-	isBlocking := subject != nil && subject.Has("blocking")
-	// A WATCH that is tripped needlessly costs an application one more try.
-	meetsWatch := culprit == "exec" && (trace.Reply.IsNull() || o.subject != "watch" && o.subject != "exec")
-	return clients > 2 || clients == 2 && (isBlocking && culprit != o.subject || meetsWatch)
+	switch {
+	case clients < 2:
+		return false
+	case subject != nil && subject.Has("blocking"):
+		meanwhile := lo.DropWhile(o.calls, func(c call) bool { return !o.isAbout(c) })
+		isDisturbed := slices.ContainsFunc(meanwhile, func(c call) bool { return !o.isAbout(c) && isDataCommand(c) && o.isWokenOddlyBy(c) })
+		return clients > 2 || culprit != o.subject || isDisturbed
+	default:
+		// A WATCH that is tripped needlessly costs an application one more try.
+		return culprit == "exec" && (trace.Reply.IsNull() || o.subject != "watch" && o.subject != "exec")
+	}
 }
 
-// dependsOnText matches what a profile does not keep: a glob, or the text of a script.
-func (o *observation) dependsOnText() bool {
-	return !o.isRefusal && slices.Contains(o.culprit().options(), "MATCH") || o.topic == "lua"
+// plainGlob matches a name, a prefix with a star, or a star. Every use of MATCH relies on these.
+var plainGlob = regexp.MustCompile(`^[^*?[\\]+\*?$|^\*$`)
+
+// isOddText matches a script that returns a function, and a scan that has taken any but a plain glob.
+func (o *observation) isOddText(request []string) bool {
+	match := slices.IndexFunc(request[:len(request)-1], func(word string) bool { return strings.EqualFold(word, "MATCH") })
+	hasOddGlob := match > 0 && !plainGlob.MatchString(request[match+1])
+	return hasOddGlob && !o.isRefusal || slices.Contains(request, "return type")
 }
 
 // shortLife matches an expiry of under 100 ms, also in a script.
@@ -52,32 +70,6 @@ func repeatsAKey(sent spec.Sent) bool {
 	}
 	keys := catalog.Keys(command, sent.Words)
 	return len(lo.UniqBy(keys, func(key catalog.Key) string { return sent.Words[key.Position] })) < len(keys)
-}
-
-const (
-	// A fault in the ordinary path of a command breaks many rules, and one in a corner breaks
-	// one or two. It is isolated if it breaks fewer than manyRules, and passesPerFailure
-	// times as many hold in the same situation.
-	manyRules        = 3
-	passesPerFailure = 3
-	// Every script depends on each rule of this topic.
-	callsInScripts = "redis.call"
-)
-
-// isIsolated finds the rare cases that have no mark of their own.
-func (j *judgement) isIsolated(o *observation) bool {
-	situation := lo.LastOrEmpty(o.situations())
-	var ofSubject, inSituation []string
-	for _, other := range j.failures {
-		if other.subject == o.subject && other.topic == o.topic {
-			ofSubject = append(ofSubject, other.rule())
-		}
-		if lo.LastOrEmpty(other.situations()) == situation {
-			inSituation = append(inSituation, other.rule())
-		}
-	}
-	holding := lo.Without(lo.Uniq(j.passes[situation]), ofSubject...)
-	return o.topic != callsInScripts && len(lo.Uniq(ofSubject)) < manyRules && len(holding) >= passesPerFailure*len(lo.Uniq(inSituation))
 }
 
 // worksElsewhere reports whether the library functions in a failed script are right in

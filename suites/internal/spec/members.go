@@ -107,6 +107,13 @@ func Scans(m Members, command string) {
 		})
 	}
 
+	It("returns the elements with the prefix that MATCH gives", func(c *Client, key string) {
+		names := Numbered("m", 20)
+		m.Fill(c, key, names)
+		matches := func(name string) bool { return strings.HasPrefix(name, "m1") }
+		Expect(scan(c, command, m.width(), func() {}, "MATCH", "m1*", "COUNT", "100")).To(Equal(m.scanned(names, matches)))
+	}, RESP2Only)
+
 	It("takes about as much per page as COUNT asks", func(c *Client, key string) {
 		m.Fill(c, key, Numbered("m", Many))
 		pages := 1

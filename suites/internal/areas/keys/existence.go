@@ -15,6 +15,12 @@ func describeDelete(command string) bool {
 	return Describe(command, func() {
 		Typical(AString, command+" $key", BeInt(1))
 
+		It("removes each of several keys", func(c *Client, key, other, third string) {
+			c.Fill(AString, key, other, third)
+			Expect(c.Line(command + " $key $missing $other")).To(BeInt(2))
+			Expect(c.Do("MGET", key, other, third)).To(BeArray(BeNull(), BeNull(), BeBulk("10")))
+		})
+
 		It("counts each key that it removes once", func(c *Client, key, other, third string) {
 			c.Fill(AString, key, other, third)
 			Expect(c.Line(command + " $key $missing $other $key")).To(BeInt(2))

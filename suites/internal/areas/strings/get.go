@@ -102,6 +102,12 @@ var _ = Describe("GETEX", func() {
 var _ = Describe("MGET", func() {
 	Typical(AString, "MGET $key $missing $other", BeArray(BeBulk("10"), BeNull(), BeBulk("10")))
 
+	It("replies in the order of its arguments", func(c *Client, key, other, third string) {
+		c.Given("SET", key, "a")
+		c.Given("SET", other, "b")
+		Expect(c.Do("MGET", other, third, key)).To(BeArray(BeBulk("b"), BeNull(), BeBulk("a")))
+	})
+
 	It("replies in the order of its arguments, with repeats", func(c *Client, key, other string) {
 		c.Given("SET", key, Binary)
 		c.Given("SET", other, "")
