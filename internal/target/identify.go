@@ -132,20 +132,23 @@ func (t *Target) reasonToSpare(ctx context.Context, spec spec) string {
 		return "it starts with keys"
 	case spec.isSibling:
 		return ""
-	case !t.options.Unidentified && !t.ListsDatabases() && t.keysOutliveIt(ctx):
-		// INFO has not named the server. A proxy may hang up on it, refuse it, or tell of itself.
-		return "its keys outlive it, so it leads to another server"
-	case spec.vouched:
-		return ""
 	}
 	// A wrapper script or a default can give it a directory unseen. One that is not here is inside a container.
 	reply, _ := t.inquire(ctx, "CONFIG GET dir", nil)
 	dir, err := filepath.EvalSymlinks(reply.Field("dir").Text)
 	own, _ := filepath.EvalSymlinks(t.Launched.Dir)
-	if err == nil && filepath.IsAbs(dir) && !strings.HasPrefix(dir+"/", own+"/") {
+	isHere := err == nil && filepath.IsAbs(dir)
+	switch {
+	case isHere && strings.HasPrefix(dir+"/", own+"/"):
+		return ""
+	case isHere && !spec.vouched:
 		return "its dir is " + dir + " and not {dir}"
+	case !t.options.Unidentified && t.keysOutliveIt(ctx):
+		// INFO proves nothing, since a proxy may pass on what the server behind it says.
+		return "its keys outlive it, so it leads to another server"
+	default:
+		return ""
 	}
-	return ""
 }
 
 // ping fails unless the server is ready for commands. One that lacks PING, or
