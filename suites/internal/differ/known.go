@@ -88,8 +88,11 @@ var forms = []form{
 	{"an ENTRIESREAD that may be untrue", redis70, "xgroup|create xgroup|setid", hasWords(`ENTRIESREAD \d+`)},
 	{"an ENTRIESREAD that may be untrue", valkey, "xgroup|create xgroup|setid", hasWords(`ENTRIESREAD \d+`)},
 	{"a negative offset in a range's LIMIT", valkey, "@sorted-set", hasWords(`LIMIT -\d+`)},
+	// Redis 7.4.0 returns elements for it, and later patches none.
+	{"a negative offset in a range's LIMIT", redis74, "@sorted-set", hasWords(`LIMIT -\d+`)},
 	{"hexadecimal scores and coordinates", valkey91, "@sorted-set @geo", hasWord("0x10")},
 	{"HINCRBYFLOAT by infinity, which leaves an empty hash in Redis 6.2", redis62, "hincrbyfloat", hasWord(`[-+]?inf(inity)?`)},
+	{"HINCRBYFLOAT by infinity, which early patches of Redis 7.0 check late", redis70, "hincrbyfloat", hasWord(`[-+]?inf(inity)?`)},
 	{"SET with GET and a digest, to which Redis 8.6 may reply twice", redis86, "set", func(c call) bool { return c.has("GET") && (c.has("IFDEQ") || c.has("IFDNE")) }},
 	{"SET with a time that has passed, which trips a WATCH only in some", redis88 | valkey, "set", hasWords(`(EXAT \d{1,9}|PXAT \d{1,12})`)},
 }

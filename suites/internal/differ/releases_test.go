@@ -13,6 +13,7 @@ import (
 
 var servers = map[string]identity.Identity{
 	"6.2":     {Server: "redis", Version: "6.2.6", Profiles: []catalog.Profile{catalog.Redis62}},
+	"7.0":     {Server: "redis", Version: "7.0.4", Profiles: []catalog.Profile{catalog.Redis62, catalog.Redis72}},
 	"7.2":     {Server: "redis", Version: "7.2.11", Profiles: []catalog.Profile{catalog.Redis72}},
 	"7.4":     {Server: "redis", Version: "7.4.7", Profiles: []catalog.Profile{catalog.Redis74}},
 	"8.2":     {Server: "redis", Version: "8.2.0", Profiles: []catalog.Profile{catalog.Redis74, catalog.Redis88}},
@@ -86,6 +87,9 @@ func TestOnlyWhatBothHaveIsSent(t *testing.T) {
 		{"6.2 7.2", "EXPIRE k 1000 NX", false},
 		{"6.2 7.2", "XADD k 5-* f v", false},
 		{"7.2 7.4", "XADD k 5-* f v", true},
+		{"7.0 8.8", "HINCRBYFLOAT k f inf", false},
+		{"7.2 7.4", "ZRANGEBYLEX k - + LIMIT -1 1", false},
+		{"7.2 8.8", "ZRANGEBYLEX k - + LIMIT -1 1", true},
 		{"7.2 7.2", "EXPIRE k 1000 NOSUCH", true},
 		{"kvrocks 7.4", "HSCAN k 0 NOVALUES", false},
 	} {
