@@ -130,3 +130,14 @@ func TestACommandThatKeepsHangingHasNoSpecSkipped(t *testing.T) {
 		t.Errorf("got %v", result.Counts())
 	}
 }
+
+func TestAHangInAPipelineIsNotBlamedOnItsSetUp(t *testing.T) {
+	launcher := &proxy.Launcher{Server: inProcess{}}
+	launcher.Meddle(func() proxy.Meddler {
+		return onRequest(`DEL \S+key \S+other \S+third$`, proxy.Change{Request: []string{"BLPOP", "none", "0"}})
+	})
+	config := suites.Config{Launcher: launcher, Timeout: 500 * time.Millisecond, Options: only("list/ltrim/takes-stop-at-its-limits")}
+	if got := mustRun(t, config).Specs[0]; got.Reason != "LTRIM hangs" {
+		t.Errorf("got %+v", got)
+	}
+}

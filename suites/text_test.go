@@ -17,6 +17,7 @@ import (
 	"github.com/respgauge/respgauge/refserver"
 	"github.com/respgauge/respgauge/reports"
 	"github.com/respgauge/respgauge/suites"
+	"github.com/respgauge/respgauge/suites/internal/proxy"
 )
 
 const exampleCases = "../docs/examples/cases.txt"
@@ -216,6 +217,40 @@ RPUSH q x
 	for _, config.Update = range []bool{true, false} {
 		if result := mustRun(t, config); result.Failed() || !result.Specs[0].Known {
 			t.Errorf("with known failures: %+v", result)
+		}
+	}
+}
+
+func TestACaseLeavesNoKeyInAnotherDatabase(t *testing.T) {
+	path := writeCases(t, filepath.Join(t.TempDir(), "cases"), `# elsewhere
+MSET a 1 b 2
+MOVE a 2 -> 1
+COPY b c DB 3 -> 1
+SELECT 1
+SET k v
+
+# after that
+INFO keyspace -> verbatim /^# Keyspace\s*$/
+`)
+	config := suites.Config{Target: refserver.Test(t).Addr(), Options: ownSpecs(path)}
+	config.Disposable = true
+	if result := mustRun(t, config); result.Failed() {
+		t.Errorf("got %+v", result.Specs)
+	}
+}
+
+func TestAnUnknownCommandInAScriptIsNoLackOfEVAL(t *testing.T) {
+	path := writeCases(t, filepath.Join(t.TempDir(), "cases"), "# EVAL: calls\nEVAL \"return redis.call('nosuch')\" 0 -> error ERR\n")
+	for text, want := range map[string]reports.Verdict{
+		"ERR Unknown Redis command called from script":                     reports.Pass,
+		"ERR unknown command `nosuch`, with args beginning with: ":         reports.Pass,
+		"ERR unknown command 'eval', with args beginning with: 'return r'": reports.Unsupported,
+		"ERR unknown command": reports.Unsupported,
+	} {
+		launcher := &proxy.Launcher{Server: inProcess{}}
+		launcher.Meddle(func() proxy.Meddler { return onRequest("EVAL", refusal(text)) })
+		if got := mustRun(t, suites.Config{Launcher: launcher, Options: ownSpecs(path)}).Specs[0]; got.Verdict != want {
+			t.Errorf("%s: got %+v", text, got)
 		}
 	}
 }

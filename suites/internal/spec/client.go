@@ -28,6 +28,9 @@ type Client struct {
 	// unanswered are the requests whose replies have not been read.
 	unanswered [][]string
 	latest     []string
+	// underTest counts the requests that follow a pipeline's set-up. A server may hold back
+	// all replies until the last, so the set-up is not blamed for one that does not come.
+	underTest int
 }
 
 // Key returns the spec's own key or channel of this name. Longer names made
@@ -284,6 +287,9 @@ func (c *Client) reply(value resp.Value) Reply {
 	reply := Reply{Value: value, request: c.latest, dialect: c.dialect, trial: c.trial}
 	if len(c.unanswered) > 0 && value.Kind == 0 {
 		reply.request = c.unanswered[0]
+		if c.underTest > 0 && c.underTest < len(c.unanswered) {
+			reply.request = c.unanswered[len(c.unanswered)-c.underTest]
+		}
 	}
 	return reply
 }

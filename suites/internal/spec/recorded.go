@@ -61,6 +61,7 @@ func (c *Client) playRound(given []string, steps []*matrix.Step, release catalog
 	for _, step := range steps {
 		requests = append(requests, c.Words(step.Line))
 	}
+	c.underTest = len(steps)
 	for i, reply := range c.Pipeline(requests...).Elements() {
 		reply.request = requests[i]
 		if i < setUp {

@@ -19,8 +19,8 @@ type Server struct {
 	target   *target.Target
 	keeper   *keeper
 	cleanups [][]string
-	// otherDB is a second database in which the spec may leave keys.
-	otherDB string
+	// otherDBs are further databases in which the spec may leave keys.
+	otherDBs []string
 	// tuning are the directives of every start.
 	tuning []string
 }

@@ -49,8 +49,13 @@ func (c *Client) OtherDB() (*Client, string) {
 	if there.Do("SELECT", db).IsError() {
 		c.Skip("needs a second database")
 	}
-	c.server.otherDB = db
+	c.LeavesKeysIn(db)
 	return there, db
+}
+
+// LeavesKeysIn has the spec's keys removed from another database too.
+func (c *Client) LeavesKeysIn(db string) {
+	c.server.otherDBs = append(c.server.otherDBs, db)
 }
 
 // NeedsNoPassword skips the spec if connections have to log in.

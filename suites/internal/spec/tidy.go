@@ -54,8 +54,8 @@ func (t *trial) undoing(main *Server) [][]string {
 	if keys := t.keys(); len(keys) > 0 {
 		last = Spread(keys, "DEL")
 	}
-	if main.otherDB != "" {
-		requests = append(requests, []string{"SELECT", main.otherDB}, last, []string{"SELECT", main.DB()})
+	for _, db := range main.otherDBs {
+		requests = append(requests, []string{"SELECT", db}, last, []string{"SELECT", main.DB()})
 	}
 	return append(requests, last)
 }

@@ -204,9 +204,21 @@ func (t *trial) observe(c *Client, reply Reply) {
 	switch {
 	case switchedOff.MatchString(reply.Text) && !slices.Contains(t.spec.Labels, "protected"):
 		t.skip("needs " + strings.ToUpper(reply.request[0]) + ", which the server has switched off")
+	case isFromScript(reply):
 	case reply.SaysUnknownCommand() && !ofSubcommand || lacksSubcommand:
 		t.lack(catalog.Spell(command.name), reply.String())
 	}
+}
+
+// namedInError finds the command that an error says is unknown, or the word that a script called it.
+var namedInError = regexp.MustCompile("(?i)command (?:called from|[`'\"]([^`'\"]+))")
+
+// isFromScript reports whether an error is about a command that a script called, and not about the one that ran the script.
+func isFromScript(reply Reply) bool {
+	runner := strings.ToUpper(reply.request[0])
+	named := namedInError.FindStringSubmatch(reply.Text)
+	runsScript := strings.HasPrefix(runner, "EVAL") || strings.HasPrefix(runner, "FCALL")
+	return runsScript && named != nil && !strings.EqualFold(named[1], runner)
 }
 
 // lack ends a spec because the server has no such command.

@@ -148,6 +148,9 @@ func (p *player) post(c *connection, request []string) {
 func (p *player) ask(c *connection, request []string) spec.Reply {
 	sent, name := p.prepare(request), nameOf(request)
 	reply := c.Do(sent...)
+	if db := databaseIn(request); db != "" && !reply.IsError() {
+		p.main.LeavesKeysIn(db)
+	}
 	switch {
 	case name == "exec" || name == "discard" || name == "reset":
 		c.queue = nil
@@ -182,6 +185,18 @@ func (c *connection) finishScan(request []string, cursor int, reply spec.Reply) 
 		reply.Items[1].Items = append(found, reply.Items[1].Items...)
 	}
 	return reply
+}
+
+// databaseIn returns the other database that a request may put keys in, or "".
+func databaseIn(request []string) string {
+	switch name := nameOf(request); {
+	case name == "select" && len(request) == 2, name == "move" && len(request) == 3:
+		return request[len(request)-1]
+	case name == "copy" && after(request, "DB") != nil:
+		return request[after(request, "DB")[0]]
+	default:
+		return ""
+	}
 }
 
 // prepare returns a request as it is sent, and has the settings that it changes restored after the case.
