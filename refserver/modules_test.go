@@ -188,12 +188,13 @@ func TestRestoreRefusesFieldsThatAModuleDoesNotExpect(t *testing.T) {
 
 func TestModuleCommandsLeaveNoMemory(t *testing.T) {
 	c := connect(t, Test(t, "--loadmodule", moduleFile(t, "probe")).Addr())
-	used := func() string {
+	used := func() int {
 		c.given("probe.memory", "probe.calls", "probe.keys", "probe.lists", "probe.hashes", "probe.zsets", "probe.box box 1", "FLUSHALL")
-		return c.info("used_memory")
+		info := c.do("INFO memory").Text
+		return infoNumber(t, info, "used_memory") - infoNumber(t, info, "mem_clients_normal")
 	}
 	if first, second := used(), used(); first != second {
-		t.Errorf("used_memory went from %s to %s", first, second)
+		t.Errorf("used_memory, without the client's buffers, went from %d to %d", first, second)
 	}
 }
 

@@ -53,7 +53,7 @@ func assemble(env engine.Environment, asSentinel bool) (*engine.Server, error) {
 		CallObservers:   []engine.CallObserver{administration, tracker},
 		KeyObservers:    []engine.KeyObserver{hub, replicator, moduleHost, tracker},
 		ClientObservers: []engine.ClientObserver{hub, administration, tracker, keeper, replicator},
-		MemoryHolders:   []engine.MemoryHolder{moduleHost, scripts},
+		MemoryHolders:   []engine.MemoryHolder{moduleHost, scripts, tracker},
 		Sections:        admin.Sections,
 		Reporters: []engine.Reporter{
 			administration, hub, users, saver, keeper, replicator, clusterNode, migrator, moduleHost, scripts, tracker,

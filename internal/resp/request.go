@@ -60,13 +60,25 @@ func (q *Requests) Feed(input []byte) {
 func (q *Requests) makeRoom(n int) {
 	switch {
 	case q.Buffered() == 0 && cap(q.buf) > idleBufSize:
-		q.buf, q.spans, q.args, q.start = nil, nil, nil, 0
+		q.Release()
 	case q.start >= q.Buffered():
 		q.buf = q.buf[:copy(q.buf, q.buf[q.start:])]
 		q.start = 0
 	}
 	if cap(q.buf)-len(q.buf) < n {
 		q.buf = slices.Grow(q.buf, max(n, len(q.buf)))
+	}
+}
+
+// Size returns the bytes of the buffer, used or not.
+func (q *Requests) Size() int {
+	return cap(q.buf)
+}
+
+// Release frees the buffer, unless it holds input. It ends the life of the arguments that Next returned.
+func (q *Requests) Release() {
+	if q.Buffered() == 0 {
+		q.buf, q.spans, q.args, q.start = nil, nil, nil, 0
 	}
 }
 

@@ -35,7 +35,8 @@ type memoryReport struct {
 }
 
 func measureMemory(s *engine.Server) memoryReport {
-	m := memoryReport{used: s.UsedMemory(), resident: residentMemory()}
+	clients := s.Clients.Measure()
+	m := memoryReport{used: s.UsedMemory(), normalClients: clients.Normal, replicas: clients.Replicas, resident: residentMemory()}
 	s.Stats.PeakMemory = max(s.Stats.PeakMemory, m.used)
 	m.peak, m.dataset = s.Stats.PeakMemory, s.Keys.Size()
 	for _, db := range s.Keys.DBs() {
@@ -44,13 +45,6 @@ func measureMemory(s *engine.Server) memoryReport {
 		m.keys += int64(db.Len())
 	}
 	m.overhead = m.used - m.dataset
-	for _, client := range s.Clients.All() {
-		if client.Is(engine.Replica) {
-			m.replicas += client.Memory()
-		} else {
-			m.normalClients += client.Memory()
-		}
-	}
 	return m
 }
 
@@ -111,11 +105,12 @@ func memoryInfo(s *engine.Server, i *engine.Info) {
 	i.Text("maxmemory_policy", s.Config.MaxMemoryPolicy)
 	i.Textf("mem_fragmentation_ratio", "%.2f", m.fragmentation())
 	i.Int("mem_fragmentation_bytes", m.resident-m.used)
+	i.Int("mem_not_counted_for_evict", m.replicas)
 	i.Int("mem_clients_slaves", m.replicas)
 	i.Int("mem_clients_normal", m.normalClients)
 	i.Text("mem_allocator", "go")
 	for _, name := range []string{
-		"mem_not_counted_for_evict", "active_defrag_running", "lazyfree_pending_objects", "lazyfreed_objects",
+		"active_defrag_running", "lazyfree_pending_objects", "lazyfreed_objects",
 	} {
 		i.Int(name, 0)
 	}

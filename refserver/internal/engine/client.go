@@ -31,18 +31,21 @@ type Client struct {
 	Channels, Patterns, ShardChannels int
 	// Redirect is the ID of the client that gets its invalidations, or zero.
 	Redirect int64
+	// Held is the bytes that a part keeps to send it later.
+	Held int
 
 	Created, LastActive time.Time
 	LastCommand         *Command
 
-	server  *Server
-	link    *link // nil for a local client
-	reply   Reply
-	pushes  Reply // held back while reply is incomplete
-	running int   // how many of its handlers are in progress
-	unsent  bool  // it is in ClientList.unsent
-	closing bool  // it runs no more commands
-	closed  bool
+	server   *Server
+	link     *link // nil for a local client
+	reply    Reply
+	pushes   Reply // held back while reply is incomplete
+	running  int   // how many of its handlers are in progress
+	unsent   bool  // it is in ClientList.unsent
+	closing  bool  // it runs no more commands
+	closed   bool
+	measured int64 // its share of ClientMemory.Normal
 
 	replaying    bool         // its commands come from a log or a primary
 	unreplayable *ReplayError // the first that the Replay in progress has met
@@ -237,6 +240,7 @@ func (c *Client) detach() {
 	}
 	c.closing, c.closed = true, true
 	delete(c.server.Clients.byID, c.ID)
+	c.server.Clients.memory.Normal -= c.measured
 	c.link.Unwatch()
 	c.leaveQueues()
 	c.Reset()

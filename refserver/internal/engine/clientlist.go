@@ -13,7 +13,8 @@ import (
 // ClientList is a server's connected clients.
 type ClientList struct {
 	byID   map[int64]*Client
-	unsent []*Client // those with replies for the next unlock to send
+	unsent []*Client    // those with replies for the next unlock to send
+	memory ClientMemory // as last measured
 }
 
 // All returns them, the oldest first.
@@ -61,7 +62,7 @@ func (l *ClientList) wakePostponed() {
 	}
 }
 
-// police closes the clients that are idle, slow or too large.
+// police closes the clients that are idle, slow or too large, and sees to the buffers of the rest.
 func (l *ClientList) police(cfg *config.Config, now time.Time) {
 	timeout := cfg.Timeout.Duration()
 	for _, c := range l.byID {
@@ -71,8 +72,11 @@ func (l *ClientList) police(cfg *config.Config, now time.Time) {
 			c.Kill()
 		case !c.link.overSoftSince.IsZero() && !c.Is(Replica) && c.OverOutputLimit(0):
 			c.DropForOutput()
+		case now.Sub(c.LastActive) > idleAfter && !c.Is(Primary):
+			c.releaseBuffers()
 		}
 	}
+	l.Measure()
 	if limit := clientMemoryLimit(cfg); limit > 0 {
 		l.evict(limit)
 	}

@@ -19,7 +19,9 @@ const (
 // link is what the engine keeps about a client's connection.
 type link struct {
 	*transport.Conn
-	backlog       int // bytes of input that have not been run
+	backlog       int  // bytes of input that have not been run
+	inputRoom     int  // bytes of the buffer that holds them
+	idle          bool // it has been silent for idleAfter
 	dispatching   bool
 	overSoftSince time.Time
 	tooLarge      bool // its output alone is more than maxmemory-clients
@@ -165,7 +167,7 @@ func (c *Client) runBatch(received int) (more bool) {
 	}()
 	if received > 0 {
 		s.Stats.BytesIn += int64(received)
-		c.LastActive = s.Time.Network()
+		c.LastActive, c.link.idle = s.Time.Network(), false
 	}
 	l := c.link
 	l.dispatching = true
@@ -188,7 +190,7 @@ func (c *Client) runBatch(received int) (more bool) {
 	if len(c.reply.buf) > 0 {
 		c.sendSoon()
 	}
-	l.backlog = l.Requests.Buffered()
+	l.noteInput()
 	if c.inputSize() > s.Config.ClientQueryBufferLimit {
 		s.Log.Warn("closed a client that passed client-query-buffer-limit", "client", c.Addr)
 		s.Stats.QueryLimitDrops++

@@ -10,10 +10,15 @@ import (
 // BaseMemory stands for what an empty server holds, such as its command table.
 const BaseMemory = 1 << 20
 
-// UsedMemory estimates the bytes that maxmemory limits. It is a sum kept over
-// the data, not the Go heap, which holds garbage and belongs to the whole process.
+// UsedMemory estimates the bytes in use. It is a sum kept over the data
+// and the buffers, not the Go heap, which holds garbage and belongs to the whole process.
 func (s *Server) UsedMemory() int64 {
-	used := BaseMemory + s.Keys.Size()
+	return s.limitedMemory() + s.Clients.memory.Replicas
+}
+
+// limitedMemory is what maxmemory limits. It leaves out what waits for replicas, to which each eviction would add.
+func (s *Server) limitedMemory() int64 {
+	used := BaseMemory + s.Keys.Size() + s.Clients.memory.Normal
 	for _, holder := range s.MemoryHolders {
 		used += holder.Memory()
 	}
@@ -23,7 +28,7 @@ func (s *Server) UsedMemory() int64 {
 // OverMemory reports whether more than maxmemory is in use.
 func (s *Server) OverMemory() bool {
 	ignored := s.Replica && s.Config.ReplicaIgnoreMaxMemory
-	return s.Config.MaxMemory > 0 && !ignored && s.UsedMemory() > s.Config.MaxMemory
+	return s.Config.MaxMemory > 0 && !ignored && s.limitedMemory() > s.Config.MaxMemory
 }
 
 // makeRoom evicts keys to get under maxmemory. It returns false if there is not

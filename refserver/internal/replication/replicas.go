@@ -87,6 +87,7 @@ func (r *replica) send(data []byte) {
 		return
 	}
 	r.held = append(r.held, data...)
+	r.client.Held = cap(r.held)
 	if r.client.OverOutputLimit(len(r.held)) {
 		r.client.DropForOutput()
 	}
@@ -107,7 +108,7 @@ func (r *replica) sent(whole, marked bool) {
 func (r *replica) goOnline() {
 	r.state = online
 	r.send(r.held)
-	r.held = nil
+	r.held, r.client.Held = nil, 0
 }
 
 func (n *Node) tendReplicas() {

@@ -20,6 +20,7 @@ type Tracker struct {
 	// An ID may outlive its client.
 	readers  map[string]map[int64]struct{}
 	readings int
+	keyBytes int // the length of all those keys
 	// broadcasts holds the prefixes that clients follow.
 	broadcasts map[string]*broadcast
 	// excepted holds those whose CLIENT CACHING is in force.
@@ -53,6 +54,12 @@ func New(s *engine.Server) *Tracker {
 		broadcasts: map[string]*broadcast{},
 		excepted:   map[*engine.Client]bool{},
 	}
+}
+
+// Memory estimates the table of readers. Each key has a small map of its own.
+func (t *Tracker) Memory() int64 {
+	const perKey, perReading = 216, 16
+	return int64(t.keyBytes + perKey*len(t.readers) + perReading*t.readings)
 }
 
 // Report implements engine.Reporter.
@@ -120,6 +127,7 @@ func (t *Tracker) AfterCall(c *engine.Call) {
 		key := string(c.Request[found.Position])
 		if t.readers[key] == nil {
 			t.readers[key] = map[int64]struct{}{}
+			t.keyBytes += len(key)
 		}
 		t.readings -= len(t.readers[key])
 		t.readers[key][client.ID] = struct{}{}
@@ -140,8 +148,7 @@ func (t *Tracker) KeyEvent(e *keyspace.Event) {
 	case keyspace.Replacing:
 		// Redis invalidates nothing for SWAPDB.
 		if !t.swapping {
-			t.flushed, t.readings = true, 0
-			clear(t.readers)
+			t.flushed, t.readers, t.readings, t.keyBytes = true, map[string]map[int64]struct{}{}, 0, 0
 		}
 	}
 }
@@ -172,8 +179,10 @@ func (t *Tracker) invalidate(key string, writer *engine.Client) {
 			t.send(client, []string{key})
 		}
 	}
-	t.readings -= len(t.readers[key])
-	delete(t.readers, key)
+	if readers := t.readers[key]; readers != nil {
+		t.readings, t.keyBytes = t.readings-len(readers), t.keyBytes-len(key)
+		delete(t.readers, key)
+	}
 }
 
 // Settled sends what was gathered over a command, a transaction or a script.

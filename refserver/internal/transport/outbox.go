@@ -180,6 +180,20 @@ func (c *Conn) Pending() int64 {
 	return c.out.pending.Load()
 }
 
+// Spare returns the size of the buffer that is kept for later replies.
+func (c *Conn) Spare() int {
+	c.out.mu.Lock()
+	defer c.out.mu.Unlock()
+	return cap(c.out.spare)
+}
+
+// ReleaseSpare frees that buffer.
+func (c *Conn) ReleaseSpare() {
+	c.out.mu.Lock()
+	defer c.out.mu.Unlock()
+	c.out.spare = nil
+}
+
 // Delivery is a stretch of a connection's output that waits for leave to be sent.
 type Delivery struct {
 	conn       *Conn
