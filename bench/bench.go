@@ -44,6 +44,8 @@ type run struct {
 	targets []*target.Target
 	log     *intervalLog
 	meter   *progress
+	// wasSetUp has the targets that got a file's setup, in this pass or an earlier one.
+	wasSetUp map[*target.Target]bool
 	// nextStart is when the next trial is to begin, if there is a timetable.
 	nextStart time.Time
 }
@@ -71,8 +73,9 @@ func Run(ctx context.Context, options Options, targets ...string) (results []rep
 		if err := options.startFromDump(ctx, servers); err != nil {
 			return err
 		}
+		wasSetUp := map[*target.Target]bool{}
 		for again := true; again; again = err == nil && options.Again != nil && options.Again(results) {
-			r := &run{Options: options.withDefaults(len(servers)), given: options, targets: slices.Clone(servers), nextStart: options.StartAt}
+			r := &run{Options: options.withDefaults(len(servers)), given: options, targets: slices.Clone(servers), wasSetUp: wasSetUp, nextStart: options.StartAt}
 			results, err = r.pass(ctx)
 		}
 		return err

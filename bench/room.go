@@ -83,8 +83,8 @@ func (f fitter) commandsWith(t trial) ([][]string, error) {
 func (s *session) checkAllowed() (err error) {
 	switch w := s.trial.workload; {
 	case s.target.Disposable:
-	case w.Recorded:
-		return errors.New("is only for a server that respgauge launches, such as ref: a log is sent as typed, and may touch any key")
+	case w.Unguarded != "":
+		return errors.New("is only for a server that respgauge launches, such as ref, or a --disposable one: " + w.Unguarded)
 	case !w.AsTyped:
 		for _, sample := range s.instance.Samples {
 			err = cmp.Or(err, s.target.Check(sample...))

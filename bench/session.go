@@ -6,6 +6,8 @@ import (
 	"net"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/respgauge/respgauge/bench/internal/engine"
 	"github.com/respgauge/respgauge/bench/internal/workload"
 	"github.com/respgauge/respgauge/internal/resp"
@@ -116,6 +118,9 @@ func (s *session) open(ctx context.Context) error {
 	if in.Written != nil {
 		s.target.Own(in.Written)
 	}
+	if err := s.setUp(ctx); err != nil {
+		return s.target.Explain(err)
+	}
 	s.opening = s.usage(ctx)
 	s.mayEvict = s.opening.mayEvict(in.Expiring)
 	if len(in.Loaders) == 0 {
@@ -128,6 +133,19 @@ func (s *session) open(ctx context.Context) error {
 		s.stopped = "the keys could not be loaded"
 	}
 	return ctx.Err()
+}
+
+// setUp sends a file's setup, which the guard has seen among the samples. What it
+// does beyond the run's own keys lasts, and so is done only once, by the first shard.
+func (s *session) setUp(ctx context.Context) error {
+	isFirst := s.Shard == 0 && !s.wasSetUp[s.target]
+	due := lo.Filter(s.instance.Setup, func(c workload.SetupCommand, _ int) bool { return c.IsOwn || isFirst })
+	if len(due) == 0 {
+		return nil
+	}
+	s.wasSetUp[s.target] = true
+	commands := lo.Map(due, func(c workload.SetupCommand, _ int) []string { return c.Words })
+	return s.target.SetUp(ctx, commands, func(i int) string { return due[i].Where })
 }
 
 func (s *session) dial(ctx context.Context, node string) (net.Conn, error) {

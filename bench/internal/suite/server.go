@@ -1,14 +1,12 @@
 package suite
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/samber/lo"
 
@@ -16,9 +14,6 @@ import (
 	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/internal/target"
 )
-
-// patience is for one step of a set-up, such as a script that writes millions of keys or their removal.
-const patience = 10 * time.Minute
 
 // Server is a disposable target, and the settings that it had before any suite.
 type Server struct {
@@ -41,19 +36,9 @@ func Claim(ctx context.Context, t *target.Target) (*Server, error) {
 	})
 }
 
-func (s *Server) on(ctx context.Context, node string, use func(*resp.Conn) error) error {
-	socket, err := s.DialAsTyped(ctx, target.Link{Node: node, Protocol: 2})
-	if err != nil {
-		return err
-	}
-	conn := resp.NewConn(resp.Bind(ctx, socket), patience)
-	defer conn.Close()
-	return use(conn)
-}
-
 func (s *Server) onEachNode(ctx context.Context, use func(node string, conn *resp.Conn) error) error {
 	for _, node := range s.Nodes() {
-		if err := s.on(ctx, node, func(conn *resp.Conn) error { return use(node, conn) }); err != nil {
+		if err := s.Patiently(ctx, node, func(conn *resp.Conn) error { return use(node, conn) }); err != nil {
 			return err
 		}
 	}
@@ -147,29 +132,11 @@ func (s *Server) hasTopologyOf(suite *Suite) bool {
 
 // SetUp sends a suite's commands and scripts, and then checks the number of keys.
 func (s *Server) SetUp(ctx context.Context, suite *Suite) error {
-	err := s.on(ctx, "", func(conn *resp.Conn) error {
-		for i, words := range suite.Setup {
-			if err := s.send(ctx, conn, words); err != nil {
-				return fmt.Errorf("set-up command %d, %s: %w", i+1, resp.Word(words[0]), err)
-			}
-		}
-		return nil
-	})
+	err := s.Target.SetUp(ctx, suite.Setup, func(i int) string { return fmt.Sprint("set-up command ", i+1) })
 	if err != nil {
 		return err
 	}
 	return s.checkKeys(ctx, suite.Check)
-}
-
-func (s *Server) send(ctx context.Context, conn *resp.Conn, words []string) error {
-	reply, err := conn.Do(words...)
-	if redirect, isMoved := resp.ParseRedirect(reply.Text, s.Addr()); reply.IsError() && isMoved {
-		return s.on(ctx, redirect.Node, func(owner *resp.Conn) error {
-			_, err := owner.Must(words...)
-			return err
-		})
-	}
-	return cmp.Or(err, reply.Err())
 }
 
 func (s *Server) checkKeys(ctx context.Context, want KeyCount) (err error) {

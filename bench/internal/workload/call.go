@@ -84,6 +84,8 @@ func (p *program) vary(t *term, word *template) {
 			t.draws |= 1 << (piece.draw % 64)
 		case paddedNumber, plainNumber:
 			t.draws |= 1 << (piece.draw % 64)
+		case defined:
+			piece.use.vary(t)
 		case tag:
 			t.lanes = float64(word.lanes)
 		case noise:

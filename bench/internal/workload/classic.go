@@ -109,6 +109,6 @@ func listRange(count int) Workload {
 		}
 		want := resp.AppendCommand(nil, fill.words[2:2+count]...)
 		op := do(name, 1, send(fmt.Sprint("LRANGE lrange 0 ", count-1), exactly(string(want))))
-		return script{loads: []load{{trip{fill}, 1}}, operations: []operation{op}}
+		return script{loads: []load{{trip: trip{fill}, times: 1}}, operations: []operation{op}}
 	}).titled(fmt.Sprintf("LRANGE_%d (first %[1]d elements)", count))
 }

@@ -79,7 +79,7 @@ func draining(name string, pop command, add, element, count string) Workload {
 		// A lane may also be up to two batches behind while it waits for its turn.
 		op.chore = &chore{trip: trip{send(refill, refilled)}, after: after, every: batch, slack: int(reserve/batch/threads) - 2}
 		times := (after*threads/lanes+reserve)/batch + 1
-		return script{loads: []load{{trip{send(refill, added)}, times}}, operations: []operation{op}}
+		return script{loads: []load{{trip: trip{send(refill, added)}, times: times}}, operations: []operation{op}}
 	})
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/respgauge/respgauge/bench/internal/engine"
 	"github.com/respgauge/respgauge/internal/catalog"
+	"github.com/respgauge/respgauge/internal/display"
 	"github.com/respgauge/respgauge/internal/resp"
 )
 
@@ -46,6 +47,13 @@ type compiler struct {
 	*program
 	origin origin
 	lanes  uint64
+	// ownsKeys says that keys get the run's prefix, and are removed afterwards.
+	ownsKeys bool
+	defined  definitions
+	// pattern matches the script's placeholders.
+	pattern *regexp.Regexp
+	// over is the variable of the load that is being compiled, or nil.
+	over *variable
 
 	draws uint32 // numbers drawn so far in this operation
 	last  piece  // the latest hole with a number
@@ -61,8 +69,14 @@ func compile(p Params, scripts ...script) (*program, error) {
 	program := newProgram(p, scripts)
 	var chores []routine
 	for _, s := range scripts {
-		c := &compiler{program: program, origin: s.origin}
+		c := &compiler{program: program, origin: s.origin, ownsKeys: s.origin != typed && !s.unprefixed}
+		c.defined, c.pattern, c.variableBits = s.defined, s.defined.pattern(s.origin), s.defined.bits()
 		c.lanes = c.countLanes(s)
+		for _, cmd := range s.setup {
+			if err := c.addSetup(cmd); err != nil {
+				return nil, err
+			}
+		}
 		for _, l := range s.loads {
 			if err := c.addLoad(l); err != nil {
 				return nil, err
@@ -80,6 +94,9 @@ func compile(p Params, scripts ...script) (*program, error) {
 			if c.Distribution == Latest && c.values.numbers > c.Keys && !s.inserts() && op.chore == nil {
 				// The keys that another script of the mix inserts are not this one's.
 				compiled.begin = func(s *source, r *engine.Request) { r.Key %= s.Keys }
+			}
+			if compiled.takesTurns() {
+				compiled.begin = c.countTurns()
 			}
 			if op.chore != nil {
 				upkeep, err := c.routine(operation{trips: []trip{op.chore.trip}})
@@ -116,9 +133,10 @@ func (c *compiler) countLanes(s script) uint64 {
 	if !c.Cluster {
 		return 1
 	}
+	numbered := s.defined.pattern(fromFile)
 	for _, cmd := range s.commands() {
 		for _, at := range keyPositions(catalog.Find(c.Profile, cmd.words), cmd.words) {
-			if s.origin != typed && !placeholders[fromFile].MatchString(cmd.words[at]) {
+			if c.ownsKeys && !numbered.MatchString(cmd.words[at]) {
 				return collectionLanes
 			}
 		}
@@ -147,6 +165,10 @@ func (c *compiler) addLoad(l load) error {
 		count = l.times * c.lanes
 	}
 	var identity strings.Builder
+	if l.over != nil {
+		count = l.over.count
+		identity.WriteString(l.over.name)
+	}
 	fmt.Fprint(&identity, count, c.lanes)
 	for _, cmd := range l.trip {
 		identity.WriteString(resp.Join(cmd.words...))
@@ -154,8 +176,9 @@ func (c *compiler) addLoad(l load) error {
 	if slices.ContainsFunc(c.loads, func(r routine) bool { return r.name == identity.String() }) {
 		return nil
 	}
+	c.over = l.over
 	compiled, err := c.routine(operation{name: identity.String(), trips: []trip{l.trip}})
-	compiled.count = count
+	compiled.count, compiled.over, c.over = count, l.over, nil
 	c.loads = append(c.loads, compiled)
 	return err
 }
@@ -199,16 +222,23 @@ func (c *compiler) addCommand(s *step, cmd command) error {
 	sample := make([]string, len(cmd.words))
 	for i, text := range cmd.words {
 		isKey := slices.Contains(keys, i)
-		own := isKey && c.origin != typed
+		own := isKey && c.ownsKeys
 		writes := own && len(facts.KeySpecs) > 0 && !facts.Has("readonly")
 		words[i] = c.word(text, own, writes)
 		c.markValues(&words[i], strings.ToLower(cmd.words[0]), isKey || isName(facts, i, len(words)), isKey || text != "__data__")
-		if own && (words[i].numbers() > 1 || strings.Contains(text, "__data__")) {
-			return errors.New("a key may hold one number and no __data__, so that it can be removed afterwards")
+		if own {
+			if err := c.adoptKey(&words[i], s.key, writes); err != nil {
+				return err
+			}
+		}
+		if isKey || isName(facts, i, len(words)) {
+			c.namesAreFree = c.namesAreFree || slices.ContainsFunc(words[i].uses(), func(u *use) bool { return !u.isDigits() })
 		}
 		pinned := words[i].pinned()
-		sample[i] = string(c.render(nil, &pinned, &engine.Request{Key: c.values.numbers - 1}))
-		if writes {
+		sample[i] = string(c.render(nil, &pinned, &engine.Request{Key: c.values.numbers - 1, Memo: lastIndexes}))
+		if writes && pinned.variable() != nil {
+			c.owned[text] = pinned
+		} else if writes {
 			c.owned[sample[i]] = pinned
 		}
 		if isKey && s.key == nil {
@@ -229,6 +259,34 @@ func (c *compiler) addCommand(s *step, cmd command) error {
 		return nil
 	}
 	s.request.addCommand(words, c.Sizes)
+	return nil
+}
+
+// adoptKey sees to it that one of the run's own keys can be removed afterwards, and
+// that it is in the slot of the first key of its round trip, if there is one yet.
+func (c *compiler) adoptKey(key, first *template, writes bool) error {
+	v, uses := key.variable(), key.uses()
+	numbers := key.numbers() + len(lo.UniqBy(uses, func(u *use) *variable { return u.variable }))
+	switch {
+	case numbers > 1 || slices.ContainsFunc(key.pieces, func(p piece) bool { return p.hole == data }):
+		return errors.New(`a key may hold one number or row and no __data__, so that it can be removed afterwards; under "prefix none" it may hold any`)
+	case c.Cluster && first != nil && first.variable() != v:
+		return errors.New(`in a cluster, keys that are sent together must hold the same number or row: part them with "then", or into two loads`)
+	case v == nil:
+		return nil
+	case writes && v.count > widestRange:
+		return fmt.Errorf("a key that is written may have %s values", display.Number(int64(widestRange)))
+	}
+	if c.Cluster {
+		// The tag follows the prefix. A key must have the same in each operation.
+		key.pieces[0].hole, key.pieces[0].use = definedTag, uses[0]
+	}
+	if writes {
+		if c.writtenIndexes[v] == nil {
+			c.writtenIndexes[v] = make(numberSet, v.count/64+1)
+		}
+		uses[0].written = c.writtenIndexes[v]
+	}
 	return nil
 }
 
@@ -272,7 +330,7 @@ func (c *compiler) word(text string, own, writes bool) template {
 		}
 	}
 	from := 0
-	for _, span := range placeholders[c.origin].FindAllStringIndex(text, -1) {
+	for _, span := range c.pattern.FindAllStringIndex(text, -1) {
 		p := c.hole(text[span[0]:span[1]], own)
 		if p.hole == noHole {
 			continue
@@ -290,6 +348,9 @@ func (c *compiler) word(text string, own, writes bool) template {
 
 // hole returns what a placeholder stands for, or no hole if it stays as it is.
 func (c *compiler) hole(placeholder string, own bool) piece {
+	if column := c.defined.column(placeholder); column != nil {
+		return piece{hole: defined, use: column.useIn(c.over)}
+	}
 	switch placeholder {
 	case "{tag}":
 		if !c.Cluster {

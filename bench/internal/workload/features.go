@@ -104,7 +104,7 @@ func streamGroup(p Params) script {
 		c.require(c.aggregate() == 2 && string(c.bulk()) == "body" && s.values.isAny(c.bulk()))
 	})
 	return script{
-		loads: []load{{trip{send("XGROUP CREATE events workers $ MKSTREAM", okay)}, 1}},
+		loads: []load{{trip: trip{send("XGROUP CREATE events workers $ MKSTREAM", okay)}, times: 1}},
 		operations: []operation{{name: "stream", weight: 1, trips: []trip{
 			{send(fmt.Sprintf("XADD events MAXLEN %d * body __data__", keep), newEntry)},
 			{send("XREADGROUP GROUP workers worker__digit__ COUNT 1 STREAMS events >", entry)},

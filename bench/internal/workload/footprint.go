@@ -62,7 +62,7 @@ func newFootprint(p Params) *footprint {
 // bytes is the estimate for the whole program.
 func (p *program) bytes() int64 {
 	f := newFootprint(p.Params)
-	for _, load := range p.loads {
+	for _, load := range slices.Concat(p.setups, p.loads) {
 		f.send(batch{calls: load.calls(), times: float64(load.count), share: 1, inOrder: true})
 	}
 	// The loads are answered before the run begins.
@@ -255,7 +255,7 @@ func (f *footprint) reach(b *batch, words ...term) coverage {
 		variants *= word.variants
 		lanes = max(lanes, word.lanes)
 	}
-	numbers := bits.OnesCount64(c.draws)
+	numbers := bits.OnesCount64(c.draws &^ f.variableBits)
 	if f.Distribution == Sequential {
 		// All the numbers of a request follow from its first.
 		numbers = min(numbers, 1)
@@ -268,6 +268,9 @@ func (f *footprint) reach(b *batch, words ...term) coverage {
 	c.possible = math.Pow(keys, float64(numbers)) * variants
 	switch {
 	case c.possible == 1 || math.IsInf(c.possible, 1) || f.Distribution == Sequential || b.inOrder && c.draws <= 1:
+		c.count = min(b.times, c.possible)
+	case c.draws&f.variableBits != 0:
+		// However a variable is picked, it reaches no more.
 		c.count = min(b.times, c.possible)
 	case numbers == 1 && !b.inOrder && slices.Contains([]Distribution{Zipfian, Latest}, f.Distribution):
 		c.count = variants * zipfianReach(b.times/variants, keys, f.Exponent)

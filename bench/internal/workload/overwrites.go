@@ -117,7 +117,7 @@ func (c change) disturbs(stored change) bool {
 // findStores has each value that the operations store read back.
 func (p *program) findStores() {
 	var all []change
-	opaque := false
+	opaque := p.namesAreFree
 	for _, op := range p.routines {
 		for _, c := range op.calls() {
 			all = append(all, c.changes()...)

@@ -2,6 +2,7 @@ package workload
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 	"strings"
 	"time"
@@ -129,21 +130,26 @@ type presence struct {
 // writes read back. Whatever it cannot follow is allowed to miss.
 func (p *program) inferPresence() {
 	known := presence{p, map[string]time.Duration{}, map[datum]bool{}}
-	for _, r := range slices.Concat(p.loads, p.routines) {
+	loads := slices.Concat(p.followedSetups(), p.loads)
+	for _, r := range slices.Concat(loads, p.routines) {
 		for _, c := range r.calls() {
-			// A term tells 64 draws apart.
-			if c.isOpaque() || r.draws > 64 {
+			// A term tells 64 draws and variables apart.
+			if c.isOpaque() || int(r.draws) > bits.OnesCount64(^p.variableBits) {
 				p.unchecked = true
 				return
 			}
 			known.noteRemovals(&c)
 		}
 	}
-	for _, load := range p.loads {
+	for _, load := range loads {
+		// Only the load's own number or variable takes every value.
+		own := uint64(1)
+		if load.over != nil {
+			own = load.over.bit()
+		}
 		for _, c := range load.calls() {
 			for _, d := range created(&c) {
-				// Only the load's own number takes every value.
-				known.loaded[d] = known.loaded[d] || d.keyDraws|d.memberDraws <= 1
+				known.loaded[d] = known.loaded[d] || (d.keyDraws|d.memberDraws)&^own == 0
 			}
 		}
 	}
@@ -166,12 +172,19 @@ func (p *presence) noteRemovals(c *call) {
 	p.unchecked = p.unchecked || lifetime == 0
 	p.expiring = p.expiring || lifetime > 0 && lifetime < forever
 	for _, key := range c.keys {
-		p.lifetimes[family(key)] = min(lifetime, p.lifetime(key))
+		p.lifetimes[p.familyOf(key)] = min(lifetime, p.lifetime(key))
 	}
 }
 
 func (p *presence) lifetime(key term) time.Duration {
-	return lo.ValueOr(p.lifetimes, family(key), forever)
+	return lo.ValueOr(p.lifetimes, p.familyOf(key), forever)
+}
+
+func (p *presence) familyOf(key term) string {
+	if p.namesAreFree {
+		return ""
+	}
+	return family(key)
 }
 
 // follow goes through an operation, whose reads also find what it has just written.
@@ -203,7 +216,7 @@ func (p *presence) follow(op *routine) {
 }
 
 func (p *presence) isLoaded(d datum) bool {
-	if !d.isMember {
+	if !d.isMember && d.keyDraws&p.variableBits == 0 {
 		// Whichever number picks the key, it is one of those that were loaded.
 		d.keyDraws = min(d.keyDraws, 1)
 	}

@@ -21,6 +21,9 @@ type program struct {
 	routines   []routine
 	operations int
 	loads      []routine
+	// setups has a routine for each command of a setup, and setupCommands has them as they are sent.
+	setups        []routine
+	setupCommands []SetupCommand
 	// checks has the read-backs and the counts, which follow a measurement.
 	checks []routine
 	// compiled is a time before the first write, from which expiries can be told.
@@ -45,6 +48,11 @@ type program struct {
 	// owned has the patterns of the keys that are written, each under its sample.
 	owned   map[string]template
 	written numberSet
+	// writtenIndexes is written for each variable that a key holds.
+	writtenIndexes map[*variable]numberSet
+	// namesAreFree says that a key, field or member holds more than digits from a
+	// variable, and so may be equal to any other.
+	namesAreFree bool
 }
 
 // routine is a compiled operation.
@@ -66,8 +74,9 @@ type routine struct {
 	readAt, countAt int
 	reads           bool
 	stores          []store
-	// count is how often a load is sent.
+	// count is how often a load is sent, and over the variable that it goes through.
 	count uint64
+	over  *variable
 }
 
 // step is a compiled round trip.
@@ -99,6 +108,8 @@ func newProgram(p Params, scripts []script) *program {
 		bell:     newGaussian(0, p.Keys-1, 0, 0),
 		owned:    map[string]template{},
 		written:  make(numberSet, marks/64+1),
+
+		writtenIndexes: map[*variable]numberSet{},
 	}
 }
 
@@ -117,6 +128,7 @@ func (p *program) finish(chores []routine) {
 func (p *program) instance() *Instance {
 	in := &Instance{Params: p.Params, Samples: p.samples, Written: p.writtenKeys, Bytes: p.bytes()}
 	in.WhyMisses, in.Expiring, in.Caveats = p.whyMisses, p.expiring, p.caveats()
+	in.Setup = p.setupCommands
 	var sources []*source
 	if len(p.checks) > 0 {
 		in.Audit = func() Audit { return p.audit(sources) }

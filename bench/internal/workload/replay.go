@@ -75,7 +75,8 @@ func ParseLog(path string, r io.Reader, speed float64) (Workload, error) {
 		return Workload{}, fmt.Errorf("%s: the log has no command to replay", path)
 	}
 	name := "replay " + filepath.Base(path)
-	w := Workload{Name: name, Title: name, AsTyped: true, Recorded: true, Content: log.held.content(), special: log.instance}
+	w := Workload{Name: name, Title: name, AsTyped: true, Content: log.held.content(), special: log.instance}
+	w.Unguarded = "a log is sent as typed, and may touch any key"
 	if speed > 0 {
 		// MONITOR tells the time in microseconds.
 		w.Rate = float64(len(log.records)) / max(log.records[len(log.records)-1].at, time.Microsecond).Seconds()

@@ -18,7 +18,11 @@ const (
 
 // script is a workload before it is compiled for a target.
 type script struct {
-	origin     origin
+	origin origin
+	// unprefixed leaves the keys of a file as it writes them.
+	unprefixed bool
+	defined    definitions
+	setup      trip
 	loads      []load
 	operations []operation
 	// weight is the script's share of a mix.
@@ -49,6 +53,8 @@ type load struct {
 	trip trip
 	// times is how often it is sent to each lane. Zero is once for each key.
 	times uint64
+	// over, unless nil, has it sent once for each value of a variable instead.
+	over *variable
 }
 
 // operation is what is counted and timed: one round trip or several in a row.
@@ -105,7 +111,7 @@ func forEachKey(commands ...command) []load {
 
 // commands returns every command of the script.
 func (s script) commands() []command {
-	var all []command
+	all := slices.Clone(s.setup)
 	for _, l := range s.loads {
 		all = append(all, l.trip...)
 	}

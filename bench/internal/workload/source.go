@@ -252,8 +252,10 @@ func (l *loader) Next(r *engine.Request) bool {
 	r.Extra = int32(len(load.steps[0].expects) - 1)
 	// The loader's choices must differ from those of the run that follows.
 	r.Salt = withLowByte(scramble(^l.salt()), l.firstVersion(0))
-	r.Key = l.next
-	if load.count != l.Keys {
+	r.Key, r.Memo[0] = l.next, l.next
+	if load.over != nil {
+		r.Key %= l.Keys
+	} else if load.count != l.Keys {
 		r.Key = l.inLane(l.next, load.lanes)
 	}
 	l.next += uint64(l.Threads)

@@ -24,6 +24,8 @@ const (
 	noise             // 12 random digits
 	digit             // one random digit
 	memo              // a number that the request has noted
+	defined           // a number with a range of its own, or a value from a data file
+	definedTag        // a hash tag for the lane of its index
 	openWord          // the start of an argument whose length varies
 	closeWord         // its end, where its length is known and is put before it
 )
@@ -42,6 +44,8 @@ type piece struct {
 	// name, and so has to stay the same. spelled makes a value one of letters.
 	serial  uint32
 	spelled bool
+	// use fills a hole that a file defines.
+	use *use
 }
 
 // template is a request, or a part of one, that is built without allocating.
@@ -95,7 +99,10 @@ func (t *template) length(sizes Sizes) (length int, fixed bool) {
 			length += len(zeros)
 		case digit:
 			length++
-		case tag:
+		case defined:
+			length += int(p.use.longest)
+			fixed = false
+		case tag, definedTag:
 			length += tagLength
 		case data:
 			length += sizes.Max
@@ -113,13 +120,16 @@ func (t *template) numbers() int {
 	return lo.CountBy(t.pieces, func(p piece) bool { return p.hole == paddedNumber || p.hole == plainNumber })
 }
 
-// pinned returns a copy in which every number is the request's key, and which
-// marks no key as written.
+// pinned returns a copy in which every number is the request's key and every
+// variable's index is Memo[0], and which marks no key as written.
 func (t *template) pinned() template {
 	pieces := slices.Clone(t.pieces)
 	for i := range pieces {
 		pieces[i].draw = 0
 		pieces[i].written = false
+		if pieces[i].use != nil {
+			pieces[i].use = pieces[i].use.pinned()
+		}
 	}
 	return template{pieces, t.lanes}
 }
@@ -150,6 +160,10 @@ func (p *program) render(dst []byte, t *template, r *engine.Request) []byte {
 			dst = append(dst, '0'+byte(below(scramble(r.Salt+uint64(piece.draw)), 10)))
 		case memo:
 			dst = strconv.AppendUint(dst, r.Memo[piece.draw], 10)
+		case defined:
+			dst = piece.use.append(dst, r)
+		case definedTag:
+			dst = append(dst, laneTags()[piece.use.index(r)%t.lanes][:]...)
 		case openWord:
 			word = len(dst)
 		case closeWord:

@@ -59,7 +59,7 @@ func parseTyped(words []string) (TypedCommand, error) {
 	case cmd.Times < 1 || cmd.Times > longestSequence:
 		return cmd, fmt.Errorf("a command may be repeated from 1 to %d times, not %d", longestSequence, cmd.Times)
 	}
-	return cmd, cmp.Or(checkRepeatable(cmd.Words), checkPlaceholders(cmd.Words))
+	return cmd, cmp.Or(checkRepeatable(cmd.Words), new(definitions).checkPlaceholders(cmd.Words))
 }
 
 // WithNumber returns the words with n for each key number.

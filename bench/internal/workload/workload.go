@@ -30,8 +30,8 @@ type Workload struct {
 	Name, Title string
 	// AsTyped says that its commands get neither the run's prefix nor the guard.
 	AsTyped bool
-	// Recorded says that it has an end of its own, and may touch anything.
-	Recorded bool
+	// Unguarded, unless empty, says why it is only for a disposable target.
+	Unguarded string
 	// Rate is the mean of a log that keeps its timing, and otherwise 0.
 	Rate float64
 	// Content is empty where the name tells all.
@@ -39,6 +39,7 @@ type Workload struct {
 
 	// length is the number of commands in a typed sequence.
 	length       int
+	unprefixed   bool
 	valueSize    int
 	distribution Distribution
 	script       func(Params) script
@@ -92,6 +93,8 @@ type Params struct {
 	keysGiven bool
 	// sharesKeys says that all shards use the same keys.
 	sharesKeys bool
+	// variableBits are those of a term's draws that stand for a file's variables.
+	variableBits uint64
 }
 
 // CacheModel is the application around a cache.
@@ -112,6 +115,8 @@ func (p Params) inFlight() int {
 type Instance struct {
 	// Params has the workload's defaults filled in.
 	Params Params
+	// Setup comes before the load.
+	Setup []SetupCommand
 	// Sources and Loaders have one source for each thread. Loaders run dry.
 	Sources, Loaders []engine.Source
 	// Operations names the parts of a mix.
@@ -141,7 +146,7 @@ type Instance struct {
 func (w Workload) Build(p Params) (*Instance, error) {
 	p.keysGiven = p.Keys > 0
 	p.Keys = cmp.Or(p.Keys, DefaultKeys>>p.Halvings)
-	if p.sharesKeys = w.AsTyped; !p.sharesKeys {
+	if p.sharesKeys = w.AsTyped || w.unprefixed && p.Shards > 1; !p.sharesKeys {
 		// Each shard has its own prefix, so together they hold the whole keyspace.
 		p.Keys = max(1, uint64(engine.Share(int64(p.Keys), p.Shard, p.Shards)))
 	}

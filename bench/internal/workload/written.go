@@ -14,11 +14,13 @@ func (p *program) writtenKeys(yield func(string) bool) {
 	var name []byte
 	for _, key := range p.owned {
 		numbers := p.written.all
-		if key.numbers() == 0 {
+		if v := key.variable(); v != nil {
+			numbers = p.writtenIndexes[v].all
+		} else if key.numbers() == 0 {
 			numbers = upTo(key.lanes)
 		}
 		for n := range numbers {
-			name = p.render(name[:0], &key, &engine.Request{Key: n})
+			name = p.render(name[:0], &key, &engine.Request{Key: n, Memo: [2]uint64{n}})
 			if !yield(string(name)) {
 				return
 			}
