@@ -148,6 +148,7 @@ func otherWork(earlier, b *reports.Benchmark) error {
 		differs("the end of the ramp", was.RampTo, is.RampTo),
 		differs("the replay's speed", was.ReplaySpeed, is.ReplaySpeed),
 		differs("the digest of the dump", cmp.Or(was.Dump, "none"), cmp.Or(is.Dump, "none")),
+		differs("--read-replicas", was.ReadReplicas, is.ReadReplicas),
 		differs("--poisson", was.Poisson, is.Poisson),
 		differs("the protocol", was.Protocol, is.Protocol),
 		differs("reconnecting", was.Reconnect, is.Reconnect),

@@ -22,6 +22,7 @@ func (s *session) plan(l load) engine.Plan {
 	return engine.Plan{
 		Sources:    s.instance.Sources,
 		Operations: s.instance.Operations,
+		Reads:      s.instance.Reads,
 		Requests:   engine.Share(sequences, s.Shard, s.Shards),
 		Duration:   l.duration,
 		Pipeline:   s.trial.pipeline,
@@ -65,6 +66,7 @@ func (s *session) describe(l load) reports.Benchmark {
 			Rate:         cmp.Or(l.rate, w.Rate),
 			RampTo:       l.rampTo,
 			ReplaySpeed:  s.ReplaySpeed,
+			ReadReplicas: s.ReadReplicas,
 			Dump:         s.target.Dump,
 			Poisson:      s.Poisson && l.rate > 0,
 			Reconnect:    s.Reconnect,
@@ -153,6 +155,7 @@ func (s *session) fill(b *reports.Benchmark, result *engine.Result) {
 	b.AddProblems(s.redacted(result.Problems))
 	b.Traffic = result.Traffic
 	b.Started = result.Start
+	b.Failovers = describeFailovers(result.Failovers)
 	b.Seconds = result.Elapsed.Seconds()
 	b.Behind = result.Behind.Seconds()
 	b.OpsPerSec = display.Ratio(result.Ops, result.Elapsed) * float64(time.Second)

@@ -57,6 +57,10 @@ func (m *measurement) addRound(round measurement) {
 		m.Rounds = append(m.Rounds, asRound(&round.Benchmark))
 	}
 	m.add(round)
+	for _, f := range round.Failovers {
+		f.At += m.Seconds
+		m.Failovers = append(m.Failovers, f)
+	}
 	m.Seconds += round.Seconds
 	m.Generator.Crowding += (round.Generator.Crowding - m.Generator.Crowding) * display.Ratio(round.Seconds, m.Seconds)
 	m.Behind += round.Behind

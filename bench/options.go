@@ -94,6 +94,8 @@ type Options struct {
 	Timeout time.Duration
 	// Cluster refuses a target that is in none. A cluster is detected without it.
 	Cluster bool
+	// ReadReplicas sends each operation that only reads to a replica of its key's primary.
+	ReadReplicas bool
 	// Idle only opens the connections, and holds them for Duration or until the context ends.
 	Idle bool
 

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net"
@@ -50,29 +51,30 @@ type session struct {
 func (r *run) newSession(t *target.Target, trial trial) (*session, error) {
 	clients := int(engine.Share(int64(trial.connections), r.Shard, r.Shards))
 	params := workload.Params{
-		Prefix:       t.Prefix,
-		Cluster:      t.Cluster,
-		Profile:      t.Profile(),
-		DB:           t.DB(),
-		Keys:         uint64(r.Keys),
-		Halvings:     trial.halvings,
-		Distribution: workload.Distribution(r.Distribution),
-		Sizes:        trial.sizes,
-		SizeList:     r.sizeList(),
-		Exponent:     r.ZipfExponent,
-		Seed:         r.Seed,
-		Compression:  r.CompressionRatio,
-		Threads:      min(r.Threads, clients),
-		Clients:      clients,
-		Pipeline:     trial.pipeline,
-		Shard:        r.Shard,
-		Shards:       r.Shards,
-		Once:         r.Requests == 0 && r.Duration == 0,
-		Receivers:    r.receivers(trial),
-		Cache:        workload.CacheModel{Writes: r.CacheWrites, StoreLatency: r.StoreLatency, Dirty: r.DirtyKeys},
-		NoLoad:       r.NoLoad,
-		Tracking:     r.Tracking,
-		Reconnect:    r.Reconnect,
+		Prefix:        t.Prefix,
+		Cluster:       t.Cluster,
+		Profile:       t.Profile(),
+		DB:            t.DB(),
+		Keys:          uint64(r.Keys),
+		Halvings:      trial.halvings,
+		Distribution:  workload.Distribution(r.Distribution),
+		Sizes:         trial.sizes,
+		SizeList:      r.sizeList(),
+		Exponent:      r.ZipfExponent,
+		Seed:          r.Seed,
+		Compression:   r.CompressionRatio,
+		Threads:       min(r.Threads, clients),
+		Clients:       clients,
+		Pipeline:      trial.pipeline,
+		Shard:         r.Shard,
+		Shards:        r.Shards,
+		Once:          r.Requests == 0 && r.Duration == 0,
+		Receivers:     r.receivers(trial),
+		Cache:         workload.CacheModel{Writes: r.CacheWrites, StoreLatency: r.StoreLatency, Dirty: r.DirtyKeys},
+		NoLoad:        r.NoLoad,
+		ReadsReplicas: r.ReadReplicas,
+		Tracking:      r.Tracking,
+		Reconnect:     r.Reconnect,
 	}
 	params.Requests, params.Counted = r.mostOperations(trial)
 	instance, err := trial.workload.Build(params)
@@ -103,8 +105,11 @@ func (s *session) open(ctx context.Context) error {
 		Threads:   in.Params.Threads,
 		Timeout:   s.Timeout,
 	}
-	if s.target.Cluster {
-		config.Topology = s.target.Slots
+	if config.Sentinels = s.target.HasSentinels(); config.Sentinels || s.target.Cluster || s.ReadReplicas {
+		config.Topology = s.layout
+	}
+	if err := s.checkReplicas(ctx); err != nil {
+		return s.target.Explain(err)
 	}
 	// A first connection is made alone, so that a wrong address or login fails once.
 	probe, err := s.dial(ctx, "")
@@ -123,8 +128,14 @@ func (s *session) open(ctx context.Context) error {
 	}
 	s.opening = s.usage(ctx)
 	s.mayEvict = s.opening.mayEvict(in.Expiring)
+	s.load(ctx)
+	return cmp.Or(ctx.Err(), s.target.Explain(s.awaitReplicas(ctx)))
+}
+
+func (s *session) load(ctx context.Context) {
+	in := s.instance
 	if len(in.Loaders) == 0 {
-		return nil
+		return
 	}
 	result := s.execute(ctx, engine.Plan{Sources: in.Loaders, Pipeline: max(s.untimedPipeline(), s.trial.pipeline)})
 	s.untimed.Loaded = result.Ops
@@ -132,7 +143,6 @@ func (s *session) open(ctx context.Context) error {
 	if result.Failures() > 0 && s.stopped == "" {
 		s.stopped = "the keys could not be loaded"
 	}
-	return ctx.Err()
 }
 
 // setUp sends a file's setup, which the guard has seen among the samples. What it
@@ -157,14 +167,28 @@ func (s *session) dial(ctx context.Context, node string) (net.Conn, error) {
 	} else {
 		conn, err = s.target.DialLoad(ctx, link, s.instance.Samples...)
 	}
-	if err != nil || !s.Tracking {
-		return conn, err
+	if err != nil {
+		return nil, err
 	}
-	if _, err := resp.NewConn(conn, s.Timeout).Must("CLIENT", "TRACKING", "ON"); err != nil {
-		_ = conn.Close()
-		return nil, fmt.Errorf("CLIENT TRACKING: %w", err)
+	for _, words := range s.greetings() {
+		if _, err := resp.NewConn(conn, s.Timeout).Must(words...); err != nil {
+			_ = conn.Close()
+			return nil, fmt.Errorf("%s: %w", resp.Join(words...), err)
+		}
 	}
 	return conn, conn.SetDeadline(time.Time{})
+}
+
+// greetings are the commands that each connection begins with.
+func (s *session) greetings() (commands [][]string) {
+	if s.Tracking {
+		commands = append(commands, []string{"CLIENT", "TRACKING", "ON"})
+	}
+	// Any node may become a replica, and a primary is not changed by this.
+	if s.ReadReplicas && s.target.Cluster {
+		commands = append(commands, []string{"READONLY"})
+	}
+	return commands
 }
 
 func (o *Options) link(node string) target.Link {

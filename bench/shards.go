@@ -110,6 +110,9 @@ func mergeRun(parts []reports.Benchmark) (*measurement, error) {
 		whole.Behind = max(whole.Behind, part.Behind)
 		whole.Settings.Threads += part.Settings.Threads
 		// Every shard watched the same server.
+		if len(part.Failovers) > len(whole.Failovers) {
+			whole.Failovers = part.Failovers
+		}
 		whole.Server.CPUSeconds = max(whole.Server.CPUSeconds, part.Server.CPUSeconds)
 		whole.Server.Evicted = max(whole.Server.Evicted, part.Server.Evicted)
 		whole.Server.Hits = max(whole.Server.Hits, part.Server.Hits)

@@ -98,6 +98,7 @@ func TestAFailoverHoldsUpNoOtherNode(t *testing.T) {
 				ask(t, nodes[3].Addr(), "CLUSTER", "FAILOVER", "TAKEOVER")
 				awaitCalls(t, "get", 50, nodes[3])
 			})
+			wantFailover(t, b, nodes[2], nodes[3], true)
 			waited, healthy := nodeResult(t, b, nodes[3]).Latency, nodeResult(t, b, nodes[0]).Latency
 			if waited.Max < 900e3 || healthy.P99 > waited.Max/2 || b.Wrong+b.Errors > 0 {
 				t.Errorf("%v; the new primary has %+v, and another %+v", b.Problems, waited, healthy)

@@ -23,7 +23,7 @@ func (o Options) checkSuite() error {
 	hasSuite := o.Suite != ""
 	o.Suite = ""
 	shapesData := o.Keys > 0 || o.Distribution != "" || o.ValueSizes != nil || o.SizeList != nil || o.CompressionRatio > 1 || o.NoLoad
-	shapesClients := o.Connections != nil || o.Pipelines != nil || o.Reconnect || o.Idle || o.Shards > 1
+	shapesClients := o.Connections != nil || o.Pipelines != nil || o.Reconnect || o.ReadReplicas || o.Idle || o.Shards > 1
 	shapesTime := o.Requests > 0 || o.paced() || o.Poisson || o.searching() || o.Warmup > 0 || !o.StartAt.IsZero()
 	if hasSuite && (o.namesWork() || shapesData || shapesClients || shapesTime) {
 		return errors.New("a suite sets its own load: of the flags that shape one, it takes --duration, --rounds and --threads")

@@ -41,11 +41,11 @@ func usageOf(ctx context.Context, t *target.Target) usage {
 }
 
 // since fills in what the nodes used after an earlier moment. A node that was
-// restarted in between counts less than it had, and is left out.
+// restarted or replaced in between has other counts, and is left out.
 func (u usage) since(before usage, server *reports.Server) {
 	for node, info := range u {
 		server.Memory += info.Int("used_memory")
-		if earlier := before[node]; earlier != nil {
+		if earlier := before[node]; earlier != nil && earlier["run_id"] == info["run_id"] {
 			server.CPUSeconds += max(0, cpuSeconds(info)-cpuSeconds(earlier))
 			grown := func(field string) int64 { return max(0, info.Int(field)-earlier.Int(field)) }
 			server.Evicted += grown("evicted_keys")
@@ -64,7 +64,7 @@ const fewestKeys = 1000
 func (u usage) noteGrowth(unloaded usage, t *target.Target, results []reports.Benchmark) {
 	var keys, bytes int64
 	for node, info := range u {
-		if earlier := unloaded[node]; earlier != nil {
+		if earlier := unloaded[node]; earlier != nil && earlier["run_id"] == info["run_id"] {
 			keys += lo.Sum(lo.Values(info.KeysByDatabase())) - lo.Sum(lo.Values(earlier.KeysByDatabase()))
 			bytes += storedBytes(info) - storedBytes(earlier)
 		}

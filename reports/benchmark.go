@@ -59,6 +59,7 @@ type Benchmark struct {
 	Comparisons []Comparison `json:"comparisons,omitempty"`
 	Search      *Search      `json:"search,omitempty"`
 	Cache       *Cache       `json:"cache,omitempty"`
+	Failovers   []Failover   `json:"failovers,omitempty"`
 
 	// Problems counts the first few distinct failures.
 	Problems map[string]int64 `json:"problems,omitempty"`
@@ -172,6 +173,8 @@ type Settings struct {
 	RampTo float64 `json:"ramp_to,omitempty"`
 	// ReplaySpeed is set if a log kept its timing. Rate is then its mean.
 	ReplaySpeed float64 `json:"replay_speed,omitempty"`
+	// ReadReplicas says that replicas answered the operations that only read.
+	ReadReplicas bool `json:"read_replicas,omitempty"`
 	// Dump is a digest of the file that the server started from.
 	Dump string `json:"dump,omitempty"`
 	// Share is the part of the measured throughput that Rate was set to, if it was.
@@ -255,6 +258,17 @@ type Breakdown struct {
 	Ops      int64   `json:"ops"`
 	Failures int64   `json:"failures,omitempty"`
 	Latency  Latency `json:"latency_us"`
+}
+
+// Failover says that one node took a primary's place during a benchmark.
+type Failover struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+	// At is how far into the benchmark the old primary gave its last correct reply.
+	At float64 `json:"at_seconds"`
+	// Outage lasts until the new one's first, or else until the end. If the old one
+	// gave none, there is no outage to tell, and At is when the failover was seen.
+	Outage float64 `json:"outage_seconds"`
 }
 
 // Round is one repeat. Its latencies are in microseconds.

@@ -92,6 +92,9 @@ func (b Benchmark) warnings() []string {
 	add(b.wasInterrupted(), "the run was interrupted")
 	add(len(b.Search.missedBelow()) > 0, "the rate found is not reliable")
 	add(b.Disconnects > 0 && b.Failures() == 0, "connections were lost")
+	for _, f := range b.Failovers {
+		warnings = append(warnings, "there was a failover"+f.describeOutage())
+	}
 	add(b.Generator.Limiting, "the generator was the limit")
 	return warnings
 }
@@ -125,6 +128,9 @@ func (b Benchmark) Remarks() []string {
 		remarks = append(remarks, "The objective was missed at lower rates too ("+strings.Join(missed, " and ")+
 			" a second), so the rate found is not reliable. Repeat with a longer --duration.")
 	}
+	for _, f := range b.Failovers {
+		remarks = append(remarks, fmt.Sprintf("After %.1f s there was a failover from %s to %s%s.", f.At, f.From, f.To, f.describeOutage()))
+	}
 	add("Connections lost and redialled: %s.", b.Disconnects)
 	add("Redirects followed: %s.", b.Redirects)
 	add("Latency runs until a message is received. Deliveries: %s.", b.Deliveries)
@@ -138,6 +144,13 @@ func (b Benchmark) Remarks() []string {
 		remarks = append(remarks, display.Number(b.Problems[text])+" × "+text)
 	}
 	return remarks
+}
+
+func (f Failover) describeOutage() string {
+	if f.Outage == 0 {
+		return ""
+	}
+	return " with an outage of " + display.Latency(f.Outage*1e6)
 }
 
 func (b Benchmark) adviceForTheGate() string {

@@ -51,6 +51,7 @@ func (f *benchFlags) addTo(cmd *cobra.Command) {
 	flags.IntVarP(&f.keepAlive, "keepalive", "k", 1, "0 opens a new connection for each request")
 	flags.BoolVar(&o.Tracking, "enable-tracking", false, "send CLIENT TRACKING ON on each connection")
 	flags.BoolVar(&o.Cluster, "cluster", false, "insist that the target is a cluster (one is detected anyway)")
+	flags.BoolVar(&o.ReadReplicas, "read-replicas", false, "send operations that only read to replicas")
 	flags.StringVar(&f.ciphers, "tls-ciphers", "", "ignored")
 	flags.StringVar(&f.ciphers, "tls-ciphersuites", "", "ignored")
 	flags.Int("precision", 3, "ignored: redis-benchmark too prints three decimals whatever it is")

@@ -29,6 +29,8 @@ type Endpoint struct {
 	Timeout time.Duration
 	// Secrets are the passwords that the server may repeat.
 	Secrets []string
+	// Sentinels, unless nil, are asked for the server's address at each dial.
+	Sentinels *Sentinels
 }
 
 // Link describes a connection. The zero value is RESP2 to the target itself,
@@ -56,9 +58,14 @@ func (e *Endpoint) Dial(ctx context.Context, link Link) (net.Conn, error) {
 	return socket, nil
 }
 
-func (e *Endpoint) socket(ctx context.Context, node string) (net.Conn, error) {
+func (e *Endpoint) socket(ctx context.Context, node string) (_ net.Conn, err error) {
+	if node == "" {
+		if node, err = e.Primary(ctx); err != nil {
+			return nil, err
+		}
+	}
 	network, addr := e.Network, e.Addr
-	if node != "" && node != addr {
+	if node != addr {
 		network, addr = "tcp", node
 	}
 	if e.Timeout > 0 {

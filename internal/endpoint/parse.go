@@ -24,6 +24,9 @@ func Parse(arg string, options Endpoint) (_ Endpoint, name string, _ error) {
 		given, rest = "redis", arg
 	}
 	given = strings.ToLower(given)
+	if plain, isWatched := strings.CutSuffix(given, sentinelSuffix); isWatched {
+		return parseSentinels(plain, rest, options)
+	}
 	// An error shows only what follows the credentials, however they are mangled.
 	place, _, _ := strings.Cut(rest[strings.LastIndex(rest, "@")+1:], "?")
 	refuse := func(cause string) (Endpoint, string, error) {
@@ -31,7 +34,7 @@ func Parse(arg string, options Endpoint) (_ Endpoint, name string, _ error) {
 	}
 	scheme, known := schemes[given]
 	if !known {
-		return refuse("the schemes are redis, rediss, valkey, valkeys and unix")
+		return refuse("the schemes are redis, rediss, valkey, valkeys and unix, and redis+sentinel and its like")
 	}
 	if _, err := strconv.Atoi(place); err == nil || place == "" || !hasScheme && strings.Contains(place, "/") {
 		return refuse("use host:port, a redis:// or unix:// URL, launch:COMMAND or ref")

@@ -88,13 +88,20 @@ func (l *Ledger) Clean(ctx context.Context) error {
 	return err
 }
 
-// CleanThroughFailover is Clean that gives a cluster time to replace a dead node.
+// CleanThroughFailover is Clean that gives a cluster or sentinels time to replace a dead node.
 func (l *Ledger) CleanThroughFailover(ctx context.Context) error {
 	deadline := time.Now().Add(failoverTime)
 	for {
 		err := l.Clean(ctx)
-		if err == nil || !l.Cluster || time.Now().After(deadline) {
+		if err == nil || !l.Cluster && l.Nodes.Sentinels == nil || time.Now().After(deadline) {
 			return err
+		}
+		if !l.Cluster {
+			if _, gone := l.Nodes.Primary(ctx); gone != nil {
+				return err
+			}
+			time.Sleep(failoverPause)
+			continue
 		}
 		slotMap, gone := l.Nodes.Fetch(ctx)
 		if gone != nil {

@@ -111,7 +111,7 @@ func HideInRequest(words []string) []string {
 	return shown
 }
 
-var credentials = regexp.MustCompile(`(?s)^((?:[a-zA-Z]+://)?(?:[^:@]*:)?).*@`)
+var credentials = regexp.MustCompile(`(?s)^((?:[a-zA-Z+]+://)?(?:[^:@]*:)?).*@`)
 
 // HideInTarget returns a command-line argument with any password of a target
 // hidden, also if the target is malformed. The password of -a may be given.

@@ -24,6 +24,8 @@ type Map struct {
 	Ranges []Range
 	// Nodes has replicas too.
 	Nodes []string
+	// Replicas has those of each primary.
+	Replicas map[string][]string
 }
 
 var errNoSlots = errors.New("no node of the cluster has a slot")
@@ -32,6 +34,7 @@ var errNoSlots = errors.New("no node of the cluster has a slot")
 func Parse(reply resp.Value, asked string) (m Map, err error) {
 	const firstNode = 2
 	malformed := errors.New("the reply is not a slot map")
+	m.Replicas = map[string][]string{}
 	for _, entry := range reply.Items {
 		if len(entry.Items) <= firstNode {
 			return Map{}, malformed
@@ -49,6 +52,8 @@ func Parse(reply resp.Value, asked string) (m Map, err error) {
 			address := net.JoinHostPort(host, strconv.FormatInt(node.Items[1].Int, 10))
 			if i == 0 {
 				m.Ranges = append(m.Ranges, Range{First: int(first), Last: int(last), Node: address})
+			} else if primary := m.Ranges[len(m.Ranges)-1].Node; !slices.Contains(m.Replicas[primary], address) {
+				m.Replicas[primary] = append(m.Replicas[primary], address)
 			}
 			if !slices.Contains(m.Nodes, address) {
 				m.Nodes = append(m.Nodes, address)

@@ -79,7 +79,7 @@ func (t *Target) Explain(err error) error {
 // CheckHoldsKeys refuses a sentinel, which would pass for a server that lacks every command.
 func (t *Target) CheckHoldsKeys() error {
 	if t.Sentinel {
-		return t.Explain(errors.New("the server is a sentinel, which holds no keys: name a primary that SENTINEL MASTERS lists"))
+		return t.Explain(errors.New("the server is a sentinel, which holds no keys: name a primary that SENTINEL MASTERS lists, as in redis+sentinel://HOST:PORT/NAME"))
 	}
 	return nil
 }

@@ -63,9 +63,14 @@ func (t *Target) Login() (user, password string) {
 	return t.endpoint.User, t.endpoint.Password
 }
 
-// Slots fetches a cluster's slot map from any node that answers.
-func (t *Target) Slots(ctx context.Context) (slots.Map, error) {
-	return t.nodes.Fetch(ctx)
+// Layout fetches which node serves which slot, in a cluster or not, and perhaps their replicas.
+func (t *Target) Layout(ctx context.Context, withReplicas bool) (slots.Map, error) {
+	return t.nodes.Layout(ctx, withReplicas)
+}
+
+// HasSentinels reports whether the target is whichever primary its sentinels name.
+func (t *Target) HasSentinels() bool {
+	return t.endpoint.Sentinels != nil
 }
 
 // Primaries fetches the host:port of each node that serves slots. There are none outside a cluster.

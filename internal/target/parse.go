@@ -24,7 +24,7 @@ type spec struct {
 	isSibling bool // it is of the kind of a server that has been found disposable
 }
 
-var targetForm = regexp.MustCompile(`^(ref$|launch:|[a-zA-Z]+://|[^/]*:\d+$)`)
+var targetForm = regexp.MustCompile(`^(ref$|launch:|[a-zA-Z+]+://|[^/]*:\d+$)`)
 
 // Is reports whether an argument has the form of a target, for the commands
 // that also take file names.

@@ -150,6 +150,11 @@ func (t *Target) connect(ctx context.Context, spec spec, directives []string) (e
 		}
 		t.endpoint.Addr = t.Launched.Addr()
 	}
+	primary, err := t.endpoint.Primary(ctx)
+	if err != nil {
+		return err
+	}
+	t.endpoint.Addr = primary
 	if err := t.endpoint.DropUnneededPassword(ctx); err != nil {
 		return err
 	}

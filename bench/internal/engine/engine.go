@@ -21,9 +21,12 @@ import (
 type Config struct {
 	// Dial returns a connection that is ready for requests.
 	Dial func(ctx context.Context, node string) (net.Conn, error)
-	// Topology fetches a cluster's slot map. It is nil for a single server,
-	// which is dialled as the node "".
+	// Topology fetches the slot map, with the replicas that are to be read from.
+	// It is nil for a single server, which is dialled as the node "".
 	Topology func(ctx context.Context) (slots.Map, error)
+	// Sentinels says that no redirect tells of a failover, so that Topology has
+	// to be polled, and that the only primary may be silent until one is over.
+	Sentinels bool
 	// Listeners returns the connections on which a thread receives what it
 	// sends. It is nil unless the workload delivers messages.
 	Listeners func(thread int) []Listener
@@ -45,6 +48,8 @@ type Plan struct {
 	// Operations names the values of Request.Operation, if each is to be
 	// reported apart.
 	Operations []string
+	// Reads says for each Request.Operation whether a replica may answer it. It may be nil.
+	Reads []bool
 
 	Requests int64
 	Duration time.Duration

@@ -41,6 +41,7 @@ type meter struct {
 	elapsed    time.Duration
 	err        error
 	// These are as in Result.
+	failovers  []Failover
 	passedOver int64
 	lost       int64
 	behind     time.Duration

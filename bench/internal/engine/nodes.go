@@ -68,7 +68,15 @@ func (w *worker) fillAcrossNodes(c *client, now int64) {
 
 // linkFor returns the link of the request's client that leads to its key.
 func (w *worker) linkFor(r *Request) *link {
-	return w.linkTo(&w.clients[r.Client], w.routes.owner(w.source.Slot(r), r.Salt))
+	node := w.routes.owner(w.source.Slot(r), r.Salt)
+	if w.isForReplica(r) {
+		node = w.routes.reader(node, r.Salt)
+	}
+	return w.linkTo(&w.clients[r.Client], node)
+}
+
+func (w *worker) isForReplica(r *Request) bool {
+	return w.plan.Reads != nil && w.plan.Reads[r.Operation]
 }
 
 func (w *worker) hasRoomFor(l *link, r *Request) bool {
@@ -128,7 +136,7 @@ func (w *worker) discardHeld(l *link, now int64) {
 func (w *worker) noteRoundTrip(l *link, took int64) {
 	// The average follows about this many of the latest round trips.
 	const memory = 16
-	l.stalled = took > w.stallAfter
+	l.stalled = took > w.stallAfter && !w.routes.hasOneNode()
 	if usual := &w.routes.roundTrips[l.node]; *usual == 0 {
 		*usual = took
 	} else {
@@ -150,11 +158,17 @@ func (w *worker) watchNodes(now int64) {
 		if l.pending.len() == 0 || now-l.pending.front().progress <= w.stallAfter {
 			continue
 		}
+		// A node that hangs breaks no connection, and may be replaced all the same.
+		w.refreshRoutes(now)
+		if w.routes.hasOneNode() {
+			continue
+		}
 		l.stalled = true
 		for i := range l.pending.len() {
 			w.detach(l.pending.at(i))
 		}
-		// A node that hangs breaks no connection, and may be replaced all the same.
+	}
+	if w.config.Sentinels {
 		w.refreshRoutes(now)
 	}
 	for i := range w.clients {

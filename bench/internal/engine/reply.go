@@ -150,6 +150,7 @@ func (w *worker) consumePlain(l *link, data []byte, size int, now int64) []byte 
 		w.meter.time(now-due, now-began, int64(streak))
 		if w.routes.owners != nil {
 			w.meter.record(w.meter.node(l.node).Latency, now-due, int64(streak))
+			w.noteServing(l, r, now)
 		}
 		client.open -= streak
 		w.open -= streak
@@ -214,6 +215,7 @@ func (w *worker) succeeded(l *link, r *Request, now int64) {
 	}
 	if w.routes.owners != nil {
 		m.record(m.node(l.node).Latency, now-r.Due, 1)
+		w.noteServing(l, r, now)
 	}
 }
 

@@ -51,6 +51,7 @@ type Result struct {
 	Lost int64
 	// PassedOver counts the operations that were drawn for a stalled node, and replaced.
 	PassedOver int64
+	Failovers  []Failover
 	Start      time.Time
 	Elapsed    time.Duration
 	// Behind is how late the last request of a count or a log was sent, beyond
@@ -67,6 +68,7 @@ func (r *Result) add(m *meter) {
 	r.Add(m.Tally)
 	r.Traffic.Add(m.traffic)
 	r.Lost += m.lost
+	r.Failovers = mergeFailovers(r.Failovers, m.failovers)
 	r.PassedOver += m.passedOver
 	r.Behind = max(r.Behind, m.behind)
 	r.Elapsed = max(r.Elapsed, m.elapsed)

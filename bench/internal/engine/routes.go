@@ -27,7 +27,9 @@ const (
 type routes struct {
 	nodes       []string // only ever appended to, so an index stays good
 	owners      []int32  // by slot; nil for a single server
-	roundTrips  []int64  // by node, the usual time of one, or 0 if none is known
+	replicas    [][]int  // by node
+	latest      slots.Map
+	roundTrips  []int64 // by node, the usual time of one, or 0 if none is known
 	refreshing  bool
 	nextRefresh int64
 }
@@ -41,8 +43,18 @@ func newRoutes(slotMap slots.Map, cluster bool) routes {
 	return r
 }
 
-// learn takes over a slot map, and reports whether any slot has a new owner.
+// learn takes over a slot map, and reports whether any slot has a new owner or other replicas.
 func (r *routes) learn(slotMap slots.Map) (changed bool) {
+	if len(slotMap.Ranges) == 0 {
+		return false
+	}
+	r.latest = slotMap
+	for primary, addresses := range slotMap.Replicas {
+		node := r.index(primary)
+		replicas := lo.Map(addresses, func(address string, _ int) int { return r.index(address) })
+		changed = changed || !slices.Equal(r.replicas[node], replicas)
+		r.replicas[node] = replicas
+	}
 	for _, span := range slotMap.Ranges {
 		node := int32(r.index(span.Node))
 		for slot := span.First; slot <= span.Last; slot++ {
@@ -65,6 +77,7 @@ func (r *routes) index(address string) int {
 	}
 	r.nodes = append(r.nodes, address)
 	r.roundTrips = append(r.roundTrips, 0)
+	r.replicas = append(r.replicas, nil)
 	return len(r.nodes) - 1
 }
 
@@ -77,6 +90,21 @@ func (r *routes) owner(slot int, salt uint64) int {
 		slot = int(salt % catalog.Slots)
 	}
 	return int(r.owners[slot])
+}
+
+// reader returns one of a primary's replicas, or the primary itself if it has none.
+func (r *routes) reader(primary int, salt uint64) int {
+	replicas := r.replicas[primary]
+	if len(replicas) == 0 {
+		return primary
+	}
+	// The low bits of a salt may have picked the slot.
+	return replicas[salt>>32%uint64(len(replicas))]
+}
+
+// hasOneNode reports whether all requests go to the same node.
+func (r *routes) hasOneNode() bool {
+	return len(r.latest.Ranges) == 1 && len(r.replicas[r.owners[0]]) == 0
 }
 
 // refreshRoutes fetches the slot map again, off the loop.
@@ -93,6 +121,7 @@ func (w *worker) refreshRoutes(now int64) {
 		slotMap, _ := w.config.Topology(ctx)
 		return func() {
 			w.routes.refreshing = false
+			w.failovers.detect(&w.routes, slotMap, w.now())
 			if w.routes.learn(slotMap) {
 				w.rerouteUnsent(w.now())
 			}

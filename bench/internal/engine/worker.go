@@ -74,6 +74,7 @@ type runState struct {
 	unflushed []*link
 	scratch   Request
 
+	failovers  failovers
 	nextChores int64
 	lastHeard  int64
 	lastFault  error
@@ -392,7 +393,7 @@ func (w *worker) chores(now int64) error {
 		w.watchNodes(now)
 	}
 	w.expireDeliveries(now)
-	if w.lastFault != nil && w.open > 0 && now-w.lastHeard > timeout+redialGrace {
+	if w.lastFault != nil && w.open > 0 && now-w.lastHeard > w.config.patience() {
 		return fmt.Errorf("the server stopped answering: %w", w.lastFault)
 	}
 	return nil
@@ -429,6 +430,7 @@ func (w *worker) settle(now int64, died bool) {
 			now = max(now, w.end)
 		}
 	}
+	w.meter.failovers = w.failovers.until(now)
 	w.meter.finish(now, w.routes.nodes)
 }
 

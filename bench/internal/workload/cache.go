@@ -95,6 +95,8 @@ func cacheWorkload(how strategy) Workload {
 func cacheInstance(p *program, how strategy) *Instance {
 	in := p.instance()
 	in.Operations = in.Operations[:cacheFlush]
+	// The model of the store takes a write to be visible once it is acknowledged.
+	in.Reads = nil
 	rows := make([]row, p.Keys)
 	applications := make([]*application, p.Threads)
 	for thread := range applications {

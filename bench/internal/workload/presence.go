@@ -40,7 +40,7 @@ func (s *source) Missed(r *engine.Request) engine.Verdict {
 // missed judges a miss by one of the commands of a request's round trip.
 func (s *source) missed(op *routine, r *engine.Request, command int) engine.Verdict {
 	mayBeEmpty := op.chore != nil && s.ranDry.Load()
-	mayBeUnwritten := r.Key >= s.Keys && s.insertsFailed.Load()
+	mayBeUnwritten := r.Key >= s.Keys && (s.insertsFailed.Load() || op.mayLag)
 	if s.surely(op.steps[r.Step].kept[command]) && !mayBeEmpty && !mayBeUnwritten {
 		return engine.Lost
 	}
@@ -57,6 +57,8 @@ func (p *program) whyMisses() string {
 		return "the file asks for what it does not load, or may remove or expire"
 	case p.ranDry.Load():
 		return "pops got ahead of their refills"
+	case p.ReadsReplicas && slices.ContainsFunc(p.routines, func(r routine) bool { return r.inserts }):
+		return "a replica may lack the newest inserts"
 	case p.insertsFailed.Load():
 		return "some inserts were not carried out"
 	}

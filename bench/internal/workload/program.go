@@ -64,6 +64,8 @@ type routine struct {
 	draws uint32
 	// versioned says that it sends values which differ from one time to the next.
 	versioned bool
+	// mayLag says that it only reads, in a run that has replicas answer such operations.
+	mayLag bool
 	// upTo is the share of the mix that this operation and those before it have.
 	upTo float64
 	// upkeep is the place of its chore among the chores.
@@ -119,6 +121,7 @@ func (p *program) finish(chores []routine) {
 	for i := range p.routines {
 		sum += p.routines[i].weight
 		p.routines[i].upTo = sum / total
+		p.routines[i].mayLag = p.ReadsReplicas && lo.EveryBy(p.routines[i].calls(), func(c call) bool { return c.readOnly })
 	}
 	p.operations = len(p.routines)
 	p.routines = append(p.routines, chores...)
@@ -129,6 +132,7 @@ func (p *program) instance() *Instance {
 	in := &Instance{Params: p.Params, Samples: p.samples, Written: p.writtenKeys, Bytes: p.bytes()}
 	in.WhyMisses, in.Expiring, in.Caveats = p.whyMisses, p.expiring, p.caveats()
 	in.Setup = p.setupCommands
+	in.Reads = lo.Map(p.routines, func(r routine, _ int) bool { return r.mayLag })
 	var sources []*source
 	if len(p.checks) > 0 {
 		in.Audit = func() Audit { return p.audit(sources) }

@@ -49,6 +49,8 @@ type record struct {
 type recording struct {
 	records []record
 	names   []string
+	// reads says for each name whether all of its commands only read.
+	reads []bool
 	// speed is 0 unless the timing is kept, and first is the time of the first command.
 	speed   float64
 	first   time.Duration
@@ -145,22 +147,23 @@ func (l *recording) offset(stamp string) (time.Duration, error) {
 	return max(time.Duration(offset), 0), nil
 }
 
-// nameOf returns the place of a command's name. A transaction goes by MULTI.
-func (l *recording) nameOf(words []string) uint16 {
+// enrol notes a command under its name, and returns the place of that. A transaction goes by MULTI.
+func (l *recording) enrol(words []string, facts *catalog.Command) uint16 {
 	name := strings.ToUpper(resp.Word(words[0]))
 	if len(l.names) >= mostNames && !slices.Contains(l.names, name) {
 		name = "others"
 	}
-	if at := slices.Index(l.names, name); at >= 0 {
-		return uint16(at)
+	at := slices.Index(l.names, name)
+	if at < 0 {
+		at, l.names, l.reads = len(l.names), append(l.names, name), append(l.reads, true)
 	}
-	l.names = append(l.names, name)
-	return uint16(len(l.names) - 1)
+	l.reads[at] = l.reads[at] && facts != nil && facts.Has("readonly")
+	return uint16(at)
 }
 
 // add adds a command to its client's open transaction, or else to the record that it begins.
 func (l *recording) add(begun record, words []string) {
-	client := begun.client
+	client, facts := begun.client, catalog.Find(catalog.Redis88, words)
 	r, open := l.open[client]
 	if !open {
 		// The log may have begun in the middle of a transaction.
@@ -168,12 +171,12 @@ func (l *recording) add(begun record, words []string) {
 			return
 		}
 		r = begun
-		r.name = l.nameOf(words)
+		r.name = l.enrol(words, facts)
 	}
 	r.at = begun.at
 	r.request = resp.AppendCommand(r.request, words...)
 	r.replies++
-	if keys := keyPositions(catalog.Find(catalog.Redis88, words), words); r.slot < 0 && len(keys) > 0 {
+	if keys := keyPositions(facts, words); r.slot < 0 && len(keys) > 0 {
 		r.slot = catalog.Slot(words[keys[0]])
 	}
 	if inTransaction(open, words[0]) {
@@ -193,6 +196,9 @@ func (l *recording) instance(p Params) (*Instance, error) {
 	p.Threads = min(p.Threads, p.Clients)
 	players := make([]*player, p.Threads)
 	in := &Instance{Params: p, Operations: l.names, WhyMisses: func() string { return unknownData }, Caveats: []string{typedCaveat}}
+	if p.ReadsReplicas {
+		in.Reads = l.reads
+	}
 	leftOut := l.leftOut
 	for _, unfinished := range l.open {
 		leftOut += int(unfinished.replies)

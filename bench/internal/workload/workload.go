@@ -80,6 +80,8 @@ type Params struct {
 	Counted  bool
 	// Once plays a recorded workload to its end. Otherwise it starts over.
 	Once bool
+	// ReadsReplicas has replicas answer the operations that only read.
+	ReadsReplicas bool
 	// NoLoad leaves out the loads.
 	NoLoad bool
 	// Tracking has the server remember who read each key, and Reconnect makes
@@ -121,7 +123,9 @@ type Instance struct {
 	Sources, Loaders []engine.Source
 	// Operations names the parts of a mix.
 	Operations []string
-	Listeners  func(thread int) []engine.Listener
+	// Reads says for each operation whether it goes to a replica. It may be nil if none does.
+	Reads     []bool
+	Listeners func(thread int) []engine.Listener
 	// Samples has each command once, with its largest numbers, for the guard.
 	Samples [][]string
 	// Written yields the keys that have been written by the time it is called.
