@@ -220,6 +220,10 @@ func (c *compiler) addCommand(s *step, cmd command) error {
 	keys := keyPositions(facts, cmd.words)
 	words := make([]template, len(cmd.words))
 	sample := make([]string, len(cmd.words))
+	largest := engine.Request{Key: c.values.numbers - 1}
+	if c.origin == fromFile {
+		largest.Memo = lastIndexes
+	}
 	for i, text := range cmd.words {
 		isKey := slices.Contains(keys, i)
 		own := isKey && c.ownsKeys
@@ -235,7 +239,7 @@ func (c *compiler) addCommand(s *step, cmd command) error {
 			c.namesAreFree = c.namesAreFree || slices.ContainsFunc(words[i].uses(), func(u *use) bool { return !u.isDigits() })
 		}
 		pinned := words[i].pinned()
-		sample[i] = string(c.render(nil, &pinned, &engine.Request{Key: c.values.numbers - 1, Memo: lastIndexes}))
+		sample[i] = string(c.render(nil, &pinned, &largest))
 		if writes && pinned.variable() != nil {
 			c.owned[text] = pinned
 		} else if writes {
