@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,7 +12,7 @@ import (
 )
 
 var (
-	latencyAxis = page.Axis{Log: true, Label: func(us float64) string {
+	latencyAxis = page.Axis{Name: "latency", Log: true, Label: func(us float64) string {
 		number, unit, _ := strings.Cut(display.Latency(us), " ")
 		n, _ := strconv.ParseFloat(strings.ReplaceAll(number, ",", ""), 64)
 		return display.Plain(n) + " " + unit
@@ -26,17 +25,72 @@ var (
 	secondAxis = page.Axis{Name: "seconds under this load", Label: display.Compact}
 )
 
-// charts draws each workload with a line for each target or, for one target, all
+// chartsUnder returns the charts after their heading, or nothing if there are none.
+func chartsUnder(heading page.Heading, charts page.Charts) []page.Block {
+	if len(charts) == 0 {
+		return nil
+	}
+	return append([]page.Block{heading}, foldedBeyondFirst(charts, strings.ToLower(string(heading)))...)
+}
+
+// foldedBeyondFirst shows two rows of charts on a wide screen, and folds the rest away.
+func foldedBeyondFirst(charts page.Charts, subject string) []page.Block {
+	const shown = 6
+	rest := lo.Drop(charts, shown)
+	return append(chartBlocks(lo.Slice(charts, 0, shown)), folded(display.Count(len(rest), "more chart")+": "+subject, chartBlocks(rest))...)
+}
+
+func chartBlocks(charts page.Charts) []page.Block {
+	if len(charts) == 0 {
+		return nil
+	}
+	return []page.Block{charts}
+}
+
+// drawable keeps the charts that have a line, which takes two points.
+func drawable(charts page.Charts) page.Charts {
+	return lo.Filter(charts, func(c page.Chart, _ int) bool {
+		return slices.ContainsFunc(c.Series, func(s page.Series) bool { return len(s.Points) > 1 })
+	})
+}
+
+// colours gives each target the one that it has in every chart.
+func (v benchmarkView) colours() map[string]int {
+	return coloursOf(v, func(b Benchmark) string { return b.Target })
+}
+
+func coloursOf(benchmarks []Benchmark, nameOf func(Benchmark) string) map[string]int {
+	colours := map[string]int{}
+	for i, b := range lo.UniqBy(benchmarks, nameOf) {
+		colours[nameOf(b)] = i
+	}
+	return colours
+}
+
+// latencyCharts has latency against load for each workload, and then its percentiles.
+func (v benchmarkView) latencyCharts() page.Charts {
+	var curves, percentiles page.Charts
+	for _, g := range v.chartGroups() {
+		curves, percentiles = append(curves, g.curves()...), append(percentiles, g.percentiles())
+	}
+	return drawable(append(curves, percentiles...))
+}
+
+func (v benchmarkView) timelines() page.Charts {
+	return drawable(lo.Map(v.chartGroups(), func(g chartGroup, _ int) page.Chart { return g.timeline() }))
+}
+
+// chartGroups has each workload with a line for each target or, for one target, all
 // its workloads together while their colours can be told apart.
-func (v benchmarkView) charts() (all page.Charts) {
+func (v benchmarkView) chartGroups() []chartGroup {
 	workloads := lo.PartitionBy(v, v.label)
-	if len(v.byTarget()) == 1 && len(workloads) <= page.SeriesColours {
-		return chartGroup{"", v, v.label}.charts()
+	if !v.compares() && len(workloads) <= page.SeriesColours {
+		return []chartGroup{{": " + v[0].Target, v, v.label, coloursOf(v, v.label)}}
 	}
-	for _, same := range workloads {
-		all = append(all, chartGroup{": " + v.label(same[0]), same, func(b Benchmark) string { return b.Target }}.charts()...)
-	}
-	return all
+	colours := v.colours()
+	return lo.Map(workloads, func(same benchmarkView, _ int) chartGroup {
+		return chartGroup{": " + v.label(same[0]), same, func(b Benchmark) string { return b.Target }, colours}
+	})
 }
 
 // chartGroup is the benchmarks that share charts.
@@ -44,18 +98,15 @@ type chartGroup struct {
 	subject    string
 	benchmarks benchmarkView
 	nameOf     func(Benchmark) string
+	colours    map[string]int
 }
 
-func (g chartGroup) charts() page.Charts {
-	return page.Charts{g.percentiles(), g.curve(), g.timeline()}
-}
-
-// lines makes a series of the benchmarks that have each name. Every chart of a
-// group has them all, so that a name keeps its colour.
+// lines makes a series of the benchmarks that have each name.
 func (g chartGroup) lines(points func(Benchmark) []page.Point) (lines []page.Series) {
 	for _, same := range lo.PartitionBy(g.benchmarks, g.nameOf) {
-		all := lo.FlatMap(same, func(b Benchmark, _ int) []page.Point { return points(b) })
-		lines = append(lines, page.Series{Name: g.nameOf(same[0]), Points: all})
+		name, all := g.nameOf(same[0]), lo.FlatMap(same, func(b Benchmark, _ int) []page.Point { return points(b) })
+		slices.SortFunc(all, byX)
+		lines = append(lines, page.Series{Name: name, Colour: g.colours[name], Points: all})
 	}
 	return lines
 }
@@ -64,17 +115,20 @@ func (g chartGroup) lines(points func(Benchmark) []page.Point) (lines []page.Ser
 // benchmarks, and each one's load is in its name or, if all had the same, in the suffix.
 func (g chartGroup) linesByLoad(chosen func(Benchmark) bool, points func(Benchmark) []page.Point) (lines []page.Series, suffix string) {
 	loads := lo.Uniq(lo.FilterMap(g.benchmarks, func(b Benchmark, _ int) (string, bool) { return b.describeMode(), chosen(b) }))
-	// A name's further lines come after all the first ones, which so keep their colours.
+	// A name's first line has its colour, and further ones take those that no name has.
 	var further []page.Series
 	for _, same := range lo.PartitionBy(g.benchmarks, g.nameOf) {
 		own := lo.FilterMap(same, func(b Benchmark, _ int) (page.Series, bool) {
 			if !chosen(b) {
 				return page.Series{}, false
 			}
-			return page.Series{Name: g.nameOf(b) + lo.Ternary(len(loads) > 1, " "+b.describeMode(), ""), Points: points(b)}, true
+			return page.Series{Name: g.nameOf(b) + lo.Ternary(len(loads) > 1, " "+b.describeMode(), ""), Colour: g.colours[g.nameOf(b)], Points: points(b)}, true
 		})
 		lines = append(lines, lo.FirstOr(own, page.Series{Name: g.nameOf(same[0])}))
 		further = append(further, lo.Drop(own, 1)...)
+	}
+	for i := range further {
+		further[i].Colour = len(g.colours) + i
 	}
 	if len(loads) == 1 && !slices.ContainsFunc(g.benchmarks, func(b Benchmark) bool { return chosen(b) && b.Settings.Rate == 0 }) {
 		suffix = " (" + loads[0] + ")"
@@ -109,21 +163,46 @@ func inClosedLoop(closed bool) func(Benchmark) bool {
 	return func(b Benchmark) bool { return (b.Mode == ClosedLoop) == closed }
 }
 
-func (g chartGroup) curve() page.Chart {
-	lines := g.lines(func(b Benchmark) []page.Point {
-		if b.Search == nil {
-			return []page.Point{{X: b.OpsPerSec, Y: b.Latency.P99}}
+// curves draws latency against load: at each objective's percentile, or else at p99.
+func (g chartGroup) curves() (charts page.Charts) {
+	if searched, found := lo.Find(g.benchmarks, func(b Benchmark) bool { return b.Search != nil }); found {
+		for _, o := range searched.Search.Objectives() {
+			chart := g.curve(o.Percentile, func(b Benchmark) []page.Point { return b.Search.pointsAt(o.Percentile) })
+			chart.Limit = page.Limit{Name: "objective: " + display.Latency(o.Limit), Value: o.Limit}
+			charts = append(charts, chart)
 		}
-		return lo.Map(b.Search.Curve, func(p Probe, _ int) page.Point { return page.Point{X: p.OpsPerSec, Y: p.Latency.P99} })
+		return charts
+	}
+	chart := g.curve(99, func(b Benchmark) []page.Point {
+		if b.Settings.RampTo == 0 {
+			return []page.Point{{X: lo.Ternary(b.Mode == FixedRate, b.Settings.Rate, b.OpsPerSec), Y: b.Latency.P99}}
+		}
+		return lo.Map(b.Series, func(s Second, _ int) page.Point {
+			return page.Point{X: display.Ratio(s.Ops, s.Seconds), Y: s.Latency.P99}
+		})
 	})
-	x := rateAxis
 	if g.has(ClosedLoop) {
-		x.Name += " (the last point is a closed loop)"
+		chart.X.Name += " (the last point: closed loop)"
 	}
-	for _, line := range lines {
-		slices.SortFunc(line.Points, func(a, b page.Point) int { return cmp.Compare(a.X, b.X) })
+	return page.Charts{chart}
+}
+
+func (g chartGroup) curve(percentile float64, points func(Benchmark) []page.Point) page.Chart {
+	return page.Chart{Title: "p" + display.Plain(percentile) + " latency against load" + g.subject, X: rateAxis, Y: latencyAxis, Series: g.lines(points)}
+}
+
+// pointsAt returns the latency at each rate tried, if the percentile is one of the objectives'.
+func (s *Search) pointsAt(percentile float64) (points []page.Point) {
+	if s == nil {
+		return nil
 	}
-	return page.Chart{Title: "p99 latency against throughput" + g.subject, X: x, Y: latencyAxis, Series: lines}
+	i := slices.IndexFunc(s.Objectives(), func(o Objective) bool { return o.Percentile == percentile })
+	for _, probe := range s.Curve {
+		if measured := append([]float64{probe.Measured}, probe.Further...); i >= 0 && i < len(measured) {
+			points = append(points, page.Point{X: probe.Rate, Y: measured[i]})
+		}
+	}
+	return points
 }
 
 // timeline prefers a closed loop, whose throughput is the server's choice.

@@ -12,7 +12,10 @@ import (
 
 // comparisonVerdicts has a line of the summary for each target and what it was compared with.
 func (v benchmarkView) comparisonVerdicts() []page.Verdict {
+	// The pairs of more targets would bury the other lines. The opening ranks them.
+	const mostTargets = 3
 	var lines []page.Verdict
+	listsPairs := len(v.byTarget()) <= mostTargets
 	for _, target := range v.byTarget() {
 		var others []string
 		judged := map[string]map[Judgement][]string{}
@@ -26,7 +29,7 @@ func (v benchmarkView) comparisonVerdicts() []page.Verdict {
 			}
 		}
 		for _, other := range others {
-			if text := comparisonText(judged[other]); text != "" {
+			if text := comparisonText(judged[other]); text != "" && (listsPairs || other == Baseline) {
 				lines = append(lines, page.Verdict{Mark: unmarked, Subject: target[0].Target + " against " + other, Text: text})
 			}
 		}
@@ -57,29 +60,31 @@ func comparisonText(judged map[Judgement][]string) string {
 	return strings.Join(clauses, "; ")
 }
 
-func (v benchmarkView) comparisonBlocks() []page.Block {
-	const legend = "Change is between the two figures, each taken over all rounds." +
-		" The interval shows how far the rounds agree, and the verdict rests on it: more --rounds narrow it."
-	return v.comparisons().Under(page.Heading("Comparison"), page.Paragraph(legend))
-}
+const comparisonLegend = "Change is between the two figures, each taken over all rounds." +
+	" The interval shows how far the rounds agree, and the verdict rests on it: more --rounds narrow it."
 
-func (v benchmarkView) comparisons() page.Table {
+// comparisons lists those with the baseline, or else those between targets.
+func (v benchmarkView) comparisons(withBaseline bool) page.Table {
 	tones := map[Judgement]string{Better: "good", Worse: "bad", Regression: "bad"}
-	t := page.NewTable("Target", "Against", "Workload", "Metric", "From", "To", "Change", "Interval", "Verdict")
+	t := keyedTable(3, "Workload", "Target", "Against", "From", "To", "Change", "Interval", "Verdict")
 	for _, b := range v {
 		for _, c := range b.Comparisons {
+			if withBaseline != (c.Against == Baseline) {
+				continue
+			}
 			interval, drawn := "-", page.Interval{Low: c.Change, Change: c.Change, High: c.Change, Tone: tones[c.Verdict]}
 			if c.Interval != nil {
 				drawn.Low, drawn.High = c.Interval.Low, c.Interval.High
-				interval = fmt.Sprintf("%s to %s (%.4g%%)", display.Change(c.Interval.Low), display.Change(c.Interval.High), 100*c.Interval.Confidence)
+				interval = c.Interval.describeChanges() + " (" + c.Interval.describeConfidence() + ")"
 			}
 			text := display.Latency
 			if c.Metric == Throughput {
 				text = display.Rounded
 			}
-			t.Add(b.Target, c.Against, v.labelWithRate(b), c.Metric.label(), text(c.From), text(c.To), display.Change(c.Change), interval, string(c.Verdict))
+			t.Add(v.labelWithRate(b)+", "+c.Metric.label(), shownIf(v.compares(), b.Target), shownIf(!withBaseline, c.Against),
+				text(c.From), text(c.To), display.Change(c.Change), interval, string(c.Verdict))
 			t.Intervals = append(t.Intervals, drawn)
 		}
 	}
-	return t
+	return withoutBlankColumns(t)
 }

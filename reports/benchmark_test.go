@@ -64,11 +64,11 @@ func TestResultsAtDifferentRatesAreMarked(t *testing.T) {
 		return b
 	}
 	for want, view := range map[string]benchmarkView{
-		"|get at 100/s|set at 200/s":             {at("a", "get", 100), at("a", "set", 200)},
+		": a|get at 100/s|set at 200/s":          {at("a", "get", 100), at("a", "set", 200)},
 		": get|a at 100/s|b at 200/s|a at 300/s": {at("a", "get", 100), at("a", "get", 300), at("b", "get", 200)},
 		": get (at 100/s)|a|b":                   {at("a", "get", 100), at("b", "get", 100)},
 	} {
-		chart := view.charts()[0]
+		chart := view.chartGroups()[0].percentiles()
 		got := strings.TrimPrefix(chart.Title, "Latency at a fixed rate")
 		for _, line := range chart.Series {
 			got += "|" + line.Name

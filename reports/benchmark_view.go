@@ -3,6 +3,7 @@ package reports
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,7 +15,7 @@ import (
 	"github.com/respgauge/respgauge/reports/internal/page"
 )
 
-// benchmarkView shows each target's figures, and then how they compare.
+// benchmarkView opens with who is faster, draws the curves, and folds the details away.
 type benchmarkView []Benchmark
 
 // byTarget splits the view, in the order of the run.
@@ -23,16 +24,13 @@ func (v benchmarkView) byTarget() []benchmarkView {
 }
 
 func (v benchmarkView) summary() []page.Verdict {
-	const mostFaults, mostPeaks = 3, 4
+	const mostFaults = 3
 	var verdicts []page.Verdict
 	for _, target := range v.byTarget() {
 		var total Tally
-		var faults, peaks []string
+		var faults []string
 		for _, b := range target {
 			total.Add(b.Tally)
-			if b.Mode == ClosedLoop {
-				peaks = append(peaks, target.label(b)+" "+display.Rounded(b.OpsPerSec)+"/s")
-			}
 			if found := b.Faults(); len(found) > 0 {
 				faults = append(faults, b.Workload+" ("+strings.Join(found, ", ")+")")
 			}
@@ -40,9 +38,6 @@ func (v benchmarkView) summary() []page.Verdict {
 		text := fmt.Sprintf("%s, %s, %s wrong", display.Count(total.Ops, "operation"), display.Count(total.Errors, "error"), display.Number(total.Wrong))
 		if total.Misses > 0 {
 			text += ", " + display.Number(total.Misses) + " missed"
-		}
-		if len(peaks) > 0 && len(peaks) <= mostPeaks {
-			text += "; " + strings.Join(peaks, ", ")
 		}
 		if len(faults) > mostFaults {
 			faults = append(faults[:mostFaults], fmt.Sprintf("and %d more", len(faults)-mostFaults))
@@ -102,35 +97,91 @@ func (v benchmarkView) labelAlone(b Benchmark) string {
 	return v.label(b)
 }
 
+// blocks follow the opening.
 func (v benchmarkView) blocks() []page.Block {
-	blocks := []page.Block{v.charts()}
-	for _, target := range v.byTarget() {
-		blocks = append(blocks, page.Heading(target[0].Target), page.Paragraph(target.setting()))
-		blocks = append(blocks, target.machines()...)
-		blocks = append(blocks, target.tables()...)
-		blocks = append(blocks, target.remarks()...)
-		blocks = append(blocks, target.series()...)
-	}
-	if slices.ContainsFunc(v, func(b Benchmark) bool { return b.Mode == ClosedLoop }) {
-		blocks = append(blocks, page.Paragraph("A closed loop waits for the server, so its latency understates a stall. At a fixed rate, latency counts from when a request was due."))
-	}
-	return append(blocks, v.comparisonBlocks()...)
+	curves := slices.Concat(
+		chartsUnder("Latency", v.latencyCharts()),
+		chartsUnder("Across the sweep", v.sweepCharts()),
+		chartsUnder("Memory", v.memoryBars()),
+		[]page.Block{page.Heading("Details")},
+		folded("Figures", v.overview()),
+	)
+	return slices.Concat([]page.Block{page.Either{HTML: curves}}, v.remarks(), v.details(), []page.Block{verboseHint})
 }
 
-// setting says what the benchmarks of one target ran on and with.
+const verboseHint = page.Hint("-v and the HTML report have the details.")
+
+// inBrief is for a run that asked more than how fast: plain text has only the answer, unless it is verbose.
+func (v benchmarkView) inBrief() []page.Block {
+	return []page.Block{page.Either{
+		HTML: append(v.opening(), v.blocks()...),
+		Text: slices.Concat(v.answers(), v.remarks(), folded("Figures", append(v.overview(), v.details()...))),
+	}}
+}
+
+func (v benchmarkView) details() []page.Block {
+	return slices.Concat(
+		v.comparisons(true).Under(page.Heading("Against the baseline")),
+		v.servers(),
+		folded("Every pair compared", v.comparisons(false).Under(page.Paragraph(comparisonLegend))),
+		lo.FlatMap(v.byTarget(), func(target benchmarkView, _ int) []page.Block {
+			return folded("All figures of "+target[0].Target, slices.Concat(target.machines(), target.tables(), target.series()))
+		}),
+		[]page.Block{page.Either{HTML: folded("Throughput in each second", chartBlocks(v.timelines()))}},
+	)
+}
+
+// folded returns blocks that plain text has only if it is verbose, or nothing if there are none.
+func folded(label string, blocks []page.Block) []page.Block {
+	if len(blocks) == 0 {
+		return nil
+	}
+	return []page.Block{page.Details{Label: label, Body: blocks, Lengthy: true}}
+}
+
+// servers says what was measured and how, since a comparison is fair only between like settings.
+func (v benchmarkView) servers() []page.Block {
+	t := keyedTable(1, "Target", "Server", "Persistence and threads")
+	for _, target := range v.byTarget() {
+		// Each suite can bring settings of its own.
+		settings := lo.Compact(lo.Uniq(lo.Map(target, func(b Benchmark, _ int) string { return b.Server.describeSettings() })))
+		t.Add(target[0].Target, cmp.Or(target[0].Server.Product, "unidentified"), cmp.Or(strings.Join(settings, "; or "), "-"))
+	}
+	if !v.compares() {
+		return []page.Block{page.Paragraph("Server: " + strings.Join(lo.Without(t.Rows[0][1:], "-"), ", ") + ". " + v.setting())}
+	}
+	return []page.Block{withoutBlankColumns(t), page.Paragraph(v.setting())}
+}
+
+func (s Server) describeSettings() string {
+	var settings []string
+	for _, name := range slices.Sorted(maps.Keys(s.Settings)) {
+		value := s.Settings[name]
+		if value == "" || strings.Contains(value, " ") {
+			value = `"` + value + `"`
+		}
+		// Without an AOF, how it would be synced does not matter.
+		if name != "appendfsync" || s.Settings["appendonly"] != "no" {
+			settings = append(settings, name+" "+value)
+		}
+	}
+	return strings.Join(settings, ", ")
+}
+
+// setting says what the benchmarks ran with.
 func (v benchmarkView) setting() string {
 	each := func(name string, value func(Settings) string) string {
 		values := lo.Map(v, func(b Benchmark, _ int) string { return value(b.Settings) })
 		return name + " " + strings.Join(lo.Uniq(values), "/")
 	}
-	return v[0].Server.Product + ": " + strings.Join([]string{
+	return "Load: " + strings.Join([]string{
 		each("connections", func(s Settings) string { return strconv.Itoa(s.Connections) }),
 		each("pipeline", func(s Settings) string { return strconv.Itoa(s.Pipeline) }),
 		each("threads", func(s Settings) string { return strconv.Itoa(s.Threads) }),
 		each("keys", func(s Settings) string { return display.Number(s.Keys) + " " + s.Distribution }),
 		each("value bytes", Settings.describeValues),
 		each("seed", func(s Settings) string { return strconv.FormatUint(s.Seed, 10) }),
-	}, ", ")
+	}, ", ") + "."
 }
 
 func (s Settings) describeValues() string {
@@ -171,25 +222,39 @@ func (v benchmarkView) gather(texts func(Benchmark) []string) (order []string, a
 
 // warnings returns the clauses that end a verdict.
 func (v benchmarkView) warnings() string {
-	const mostNamed = 3
 	var clauses strings.Builder
 	order, about := v.gather(Benchmark.warnings)
 	for _, text := range order {
-		labels := about[text]
-		if len(labels) > mostNamed {
-			labels = []string{display.Count(len(labels), "workload")}
-		}
-		fmt.Fprintf(&clauses, "; %s (%s)", text, strings.Join(labels, ", "))
+		fmt.Fprintf(&clauses, "; %s (%s)", text, named(about[text]))
 	}
 	return clauses.String()
 }
 
-// remarks gives each remark once, after the benchmarks that it is about.
+// named lists a few workloads, and counts more.
+func named(labels []string) string {
+	const mostNamed = 3
+	if len(labels) > mostNamed {
+		return display.Count(len(labels), "workload")
+	}
+	return strings.Join(labels, ", ")
+}
+
+// remarks gives each remark once, after what it is about. Caveats are in the verdict already.
 func (v benchmarkView) remarks() []page.Block {
 	var blocks []page.Block
-	order, about := v.gather(Benchmark.Remarks)
+	remarksOf := func(b Benchmark) []string {
+		b.Caveats = nil
+		return b.Remarks()
+	}
+	order, about := v.gather(remarksOf)
 	for _, remark := range order {
-		blocks = append(blocks, page.Paragraph(strings.Join(about[remark], ", ")+": "+remark))
+		subject := named(about[remark])
+		if v.compares() {
+			targets := lo.FilterMap(v, func(b Benchmark, _ int) (string, bool) { return b.Target, slices.Contains(remarksOf(b), remark) })
+			targets = lo.Uniq(targets)
+			subject += " on " + lo.Ternary(len(targets) == len(v.byTarget()), "every target", listed(targets))
+		}
+		blocks = append(blocks, page.Paragraph(subject+": "+remark))
 	}
 	return blocks
 }
@@ -211,7 +276,8 @@ func (v benchmarkView) junit() []junit.Suite {
 
 func (v benchmarkView) records() page.Table {
 	t := page.NewTable(strings.Fields(`target workload mode connections pipeline value_size rate seconds ops_per_sec
-		p50_us p99_us p99.9_us max_us ops misses errors wrong timeouts unanswered unsent`)...)
+		p50_us p99_us p99.9_us max_us ops misses errors wrong timeouts unanswered unsent
+		sent_bytes_per_sec received_bytes_per_sec hit_ratio bytes_per_key`)...)
 	for _, b := range v {
 		s, l := b.Settings, b.Latency
 		row := []string{b.Target, b.Workload, string(b.Mode), strconv.Itoa(s.Connections), strconv.Itoa(s.Pipeline), s.ValueSize}
@@ -221,7 +287,16 @@ func (v benchmarkView) records() page.Table {
 		for _, n := range []int64{b.Ops, b.Misses, b.Errors, b.Wrong, b.Timeouts, b.Unanswered, b.Unsent} {
 			row = append(row, strconv.FormatInt(n, 10))
 		}
-		t.Add(row...)
+		// A figure that was not measured is left empty, which is not 0.
+		t.Add(append(row, plainIf(b.Traffic.Sent > 0, b.Traffic.SentPerSec), plainIf(b.Traffic.Sent > 0, b.Traffic.ReceivedPerSec),
+			plainIf(b.Server.Hits+b.Server.Misses > 0, b.Server.HitRatio), plainIf(b.Server.KeysAdded > 0, b.Server.BytesPerKey))...)
 	}
 	return t
+}
+
+func plainIf(isMeasured bool, n float64) string {
+	if !isMeasured {
+		return ""
+	}
+	return display.Plain(n)
 }

@@ -84,15 +84,27 @@ func (d *Document) headline() string {
 	return outcomeWords[Clean].headline
 }
 
-func (d *Document) page() page.Page {
+func (d *Document) page(verbose bool) page.Page {
 	d, legend := d.withShortNames()
-	p := page.Page{Headline: d.headline(), Status: int(d.Outcome())}
-	for _, part := range d.parts() {
+	p := page.Page{Headline: d.headline(), Status: int(d.Outcome()), Verbose: verbose}
+	for i, part := range d.parts() {
 		for _, verdict := range part.summary() {
 			verdict.Part = part.title
 			p.Verdicts = append(p.Verdicts, verdict)
 		}
-		if blocks := part.blocks(); len(blocks) > 0 {
+		var blocks []page.Block
+		switch benchmarks, areBenchmarks := part.view.(benchmarkView); {
+		case !areBenchmarks:
+			blocks = part.blocks()
+		case i > 0:
+			blocks = benchmarks.inBrief()
+		case d.Outcome() == Clean:
+			// Speed is the first thing to say only if nothing went wrong.
+			p.Opening, p.Body = benchmarks.opening(), benchmarks.blocks()
+		default:
+			blocks = append(benchmarks.opening(), benchmarks.blocks()...)
+		}
+		if len(blocks) > 0 {
 			p.Body = append(append(p.Body, page.Title(part.title)), blocks...)
 		}
 	}

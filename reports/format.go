@@ -48,16 +48,25 @@ func (f *Format) Set(name string) error {
 
 // Write renders the document.
 func (d *Document) Write(w io.Writer, format Format) error {
+	return d.write(w, format, false)
+}
+
+// WriteVerbose is Write with the details that a table and Markdown leave out.
+func (d *Document) WriteVerbose(w io.Writer, format Format) error {
+	return d.write(w, format, true)
+}
+
+func (d *Document) write(w io.Writer, format Format, verbose bool) error {
 	if err := format.Set(string(format)); err != nil {
 		return err
 	}
 	switch format {
 	case Table:
-		return render.Terminal(w, d.page())
+		return render.Terminal(w, d.page(verbose))
 	case Markdown:
-		return render.Markdown(w, d.page())
+		return render.Markdown(w, d.page(verbose))
 	case HTML:
-		return render.HTML(w, d.page())
+		return render.HTML(w, d.page(verbose))
 	case JUnit:
 		return junit.Write(w, d.junit())
 	case CSV:

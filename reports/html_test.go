@@ -30,7 +30,8 @@ func everyPart(text string) *Document {
 }
 
 func TestHTMLHasTheSameMarkupWhateverTheText(t *testing.T) {
-	plainText, markup := rendered(t, everyPart("word"), HTML), rendered(t, everyPart(`"'><script>x</script>`+"\x1b"), HTML)
+	// Charts wrap their text, so both have one length and one place to break.
+	plainText, markup := rendered(t, everyPart("wwwwscriptwxw/scriptwwwww"), HTML), rendered(t, everyPart(`"'><script>x</script>`+"\x1b"), HTML)
 	for _, sign := range []string{"<", ">", `"`, "'", "\x1b"} {
 		if want, got := strings.Count(plainText, sign), strings.Count(markup, sign); got != want {
 			t.Errorf("%d of %q, want %d", got, sign, want)

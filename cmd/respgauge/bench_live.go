@@ -12,6 +12,7 @@ import (
 	"github.com/respgauge/respgauge/bench"
 	"github.com/respgauge/respgauge/internal/display"
 	"github.com/respgauge/respgauge/internal/progress"
+	"github.com/respgauge/respgauge/reports"
 )
 
 // liveView shows a benchmark while it runs: in one line of a terminal, or else
@@ -21,10 +22,11 @@ type liveView struct {
 	// log is nil if only a terminal is to show anything.
 	log          io.Writer
 	namesTargets bool
+	lastShown    time.Time
 }
 
 func newLiveView(stderr io.Writer, targets int) *liveView {
-	return &liveView{Line: progress.NewLine(stderr), log: stderr, namesTargets: targets > 1}
+	return &liveView{Line: progress.NewLine(stderr), log: stderr, namesTargets: targets > 1, lastShown: time.Now()}
 }
 
 func (v *liveView) show(status bench.Status) {
@@ -33,17 +35,25 @@ func (v *liveView) show(status bench.Status) {
 		subject += " on " + status.Target
 	}
 	subject = display.Printable(subject)
-	// What is left of a step's last second is too short to tell a rate.
-	const shortest = 0.9
-	isWhole := status.Second.Seconds >= shortest
 	// Other steps follow a measured second at once, and would wipe it out unread.
-	isPreparing := status.Activity == bench.Loading || status.Activity == bench.Waiting || status.Activity == bench.WarmingUp
-	switch {
-	case v.IsOnTerminal() && (isWhole || isPreparing && status.Second.Seconds == 0):
+	isPreparing := status.Activity != bench.Measuring && status.Activity != bench.Checking
+	switch isDue := v.isDue(status.Second); {
+	case v.IsOnTerminal() && (isDue || isPreparing && status.Second.Seconds == 0):
 		v.Set(subject, ": "+describeStatus(status))
-	case isWhole && v.log != nil:
+	case isDue && v.log != nil:
 		fmt.Fprintln(v.log, subject+": "+describeStatus(status))
+	default:
+		return
 	}
+	v.lastShown = time.Now()
+}
+
+// isDue takes each whole second. It takes part of one only after a second of
+// silence, so that a run of many short steps is seen too.
+func (v *liveView) isDue(second reports.Second) bool {
+	// Less than a twentieth of a second tells no rate.
+	const whole, shortest = 0.9, 0.05
+	return second.Seconds >= whole || second.Seconds >= shortest && time.Since(v.lastShown) >= time.Second
 }
 
 // clearingFirst returns log, which now begins on a clean line.

@@ -33,7 +33,7 @@ func namesFiles(cmd *cobra.Command, args []string) (areFiles bool, err error) {
 		return false, errors.New("diff takes two files or two servers: save the server's data with `respgauge cli --rdb FILE` first")
 	}
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		if isForFiles := slices.Contains(fileDiffFlagNames, flag.Name); isForFiles != areFiles && flag.Name != "format" {
+		if isForFiles := slices.Contains(fileDiffFlagNames, flag.Name); isForFiles != areFiles && flag.Name != "format" && flag.Name != "verbose" {
 			err = fmt.Errorf("--%s does not go with these arguments: diff has some flags for files, and others for servers", flag.Name)
 		}
 	})

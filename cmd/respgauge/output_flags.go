@@ -12,13 +12,15 @@ import (
 
 // outputFlags is how a command's result is printed, and where it is saved.
 type outputFlags struct {
-	format reports.Format
-	dir    string
+	format  reports.Format
+	dir     string
+	verbose bool
 }
 
 func (f *outputFlags) addTo(cmd *cobra.Command) {
 	f.format = reports.Table
 	cmd.Flags().Var(&f.format, "format", "table, json, markdown, html, junit, csv or badge")
+	cmd.Flags().BoolVarP(&f.verbose, "verbose", "v", false, "add the details that a table and Markdown leave out")
 	completeWith(cmd, "format", "table", "json", "markdown", "html", "junit", "csv", "badge")
 }
 
@@ -51,7 +53,11 @@ func (f *outputFlags) save(document *reports.Document) error {
 // finish prints and saves the document, and returns its outcome as the command's error.
 func (f *outputFlags) finish(cmd *cobra.Command, document *reports.Document) error {
 	document.Interrupted = document.Interrupted || cmd.Context().Err() != nil
-	if err := errors.Join(f.save(document), document.Write(cmd.OutOrStdout(), f.format)); err != nil {
+	write := document.Write
+	if f.verbose {
+		write = document.WriteVerbose
+	}
+	if err := errors.Join(f.save(document), write(cmd.OutOrStdout(), f.format)); err != nil {
 		return err
 	}
 	return exitStatus(document.Outcome())

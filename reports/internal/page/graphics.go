@@ -5,24 +5,40 @@ const SeriesColours = 8
 
 // These are drawn in HTML only.
 type (
-	// Charts stand side by side. One without a line to draw is left out.
+	// Charts stand side by side.
 	Charts []Chart
-	// Chart is a line chart.
+	// Chart has either lines, or bars that lie along X.
 	Chart struct {
 		Title  string
 		X, Y   Axis
 		Series []Series
+		Bars   []Bar
+		// Limit, unless its value is 0, is drawn across the lines.
+		Limit Limit
 	}
-	// Axis is linear from zero, or spans whole powers of ten.
+	// Axis is linear from zero, or logarithmic. Then it spans its Ticks, or else whole powers of ten.
 	Axis struct {
 		Name  string
 		Log   bool
+		Ticks []float64
 		Label func(float64) string
 	}
-	// Series is one line of a chart.
+	// Series is one line of a chart. Colour counts from 0, and also picks its dashes.
 	Series struct {
 		Name   string
+		Colour int
 		Points []Point
+	}
+	// Bar has whiskers from Low to High, unless High is 0. Text gives its value.
+	Bar struct {
+		Name, Text       string
+		Colour           int
+		Value, Low, High float64
+	}
+	// Limit is a named height on Y.
+	Limit struct {
+		Name  string
+		Value float64
 	}
 	// Point is in the units of its chart's axes.
 	Point struct{ X, Y float64 }

@@ -8,6 +8,10 @@ type Page struct {
 	// Status is the run's exit status, which gives the headline its colour.
 	Status   int
 	Verdicts []Verdict
+	// Opening answers the run's question, before the headline.
+	Opening []Block
+	// Verbose has the formats that are plain text show lengthy details too.
+	Verbose bool
 	// Footer follows Body, except on a terminal.
 	Body, Footer []Block
 }
@@ -26,13 +30,17 @@ type (
 	Title string
 	// Heading opens a section within a part.
 	Heading string
+	// Lead is the prose that a reader sees first.
+	Lead string
+	// Hint is prose that only a page which is not verbose has, in plain text.
+	Hint string
 	// Paragraph is one line of prose.
 	Paragraph string
 	// Preformatted keeps its lines and spacing, such as commands to paste.
 	Preformatted string
 
 	// Details is folded under its label where the format can fold. If it is
-	// lengthy, only HTML shows it.
+	// lengthy, only HTML and a verbose page show it.
 	Details struct {
 		Label   string
 		Body    []Block
@@ -48,11 +56,16 @@ type (
 		Header    []string
 		Rows      [][]string
 		Intervals []Interval
+		// Keys, if set, is how many leading columns name a row. A terminal then fits
+		// the table to 80 columns, and repeats those in each part of it.
+		Keys int
 	}
 )
 
 func (Title) block()        {}
 func (Heading) block()      {}
+func (Hint) block()         {}
+func (Lead) block()         {}
 func (Paragraph) block()    {}
 func (Preformatted) block() {}
 func (Details) block()      {}

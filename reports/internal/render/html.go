@@ -35,8 +35,9 @@ func HTML(w io.Writer, p page.Page) error {
 <style>
 %s</style>
 <h1>respgauge report</h1>
-<p class="headline outcome-%d">%s</p>
-<ul class="verdicts">`, base64.StdEncoding.EncodeToString(digest[:]), styleSheet, p.Status, htmlText(p.Headline))
+`, base64.StdEncoding.EncodeToString(digest[:]), styleSheet)
+	h.draw(p.Opening)
+	h.printf(`<p class="headline outcome-%d">%s</p>`+"\n"+`<ul class="verdicts">`, p.Status, htmlText(p.Headline))
 	for _, v := range p.Verdicts {
 		h.printf(`<li class="outcome-%d"><b>%s</b><span><strong>%s</strong> <code>%s</code><br>%s</span></li>`+"\n",
 			v.Status, htmlText(v.Mark), htmlText(v.Part), htmlText(v.Subject), htmlText(v.Text))
@@ -68,6 +69,8 @@ func (h *htmlPage) draw(blocks []page.Block) {
 			h.printf("<h2>%s</h2>\n", htmlText(string(b)))
 		case page.Heading:
 			h.printf("<h3>%s</h3>\n", htmlText(string(b)))
+		case page.Lead:
+			h.printf(`<p class="lead">%s</p>`+"\n", htmlText(string(b)))
 		case page.Paragraph:
 			h.printf("<p>%s</p>\n", htmlText(string(b)))
 		case page.Preformatted:

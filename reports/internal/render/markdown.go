@@ -17,15 +17,15 @@ import (
 // markdownRoom keeps a report under the 1 MiB that GitHub shows of a job summary.
 const markdownRoom = 1_000_000
 
-// Markdown puts the verdict first, and leaves out the blocks that do not fit a job summary.
+// Markdown puts the opening and the verdict first, and leaves out the blocks that do not fit a job summary.
 func Markdown(w io.Writer, p page.Page) error {
 	summary := page.NewTable("Result", "Part", "Subject", "Summary")
 	for _, v := range p.Verdicts {
 		summary.Add(v.Mark, v.Part, v.Subject, v.Text)
 	}
-	m := &markdown{}
-	m.write("# respgauge report\n\n**" + markdownText(p.Headline) + "**\n\n")
-	m.draw(slices.Concat([]page.Block{summary}, p.Body, p.Footer))
+	m := &markdown{verbose: p.Verbose}
+	m.write("# respgauge report\n\n")
+	m.draw(slices.Concat(p.Opening, []page.Block{page.Lead(p.Headline), summary}, p.Body, p.Footer))
 	if m.cut {
 		m.out.WriteString("Parts were left out to fit a job summary. The HTML report has them all.\n")
 	}
@@ -34,9 +34,9 @@ func Markdown(w io.Writer, p page.Page) error {
 }
 
 type markdown struct {
-	out strings.Builder
-	err error
-	cut bool
+	out          strings.Builder
+	err          error
+	cut, verbose bool
 }
 
 // write adds a whole block if there is room for it.
@@ -67,6 +67,12 @@ func (m *markdown) draw(blocks []page.Block) {
 			m.write("## " + markdownText(string(b)) + "\n\n")
 		case page.Heading:
 			m.write("### " + markdownText(string(b)) + "\n\n")
+		case page.Lead:
+			m.write("**" + strings.TrimSpace(markdownText(string(b))) + "**\n\n")
+		case page.Hint:
+			if !m.verbose {
+				m.draw([]page.Block{page.Paragraph(b)})
+			}
 		case page.Paragraph:
 			m.write(listMarker.ReplaceAllString(strings.TrimSpace(markdownText(string(b))), `$1\$2`) + "\n\n")
 		case page.Preformatted:
@@ -78,7 +84,7 @@ func (m *markdown) draw(blocks []page.Block) {
 		case page.Either:
 			m.draw(b.Text)
 		case page.Details:
-			if !b.Lengthy && m.write("<details><summary>"+htmlText(b.Label)+"</summary>\n\n") {
+			if (!b.Lengthy || m.verbose) && m.write("<details><summary>"+htmlText(b.Label)+"</summary>\n\n") {
 				m.draw(b.Body)
 				m.out.WriteString("</details>\n\n")
 			}

@@ -18,7 +18,7 @@ func TestPercentileLabelsNeitherTouchNorLeaveTheChart(t *testing.T) {
 		1e8: "0% 90% 99% 99.9% 99.999% 99.99999%",
 	} {
 		var texts []string
-		var h htmlPage
+		var h drawing
 		h.labelsAcross(percentiles, fit(percentiles, []float64{1, requests}, plotLeft, plotRight))
 		for _, label := range regexp.MustCompile(`<text x="(.*?)".*?>(.*?)<`).FindAllStringSubmatch(h.out.String(), -1) {
 			text := label[2]

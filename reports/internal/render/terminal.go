@@ -15,7 +15,8 @@ import (
 
 // Terminal puts the verdict last, where the eye is when the output ends.
 func Terminal(w io.Writer, p page.Page) error {
-	t := &terminal{}
+	t := &terminal{verbose: p.Verbose}
+	t.draw(p.Opening)
 	t.draw(p.Body)
 	for _, v := range p.Verdicts {
 		t.line(fmt.Sprintf("%-5s %s, %s: %s", v.Mark, v.Part, v.Subject, v.Text))
@@ -26,8 +27,9 @@ func Terminal(w io.Writer, p page.Page) error {
 }
 
 type terminal struct {
-	out strings.Builder
-	err error
+	out     strings.Builder
+	err     error
+	verbose bool
 }
 
 func (t *terminal) draw(blocks []page.Block) {
@@ -37,21 +39,35 @@ func (t *terminal) draw(blocks []page.Block) {
 			t.underline(string(b), "=")
 		case page.Heading:
 			t.underline(string(b), "-")
+		case page.Lead:
+			t.paragraph(string(b))
 		case page.Paragraph:
-			t.out.WriteString(display.Printable(string(b)) + "\n\n")
+			t.paragraph(string(b))
+		case page.Hint:
+			if !t.verbose {
+				t.paragraph(string(b))
+			}
 		case page.Preformatted:
 			t.out.WriteString("  " + strings.ReplaceAll(display.PrintableLines(string(b)), "\n", "\n  ") + "\n\n")
 		case page.Table:
-			t.err = cmp.Or(t.err, writeTable(&t.out, b, display.Printable))
+			for _, part := range fitted(b) {
+				t.err = cmp.Or(t.err, writeTable(&t.out, part, alreadyEscaped))
+			}
 		case page.Either:
 			t.draw(b.Text)
 		case page.Details:
-			if !b.Lengthy {
+			if !b.Lengthy || t.verbose {
 				t.line(b.Label)
 				t.draw(b.Body)
 			}
 		}
 	}
+}
+
+func alreadyEscaped(text string) string { return text }
+
+func (t *terminal) paragraph(text string) {
+	t.out.WriteString(display.Printable(text) + "\n\n")
 }
 
 func (t *terminal) line(text string) {
