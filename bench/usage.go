@@ -55,9 +55,13 @@ func (u usage) since(before usage, server *reports.Server) {
 	}
 }
 
-// fewestKeys is how many it takes to outweigh what a server allocates once, such as
-// a latency histogram for each command.
-const fewestKeys = 1000
+const (
+	// fewestKeys tells a data set from a few collections that a workload keeps filling.
+	fewestKeys = 1000
+	// leastGrowth outweighs what a server allocates once, such as a latency histogram
+	// for each command. That was 64 KiB for GET and SET on Redis 8.8.
+	leastGrowth = 512 << 10
+)
 
 // noteGrowth gives a target's results the memory that each of the run's keys took.
 // Neither moment may have the run's connections, whose buffers can outweigh its keys.
@@ -70,7 +74,7 @@ func (u usage) noteGrowth(unloaded usage, t *target.Target, results []reports.Be
 		}
 	}
 	for i := range results {
-		if b := &results[i]; b.Target == t.Name && keys >= fewestKeys && bytes > 0 {
+		if b := &results[i]; b.Target == t.Name && keys >= fewestKeys && bytes >= leastGrowth {
 			b.Server.KeysAdded, b.Server.BytesPerKey = keys, display.Ratio(bytes, keys)
 		}
 	}

@@ -56,7 +56,7 @@ func (s sweep) chart(results benchmarkView, load string, colours map[string]int)
 	if results[0].Mode == FixedRate {
 		chart.Y = latencyAxis
 	}
-	chart.Title = lo.Capitalize(s.name) + " and " + results[0].scoreName() + ": " + load
+	chart.Title = load + ": " + results[0].scoreName() + " by " + s.name
 	for _, target := range results.byTarget() {
 		line := page.Series{Name: target[0].Target, Colour: colours[target[0].Target]}
 		for _, b := range target {
