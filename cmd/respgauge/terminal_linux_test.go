@@ -94,3 +94,10 @@ func TestRepairAsksUntilItUnderstands(t *testing.T) {
 		t.Errorf("kept %q", kept)
 	}
 }
+
+func TestABenchmarkRewritesOneLineAndErasesIt(t *testing.T) {
+	term := onTerminal(t, strings.Fields("bench ref -t get -r 10 -c 1 --rate 50 --duration 1s")...)
+	term.answer("\r\x1b[Kget: loading", "")
+	term.answer("0 errors, 0s left\r\x1b[K", "")
+	term.answer("shell$ ", "")
+}

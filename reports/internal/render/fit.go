@@ -82,7 +82,7 @@ func wrapped(text string, width int) string {
 	return strings.Join(lines(text, width), "\n")
 }
 
-// lines breaks text after a space or a separator where it can, and otherwise anywhere.
+// lines breaks text at a space, or else after a separator, or else anywhere.
 func lines(text string, width int) (all []string) {
 	// Only the start is measured, so that a long text takes no quadratic time.
 	const mostBytesInAColumn = 16
@@ -91,8 +91,11 @@ func lines(text string, width int) (all []string) {
 		if line == text || line == "" {
 			return append(all, text)
 		}
-		if i := strings.LastIndexAny(line, " -_/:"); i > 0 && text[len(line)] != ' ' {
-			line = line[:i+1]
+		// A space comes first, so that no minus is parted from its number.
+		if space := strings.LastIndexByte(text[:len(line)+1], ' '); space > 0 {
+			line = line[:space]
+		} else if separator := strings.LastIndexAny(line, "-_/:"); separator > 0 {
+			line = line[:separator+1]
 		}
 		all, text = append(all, strings.TrimRight(line, " ")), strings.TrimLeft(text[len(line):], " ")
 	}

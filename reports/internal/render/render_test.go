@@ -38,3 +38,15 @@ func TestANegativeNumberIsNoFormula(t *testing.T) {
 		t.Errorf("a number became %s", got)
 	}
 }
+
+func TestTextBreaksBetweenItsWords(t *testing.T) {
+	for text, want := range map[string]string{
+		"-21.0% to -19.0%":     "-21.0% to|-19.0%",
+		"1Mkeys-load-hash-100": "1Mkeys-load-|hash-100",
+		"緑緑緑緑緑緑緑":              "緑緑緑緑緑緑|緑",
+	} {
+		if got := strings.Join(lines(text, 12), "|"); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
