@@ -63,26 +63,26 @@ const (
 	getData = "-t set -r 16384 -n 400000 -P 64"
 )
 
-// pacedLoads each keep Redis busy for about a second.
+// pacedLoads each take about two seconds, so that starting up is a small part of their cost.
 var pacedLoads = []pacedLoad{
-	{name: "GET", pipeline: 1, requests: 120_000, args: getArgs, theirData: getData},
-	{name: "GET", pipeline: 16, requests: 1_600_000, args: getArgs, theirData: getData},
-	{name: "GET", pipeline: 64, requests: 3_200_000, args: getArgs, theirData: getData},
-	{name: "INCR", pipeline: 64, requests: 3_200_000, args: "-t incr -r 16384"},
+	{name: "GET", pipeline: 1, requests: 180_000, args: getArgs, theirData: getData},
+	{name: "GET", pipeline: 16, requests: 2_400_000, args: getArgs, theirData: getData},
+	{name: "GET", pipeline: 64, requests: 4_800_000, args: getArgs, theirData: getData},
+	{name: "INCR", pipeline: 64, requests: 4_800_000, args: "-t incr -r 16384"},
 	// respgauge has ten keys for each number, where the C tools have one.
-	{name: "MSET", pipeline: 16, requests: 400_000, args: "-t mset -r 1600", theirArgs: "-t mset -r 16000"},
+	{name: "MSET", pipeline: 16, requests: 600_000, args: "-t mset -r 1600", theirArgs: "-t mset -r 16000"},
 	// With -t lrange_100, the C tools would first send as many LPUSHes.
-	{name: "LRANGE of 100", pipeline: 16, requests: 240_000, args: "-t lrange_100", theirArgs: "lrange mylist 0 99", theirData: "-t lpush -n 600"},
-	{name: "SET of 1 KB", pipeline: 16, requests: 800_000, args: "-t set -d 1024 -r 16384"},
-	{name: "SET of 64 KB", pipeline: 1, requests: 30_000, args: "-t set -d 65536 -r 1000"},
-	{name: "a typed HSET", pipeline: 16, requests: 1_200_000, args: "-r 16384 -- hset hash:__rand_int__ field value"},
+	{name: "LRANGE of 100", pipeline: 16, requests: 360_000, args: "-t lrange_100", theirArgs: "lrange mylist 0 99", theirData: "-t lpush -n 600"},
+	{name: "SET of 1 KB", pipeline: 16, requests: 1_200_000, args: "-t set -d 1024 -r 16384"},
+	{name: "SET of 64 KB", pipeline: 1, requests: 45_000, args: "-t set -d 65536 -r 1000"},
+	{name: "a typed HSET", pipeline: 16, requests: 1_800_000, args: "-r 16384 -- hset hash:__rand_int__ field value"},
 }
 
 // costs returns the nanoseconds of CPU for each request of respgauge, redis-benchmark
 // and valkey-benchmark. Each is the median of rounds in which they take turns.
 func (l pacedLoad) costs(t *testing.T) (medians [3]float64) {
 	t.Helper()
-	const rounds = 5
+	const rounds = 3
 	port := startPinnedRedis(t)
 	redis := []string{realservers.Bin(t, "redis-8.8", "redis-benchmark")}
 	if l.theirData != "" {

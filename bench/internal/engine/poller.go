@@ -6,8 +6,9 @@ import (
 	"time"
 )
 
-// readSize is the most that one read takes from a socket.
-const readSize = 64 << 10
+// readSize is the most that one read takes from a socket. A reply that takes
+// several reads has to be copied together.
+const readSize = 256 << 10
 
 // poller moves bytes for one worker. All but wake are called on its thread.
 type poller interface {

@@ -24,16 +24,18 @@ type epoll struct {
 	sockets []*epollSocket // by descriptor
 	events  [256]unix.EpollEvent
 
-	ring  *ring
-	batch [batchSize]transfer
-	// The odd size keeps the buffers from competing for the same lines of cache.
-	buffers   [batchSize][readSize + 320]byte
-	opened    [readSize]byte // what TLS has decrypted
+	ring      *ring
+	batch     [batchSize]transfer
 	senders   []*epollSocket // those with output for the next send
 	gathering bool           // a write may wait for that send
 
 	// announceUntil is when sleep may again keep the scheduler in the dark.
 	announceUntil time.Duration
+
+	// The buffers come last, where the garbage collector need not look.
+	// The odd size keeps the buffers from competing for the same lines of cache.
+	buffers [batchSize][readSize + 320]byte
+	opened  [readSize]byte // what TLS has decrypted
 }
 
 // processStart is the zero of a clock that outlasts a run.

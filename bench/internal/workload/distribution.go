@@ -52,6 +52,8 @@ func fraction(random uint64) float64 {
 type zipf struct {
 	first, last, exponent float64
 	low, high             float64
+	// squeeze is how far below any number a draw is sure to be accepted.
+	squeeze float64
 }
 
 func newZipf(ranks uint64, exponent float64) zipf {
@@ -63,6 +65,8 @@ func newZipfFrom(first, last uint64, exponent float64) zipf {
 	z := zipf{first: float64(first), last: float64(last), exponent: exponent}
 	z.low = z.area(z.first+0.5) - math.Pow(z.first, -exponent)
 	z.high = z.area(z.last + 0.5)
+	// The first number is never rejected, and of the others 2 is rejected soonest.
+	z.squeeze = 2 - z.inverseArea(z.area(2.5)-math.Pow(2, -exponent))
 	return z
 }
 
@@ -95,7 +99,7 @@ func (z *zipf) try(uniform float64) (number uint64, accepted bool) {
 	x := z.inverseArea(area)
 	k := min(max(math.Round(x), z.first), z.last)
 	// The part of a number's strip that is rejected lies at its left end.
-	return uint64(k), x >= k || area >= z.area(k+0.5)-math.Pow(k, -z.exponent)
+	return uint64(k), x >= k-z.squeeze || area >= z.area(k+0.5)-math.Pow(k, -z.exponent)
 }
 
 // inserts follows one thread's new keys, so that no read asks for a key whose

@@ -150,9 +150,12 @@ func headOf(text []byte) (head uint64) {
 // hasTail reports whether all that comes after the head follows from it.
 func (v *values) hasTail(text []byte, head uint64) bool {
 	// Clearing room for a whole chunk would cost more than checking a short value.
-	const short = 256
-	if len(text) <= short {
+	const short, medium = 256, 1 << 10
+	switch {
+	case len(text) <= short:
 		return v.hasTailUsing(text, head, make([]byte, short))
+	case len(text) <= medium:
+		return v.hasTailUsing(text, head, make([]byte, medium))
 	}
 	return v.hasTailUsing(text, head, make([]byte, chunkLength))
 }
