@@ -28,8 +28,10 @@ VERSIONS := $(addprefix redis-,6.2.5 6.2 7.0.0 7.0.4 7.0.10 7.0.11 7.0 7.2.0 7.2
 # The real applications, by the language that they are written in.
 APPLICATIONS := $(addprefix $(CACHE)/apps/,python/bin node/node_modules ruby/usr)
 
-# The packages that have tests under a build tag.
-tagged = $(sort $(dir $(shell grep -rlE --include='*_test.go' --exclude-dir=$(CACHE) '^//go:build .*\b$(1)\b' .)))
+# The test files under a build tag, their packages, and the names of their tests as a regular expression.
+files-tagged = $(shell grep -rlE --include='*_test.go' --exclude-dir=$(CACHE) '^//go:build .*\b$(1)\b' .)
+tagged       = $(sort $(dir $(call files-tagged,$(1))))
+tests-tagged = $(shell grep -hoE '^func (Test|Fuzz|Example)\w*' $(call files-tagged,$(1)) | cut -d' ' -f2 | paste -sd'|' -)
 
 define install-package
 	@command -v micromamba >/dev/null || { echo "$(2) is installed with micromamba, which is not on PATH" >&2; exit 1; }
@@ -95,8 +97,9 @@ dist:
 peers: $(PEERS:%=$(CACHE)/peers/%/bin) $(CACHE)/peers/redisearch/redisearch.so
 	go build -o $(CACHE)/peers/miniredis/bin/miniredis ./internal/realservers/miniredis
 
+# The tests without the tag are left to make test.
 test-peers: peers
-	go test -vet=off -tags peers -count=1 -timeout 15m $(call tagged,peers)
+	@go test -vet=off -tags peers -count=1 -timeout 15m -run '^($(call tests-tagged,peers))$$' $(call tagged,peers)
 	@echo "All tests against the real servers passed."
 
 # VERSIONS="redis-7.2.4 valkey-9.0.3" and FLAGS="--area hash" narrow it.

@@ -26,5 +26,6 @@ type embedded struct{ *refserver.Server }
 func (e embedded) Stop() { _ = e.Close() } // one that fails to stop is killed
 
 func TestReferenceServer(t *testing.T) {
+	t.Parallel() // It runs while the recordings wait for the clock.
 	expectConformance(t, suites.Config{Launcher: inProcess{}})
 }

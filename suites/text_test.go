@@ -110,6 +110,7 @@ func TestRecordingFillsInWhatHoldsAndKeepsTheRest(t *testing.T) {
 
 func expectRecording(t *testing.T, server string) {
 	t.Helper()
+	t.Parallel()
 	windows := func(text string) string {
 		return "\ufeff" + strings.TrimSuffix(strings.ReplaceAll(text, "\n", "\r\n"), "\r\n")
 	}
