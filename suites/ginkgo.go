@@ -128,7 +128,7 @@ func (r *run) underGinkgo(ctx context.Context, server *target.Target) (reports.C
 	ahead, stop := context.WithCancel(ctx)
 	var runner sync.WaitGroup
 	runner.Go(func() { r.runAll(ahead) })
-	ginkgo.Describe("conformance", func() {
+	ginkgo.Describe("conformance", ginkgo.Ordered, ginkgo.ContinueOnFailure, func() {
 		r.declare(func(i int) { r.tell(r.await(i)) })
 	})
 	settings := types.NewDefaultSuiteConfig()

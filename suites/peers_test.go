@@ -18,6 +18,7 @@ import (
 )
 
 func TestOracles(t *testing.T) {
+	t.Parallel()
 	for _, oracle := range realservers.Oracles {
 		t.Run(oracle, func(t *testing.T) {
 			var directives []string
@@ -114,6 +115,16 @@ func TestARunOutlastsOtherServers(t *testing.T) {
 				t.Errorf("%v %s", result.Counts(), result.Stopped)
 			}
 		})
+	}
+}
+
+// Kvrocks sends no reply to a pipeline until it has all, so the first to be missed is that of the set-up.
+func TestAHangInAPipelineIsBlamedOnTheCommandUnderTest(t *testing.T) {
+	options := only("geo/georadius/takes-radius-at-its-limits", "server/wait/takes-nothing-for-a-client-that-has-left")
+	for _, spec := range mustRun(t, suites.Config{Target: realservers.Arg(t, "kvrocks"), Timeout: 2 * time.Second, Options: options}).Specs {
+		if spec.Reason != spec.Command+" hangs" {
+			t.Error(spec.Explain())
+		}
 	}
 }
 

@@ -12,8 +12,9 @@ import (
 const (
 	// busyPerCore keeps a core at work while a reply is on its way.
 	busyPerCore = 2
-	// lull is when a job counts as waiting and no longer as busy. Most take under a millisecond.
-	lull = 25 * time.Millisecond
+	// lull is when a job counts as waiting and no longer as busy. Most take
+	// under a millisecond, and one that sleeps or listens for silence takes at least ten.
+	lull = 8 * time.Millisecond
 )
 
 // pool runs jobs side by side, each in a session of its own. It

@@ -177,7 +177,9 @@ func (c *Client) Block(request ...string) *Client {
 	c.admit(request)
 	c.trial.notePipeline(2)
 	c.write(resp.AppendCommand(resp.AppendCommand(nil, ping...), request...))
+	c.underTest = 1
 	c.await()
+	c.underTest = 0
 	c.server.settle()
 	return c
 }

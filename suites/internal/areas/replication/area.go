@@ -63,7 +63,9 @@ func offset(node *Client) int64 {
 }
 
 func streamID(node *Client) string {
-	return state(node, "master_replid").Text
+	id := state(node, "master_replid")
+	Expect(id).To(BeBulkMatching(`^[0-9a-f]{40}$`))
+	return id.Text
 }
 
 func catchUp(replica, primary *Client) {
