@@ -27,17 +27,17 @@ type regression struct {
 	change         func(request []string) proxy.Change
 }
 
-func replying(rewrite func(resp.Value) resp.Value) func([]string) proxy.Change {
+func editingReplies(rewrite func(resp.Value) resp.Value) func([]string) proxy.Change {
 	return func([]string) proxy.Change { return proxy.Change{Reply: rewrite} }
 }
 
 // replacingKind gives another reply in place of each of one kind.
 func replacingKind(kind resp.Kind, instead resp.Value) func([]string) proxy.Change {
-	return replying(func(reply resp.Value) resp.Value { return lo.Ternary(reply.Kind == kind, instead, reply) })
+	return editingReplies(func(reply resp.Value) resp.Value { return lo.Ternary(reply.Kind == kind, instead, reply) })
 }
 
 func editingItems(edit func([]resp.Value) []resp.Value) func([]string) proxy.Change {
-	return replying(func(reply resp.Value) resp.Value {
+	return editingReplies(func(reply resp.Value) resp.Value {
 		if len(reply.Items) > 1 {
 			reply.Items = edit(reply.Items)
 		}
@@ -59,13 +59,13 @@ func faking(reply resp.Value) func([]string) proxy.Change {
 }
 
 var regressions = []regression{
-	{"STRLEN", "is off by one", replying(func(reply resp.Value) resp.Value { reply.Int++; return reply })},
+	{"STRLEN", "is off by one", editingReplies(func(reply resp.Value) resp.Value { reply.Int++; return reply })},
 	{"SET", "ignores NX", reading("NX")},
 	{"GETDEL", "is gone", faking(resp.Value{Kind: resp.Error, Text: "ERR unknown command"})},
 	{"LINDEX", "rewords an error", replacingKind(resp.Error, resp.Value{Kind: resp.Error, Text: "ERR no index"})},
 	{"RENAME", "gives another error code", replacingKind(resp.Error, resp.Value{Kind: resp.Error, Text: "NOKEY no such key"})},
 	{"HINCRBY", "refuses nothing", replacingKind(resp.Error, resp.Value{Kind: resp.Int})},
-	{"TYPE", "replies a bulk string", replying(func(reply resp.Value) resp.Value { return resp.Value{Kind: resp.Bulk, Text: reply.Text} })},
+	{"TYPE", "replies a bulk string", editingReplies(func(reply resp.Value) resp.Value { return resp.Value{Kind: resp.Bulk, Text: reply.Text} })},
 	{"HGET", "loses the value", replacingKind(resp.Bulk, resp.Value{Kind: resp.Bulk})},
 	{"LRANGE", "reverses its reply", editingItems(func(items []resp.Value) []resp.Value { slices.Reverse(items); return items })},
 	{"SMEMBERS", "leaves one out", editingItems(func(items []resp.Value) []resp.Value { return items[1:] })},
