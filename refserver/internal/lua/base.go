@@ -158,7 +158,7 @@ func rawSet(c Call) []Value {
 }
 
 func selectArguments(c Call) []Value {
-	if c.Arg(1).Equal(String("#")) {
+	if text, _ := c.Arg(1).AsString(); text == "#" {
 		return c.Return(Number(len(c.Args) - 1))
 	}
 	first := c.Int(1)

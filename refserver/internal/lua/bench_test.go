@@ -22,6 +22,7 @@ var loads = []struct{ name, code string }{
 	{"calls", `local function fib(n) if n < 2 then return n end return fib(n - 1) + fib(n - 2) end return fib(21)`},
 	{"closures", `local function counter() local n = 0 return function(by) n = n + by return n end end
 		for i = 1, 10000 do local c = counter() c(1) c(math.floor(i / 2)) end`},
+	{"builtins", `local s, h = ("abc"):rep(3000), 0 for i = 1, #s do h = bit.bxor(math.max(h, i), string.byte(s, i)) + select("#", pcall(type, i)) end`},
 	{"sort", `local t = {} for i = 1, 2000 do t[i] = i * 7919 % 2003 end table.sort(t, function(a, b) return a > b end)`},
 	{"coroutines", `local next = coroutine.wrap(function() for i = 1, 10000 do coroutine.yield(i) end end) for i = 1, 10000 do next() end`},
 	{"cjson.encode", document + `for i = 1, 1000 do cjson.encode(doc) end`},
@@ -33,6 +34,7 @@ var loads = []struct{ name, code string }{
 func BenchmarkScripts(b *testing.B) {
 	m := lua.New()
 	extras.Open(m.Globals)
+	m.Globals.Freeze()
 	for _, load := range loads {
 		b.Run(load.name, func(b *testing.B) {
 			function, err := lua.Compile(load.code, "@test")

@@ -38,7 +38,7 @@ func (c *compiler) open(e ast.Expr) expressions {
 type callSite struct {
 	// target is the function or, if there is a method, its receiver.
 	target operand
-	method key
+	method fieldName
 	args   list
 	line   int
 	// targetName and name are those of the target and of the function, for errors.
@@ -51,7 +51,7 @@ func (c *compiler) call(e *ast.FuncCallExpr) *callSite {
 		site.target, site.name = c.operand(e.Func), c.nameOf(e.Func)
 	} else {
 		site.target, site.targetName = c.operand(e.Receiver), c.nameOf(e.Receiver)
-		site.method, site.name = c.name(e.Method), "method '"+e.Method+"'"
+		site.method.key, site.name = c.name(e.Method), "method '"+e.Method+"'"
 	}
 	return site
 }
@@ -61,12 +61,21 @@ func (s *callSite) prepare(f *frame) (callee Value, base int) {
 	callee, base = s.target.get(f), len(f.stack)
 	if !s.method.IsNil() {
 		f.push(callee)
-		f.line = s.line
-		callee = f.index(callee, s.method, s.targetName)
+		callee = s.methodOf(f, callee)
 	}
 	s.args.push(f)
 	f.line = s.line
 	return callee, base
+}
+
+func (s *callSite) methodOf(f *frame, receiver Value) Value {
+	if receiver.isString() {
+		if method := s.method.get(f.stringLibrary); !method.IsNil() {
+			return method
+		}
+	}
+	f.line = s.line
+	return f.index(receiver, s.method.key, s.targetName)
 }
 
 // list is expressions of which the last may give any number of values.

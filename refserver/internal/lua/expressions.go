@@ -136,29 +136,29 @@ func (c *compiler) variable(e *ast.IdentExpr) expression {
 	if at := c.upvalue(e.Value); at >= 0 {
 		return func(f *frame) Value { return *f.function.upvalues[at] }
 	}
-	name, line := c.name(e.Value), e.Line()
+	name, line := &fieldName{key: c.name(e.Value)}, e.Line()
 	return func(f *frame) Value {
-		if v := f.Globals.hashed(name); !v.IsNil() {
+		if v := name.get(f.Globals); !v.IsNil() {
 			return v
 		}
 		f.line = line
-		return f.index(f.Globals.Value(), name, "")
+		return f.index(f.Globals.Value(), name.key, "")
 	}
 }
 
 func (c *compiler) field(e *ast.AttrGetExpr) expression {
 	n := c.binary(e.Object, e.Key, e.Line())
 	if n.literal.isString() {
-		k := keyOf(n.literal)
+		name := &fieldName{key: keyOf(n.literal)}
 		return func(f *frame) Value {
 			object := n.left.get(f)
 			if t := object.Table(); t != nil {
-				if v := t.hashed(k); !v.IsNil() || t.meta == nil {
+				if v := name.get(t); !v.IsNil() || t.meta == nil {
 					return v
 				}
 			}
 			f.line = n.line
-			return f.index(object, k, n.leftName)
+			return f.index(object, name.key, n.leftName)
 		}
 	}
 	return func(f *frame) Value {

@@ -10,7 +10,7 @@ type Machine struct {
 	// Globals are the global variables of whatever runs next.
 	Globals *Table
 
-	stringMeta *Table
+	stringMeta, stringLibrary *Table
 	// root is the frame in which each run starts, and frame the one that is running.
 	root, frame *frame
 	// stack holds the locals and arguments of the running coroutine's calls.
@@ -46,12 +46,12 @@ func (e *Error) Error() string {
 func New() *Machine {
 	m := &Machine{Globals: NewLibrary(baseFunctions), patterns: map[string]*pattern{}, seed: firstSeed, growth: maxGrowth}
 	m.root = &frame{Machine: m}
-	strings := NewLibrary(stringFunctions).Value()
-	m.stringMeta = NewRecord("__index", strings).Table()
+	m.stringLibrary = NewLibrary(stringFunctions)
+	m.stringMeta = NewRecord("__index", m.stringLibrary.Value()).Table()
 	m.stringMeta.Freeze()
 	m.Globals.SetField("_G", m.Globals.Value())
 	m.Globals.SetField("_VERSION", String("Lua 5.1"))
-	m.Globals.SetField("string", strings)
+	m.Globals.SetField("string", m.stringLibrary.Value())
 	m.Globals.SetField("table", NewLibrary(tableFunctions).Value())
 	m.Globals.SetField("math", newMathLibrary().Value())
 	m.Globals.SetField("coroutine", NewLibrary(coroutineFunctions).Value())

@@ -75,6 +75,29 @@ func (t *Table) hashed(k key) Value {
 	return Value{}
 }
 
+// fieldName is a string in the source that is used as a key. It remembers its
+// last node, since a place in a script mostly sees tables of one shape.
+type fieldName struct {
+	key
+	last uint
+}
+
+func (name *fieldName) get(t *Table) Value {
+	if name.last < uint(len(t.nodes)) && t.nodes[name.last].key.isIdentical(name.Value) {
+		return t.nodes[name.last].value
+	}
+	at := t.find(name.key)
+	if at < 0 {
+		return Nil()
+	}
+	// A library's spelling of the name is taken over, to be identical next time.
+	// Another table's could be part of a long string, and keep that alive.
+	if name.last = uint(at); t.readOnly {
+		name.Value = t.nodes[at].key
+	}
+	return t.nodes[at].value
+}
+
 // setHashed is Set for a key that is not in the array.
 func (t *Table) setHashed(k key, v Value) {
 	if at := t.find(k); at >= 0 {
