@@ -65,7 +65,7 @@ func TestTheDigestFollowsDefinitionsAndData(t *testing.T) {
 		return w.Content.Digest
 	}
 	first := digest(text, sampleTable)
-	if digest("# Users\n"+text, "ID;Full Name\r\n7;Doe, J\r\n8;Zoë") != first {
+	if digest("# Users\n"+text, "Full Name;Age;ID\r\nDoe, J;1;7\r\nZoë;2;8") != first {
 		t.Error("the way of saving changed the digest")
 	}
 	if digest(text, strings.Replace(sampleTable, "8", "9", 1)) == first {

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/respgauge/respgauge/internal/display"
 	"github.com/respgauge/respgauge/internal/resp"
 )
@@ -32,6 +34,11 @@ func (d *definitions) column(placeholder string) *column {
 		return d.columns[strings.ToLower(name)]
 	}
 	return nil
+}
+
+// columnsIn returns those that a word holds.
+func (d *definitions) columnsIn(word string) []*column {
+	return lo.Compact(lo.Map(looksLikePlaceholder.FindAllString(word, -1), func(name string, _ int) *column { return d.column(name) }))
 }
 
 func (d *definitions) variable(name string) *variable {
@@ -107,10 +114,6 @@ func (d *definitions) defineData(words []string, dir string, held *inventory) er
 		placeholder := strings.TrimSuffix(v.name+"_"+c.heading, "_")
 		if err := d.add(dataColumn(v, placeholder, c.values)); err != nil {
 			return err
-		}
-		held.note("column", placeholder)
-		for _, value := range c.values {
-			held.note(value)
 		}
 	}
 	return nil

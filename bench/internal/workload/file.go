@@ -104,6 +104,7 @@ type fileParser struct {
 	script
 	dir      string
 	held     *inventory
+	noted    []*column
 	sections []section
 	commands int
 	// unguarded says why the guard cannot vouch for the file, if it cannot.
@@ -228,10 +229,24 @@ func (p *fileParser) addCommand(to *section, words []string, where string) error
 	if p.unguarded == "" && p.dataMayMoveKeys(cmd.words) {
 		p.unguarded = where + " has a value from a data file where it could decide which keys the command touches"
 	}
+	p.noteData(words)
 	cmd.where = where
 	last := &to.trips[len(to.trips)-1]
 	*last = append(*last, cmd)
 	return nil
+}
+
+// noteData adds each column to the digest where it is first used. The others do not bear on the work.
+func (p *fileParser) noteData(words []string) {
+	for _, c := range p.defined.columnsIn(strings.Join(words, " ")) {
+		if slices.Contains(p.noted, c) {
+			continue
+		}
+		p.noted = append(p.noted, c)
+		for _, value := range c.values {
+			p.held.note(value)
+		}
+	}
 }
 
 func (p *fileParser) holdsPlaceholder(words []string) bool {
@@ -248,10 +263,9 @@ func (p *fileParser) dataMayMoveKeys(words []string) bool {
 		return false
 	}
 	for i, word := range words {
-		for _, name := range looksLikePlaceholder.FindAllString(word, -1) {
-			if c := p.defined.column(name); c != nil && c.values != nil && !slices.Contains(keys, i) {
-				return true
-			}
+		holdsData := slices.ContainsFunc(p.defined.columnsIn(word), func(c *column) bool { return c.values != nil })
+		if holdsData && !slices.Contains(keys, i) {
+			return true
 		}
 	}
 	return false
