@@ -23,17 +23,24 @@ func Set(data []byte, offset int64, bit byte) {
 
 // Count returns the number of ones at the offsets from first up to end.
 func Count(data []byte, first, end int64) (count int64) {
-	for first < end {
-		if first%8 == 0 && first+64 <= end {
-			count += int64(bits.OnesCount64(binary.LittleEndian.Uint64(data[first/8:])))
-			first += 64
-		} else {
-			count += int64(Get(data, first))
-			first++
-		}
+	for ; first < end && first%8 != 0; first++ {
+		count += int64(Get(data, first))
+	}
+	const stride = 32
+	for ; first+8*stride <= end; first += 8 * stride {
+		words := (*[stride]byte)(data[first/8:])
+		count += int64(ones(words[:]) + ones(words[8:]) + ones(words[16:]) + ones(words[24:]))
+	}
+	for ; first+8 <= end; first += 8 {
+		count += int64(bits.OnesCount8(data[first/8]))
+	}
+	for ; first < end; first++ {
+		count += int64(Get(data, first))
 	}
 	return count
 }
+
+func ones(word []byte) int { return bits.OnesCount64(binary.LittleEndian.Uint64(word)) }
 
 // Find returns the first offset from first up to end that holds bit, or -1.
 func Find(data []byte, first, end int64, bit byte) int64 {

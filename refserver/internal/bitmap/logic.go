@@ -2,6 +2,7 @@ package bitmap
 
 import (
 	"crypto/subtle"
+	"encoding/binary"
 	"slices"
 )
 
@@ -10,9 +11,7 @@ import (
 func And(sources [][]byte) []byte {
 	result := padFirst(sources)
 	for _, source := range sources[1:] {
-		for i, b := range source {
-			result[i] &= b
-		}
+		combine(result, source, func(a, b uint64) uint64 { return a & b })
 		clear(result[len(source):])
 	}
 	return result
@@ -22,9 +21,7 @@ func And(sources [][]byte) []byte {
 func Or(sources [][]byte) []byte {
 	result := padFirst(sources)
 	for _, source := range sources[1:] {
-		for i, b := range source {
-			result[i] |= b
-		}
+		combine(result, source, func(a, b uint64) uint64 { return a | b })
 	}
 	return result
 }
@@ -41,10 +38,18 @@ func Xor(sources [][]byte) []byte {
 // Not returns a new string with every bit inverted.
 func Not(source []byte) []byte {
 	result := make([]byte, len(source))
-	for i, b := range source {
-		result[i] = ^b
-	}
+	combine(result, source, func(_, b uint64) uint64 { return ^b })
 	return result
+}
+
+// combine works source into result, a word at a time.
+func combine(result, source []byte, operation func(a, b uint64) uint64) {
+	for ; len(source) >= 8 && len(result) >= 8; result, source = result[8:], source[8:] {
+		binary.LittleEndian.PutUint64(result, operation(binary.LittleEndian.Uint64(result), binary.LittleEndian.Uint64(source)))
+	}
+	for i, b := range source {
+		result[i] = byte(operation(uint64(result[i]), uint64(b)))
+	}
 }
 
 func padFirst(sources [][]byte) []byte {

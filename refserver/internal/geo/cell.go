@@ -92,18 +92,23 @@ func (c cell) moved(east, north int) cell {
 
 func (c cell) bits() uint64 { return spread(c.column)<<1 | spread(c.row) }
 
-// spread moves bit i to bit 2i.
-func spread(n uint32) (bits uint64) {
-	for i := range 32 {
-		bits |= uint64(n>>i&1) << (2 * i)
+// alternating has runs of 1, 2, 4, 8, 16 and 32 ones, with as many zeros between them.
+var alternating = [...]uint64{0x5555555555555555, 0x3333333333333333, 0x0f0f0f0f0f0f0f0f, 0x00ff00ff00ff00ff, 0x0000ffff0000ffff, 0xffffffff}
+
+// spread moves bit i to bit 2i, by halving the runs.
+func spread(n uint32) uint64 {
+	bits := uint64(n)
+	for step := 4; step >= 0; step-- {
+		bits = (bits | bits<<(1<<step)) & alternating[step]
 	}
 	return bits
 }
 
 // gather moves bit 2i to bit i.
-func gather(bits uint64) (n uint32) {
-	for i := range 32 {
-		n |= uint32(bits>>(2*i)&1) << i
+func gather(bits uint64) uint32 {
+	bits &= alternating[0]
+	for step := range 5 {
+		bits = (bits | bits>>(1<<step)) & alternating[step+1]
 	}
-	return n
+	return uint32(bits)
 }

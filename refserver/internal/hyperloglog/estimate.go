@@ -39,9 +39,17 @@ func murmur64A(data []byte) uint64 {
 // Ertl's "New cardinality estimation algorithms for HyperLogLog sketches".
 func (r *Registers) Count() int64 {
 	const m = registerCount
+	// Neighbours often have the same rank, and would wait for each other on one counter.
+	var counts [4][registerMask + 1]uint16
+	for i := 0; i < m; i += 4 {
+		counts[0][r[i]&registerMask]++
+		counts[1][r[i+1]&registerMask]++
+		counts[2][r[i+2]&registerMask]++
+		counts[3][r[i+3]&registerMask]++
+	}
 	var histogram [registerMask + 1]float64
-	for _, rank := range r {
-		histogram[rank]++
+	for rank := range histogram {
+		histogram[rank] = float64(counts[0][rank] + counts[1][rank] + counts[2][rank] + counts[3][rank])
 	}
 	sum := m * tau(1-histogram[rankBits+1]/m)
 	for rank := rankBits; rank > 0; rank-- {

@@ -84,22 +84,53 @@ func (s *Sketch) Add(element []byte, maxSparse int64) (changed bool, err error) 
 
 // Absorb raises each register to at least its value in registers.
 func (s *Sketch) Absorb(registers *Registers, maxSparse int64) error {
-	for index, rank := range registers {
-		if rank == 0 {
+	for index := 0; index < registerCount && !s.Dense(); index++ {
+		if registers[index] == 0 {
 			continue
 		}
-		if _, err := s.raise(index, rank, maxSparse); err != nil {
+		if _, err := s.raise(index, registers[index], maxSparse); err != nil {
 			return err
 		}
 	}
+	for group := 0; group < groupCount && s.Dense(); group++ {
+		s.setGroup(group, greater(s.group(group), binary.LittleEndian.Uint64(registers[8*group:])))
+	}
 	return nil
+}
+
+// Dense registers are worked on in groups of eight: six bytes in a sketch, and a word unpacked.
+const groupCount = registerCount / 8
+
+func (s Sketch) group(number int) uint64 {
+	// The word begins two bytes early, since the last group has none behind it.
+	w := binary.LittleEndian.Uint64(s[headerSize-2+6*number:]) >> 16
+	w = w&0xffffff | w>>24<<32
+	w = w&0x00000fff00000fff | w&0x00fff00000fff000<<4
+	return w&0x003f003f003f003f | w&0x0fc00fc00fc00fc0<<2
+}
+
+func (s Sketch) setGroup(number int, w uint64) {
+	w = w&0x003f003f003f003f | w&0x3f003f003f003f00>>2
+	w = w&0x00000fff00000fff | w&0x0fff00000fff0000>>4
+	w = w&0xffffff | w>>32<<24
+	bytes := s[headerSize+6*number:]
+	binary.LittleEndian.PutUint32(bytes, uint32(w))
+	binary.LittleEndian.PutUint16(bytes[4:], uint16(w>>32))
+}
+
+// greater returns the greater of each byte of two groups. No register reaches the top bit, which takes the borrow.
+func greater(a, b uint64) uint64 {
+	const tops = 0x8080808080808080
+	fromA := ((a | tops) - b) & tops >> 7 * 0xff
+	return a&fromA | b&^fromA
 }
 
 // MergeInto raises each of registers to at least its value in the sketch.
 func (s Sketch) MergeInto(registers *Registers) error {
 	if s.Dense() {
-		for index := range registers {
-			registers[index] = max(registers[index], s.register(index))
+		for group := range groupCount {
+			word := registers[8*group:]
+			binary.LittleEndian.PutUint64(word, greater(s.group(group), binary.LittleEndian.Uint64(word)))
 		}
 		return nil
 	}
@@ -108,10 +139,10 @@ func (s Sketch) MergeInto(registers *Registers) error {
 		if index+r.length > registerCount {
 			return ErrCorrupt
 		}
-		for range r.length {
-			registers[index] = max(registers[index], r.rank)
-			index++
+		for i := index; r.rank > 0 && i < index+r.length; i++ {
+			registers[i] = max(registers[i], r.rank)
 		}
+		index += r.length
 	}
 	if index != registerCount {
 		return ErrCorrupt
@@ -131,11 +162,8 @@ func (s *Sketch) MakeDense() error {
 	converted := make(Sketch, denseSize)
 	copy(converted, (*s)[:headerSize])
 	converted[encodingAt] = dense
-	for index, rank := range registers {
-		converted.setRegister(index, rank)
-	}
 	*s = converted
-	return nil
+	return s.Absorb(&registers, 0)
 }
 
 func (s *Sketch) raise(index int, rank uint8, maxSparse int64) (changed bool, err error) {
