@@ -101,11 +101,17 @@ func (p Listpack) Seek(index int) int {
 func (p Listpack) Find(text string, stride int) (at int, found bool) {
 	wanted := Text(text)
 	for at = First; at < p.End(); {
-		e, next := p.Read(at)
-		if e.Matches(wanted) {
+		// Short text of another length is by far the commonest miss.
+		if first := int(p[at]); first&0xc0 == 0x80 && first != 0x80+len(text) {
+			at += first - 0x7e
+		} else if e, next := p.Read(at); e.Matches(wanted) {
 			return at, true
+		} else {
+			at = next
 		}
-		at = p.Skip(next, stride-1)
+		for range stride - 1 {
+			at = p.Next(at)
+		}
 	}
 	return at, false
 }

@@ -5,6 +5,9 @@ import (
 	"encoding/binary"
 	"errors"
 	"hash/maphash"
+	"sync"
+
+	"github.com/respgauge/respgauge/internal/lzf"
 )
 
 // PayloadFooterSize is that of the 16-bit version and the checksum, which in a payload follow a type and
@@ -46,9 +49,14 @@ func DumpFunctions(sources []string) []byte {
 	})
 }
 
+// compressors spares each payload the table of a new one, which is far larger than most payloads.
+var compressors = sync.Pool{New: func() any { return new(lzf.Compressor) }}
+
 func payload(write func(*Encoder)) []byte {
 	var out bytes.Buffer
-	e := Encoder{out: &out}
+	compressor, _ := compressors.Get().(*lzf.Compressor)
+	defer compressors.Put(compressor)
+	e := Encoder{out: &out, compressor: compressor}
 	write(&e)
 	e.buf = binary.LittleEndian.AppendUint16(e.buf, uint16(e.options.format().Version))
 	e.flush()

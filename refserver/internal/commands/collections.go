@@ -3,6 +3,7 @@ package commands
 import (
 	"iter"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/respgauge/respgauge/refserver/internal/engine"
@@ -203,4 +204,27 @@ func upTo[T any](count int64, items iter.Seq[T]) iter.Seq[T] {
 			}
 		}
 	}
+}
+
+// firstInOrder returns the first count items as compare sorts them. It reorders items.
+func firstInOrder[T any](items []T, count int, compare func(a, b T) int) []T {
+	if count == 0 {
+		return nil
+	}
+	// Only the best so far and their challengers are ever sorted.
+	kept := min(len(items), 2*count)
+	slices.SortFunc(items[:kept], compare)
+	for _, item := range items[kept:] {
+		if compare(item, items[count-1]) >= 0 {
+			continue
+		}
+		if kept == 2*count {
+			slices.SortFunc(items[:kept], compare)
+			kept = count
+		}
+		items[kept] = item
+		kept++
+	}
+	slices.SortFunc(items[:kept], compare)
+	return items[:count]
 }

@@ -125,6 +125,6 @@ func replyDistance(r *engine.Reply, distance float64) {
 func replyPoint(r *engine.Reply, point geo.Point) {
 	r.Array(2)
 	for _, degrees := range []float64{point.Longitude, point.Latitude} {
-		r.Digits(resp.Double, number.Widen(degrees).Append(nil))
+		r.Digits(resp.Double, number.AppendDecimals(make([]byte, 0, 24), degrees))
 	}
 }

@@ -44,6 +44,7 @@ type geoSearch struct {
 type geoMatch struct {
 	value.Scored
 	distance float64
+	position int
 }
 
 func georadius(c *engine.Call, zset *value.ZSet) (err error) {
@@ -238,13 +239,19 @@ func (s *geoSearch) find() []geoMatch {
 		order = cmp.Or(order, 1)
 	}
 	matches := slices.Collect(upTo(limit, s.scanCells))
-	if order != 0 {
-		slices.SortStableFunc(matches, func(a, b geoMatch) int { return order * cmp.Compare(a.distance, b.distance) })
-	}
+	count := len(matches)
 	if s.count > 0 {
-		return matches[:atMost(s.count, len(matches))]
+		count = atMost(s.count, count)
 	}
-	return matches
+	if order == 0 {
+		return matches[:count]
+	}
+	for i := range matches {
+		matches[i].position = i
+	}
+	return firstInOrder(matches, count, func(a, b geoMatch) int {
+		return cmp.Or(order*cmp.Compare(a.distance, b.distance), a.position-b.position)
+	})
 }
 
 // scanCells yields the members in the area, from the cells that cover it.
@@ -255,7 +262,7 @@ func (s *geoSearch) scanCells(yield func(geoMatch) bool) {
 	for _, cell := range s.area.Cover() {
 		for member := range s.zset.Range(rankOf(cell.Min), rankOf(cell.End), false) {
 			distance, inside := s.area.Contains(geo.FromScore(member.Score))
-			if inside && !yield(geoMatch{member, distance / s.unit}) {
+			if inside && !yield(geoMatch{Scored: member, distance: distance / s.unit}) {
 				return
 			}
 		}

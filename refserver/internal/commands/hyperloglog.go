@@ -62,9 +62,8 @@ func pfadd(c *engine.Call) error {
 	return nil
 }
 
-// mergeSketches returns the union of the HyperLogLogs at keys, and whether any is dense.
-func mergeSketches(db *keyspace.DB, keys [][]byte) (union *hyperloglog.Registers, dense bool, err error) {
-	union = new(hyperloglog.Registers)
+// mergeSketches merges the HyperLogLogs at keys into union, and reports whether any is dense.
+func mergeSketches(db *keyspace.DB, keys [][]byte, union *hyperloglog.Registers) (dense bool, err error) {
 	for _, key := range keys {
 		sketch, err := readSketch(db, key)
 		if err == nil && sketch != nil {
@@ -72,18 +71,18 @@ func mergeSketches(db *keyspace.DB, keys [][]byte) (union *hyperloglog.Registers
 			err = sketch.MergeInto(union)
 		}
 		if err != nil {
-			return nil, false, err
+			return false, err
 		}
 	}
-	return union, dense, nil
+	return dense, nil
 }
 
 func pfcount(c *engine.Call) error {
 	if len(c.Args) == 1 {
 		return countAndCache(c, c.Args[0])
 	}
-	union, _, err := mergeSketches(c.DB, c.Args)
-	if err != nil {
+	var union hyperloglog.Registers
+	if _, err := mergeSketches(c.DB, c.Args, &union); err != nil {
 		return err
 	}
 	c.Reply.Int(union.Count())
@@ -120,7 +119,8 @@ func countAndCache(c *engine.Call, key []byte) error {
 }
 
 func pfmerge(c *engine.Call) error {
-	union, dense, err := mergeSketches(c.DB, c.Args)
+	var union hyperloglog.Registers
+	dense, err := mergeSketches(c.DB, c.Args, &union)
 	if err != nil {
 		return err
 	}
@@ -129,7 +129,7 @@ func pfmerge(c *engine.Call) error {
 		err = sketch.MakeDense()
 	}
 	if err == nil {
-		err = sketch.Absorb(union, c.Limits().HLLSparseMaxBytes)
+		err = sketch.Absorb(&union, c.Limits().HLLSparseMaxBytes)
 	}
 	if err != nil {
 		return err

@@ -1,7 +1,8 @@
 package commands
 
 import (
-	"bytes"
+	"cmp"
+	"math"
 
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
@@ -125,18 +126,15 @@ func parseListSearch(options engine.Options) (search listSearch, err error) {
 }
 
 func (s listSearch) find(list *value.List, wanted []byte) (indexes []int) {
-	elements, skip := list.Walk(0, value.Tail), s.rank-1
+	from, skip := value.Head, s.rank-1
 	if s.rank < 0 {
-		elements, skip = list.Walk(list.Len()-1, value.Head), -s.rank-1
+		from, skip = value.Tail, -s.rank-1
 	}
-	var compared, matches int64
-	for index, element := range elements {
-		if bytes.Equal(element, wanted) {
-			if matches++; matches > skip {
-				indexes = append(indexes, index)
-			}
+	for index := range list.Matches(from, wanted, atMost(cmp.Or(s.maxLength, math.MaxInt64), list.Len())) {
+		if skip--; skip >= 0 {
+			continue
 		}
-		if compared++; compared == s.maxLength || s.count > 0 && int64(len(indexes)) == s.count {
+		if indexes = append(indexes, index); int64(len(indexes)) == s.count {
 			break
 		}
 	}

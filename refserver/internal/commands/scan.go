@@ -9,6 +9,7 @@ import (
 	"github.com/respgauge/respgauge/internal/glob"
 	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/keyspace"
 )
 
 var scanCommands = engine.Handlers{"keys": listKeys, "scan": scanKeys}
@@ -78,14 +79,17 @@ func scanKeys(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	var keys []string
-	cursor := c.DB.Scan(s.cursor, s.count, func(key string) {
+	keys, needsLookups := make([]string, 0, min(s.count, c.DB.Len())), s.typeName != nil
+	cursor := c.DB.Scan(s.cursor, s.count, func(key string, deadline int64) {
 		if s.matches(key) {
-			keys = append(keys, key)
+			keys, needsLookups = append(keys, key), needsLookups || c.DB.Expired(keyspace.Item{Deadline: deadline})
 		}
 	})
 	// A lookup may drop an expired key, which cannot be done during the scan.
 	keys = slices.DeleteFunc(keys, func(key string) bool {
+		if !needsLookups {
+			return false
+		}
 		holds := c.DB.Type([]byte(key))
 		return holds == "none" || s.typeName != nil && !strings.EqualFold(holds, *s.typeName)
 	})
@@ -96,12 +100,12 @@ func scanKeys(c *engine.Call) error {
 func listKeys(c *engine.Call) error {
 	filter := scan{pattern: string(c.Args[0])}
 	mark, n := c.Reply.Mark(), 0
-	for key, item := range c.DB.All() {
-		if !c.DB.Expired(item) && filter.matches(key) {
+	c.DB.Scan(0, math.MaxInt, func(key string, deadline int64) {
+		if filter.matches(key) && !c.DB.Expired(keyspace.Item{Deadline: deadline}) {
 			c.Reply.Text(key)
 			n++
 		}
-	}
+	})
 	c.Reply.Enclose(mark, resp.Array, n)
 	return nil
 }

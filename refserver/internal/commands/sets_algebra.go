@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/respgauge/respgauge/internal/packed"
 	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
@@ -43,9 +44,12 @@ func (operation setOperation) store(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	result := value.NewSet(c.Limits())
-	for member := range operation(sets) {
-		result.Add([]byte(member))
+	members, result := slices.Collect(operation(sets)), value.NewSet(c.Limits())
+	if int64(len(members)) > max(c.Limits().SetMaxIntsetEntries, c.Limits().SetMaxListpackEntries) {
+		result, members = value.SetOf(c.Limits(), members), nil
+	}
+	for _, member := range members {
+		result.Add(packed.Bytes(member))
 	}
 	c.DB.Put(c.Args[0], result, c.Command.Name)
 	c.Reply.Count(result.Len())
@@ -105,7 +109,7 @@ func setIntersection(sets []*value.Set) iter.Seq[string] {
 	slices.SortStableFunc(sets, func(a, b *value.Set) int { return a.Len() - b.Len() })
 	return func(yield func(string) bool) {
 		for member := range sets[0].All() {
-			lacks := func(set *value.Set) bool { return !set.Has([]byte(member)) }
+			lacks := func(set *value.Set) bool { return !set.Has(packed.Bytes(member)) }
 			if !slices.ContainsFunc(sets[1:], lacks) && !yield(member) {
 				return
 			}
@@ -114,10 +118,23 @@ func setIntersection(sets []*value.Set) iter.Seq[string] {
 }
 
 func setUnion(sets []*value.Set) iter.Seq[string] {
-	union := value.NewSet(value.DefaultLimits())
+	limits := value.DefaultLimits()
+	if len(sets) == 2 && int64(sets[0].Len()+sets[1].Len()) > 2*limits.SetMaxIntsetEntries {
+		// The order of so many is nothing to go by, so they need no set of their own.
+		return func(yield func(string) bool) {
+			for i, set := range sets {
+				for member := range set.All() {
+					if isNew := i == 0 || !sets[0].Has(packed.Bytes(member)); isNew && !yield(member) {
+						return
+					}
+				}
+			}
+		}
+	}
+	union := value.NewSet(limits)
 	for _, set := range sets {
 		for member := range set.All() {
-			union.Add([]byte(member))
+			union.Add(packed.Bytes(member))
 		}
 	}
 	return union.All()

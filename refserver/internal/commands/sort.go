@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/respgauge/respgauge/internal/packed"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
 	"github.com/respgauge/respgauge/refserver/internal/number"
@@ -25,6 +26,8 @@ type sorting struct {
 	gets        [][]byte
 	storing     bool
 	destination []byte
+	// key is the memory for the keys that patterns lead to.
+	key []byte
 }
 
 // sortItem is an element with what it is sorted by.
@@ -58,7 +61,7 @@ func sortKey(c *engine.Call) error {
 			break
 		}
 		for _, pattern := range s.gets {
-			if text, found := lookUpPattern(c.DB, pattern, element); found {
+			if text, found := s.lookUp(c.DB, pattern, element); found {
 				c.Reply.Text(text)
 			} else {
 				c.Reply.Null()
@@ -72,8 +75,8 @@ func (s *sorting) store(c *engine.Call, elements []string) {
 	list := value.NewList(c.Limits())
 	for _, element := range elements {
 		for _, pattern := range s.gets {
-			text, _ := lookUpPattern(c.DB, pattern, element)
-			list.Push(value.Tail, []byte(text))
+			text, _ := s.lookUp(c.DB, pattern, element)
+			list.Push(value.Tail, packed.Bytes(text))
 		}
 	}
 	c.DB.Put(s.destination, list, "sortstore")
@@ -131,11 +134,12 @@ func (s *sorting) arrange(c *engine.Call, source value.Value) ([]string, error) 
 		return nil, nil
 	case *value.List:
 		return s.arrangeSequence(c.DB, source.Len(), func(first, end int) (elements []string) {
+			elements = make([]string, 0, end-first)
 			for index, element := range source.Walk(first, value.Tail) {
 				if index == end {
 					break
 				}
-				elements = append(elements, string(element))
+				elements = append(elements, packed.View(element))
 			}
 			return elements
 		})
@@ -196,33 +200,34 @@ func (s *sorting) limit(length int) (first, end int) {
 }
 
 func (s *sorting) sort(db *keyspace.DB, elements []string) ([]string, error) {
-	items := make([]sortItem, len(elements))
+	items, order := make([]sortItem, len(elements)), make([]*sortItem, len(elements))
 	for i, element := range elements {
 		item := sortItem{element: element, text: element, hasText: true}
 		if s.by != nil {
-			item.text, item.hasText = lookUpPattern(db, s.by, element)
+			item.text, item.hasText = s.lookUp(db, s.by, element)
 		}
 		if !s.alphabetic {
 			var valid bool
-			if item.score, valid = number.ParseWeight([]byte(item.text)); !valid {
+			if item.score, valid = number.ParseWeight(packed.Bytes(item.text)); !valid {
 				return nil, engine.DataError("ERR One or more scores can't be converted into double")
 			}
 		}
 		item.position = i
-		items[i] = item
+		items[i], order[i] = item, &items[i]
 	}
-	slices.SortFunc(items, s.compare)
 	first, end := s.limit(len(items))
-	for i, item := range items[first:end] {
+	for i, item := range firstInOrder(order, end, s.compare)[first:] {
 		elements[i] = item.element
 	}
 	return elements[:end-first], nil
 }
 
-func (s *sorting) compare(a, b sortItem) (order int) {
+func (s *sorting) compare(a, b *sortItem) (order int) {
 	switch {
+	case !s.alphabetic && a.score != b.score:
+		order = cmp.Compare(a.score, b.score)
 	case !s.alphabetic:
-		order = cmp.Or(cmp.Compare(a.score, b.score), strings.Compare(a.element, b.element))
+		order = strings.Compare(a.element, b.element)
 	case a.hasText == b.hasText:
 		order = strings.Compare(a.text, b.text)
 	case a.hasText:
@@ -236,9 +241,9 @@ func (s *sorting) compare(a, b sortItem) (order int) {
 	return cmp.Or(order, a.position-b.position)
 }
 
-// lookUpPattern returns what a pattern gives for an element: the element itself
+// lookUp returns what a pattern gives for an element: the element itself
 // for "#", the string at "prefix*suffix", or the hash field at "prefix*suffix->field".
-func lookUpPattern(db *keyspace.DB, pattern []byte, element string) (text string, found bool) {
+func (s *sorting) lookUp(db *keyspace.DB, pattern []byte, element string) (text string, found bool) {
 	if string(pattern) == "#" {
 		return element, true
 	}
@@ -247,9 +252,14 @@ func lookUpPattern(db *keyspace.DB, pattern []byte, element string) (text string
 		return "", false
 	}
 	if keySuffix, field, _ := bytes.Cut(suffix, []byte("->")); len(field) > 0 {
-		hash, _ := keyspace.Get[*value.Hash](db, slices.Concat(prefix, []byte(element), keySuffix))
+		hash, _ := keyspace.Get[*value.Hash](db, s.keyOf(prefix, element, keySuffix))
 		return hash.Get(field)
 	}
-	stored, found, _ := db.String(slices.Concat(prefix, []byte(element), suffix))
-	return string(stored), found
+	stored, found, _ := db.String(s.keyOf(prefix, element, suffix))
+	return packed.View(stored), found
+}
+
+func (s *sorting) keyOf(prefix []byte, element string, suffix []byte) []byte {
+	s.key = append(append(append(s.key[:0], prefix...), element...), suffix...)
+	return s.key
 }

@@ -1,6 +1,8 @@
 package commands
 
 import (
+	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/respgauge/respgauge/refserver/internal/engine"
@@ -95,19 +97,7 @@ func (run commonRun) reply(r *engine.Reply, withLength bool) {
 // commonRuns returns a longest common subsequence, its last run first. Where
 // there are several, it gives up bytes from the end of b before those of a.
 func commonRuns(a, b []byte) []commonRun {
-	// best[i*width+j] is the length of the answer for a[:i] and b[:j].
-	width := len(b) + 1
-	best := make([]uint32, (len(a)+1)*width)
-	for i := range a {
-		above, row := best[i*width:], best[(i+1)*width:]
-		for j := range b {
-			if a[i] == b[j] {
-				row[j+1] = above[j] + 1
-			} else {
-				row[j+1] = max(above[j+1], row[j])
-			}
-		}
-	}
+	rows := lcsRows(a, b)
 	var runs []commonRun
 	for i, j := len(a), len(b); i > 0 && j > 0; {
 		switch {
@@ -117,11 +107,42 @@ func commonRuns(a, b []byte) []commonRun {
 				i, j = i-1, j-1
 			}
 			runs = append(runs, commonRun{i, j, end - i})
-		case best[(i-1)*width+j] > best[i*width+j-1]:
+		case rows[i*wordsFor(b)+(j-1)/64]>>((j-1)%64)&1 == 0:
 			i--
 		default:
 			j--
 		}
 	}
 	return runs
+}
+
+func wordsFor(text []byte) int { return (len(text) + 63) / 64 }
+
+// lcsRows returns a row of bits for each prefix of a. Bit j is zero where b[j] makes the answer for that prefix and
+// b[:j] longer. This is the bit-parallel form of the usual table, by Crochemore and others.
+func lcsRows(a, b []byte) []uint64 {
+	width := wordsFor(b)
+	rows := make([]uint64, (len(a)+1)*width)
+	for w := range width {
+		rows[w] = math.MaxUint64
+	}
+	// places has, for each byte of a so far, a bit for each place where b has it too.
+	var places [256][]uint64
+	for i, c := range a {
+		if places[c] == nil {
+			places[c] = make([]uint64, width)
+			for j := range b {
+				if b[j] == c {
+					places[c][j/64] |= 1 << (j % 64)
+				}
+			}
+		}
+		var sum, carry uint64
+		for w, matches := range places[c] {
+			above := rows[i*width+w]
+			sum, carry = bits.Add64(above, above&matches, carry)
+			rows[(i+1)*width+w] = sum | above&^matches
+		}
+	}
+	return rows
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/respgauge/respgauge/internal/packed"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
 	"github.com/respgauge/respgauge/refserver/internal/number"
@@ -193,17 +194,20 @@ func (r combination) smallestFirst() []term {
 }
 
 func (r combination) union() iter.Seq[value.Scored] {
-	var members []value.Scored
-	places := map[string]int{}
-	for _, t := range r.smallestFirst() {
+	terms := r.smallestFirst()
+	largest := terms[len(terms)-1].Len()
+	members, places := make([]value.Scored, 0, 2*largest), make(map[string]int, largest)
+	for i, t := range terms {
 		for member, score := range t.All() {
 			score = zeroIfNaN(score * t.weight)
 			if at, seen := places[member]; seen {
 				members[at].Score = r.aggregate(members[at].Score, score)
-			} else {
-				places[member] = len(members)
-				members = append(members, value.Scored{Member: member, Score: score})
+				continue
 			}
+			if i < len(terms)-1 { // Nothing looks for those of the last.
+				places[member] = len(members)
+			}
+			members = append(members, value.Scored{Member: member, Score: score})
 		}
 	}
 	return slices.Values(members)
@@ -214,7 +218,7 @@ func (r combination) intersection() iter.Seq[value.Scored] {
 	return func(yield func(value.Scored) bool) {
 	members:
 		for member, first := range terms[0].All() {
-			name, total := []byte(member), zeroIfNaN(first*terms[0].weight)
+			name, total := packed.Bytes(member), zeroIfNaN(first*terms[0].weight)
 			for _, t := range terms[1:] {
 				score, found := t.Score(name)
 				if !found {
@@ -254,7 +258,7 @@ func difference(operands []operand) iter.Seq[value.Scored] {
 	return func(yield func(value.Scored) bool) {
 		for member, score := range operands[0].All() {
 			has := func(other operand) bool {
-				_, found := other.Score([]byte(member))
+				_, found := other.Score(packed.Bytes(member))
 				return found
 			}
 			if !excluded[member] && !slices.ContainsFunc(larger, has) && !yield(value.Scored{Member: member, Score: score}) {

@@ -3,6 +3,7 @@ package commands
 import (
 	"bytes"
 	"iter"
+	"slices"
 
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
@@ -122,11 +123,13 @@ func zrangestore(c *engine.Call) error {
 		return err
 	}
 	result := value.NewZSet(c.Limits())
-	if q.by == byRank {
-		result.Expect(count)
-	}
-	for s := range members {
-		result.Set([]byte(s.Member), s.Score)
+	if q.by == byRank && int64(count) > c.Limits().ZSetMaxListpackEntries {
+		result = value.ZSetOf(c.Limits(), slices.AppendSeq(make([]value.Scored, 0, count), members))
+	} else {
+		// As in Redis, the first members pass through a listpack, which drops the sign of a zero.
+		for s := range members {
+			result.Set([]byte(s.Member), s.Score)
+		}
 	}
 	c.DB.Put(c.Args[0], result, "zrangestore")
 	c.Reply.Count(count)

@@ -42,8 +42,12 @@ type Area struct {
 	Box                   bool
 }
 
-// Contains reports whether p is in the area, and its distance from the center.
+// Contains reports whether p is in the area, and if so its distance from the center.
 func (a Area) Contains(p Point) (distance float64, inside bool) {
+	// Most points are ruled out by their latitude, with a margin for rounding.
+	if earthRadius*math.Abs(radians(p.Latitude-a.Center.Latitude)) > a.HalfHeight+1 {
+		return 0, false
+	}
 	distance = Distance(a.Center, p)
 	if !a.Box {
 		return distance, distance <= a.HalfWidth
@@ -67,7 +71,7 @@ func (a Area) Cover() []ScoreRange {
 	}
 
 	low, high := middle.corners()
-	var ranges []ScoreRange
+	ranges := make([]ScoreRange, 0, 9)
 	for _, step := range [][2]int{{0, 0}, {0, 1}, {0, -1}, {1, 0}, {-1, 0}, {1, 1}, {-1, 1}, {1, -1}, {-1, -1}} {
 		east, north := step[0], step[1]
 		outOfReach := east < 0 && low.Longitude < southWest.Longitude || east > 0 && high.Longitude > northEast.Longitude ||

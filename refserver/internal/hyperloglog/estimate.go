@@ -41,12 +41,21 @@ func (r *Registers) Count() int64 {
 	const m = registerCount
 	// Neighbours often have the same rank, and would wait for each other on one counter.
 	var counts [4][registerMask + 1]uint16
-	for i := 0; i < m; i += 4 {
-		counts[0][r[i]&registerMask]++
-		counts[1][r[i+1]&registerMask]++
-		counts[2][r[i+2]&registerMask]++
-		counts[3][r[i+3]&registerMask]++
+	emptyGroups := uint16(0)
+	for i := 0; i < m; i += 8 {
+		group := (*[8]uint8)(r[i:])
+		if *group == [8]uint8{} {
+			emptyGroups++
+			continue
+		}
+		for half := 0; half < 8; half += 4 {
+			counts[0][group[half]&registerMask]++
+			counts[1][group[half+1]&registerMask]++
+			counts[2][group[half+2]&registerMask]++
+			counts[3][group[half+3]&registerMask]++
+		}
 	}
+	counts[0][0] += 8 * emptyGroups
 	var histogram [registerMask + 1]float64
 	for rank := range histogram {
 		histogram[rank] = float64(counts[0][rank] + counts[1][rank] + counts[2][rank] + counts[3][rank])

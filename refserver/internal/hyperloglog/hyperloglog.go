@@ -85,6 +85,9 @@ func (s *Sketch) Add(element []byte, maxSparse int64) (changed bool, err error) 
 // Absorb raises each register to at least its value in registers.
 func (s *Sketch) Absorb(registers *Registers, maxSparse int64) error {
 	for index := 0; index < registerCount && !s.Dense(); index++ {
+		if index%8 == 0 && binary.LittleEndian.Uint64(registers[index:]) == 0 {
+			index += 7
+		}
 		if registers[index] == 0 {
 			continue
 		}

@@ -171,8 +171,11 @@ func (db *DB) Expired(item Item) bool {
 
 // Scan visits about count keys, expired or not, and returns the cursor to go on from.
 // A full pass, from 0 to 0, visits every key that was stored throughout.
-func (db *DB) Scan(cursor uint64, count int, visit func(key string)) uint64 {
-	return db.keys.Scan(cursor, count, func(r table.Record) { visit(r.Key()) })
+func (db *DB) Scan(cursor uint64, count int, visit func(key string, deadline int64)) uint64 {
+	return db.keys.Scan(cursor, count, func(r table.Record) {
+		key, data := r.Open()
+		visit(key, (&entry{data: data}).deadline())
+	})
 }
 
 // RandomKey returns any key.

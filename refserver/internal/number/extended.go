@@ -46,12 +46,6 @@ func ParseExtended(text []byte) (Extended, bool) {
 	return x, x.Finite() && !underflows
 }
 
-// Widen returns f, which must not be NaN, in the wider format.
-func Widen(f float64) (x Extended) {
-	x.f.SetPrec(extendedPrecision).SetFloat64(f)
-	return x
-}
-
 // Finite reports whether x is not an infinity.
 func (x Extended) Finite() bool {
 	return !x.f.IsInf() && x.f.MantExp(nil) <= extendedMaxExponent
@@ -68,8 +62,20 @@ func (x Extended) Add(y Extended) (sum Extended, finite bool) {
 
 // Append appends a finite x, rounded to 17 decimals, with no exponent and no trailing zeros.
 func (x Extended) Append(dst []byte) []byte {
-	text := bytes.TrimRight(x.f.Append(nil, 'f', extendedDecimals), "0")
-	text = bytes.TrimSuffix(text, []byte("."))
+	if f, accuracy := x.f.Float64(); accuracy == big.Exact {
+		return AppendDecimals(dst, f)
+	}
+	return appendTrimmed(dst, x.f.Append(nil, 'f', extendedDecimals))
+}
+
+// AppendDecimals is [Extended.Append] for a finite float64.
+func AppendDecimals(dst []byte, f float64) []byte {
+	var room [48]byte
+	return appendTrimmed(dst, strconv.AppendFloat(room[:0], f, 'f', extendedDecimals, 64))
+}
+
+func appendTrimmed(dst, decimals []byte) []byte {
+	text := bytes.TrimSuffix(bytes.TrimRight(decimals, "0"), []byte("."))
 	if string(text) == "-0" {
 		text = text[1:]
 	}

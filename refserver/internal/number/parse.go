@@ -33,6 +33,9 @@ func ParseLoose(text []byte) (float64, bool) {
 // ParseWeight reads what SORT sorts by. It takes the spellings of ParseLoose,
 // but no number that a float64 cannot hold at full precision.
 func ParseWeight(text []byte) (float64, bool) {
+	if n, isInt := resp.ParseInt(text); isInt {
+		return float64(n), true
+	}
 	const leastNormal = 0x1p-1022
 	f, valid := ParseFloat(loosen(text))
 	return f, valid && (f == 0 || math.Abs(f) >= leastNormal)

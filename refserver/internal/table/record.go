@@ -44,8 +44,12 @@ func (r Record) layout() (whole []byte, keyAt, dataAt int) {
 	if holder := r.Holder(); holder != nil {
 		r = holder.record
 	}
-	keyLength, keyAt := r.varint(0)
-	dataLength, keyAt := r.varint(keyAt)
+	lengths := (*[2]byte)(r.start)
+	keyLength, dataLength, keyAt := int(lengths[0]), int(lengths[1]), len(lengths)
+	if keyLength|dataLength >= 0x80 {
+		keyLength, keyAt = r.varint(0)
+		dataLength, keyAt = r.varint(keyAt)
+	}
 	dataAt = keyAt + keyLength - 1
 	return unsafe.Slice((*byte)(r.start), dataAt+dataLength), keyAt, dataAt
 }

@@ -191,6 +191,9 @@ func (t *Table) scan(cursor uint64, count int, mark uint32, visit func(Record)) 
 			continue
 		}
 		for at := p.seek(from); at < len(p.hashes); at++ {
+			if at%WarmBatch == 0 && count > WarmBatch && mark == 0 {
+				warm(p.records[at:min(at+WarmBatch, len(p.records))])
+			}
 			hash := p.hashes[at]
 			if hash == free || hash&mark != mark {
 				continue

@@ -2,6 +2,7 @@ package value
 
 import (
 	"iter"
+	"math/bits"
 	"slices"
 
 	"github.com/respgauge/respgauge/internal/packed"
@@ -137,7 +138,20 @@ func (l *List) Insert(index int, element []byte) {
 		l.large = true
 		number, at = l.makeRoom(number, at, e)
 	}
+	if l.large && (number == 0 || number == l.chunks.length-1) {
+		l.reserve(l.chunks.at(number), e.Size())
+	}
 	l.replace(number, at, 0, e)
+}
+
+// reserve lets a chunk at an end of a long list grow in few steps, since it is likely to fill up.
+func (l *List) reserve(c *chunk, size int) {
+	const mostReserved = 8 << 10
+	if needed := len(c.pack) + size; needed > cap(c.pack) && needed < mostReserved {
+		grown := append(make(packed.Listpack, 0, min(1<<bits.Len(uint(2*needed)), mostReserved)), c.pack...)
+		l.bytes += int64(cap(grown) - cap(c.pack))
+		c.pack, c.isShared = grown, false
+	}
 }
 
 func (l *List) hasRoom(number int, e packed.Element) bool {
@@ -169,13 +183,7 @@ func (l *List) makeRoom(number, at int, e packed.Element) (int, int) {
 		}
 	}
 	number += min(at, 1)
-	var room []byte
-	if isAtAnEnd := number == 0 || number == l.chunks.length; isAtAnEnd {
-		// A list that has filled one chunk is likely to fill the next.
-		const mostReserved = 8 << 10
-		room = make([]byte, 0, min(cap(full.pack), mostReserved))
-	}
-	l.insertChunk(number, packed.NewListpack(room))
+	l.insertChunk(number, packed.NewListpack(nil))
 	return number, 0
 }
 
@@ -277,43 +285,59 @@ func (l *List) shrank() {
 // end. The list may be nil.
 func (l *List) Walk(start int, towards End) iter.Seq2[int, []byte] {
 	return func(yield func(int, []byte) bool) {
-		if start < 0 || start >= l.Len() {
+		var speller packed.Speller
+		l.walk(start, towards, func(index int, e packed.Element) bool { return yield(index, packed.Bytes(speller.Text(e))) })
+	}
+}
+
+// Matches yields the indexes of the elements that equal element, among the count that are nearest to one end.
+func (l *List) Matches(from End, element []byte, count int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		wanted, start, left := packed.Text(packed.View(element)), 0, count
+		if from == Tail {
+			start = l.Len() - 1
+		}
+		l.walk(start, !from, func(index int, e packed.Element) bool {
+			left--
+			return (!e.Matches(wanted) || yield(index)) && left > 0
+		})
+	}
+}
+
+func (l *List) walk(start int, towards End, yield func(int, packed.Element) bool) {
+	if start < 0 || start >= l.Len() {
+		return
+	}
+	number, position := l.locate(start)
+	pack := l.chunks.at(number).pack
+	at := pack.Seek(position)
+	for index := start; ; {
+		e, next := pack.Read(at)
+		if !yield(index, e) {
 			return
 		}
-		var speller packed.Speller
-		number, position := l.locate(start)
-		pack := l.chunks.at(number).pack
-		at := pack.Seek(position)
-		for index := start; ; {
-			e, next := pack.Read(at)
-			if !yield(index, packed.Bytes(speller.Text(e))) {
-				return
-			}
-			switch {
-			case towards == Tail && next < pack.End():
-				index, at = index+1, next
-			case towards == Tail && index < l.length-1:
-				number++
-				index, pack, at = index+1, l.chunks.at(number).pack, packed.First
-			case towards == Head && at > packed.First:
-				index, at = index-1, pack.Previous(at)
-			case towards == Head && index > 0:
-				number--
-				pack = l.chunks.at(number).pack
-				index, at = index-1, pack.Previous(pack.End())
-			default:
-				return
-			}
+		switch {
+		case towards == Tail && next < pack.End():
+			index, at = index+1, next
+		case towards == Tail && index < l.length-1:
+			number++
+			index, pack, at = index+1, l.chunks.at(number).pack, packed.First
+		case towards == Head && at > packed.First:
+			index, at = index-1, pack.Previous(at)
+		case towards == Head && index > 0:
+			number--
+			pack = l.chunks.at(number).pack
+			index, at = index-1, pack.Previous(pack.End())
+		default:
+			return
 		}
 	}
 }
 
 // Index returns the index of the first element that equals element, or -1.
 func (l *List) Index(element []byte) int {
-	for index, candidate := range l.Walk(0, Tail) {
-		if string(candidate) == string(element) {
-			return index
-		}
+	for index := range l.Matches(Head, element, l.Len()) {
+		return index
 	}
 	return -1
 }
