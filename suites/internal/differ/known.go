@@ -97,11 +97,14 @@ var forms = []form{
 	{"SET with a time that has passed, which trips a WATCH only in some", redis88 | valkey, "set", hasWords(`(EXAT \d{1,9}|PXAT \d{1,12})`)},
 }
 
-var knowns = slices.Concat(knownValues, knownErrors, knownChecks)
+var knowns = slices.Concat(knownValues, knownErrors, knownChecks, knownOverruns())
 
 // knownValues are other replies to valid requests.
 var knownValues = []known{
 	{scope: scope{"scores have 17 digits before Redis 7.2", redis62 | redis70, "@sorted-set", nil}, align: numbers(printedWith17('g'))},
+	{scope: scope{"ZSCAN gives a large whole score an exponent in Redis 6.2", redis62, "zscan", nil}, align: numbers(printedWith17('g'))},
+	{scope: scope{"a search of a missing key checks and stores nothing before Redis 6.2.6", redis62, geoSearches, nil},
+		align: pair(noElements, anyOf("integer 0", failure("ERR ..."))), diverges: true},
 	{scope: scope{"coordinates have fewer digits in Redis 8", ^redis8, "geopos " + geoSearches, nil}, align: numbers(printedWith17('f'))},
 	{scope: scope{"a score of -0 keeps its sign", redis62, "@sorted-set", nil}, align: numbers(isSignedZero)},
 	{scope: scope{"a score of -0 keeps its sign", valkey, "@sorted-set", nil}, align: numbers(isSignedZero)},
@@ -114,6 +117,7 @@ var knownValues = []known{
 	{scope: scope{"Valkey does not know the lag of a group behind deleted entries", valkey, xinfo, nil},
 		align: inField("lag", pair(nothing, `integer \d+`))},
 	{scope: scope{"Redis 7.0 does not know the lag of a group on an emptied stream", redis70, xinfo, nil}, align: inField("lag", pair(nothing, "integer 0"))},
+	{scope: scope{"early patches of Redis 7.2 do not know the lag of a group on an emptied stream", redis72, xinfo, nil}, align: inField("lag", pair(nothing, "integer 0"))},
 	{scope: scope{"a pop with a count from a missing list is a null bulk in Redis 6.2", redis62, "lpop rpop", func(c call) bool { return len(c.words) == 3 }},
 		align: pair("null bulk", "null array")},
 	{scope: scope{"a pop of 0 elements ignores the key in Redis 6.2", redis62, "lpop rpop", hasWord("0")}, align: pair("null|null array", anyOf(noElements, wrongType))},
@@ -132,6 +136,8 @@ var knownErrors = []known{
 	{scope: scope{"the error for a unit has it in upper case from Redis 7.0 on", redis62, geoSearches + " geodist", nil}, align: respelled("m, km, ft, mi", "M, KM, FT, MI")},
 	{scope: scope{"an error misspells WITHCOORD in Redis 6.2", redis62, geoSearches, nil}, align: respelled("WITHCOORDS", "WITHCOORD")},
 	{scope: scope{"the error for RANK 0 is longer from Redis 7.0 on", redis62, "lpos", nil},
+		align: respelled("second, ...", "second ... or use negative to start from the end of the list")},
+	{scope: scope{"the error for RANK 0 is shorter in early patches of Redis 7.0", redis70, "lpos", nil},
 		align: respelled("second, ...", "second ... or use negative to start from the end of the list")},
 	{scope: scope{"the error for unbalanced streams names the command from Redis 7.2 on", redis62 | redis70, "xread xreadgroup", nil},
 		align: pair(failure("ERR Unbalanced XREAD list of streams: for each stream key an ID or '$' must be specified."),
@@ -185,6 +191,17 @@ var knownChecks = []known{
 		align: pair(failure("ERR The ID specified in XSETID is smaller than current max_deleted_entry_id"),
 			anyOf(`status "OK"`, failure("ERR The ID specified in XSETID is smaller than the target stream top item")))},
 	{scope: scope{"XSETID checks its ID before the key from Redis 7.0 on", ^redis62, "xsetid", nil}, align: pair(badID, anyOf(wrongType, failure("ERR no such key")))},
+}
+
+// knownOverruns has an entry for each minor version, since a late patch of each has added the check.
+func knownOverruns() (all []known) {
+	for _, minor := range []releases{redis62, redis70, redis72, redis74} {
+		all = append(all, known{
+			scope: scope{"early patches take a HyperLogLog whose runs are too long", minor, "pfcount pfmerge", nil},
+			align: pair(anyOf(anyInteger, `status "OK"`), failure("INVALIDOBJ Corrupted HLL object detected")),
+		})
+	}
+	return all
 }
 
 // hasBadRange reports whether BITCOUNT or BITPOS has a word too many or too few, or a bound that is no integer.
