@@ -86,6 +86,7 @@ var forms = []form{
 	{"HPERSIST of several fields", valkey90, "hpersist", func(c call) bool { return len(c.words) > 5 }},
 	{"an ENTRIESREAD that may be untrue", redis8, "xgroup|create xgroup|setid", hasWords(`ENTRIESREAD \d+`)},
 	{"an ENTRIESREAD that may be untrue", redis70, "xgroup|create xgroup|setid", hasWords(`ENTRIESREAD \d+`)},
+	{"an ENTRIESREAD that may be untrue", redis72, "xgroup|create xgroup|setid", hasWords(`ENTRIESREAD \d+`)},
 	{"an ENTRIESREAD that may be untrue", valkey, "xgroup|create xgroup|setid", hasWords(`ENTRIESREAD \d+`)},
 	{"a negative offset in a range's LIMIT", valkey, "@sorted-set", hasWords(`LIMIT -\d+`)},
 	// Redis 7.4.0 returns elements for it, and later patches none.

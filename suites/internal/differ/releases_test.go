@@ -98,6 +98,7 @@ func TestOnlyWhatBothHaveIsSent(t *testing.T) {
 		{"7.0 8.8", "HINCRBYFLOAT k f inf", false},
 		{"7.2 7.4", "ZRANGEBYLEX k - + LIMIT -1 1", false},
 		{"7.2 8.8", "ZRANGEBYLEX k - + LIMIT -1 1", true},
+		{"7.2 7.4", "XGROUP CREATE k g 0 ENTRIESREAD 255", false},
 		{"7.2 7.2", "EXPIRE k 1000 NOSUCH", true},
 		{"kvrocks 7.4", "HSCAN k 0 NOVALUES", false},
 	} {
