@@ -52,31 +52,34 @@ func (check Check) If(applies bool) Check {
 
 // Admit makes the checks on a command that Resolve returned, and tells which was the first to refuse it.
 func (c *Client) Admit(command *Command, request [][]byte, checks ...Check) (failed Check, err error) {
-	s := c.server
-	call := s.newCall(c, command, request)
+	return c.server.newCall(c, command, request).admit(checks)
+}
+
+func (c *Call) admit(checks []Check) (failed Check, err error) {
+	s, client, command, request := c.Server, c.Client, c.Command, c.Request
 	for _, check := range checks {
 		switch check {
 		case loggedIn:
-			err = c.checkLogin(command)
+			err = client.checkLogin(command)
 		case Permitted:
-			err = s.Users.Admit(call)
+			err = s.Users.Admit(c)
 		case Routed:
 			if s.Router != nil {
-				err = s.Router.Admit(call)
+				err = s.Router.Admit(c)
 			}
 		case hasRoom:
-			s.OutOfMemory = s.Config.MaxMemory > 0 && !s.makeRoom()
-			if s.OutOfMemory && c.flagsOf(command)&growsMemory != 0 {
-				err = ErrOutOfMemory
+			if s.OutOfMemory = false; s.Config.MaxMemory > 0 {
+				err = client.checkMemory(command)
+				s.newCall(client, command, request) // A module may have run a command in its place, as its key was evicted.
 			}
 		case Guarded:
 			for i := 0; i < len(s.Guards) && err == nil; i++ {
-				err = s.Guards[i].Admit(call)
+				err = s.Guards[i].Admit(c)
 			}
 		case timely:
-			err = c.checkTiming(command, request)
+			err = client.checkTiming(command, request)
 		default:
-			err = c.checkLocal(check, command)
+			err = client.checkLocal(check, command)
 		}
 		if err != nil {
 			return check, err
@@ -131,6 +134,15 @@ func checkEnabled(client *Client, command *Command) error {
 	return Errorf(`%s command not allowed. If the %s option is set to "local", you can run it from a local connection,`+
 		" otherwise you need to set this option in the configuration file, and then restart the server.",
 		strings.ToUpper(name), directive)
+}
+
+// checkMemory evicts keys if need be, and refuses a command that takes memory if that is not enough.
+func (c *Client) checkMemory(command *Command) error {
+	c.server.OutOfMemory = !c.server.makeRoom()
+	if c.server.OutOfMemory && c.flagsOf(command)&growsMemory != 0 {
+		return ErrOutOfMemory
+	}
+	return nil
 }
 
 // checkTiming refuses what does not suit the connection's mode, or what the server is in the middle of.

@@ -232,7 +232,7 @@ func (s *Server) retry(c *Client) {
 	if failed, err := c.Admit(w.command, w.request, Permitted, Routed); err != nil {
 		c.reject(w.command, failed, err)
 	} else {
-		s.run(c, w.command, w.request)
+		s.run(s.newCall(c, w.command, w.request))
 	}
 	s.finishUnit()
 	if w.retrying {

@@ -25,14 +25,16 @@ func (s *Server) dispatch(client *Client, request [][]byte) {
 		return
 	}
 	var failed Check
+	var call *Call
 	if err == nil {
-		failed, err = client.Admit(command, request, connectionChecks...)
+		call = s.newCall(client, command, request)
+		failed, err = call.admit(connectionChecks)
 	}
 	switch {
 	case err == nil && client.transaction != nil && command.flags&neverQueued == 0:
 		client.enqueue(command, request)
 	case err == nil:
-		s.run(client, command, request)
+		s.run(call)
 	case errors.Is(err, errPostponed):
 		client.postponed = CloneArgs(request)
 	default:
@@ -87,8 +89,8 @@ func (s *Server) newCall(client *Client, command *Command, request [][]byte) *Ca
 }
 
 // run calls a handler, and does the bookkeeping that every command needs.
-func (s *Server) run(client *Client, command *Command, request [][]byte) {
-	c := s.newCall(client, command, request)
+func (s *Server) run(c *Call) {
+	client, request := c.Client, c.Request
 	if s.depth == 0 {
 		s.Writes.pending.Author = client
 		s.Keys.SettleIfDue()

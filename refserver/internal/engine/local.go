@@ -1,7 +1,5 @@
 package engine
 
-import "cmp"
-
 // NewLocalClient returns a client with no connection, through which a script, a
 // module or a log runs commands. It is logged in, and never blocks.
 func (s *Server) NewLocalClient() *Client {
@@ -12,7 +10,10 @@ func (s *Server) NewLocalClient() *Client {
 
 // Principal returns the client's Caller, or else the client itself.
 func (c *Client) Principal() *Client {
-	return cmp.Or(c.Caller, c)
+	if c.Caller != nil {
+		return c.Caller
+	}
+	return c
 }
 
 // Run runs, for a local client, a command that Resolve returned. It makes no
@@ -37,7 +38,7 @@ func (c *Client) perform(command *Command, request [][]byte) {
 	if c.transaction != nil && command.flags&neverQueued == 0 {
 		c.enqueue(command, request)
 	} else {
-		s.run(c, command, request)
+		s.run(s.newCall(c, command, request))
 	}
 	s.settle()
 }

@@ -89,7 +89,7 @@ func (c *Client) Commit() error {
 			c.replyError(err)
 			continue
 		}
-		c.server.run(c, q.command, q.request)
+		c.server.run(c.server.newCall(c, q.command, q.request))
 		if c.unreplayable != nil {
 			return c.unreplayable
 		}
