@@ -14,7 +14,7 @@ import (
 )
 
 func checkRDB(ctx context.Context, source input.Source, opts Options) (reports.Check, error) {
-	survey, err := rdbcheck.Examine(ctx, source.File, rdbcheck.Options{Stats: opts.Stats})
+	survey, err := rdbcheck.Examine(ctx, source.File, rdbcheck.Options{Stats: opts.Stats, Salvage: opts.surveys != nil && opts.surveys.isSalvage})
 	if err != nil {
 		return reports.Check{}, err
 	}
@@ -40,16 +40,17 @@ func checkRDB(ctx context.Context, source input.Source, opts Options) (reports.C
 
 // surveys hands what the check of a repair found in each RDB on to the repair itself.
 type surveys struct {
-	byFile map[*input.File]*rdbcheck.Survey
+	byFile    map[*input.File]*rdbcheck.Survey
+	isSalvage bool
 }
 
-func newSurveys() *surveys {
-	return &surveys{byFile: map[*input.File]*rdbcheck.Survey{}}
+func newSurveys(keep Keep) *surveys {
+	return &surveys{byFile: map[*input.File]*rdbcheck.Survey{}, isSalvage: keep == KeepSalvage}
 }
 
-// examine returns the survey of the check, unless there is none or a salvage would come to another.
+// examine returns the survey of the check, unless there is none or the choice of what to keep has changed since.
 func (s *surveys) examine(ctx context.Context, source input.Source, isSalvage bool) (*rdbcheck.Survey, error) {
-	if s != nil && s.byFile[source.File] != nil && !isSalvage {
+	if s != nil && s.byFile[source.File] != nil && s.isSalvage == isSalvage {
 		return s.byFile[source.File], nil
 	}
 	return rdbcheck.Examine(ctx, source.File, rdbcheck.Options{Salvage: isSalvage})

@@ -99,6 +99,25 @@ func TestALargeKeyWithAZeroedPageComesBackInPart(t *testing.T) {
 	}
 }
 
+// Compressed numbers are full of zeros and small bytes, so the rest of a torn node often parses as records.
+func TestAStreamOfReadingsComesBackFromBehindAnyPage(t *testing.T) {
+	const n = 30_000
+	random := rand.New(rand.NewPCG(1, 1))
+	stream := rdb.Stream{EntriesAdded: n}
+	for i := range n {
+		stream.LastID = rdb.StreamID{Ms: 1.7e12 + 7*uint64(i)}
+		fields := []string{"sensor", fmt.Sprint(i % 100), "degrees", fmt.Sprint(float64(random.IntN(1000)) / 10), "status", "ok"}
+		stream.Entries = append(stream.Entries, rdb.StreamEntry{ID: stream.LastID, Fields: fields})
+	}
+	original := encodeRDB(rdb.EncoderOptions{}, []rdb.Entry{{Key: []byte("large"), Value: &stream}})
+	for offset := fixtures.PageSize; offset < len(original)-2*fixtures.PageSize; offset += 2 * fixtures.PageSize {
+		kept := salvageRDB(t, fixtures.Zero(original, offset, fixtures.PageSize)).account.PartialKeys
+		if len(kept) != 1 || kept[0].Elements < n*98/100 {
+			t.Errorf("the page at %d: got %+v", offset, kept)
+		}
+	}
+}
+
 func TestAKeyWithAShortNameComesBackInPartWhenItIsTheOnlyOne(t *testing.T) {
 	d := dataShape{Rand: rand.New(rand.NewPCG(1, 1))}
 	original := encodeRDB(rdb.EncoderOptions{}, []rdb.Entry{{Key: []byte("h"), Value: d.hash(5000, d.name)}})

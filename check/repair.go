@@ -63,7 +63,7 @@ func repairTo(ctx context.Context, sources []input.Source, out string, opts Repa
 		return nil, err
 	}
 	defer dir.Discard()
-	opts.surveys = newSurveys()
+	opts.surveys = newSurveys(opts.Keep)
 	checks, err := checkAll(ctx, sources, Options{surveys: opts.surveys})
 	if err != nil {
 		return nil, err

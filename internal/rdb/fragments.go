@@ -40,6 +40,8 @@ const (
 	FlatSet      = typeSet
 	FlatHash     = typeHash
 	ExpiringHash = typeHashTTL
+	NodeList     = typeListListpacks
+	NodeStream   = typeStream
 )
 
 // MimicsKeys reports whether an element of the type can have exactly the bytes of a string key.

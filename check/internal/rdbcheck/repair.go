@@ -139,6 +139,9 @@ func (s *Survey) account() reports.Repair {
 	var skipped int64
 	for _, d := range s.damages {
 		if skipped += d.size(); s.keepsPartOf(d) {
+			for _, part := range d.partial.parts {
+				skipped -= part.size()
+			}
 			did("Kept a part of the %s %s: %s.", d.partial.valueType.Name(), describe.Name(d.name), display.Count(d.partial.elements, "element"))
 			repair.PartialKeys = append(repair.PartialKeys, reports.PartialKey{DB: d.db, Key: describe.Name(d.name), Elements: d.partial.elements})
 		} else if d.name != nil && !slices.ContainsFunc(s.older, func(name []byte) bool { return bytes.Equal(name, d.name) }) {

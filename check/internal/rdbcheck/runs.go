@@ -250,13 +250,14 @@ func (s *salvager) search(d *damage) int64 {
 			if at == marker && data[at-start] == rdb.EndMarker && s.seal != sealLost {
 				return at
 			}
-			if t := d.broken.valueType; t.MayStartNode(data[at-start]) {
-				if end := s.skipNodes(at, t); end > at {
-					d.elements, at = d.elements+end-at, end
-					break
-				}
+			if end := s.skipNodes(at, data[at-start], d.broken.valueType); end > at {
+				d.elements, at = d.elements+end-at, end
+				break
 			}
-			if s.header.MayStart(data[at-start:], maxName) && s.startsRun(at) {
+			if !s.header.MayStart(data[at-start:], maxName) {
+				continue
+			}
+			if end, isProof := s.rowFrom(at); isProof && !s.areCrossedByNodes(span{at, end}, d.broken.valueType) {
 				return at
 			}
 		}
@@ -269,6 +270,12 @@ func (s *salvager) search(d *damage) int64 {
 
 // startsRun reports whether the records from an offset on weigh a proof, or end the file. Fewer become strays.
 func (s *salvager) startsRun(at int64) bool {
+	_, isProof := s.rowFrom(at)
+	return isProof
+}
+
+// rowFrom is startsRun, and also returns where those records end.
+func (s *salvager) rowFrom(at int64) (end int64, isProof bool) {
 	s.probe.Restrict(at, min(s.size, at+max(searchSize, s.credit)))
 	var row []span
 	weight := 0
@@ -282,8 +289,8 @@ func (s *salvager) startsRun(at int64) bool {
 			}
 			break
 		}
-		if record.Kind == rdb.KindEnd {
-			return true
+		if end = read.end; record.Kind == rdb.KindEnd {
+			return end, true
 		}
 		limit := min(s.size, at+max(searchSize, s.credit))
 		if s.noteInside(record) == swallowedRecords {
@@ -295,7 +302,18 @@ func (s *salvager) startsRun(at int64) bool {
 	if weight < proof && weight > 1 {
 		s.strays = append(s.strays, row...)
 	}
-	return weight >= proof
+	return end, weight >= proof
+}
+
+// areCrossedByNodes reports whether a node of a list or stream begins inside some records, and nodes lead from
+// there past their end. Those records are then the bytes of a torn node that happen to parse.
+func (s *salvager) areCrossedByNodes(records span, broken rdb.Type) bool {
+	for i, first := range bytes.Clone(s.bytes(span{records.start, min(records.end, records.start+leap)})) {
+		if s.skipNodes(records.start+int64(i), first, broken) > records.end {
+			return true
+		}
+	}
+	return false
 }
 
 // skipElements returns how far a search can skip from an offset, because the bytes there are the elements of
@@ -337,13 +355,20 @@ func (s *salvager) skipElements(at int64, broken rdb.Type) int64 {
 	return at
 }
 
-// skipNodes is skipElements for a list or stream: it passes over the nodes that begin right at the offset.
-func (s *salvager) skipNodes(at int64, t rdb.Type) int64 {
-	for node := range s.elementsFrom(span{at, s.size}, t) {
-		if !node.IsPacked {
-			break
+// skipNodes is skipElements for a list or stream: it passes over the nodes that begin right at the offset, where
+// the byte first is. Damage can take a key's head, so they need not be of the broken type.
+func (s *salvager) skipNodes(at int64, first byte, broken rdb.Type) int64 {
+	for _, t := range [...]rdb.Type{broken, rdb.NodeStream, rdb.NodeList} {
+		if !t.MayStartNode(first) {
+			continue
 		}
-		at = node.end
+		for node := range s.elementsFrom(span{at, s.size}, t) {
+			if !node.IsPacked {
+				break
+			}
+			at = node.end
+		}
+		break
 	}
 	return at
 }
