@@ -16,7 +16,9 @@ var _ = Describe("PSYNC", func() {
 	It("names the place of the snapshot that it sends a new replica", func(c *Client) {
 		c = launch(c)
 		reply := c.Another().Line("PSYNC ? -1")
-		Expect(reply).To(BeStatus("FULLRESYNC " + streamID(c) + " " + Itoa(offset(c))))
+		// A primary sends its first PING to a replica whatever the period, and may have done so meanwhile.
+		now, ping := offset(c), int64(len("*1\r\n$4\r\nPING\r\n"))
+		Expect(reply).To(BeStatusMatching("^FULLRESYNC " + streamID(c) + " (" + Itoa(now) + "|" + Itoa(now-ping) + ")$"))
 		expectSyncs(c, 1, 0)
 	})
 
