@@ -92,13 +92,15 @@ func (r regression) meddle(request []string) proxy.Change {
 func TestABaselineHoldsAndCatchesRegressions(t *testing.T) {
 	reruns, planted := 10, regressions
 	var selection suites.Selection
+	var timeout time.Duration
 	if !*wholeBaseline {
-		reruns, planted = 2, regressions[:4]
+		// Most of its time goes to waiting for replies that never come.
+		reruns, planted, timeout = 2, regressions[:4], 2*time.Second
 		selection.Commands = append(lo.Map(planted, func(r regression, _ int) string { return r.command }), "BLPOP", "BLMOVE")
 	}
 	for _, peer := range []string{"miniredis", "kvrocks"} {
 		t.Run(peer, func(t *testing.T) {
-			config := suites.Config{Target: realservers.Arg(t, peer)}
+			config := suites.Config{Target: realservers.Arg(t, peer), Timeout: timeout}
 			config.Options = suites.Options{Select: selection, KnownFailures: filepath.Join(t.TempDir(), "known.txt"), Update: true}
 			for range 1 + reruns {
 				expectToHold(t, config)
