@@ -128,6 +128,13 @@ func TestAHangInAPipelineIsBlamedOnTheCommandUnderTest(t *testing.T) {
 	}
 }
 
+func TestTheFirstSpecOnAServerLeavesNoPassword(t *testing.T) {
+	options := only("connection/auth/is-needed-before-any-other-command", failing)
+	if result := mustRun(t, suites.Config{Target: realservers.Arg(t, "kvrocks"), Options: options}); result.Counts()[reports.Pass] != 2 {
+		t.Errorf("got %+v", result.Specs)
+	}
+}
+
 func TestOverlapOnARunningServerChangesNoVerdict(t *testing.T) {
 	selection := suites.Selection{Areas: []string{"connection", "key", "pubsub", "server"}, Skip: []string{"resp3", "slow", "arity"}}
 	for _, disposable := range []bool{false, true} {

@@ -23,6 +23,8 @@ func (c *Client) Configure(parameter, value string) {
 	if len(current.Items) != 2 {
 		c.Skip("needs the parameter " + parameter)
 	}
+	// The keeper speaks first. Kvrocks asks a connection that has been silent for a password that was set meanwhile.
+	c.server.settle()
 	if c.Do("CONFIG", "SET", parameter, value).IsError() {
 		c.Skip("needs CONFIG SET " + parameter)
 	}
