@@ -45,10 +45,20 @@ type span struct{ from, to int }
 
 // Fill reads from r once. It ends the life of the arguments that Next returned.
 func (q *Requests) Fill(r io.Reader) (int, error) {
-	q.makeRoom(readSize)
-	n, err := r.Read(q.buf[len(q.buf):cap(q.buf)])
-	q.buf = q.buf[:len(q.buf)+n]
+	n, err := r.Read(q.Room())
+	q.Filled(n)
 	return n, err
+}
+
+// Room is the first half of Fill, for a caller that reads by itself. It returns where to put the input.
+func (q *Requests) Room() []byte {
+	q.makeRoom(readSize)
+	return q.buf[len(q.buf):cap(q.buf)]
+}
+
+// Filled says how many bytes were put there.
+func (q *Requests) Filled(n int) {
+	q.buf = q.buf[:len(q.buf)+n]
 }
 
 // Feed adds input. It ends the life of the arguments that Next returned.

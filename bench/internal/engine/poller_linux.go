@@ -12,6 +12,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/respgauge/respgauge/internal/ring"
 )
 
 // epoll is the poller for Linux. A round trip costs a share of
@@ -24,8 +26,8 @@ type epoll struct {
 	sockets []*epollSocket // by descriptor
 	events  [256]unix.EpollEvent
 
-	ring      *ring
-	batch     [batchSize]transfer
+	ring      *ring.Ring
+	batch     [ring.Size]ring.Transfer
 	senders   []*epollSocket // those with output for the next send
 	gathering bool           // a write may wait for that send
 
@@ -34,7 +36,7 @@ type epoll struct {
 
 	// The buffers come last, where the garbage collector need not look.
 	// The odd size keeps the buffers from competing for the same lines of cache.
-	buffers [batchSize][readSize + 320]byte
+	buffers [ring.Size][readSize + 320]byte
 	opened  [readSize]byte // what TLS has decrypted
 }
 
@@ -45,7 +47,7 @@ func newPoller(w *worker, portable bool) (poller, error) {
 	if portable {
 		return newPortable(w)
 	}
-	p := &epoll{worker: w, ring: newRing()}
+	p := &epoll{worker: w, ring: ring.New()}
 	var errs [3]error
 	p.fd, errs[0] = unix.EpollCreate1(unix.EPOLL_CLOEXEC)
 	p.wakeFD, errs[1] = unix.Eventfd(0, unix.EFD_NONBLOCK|unix.EFD_CLOEXEC)
@@ -119,7 +121,7 @@ func (p *epoll) wait(until int64) (time.Duration, error) {
 		}
 		return idle, err
 	}
-	for events := range slices.Chunk(p.events[:n], batchSize) {
+	for events := range slices.Chunk(p.events[:n], ring.Size) {
 		if err := errors.Join(p.receive(events), p.send()); err != nil {
 			return idle, err
 		}
@@ -139,16 +141,16 @@ func (p *epoll) receive(events []unix.EpollEvent) error {
 			p.senders = append(p.senders, p.sockets[fd])
 		}
 		if e.Events&^unix.EPOLLOUT != 0 {
-			batch = append(batch, transfer{fd: fd, data: p.buffers[len(batch)][:]})
+			batch = append(batch, ring.Transfer{FD: fd, Data: p.buffers[len(batch)][:]})
 		}
 	}
-	if err := p.ring.run(receiving, batch); err != nil {
+	if err := p.ring.Run(ring.Receiving, batch); err != nil {
 		return err
 	}
 	// On a schedule each request leaves at once, so that its lag is exact.
 	p.gathering = p.worker.schedule == nil
 	for _, t := range batch {
-		if s := p.sockets[t.fd]; s != nil {
+		if s := p.sockets[t.FD]; s != nil {
 			s.received(t)
 		}
 	}
@@ -159,21 +161,21 @@ func (p *epoll) receive(events []unix.EpollEvent) error {
 func (p *epoll) send() error {
 	open := slices.DeleteFunc(p.senders, func(s *epollSocket) bool { return p.sockets[s.fd] != s })
 	p.senders = p.senders[:0]
-	for senders := range slices.Chunk(open, batchSize) {
+	for senders := range slices.Chunk(open, ring.Size) {
 		batch := p.batch[:len(senders)]
 		for i, s := range senders {
-			batch[i] = transfer{fd: s.fd, data: s.unsent}
+			batch[i] = ring.Transfer{FD: s.fd, Data: s.unsent}
 		}
-		if err := p.ring.run(sending, batch); err != nil {
+		if err := p.ring.Run(ring.Sending, batch); err != nil {
 			return err
 		}
 		for i, s := range senders {
-			if n := batch[i].n; n < len(s.unsent) {
+			if n := batch[i].N; n < len(s.unsent) {
 				s.unsent = s.unsent[n:]
 			} else {
 				s.unsent = s.unsent[:0]
 			}
-			if err := s.sent(batch[i].errno); err != nil {
+			if err := s.sent(batch[i].Errno); err != nil {
 				p.worker.broken(s.link, err)
 			}
 		}
@@ -212,7 +214,7 @@ func (p *epoll) wake() {
 }
 
 func (p *epoll) close() {
-	p.ring.close()
+	p.ring.Close()
 	for _, fd := range []int{p.fd, p.wakeFD, p.timer.fd} {
 		_ = unix.Close(fd)
 	}
@@ -227,17 +229,17 @@ type epollSocket struct {
 	full   bool // the kernel had no room for unsent
 }
 
-func (s *epollSocket) received(t transfer) {
+func (s *epollSocket) received(t ring.Transfer) {
 	switch w := s.poller.worker; {
-	case t.errno == unix.EAGAIN:
-	case t.errno != 0:
-		w.broken(s.link, t.errno)
-	case t.n == 0:
+	case t.Errno == unix.EAGAIN:
+	case t.Errno != 0:
+		w.broken(s.link, t.Errno)
+	case t.N == 0:
 		w.broken(s.link, io.EOF)
 	case s.secure != nil:
-		s.secure.received(t.data[:t.n], w.now())
+		s.secure.received(t.Data[:t.N], w.now())
 	default:
-		w.received(s.link, t.data[:t.n], w.now())
+		w.received(s.link, t.Data[:t.N], w.now())
 	}
 }
 
@@ -249,10 +251,10 @@ func (s *epollSocket) write(data []byte) error {
 	case p.gathering && len(data) <= mostGathered:
 		p.senders = append(p.senders, s)
 	default:
-		t := transfer{fd: s.fd, data: data}
-		t.run(sending)
-		s.unsent = append(s.unsent, data[t.n:]...)
-		return s.sent(t.errno)
+		t := ring.Transfer{FD: s.fd, Data: data}
+		t.Run(ring.Sending)
+		s.unsent = append(s.unsent, data[t.N:]...)
+		return s.sent(t.Errno)
 	}
 	s.unsent = append(s.unsent, data...)
 	return nil

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/respgauge/respgauge/internal/endpoint"
+	"github.com/respgauge/respgauge/internal/ring"
 )
 
 // secureSocket is TLS over an epollSocket. Records are sealed and opened on the
@@ -97,8 +98,8 @@ func (s *secureSocket) close() {
 	plain := s.records.socket
 	// The farewell must not take requests with it that were given up.
 	if len(plain.unsent) == 0 && s.conn.CloseWrite() == nil && len(plain.unsent) > 0 {
-		farewell := transfer{fd: plain.fd, data: plain.unsent}
-		farewell.run(sending)
+		farewell := ring.Transfer{FD: plain.fd, Data: plain.unsent}
+		farewell.Run(ring.Sending)
 	}
 	plain.close()
 }

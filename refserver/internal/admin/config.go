@@ -1,6 +1,7 @@
 package admin
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -33,10 +34,11 @@ func configGet(c *engine.Call) error {
 			pairs = append(pairs, name, value)
 		}
 	}
-	names := cfg.Names()
 	for _, pattern := range c.Args {
-		add(string(pattern))
-		for _, name := range names {
+		if add(string(pattern)); !bytes.ContainsAny(pattern, `*?[\`) {
+			continue
+		}
+		for _, name := range cfg.Names() {
 			if glob.MatchFold(pattern, name) {
 				add(name)
 			}

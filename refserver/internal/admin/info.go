@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -56,10 +57,12 @@ func info(c *engine.Call) error {
 	return nil
 }
 
+var executablePath = sync.OnceValues(os.Executable)
+
 func serverInfo(s *engine.Server, i *engine.Info) {
 	const day = 24 * time.Hour
 	uptime := max(s.Time.Data().Sub(s.Time.Started), 0)
-	executable, _ := os.Executable()
+	executable, _ := executablePath()
 	port := s.Config.Port
 	if port == 0 {
 		port = s.Config.TLSPort

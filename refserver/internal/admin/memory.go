@@ -7,6 +7,7 @@ import (
 	"runtime/metrics"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
@@ -67,12 +68,12 @@ func residentMemory() int64 {
 	return resident * int64(os.Getpagesize())
 }
 
-func systemMemory() int64 {
+var systemMemory = sync.OnceValue(func() int64 {
 	var kibibytes int64
 	text, _ := os.ReadFile("/proc/meminfo")
 	_, _ = fmt.Sscanf(string(text), "MemTotal: %d", &kibibytes)
 	return kibibytes << 10
-}
+})
 
 // humanBytes spells a size as INFO does.
 func humanBytes(n int64) string {

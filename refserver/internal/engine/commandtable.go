@@ -15,6 +15,13 @@ import (
 type CommandTable struct {
 	byName map[string]*Command
 	recent recentCommand
+	// all is nil until All has sorted it, which INFO would otherwise do each time.
+	all []*Command
+}
+
+func (t *CommandTable) changed() {
+	t.recent.forget()
+	t.all = nil
 }
 
 func (t *CommandTable) build(specs []*catalog.Command, handlers Handlers, renames [][]string) error {
@@ -46,14 +53,14 @@ func (t *CommandTable) Add(spec *catalog.Command, byName Handlers) {
 	}
 	if c.handler != nil || c.subcommands != nil {
 		t.byName[spec.Name] = c
-		t.recent.forget()
+		t.changed()
 	}
 }
 
 // Remove takes a top-level command away.
 func (t *CommandTable) Remove(name string) {
 	delete(t.byName, name)
-	t.recent.forget()
+	t.changed()
 }
 
 func (t *CommandTable) rename(args []string) error {
@@ -82,11 +89,12 @@ func (t *CommandTable) TopLevel() []*Command {
 
 // All returns every command, each followed by its subcommands.
 func (t *CommandTable) All() []*Command {
-	var all []*Command
-	for _, c := range t.TopLevel() {
-		all = append(append(all, c), c.Children()...)
+	if t.all == nil {
+		for _, c := range t.TopLevel() {
+			t.all = append(append(t.all, c), c.Children()...)
+		}
 	}
-	return all
+	return slices.Clone(t.all)
 }
 
 func sortedCommands(byName map[string]*Command) []*Command {

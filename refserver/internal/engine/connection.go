@@ -106,9 +106,7 @@ func (s executor) Deliver(deliveries []transport.Delivery) []transport.Delivery 
 	if err := s.Persistence.Commit(); err != nil {
 		refusal = resp.AppendLine(nil, resp.Error, string(asReply(err)))
 	}
-	for _, d := range deliveries {
-		d.Send(refusal)
-	}
+	s.Network.SendAll(deliveries, refusal)
 	clear(deliveries)
 	return deliveries[:0]
 }

@@ -8,36 +8,35 @@ import (
 
 // Info returns the text of the sections whose lower-case titles are wanted.
 func (s *Server) Info(wanted func(section string) bool) string {
-	var info Info
+	const usualSize = 6 << 10
+	info := Info{text: make([]byte, 0, usualSize)}
 	for _, info.Section = range s.Sections {
 		if !wanted(strings.ToLower(info.Section)) {
 			continue
 		}
-		if info.text.Len() > 0 {
-			info.text.WriteString("\r\n")
+		if len(info.text) > 0 {
+			info.text = append(info.text, "\r\n"...)
 		}
-		info.text.WriteString("# " + info.Section + "\r\n")
+		info.text = append(info.text, "# "+info.Section+"\r\n"...)
 		for _, reporter := range s.Reporters {
 			reporter.Report(&info)
 		}
 	}
-	return info.text.String()
+	return string(info.text)
 }
 
 // Info collects the fields of INFO.
 type Info struct {
 	// Section is the title of the one that is being written, such as "Persistence".
 	Section string
-	text    strings.Builder
+	text    []byte
 }
 
 var lineEnds = strings.NewReplacer("\r", " ", "\n", " ")
 
 // Text sets a field.
 func (i *Info) Text(name, value string) {
-	for _, piece := range []string{name, ":", lineEnds.Replace(value), "\r\n"} {
-		i.text.WriteString(piece)
-	}
+	i.text = append(append(append(append(i.text, name...), ':'), lineEnds.Replace(value)...), "\r\n"...)
 }
 
 // Textf sets a field from a format.
@@ -47,7 +46,7 @@ func (i *Info) Textf(name, format string, args ...any) {
 
 // Int sets a field to a number.
 func (i *Info) Int(name string, n int64) {
-	i.Text(name, strconv.FormatInt(n, 10))
+	i.text = append(strconv.AppendInt(append(append(i.text, name...), ':'), n, 10), "\r\n"...)
 }
 
 // Count is Int for an int.

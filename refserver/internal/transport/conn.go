@@ -106,7 +106,10 @@ func (c *Conn) receive() {
 	if c.more {
 		return
 	}
-	n, err := c.Requests.Fill(c.conn)
+	c.noteRead(c.Requests.Fill(c.conn))
+}
+
+func (c *Conn) noteRead(n int, err error) {
 	c.received += n
 	if errors.Is(err, os.ErrDeadlineExceeded) {
 		err = c.conn.SetReadDeadline(time.Time{}) // It was woken.

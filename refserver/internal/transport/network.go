@@ -66,9 +66,10 @@ type Network struct {
 	tcp  []net.Listener // the plain ones first
 	unix net.Listener
 	// adopt hands a plain connection to the poller, if there is one.
-	adopt      func(net.Conn) net.Conn
-	stopPoller func()
-	hangUps    *hangUps
+	adopt        func(net.Conn) net.Conn
+	stopPoller   func()
+	sendTogether func([]Delivery) // nil without a poller
+	hangUps      *hangUps
 
 	// The accepting goroutines read these without the lock.
 	tlsConfig                       atomic.Pointer[tls.Config]

@@ -88,6 +88,26 @@ func (o *outbox) release(upTo int64) {
 	o.idle.Broadcast()
 }
 
+// claim releases up to a position, and returns what to write next, unless there is nothing or another is writing.
+// The caller then writes without waiting, calls wrote, and calls release for the rest.
+func (o *outbox) claim(upTo int64) []byte {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.released = max(o.released, upTo); o.writing || !o.sendable() {
+		return nil
+	}
+	o.writing = true
+	return o.next()
+}
+
+func (o *outbox) wrote(n int) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.writing = false; !o.failed {
+		o.advance(n)
+	}
+}
+
 func (o *outbox) drain() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -211,6 +231,16 @@ func (c *Conn) Queue(replies *[]byte, acknowledges bool) Delivery {
 		c.unlogged.Add(1)
 	}
 	return Delivery{c, upTo - size, upTo, acknowledges}
+}
+
+// SendAll is Send for each delivery, in fewer system calls.
+func (n *Network) SendAll(deliveries []Delivery, refusal []byte) {
+	if refusal == nil && n.sendTogether != nil {
+		n.sendTogether(deliveries)
+	}
+	for _, d := range deliveries {
+		d.Send(refusal)
+	}
 }
 
 // Send lets the output go. If the log has failed, and the output may acknowledge

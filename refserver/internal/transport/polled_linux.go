@@ -1,14 +1,13 @@
 package transport
 
 import (
-	"io"
 	"net"
 	"os"
 	"sync"
-	"syscall"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/respgauge/respgauge/internal/ring"
 )
 
 // polledSocket is the polledConn of Linux.
@@ -73,16 +72,9 @@ func (s *polledSocket) receive() {
 
 // Read is for the poller. It does not wait, and may return nothing.
 func (s *polledSocket) Read(data []byte) (int, error) {
-	n, errno := s.transfer(unix.SYS_RECVFROM, data, 0)
-	switch {
-	case errno == unix.EAGAIN:
-		return 0, nil
-	case errno != 0:
-		return 0, errno
-	case n == 0:
-		return 0, io.EOF
-	}
-	return n, nil
+	t := ring.Transfer{FD: s.fd, Data: data}
+	t.Run(ring.Receiving)
+	return t.N, readError(t)
 }
 
 func (s *polledSocket) control(use func(fd int)) {
@@ -99,14 +91,9 @@ func (s *polledSocket) tryWrite(data []byte) int {
 	if s.released {
 		return 0
 	}
-	n, _ := s.transfer(unix.SYS_SENDTO, data, unix.MSG_NOSIGNAL)
-	return max(n, 0)
-}
-
-// transfer never blocks, so Go's scheduler need not be told of it.
-func (s *polledSocket) transfer(call uintptr, data []byte, flags uintptr) (int, syscall.Errno) {
-	n, _, errno := unix.RawSyscall6(call, uintptr(s.fd), uintptr(unsafe.Pointer(unsafe.SliceData(data))), uintptr(len(data)), flags, 0, 0)
-	return int(n), errno
+	t := ring.Transfer{FD: s.fd, Data: data}
+	t.Run(ring.Sending)
+	return t.N
 }
 
 // Write leaves the waiting to Go's poller, so a slow reader holds up nobody.

@@ -29,6 +29,8 @@ type poller struct {
 	stopping atomic.Bool
 	unsynced chan []Delivery
 	working  sync.WaitGroup
+	// Any goroutine may send, so that has a ring of its own.
+	reads, writes batcher
 
 	// Only the poller's goroutine touches these.
 	sockets map[int32]*polledSocket
@@ -54,7 +56,7 @@ func (n *Network) startPoller() error {
 		return os.NewSyscallError("epoll", err)
 	}
 	p.current.ServeOthers = func() { p.turn(p.poll(0)) }
-	n.adopt, n.hangUps = p.adopt, &p.hangUps
+	n.adopt, n.hangUps, n.sendTogether = p.adopt, &p.hangUps, p.writes.send
 	n.stopPoller = sync.OnceFunc(p.stop)
 	p.working.Go(p.run)
 	p.working.Go(p.deliverSynced)
@@ -108,9 +110,7 @@ func (p *poller) turn(events []unix.EpollEvent) {
 			p.due = append(p.due, p.sockets[e.Fd])
 		}
 	}
-	for _, socket := range p.due[earlier:] {
-		socket.receive()
-	}
+	p.reads.receive(p.due[earlier:])
 	p.network.finishDeparted(nil, p.finish)
 	for p.served < len(p.due) {
 		if p.served%warmBatch == 0 {
@@ -237,6 +237,11 @@ func (p *poller) stop() {
 }
 
 func (p *poller) close() {
+	for _, b := range []*batcher{&p.reads, &p.writes} {
+		b.mu.Lock()
+		b.close()
+		b.mu.Unlock()
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	_ = unix.Close(p.epoll)

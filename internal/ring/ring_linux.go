@@ -1,4 +1,4 @@
-package engine
+package ring
 
 import (
 	"errors"
@@ -10,46 +10,47 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// batchSize is the most transfers that are made together.
-const batchSize = 32
+// Size is the most transfers that are made together.
+const Size = 32
 
-// direction is how to ask the kernel for a send or a receive.
-type direction struct {
+// Direction is how to ask the kernel for a send or a receive.
+type Direction struct {
 	call   uintptr
 	opcode uint8 // of io_uring
 }
 
+// The directions.
 var (
-	sending   = direction{unix.SYS_SENDTO, 26}
-	receiving = direction{unix.SYS_RECVFROM, 27}
+	Sending   = Direction{unix.SYS_SENDTO, 26}
+	Receiving = Direction{unix.SYS_RECVFROM, 27}
 )
 
 const transferFlags = unix.MSG_DONTWAIT | unix.MSG_NOSIGNAL
 
-// transfer is one send or receive, which never waits, and its outcome.
-type transfer struct {
-	fd    int
-	data  []byte
-	n     int
-	errno syscall.Errno
+// Transfer is one send or receive, which never waits, and its outcome.
+type Transfer struct {
+	FD    int
+	Data  []byte
+	N     int
+	Errno syscall.Errno
 }
 
-// run does not tell Go's scheduler of the call, which also skips the file layer
+// Run does not tell Go's scheduler of the call, which also skips the file layer
 // that read and write go through.
-func (t *transfer) run(d direction) {
-	n, _, errno := unix.RawSyscall6(d.call, uintptr(t.fd), uintptr(unsafe.Pointer(unsafe.SliceData(t.data))), uintptr(len(t.data)), transferFlags, 0, 0)
-	t.n, t.errno = max(int(n), 0), errno
+func (t *Transfer) Run(d Direction) {
+	n, _, errno := unix.RawSyscall6(d.call, uintptr(t.FD), uintptr(unsafe.Pointer(unsafe.SliceData(t.Data))), uintptr(len(t.Data)), transferFlags, 0, 0)
+	t.N, t.Errno = max(int(n), 0), errno
 }
 
-// ring is an io_uring, used only to make many transfers in one system call. None
+// Ring is an io_uring, used only to make many transfers in one system call. None
 // is ever left in flight, so it is tied to no thread and holds on to no buffer.
-type ring struct {
+type Ring struct {
 	fd                   int
 	queues, entries      []byte // shared with the kernel
 	submitted            *atomic.Uint32
 	completed, collected *atomic.Uint32
-	submissions          *[batchSize]submission
-	completions          *[2 * batchSize]completion
+	submissions          *[Size]submission
+	completions          *[2 * Size]completion
 }
 
 // ringParams, submission and completion are io_uring_params, io_uring_sqe and
@@ -85,47 +86,47 @@ type completion struct {
 	_      uint32
 }
 
-// newRing returns nil where the kernel is older than 6.6 or forbids io_uring, as
+// New returns nil where the kernel is older than 6.6 or forbids io_uring, as
 // containers often do. A nil ring makes a system call for each transfer.
-func newRing() *ring {
+func New() *Ring {
 	const submitAll, noIndexArray, entriesOffset = 1 << 7, 1 << 16, 0x10000000
 	params := ringParams{flags: submitAll | noIndexArray}
-	fd, _, errno := unix.Syscall(unix.SYS_IO_URING_SETUP, batchSize, uintptr(unsafe.Pointer(&params)), 0)
+	fd, _, errno := unix.Syscall(unix.SYS_IO_URING_SETUP, Size, uintptr(unsafe.Pointer(&params)), 0)
 	if errno != 0 {
 		return nil
 	}
-	r := &ring{fd: int(fd)}
+	r := &Ring{fd: int(fd)}
 	const access = unix.PROT_READ | unix.PROT_WRITE
 	var errs [2]error
 	r.queues, errs[0] = unix.Mmap(r.fd, 0, int(params.cq.entries)+int(unsafe.Sizeof(*r.completions)), access, unix.MAP_SHARED)
 	r.entries, errs[1] = unix.Mmap(r.fd, entriesOffset, int(unsafe.Sizeof(*r.submissions)), access, unix.MAP_SHARED)
 	if errors.Join(errs[:]...) != nil {
-		r.close()
+		r.Close()
 		return nil
 	}
 	counter := func(offset uint32) *atomic.Uint32 { return (*atomic.Uint32)(unsafe.Pointer(&r.queues[offset])) }
 	r.submitted, r.completed, r.collected = counter(params.sq.tail), counter(params.cq.tail), counter(params.cq.head)
-	r.submissions = (*[batchSize]submission)(unsafe.Pointer(&r.entries[0]))
-	r.completions = (*[2 * batchSize]completion)(unsafe.Pointer(&r.queues[params.cq.entries]))
+	r.submissions = (*[Size]submission)(unsafe.Pointer(&r.entries[0]))
+	r.completions = (*[2 * Size]completion)(unsafe.Pointer(&r.queues[params.cq.entries]))
 	return r
 }
 
-// run makes up to batchSize transfers. After an error the ring is of no more use.
-func (r *ring) run(d direction, batch []transfer) error {
+// Run makes up to Size transfers. After an error the ring is of no more use.
+func (r *Ring) Run(d Direction, batch []Transfer) error {
 	if r == nil || len(batch) < 2 {
 		for i := range batch {
-			batch[i].run(d)
+			batch[i].Run(d)
 		}
 		return nil
 	}
 	first := r.submitted.Load()
 	end := first + uint32(len(batch))
 	for i, t := range batch {
-		r.submissions[(first+uint32(i))%batchSize] = submission{
+		r.submissions[(first+uint32(i))%Size] = submission{
 			opcode:  d.opcode,
-			fd:      int32(t.fd),
-			address: uint64(uintptr(unsafe.Pointer(unsafe.SliceData(t.data)))),
-			length:  uint32(len(t.data)),
+			fd:      int32(t.FD),
+			address: uint64(uintptr(unsafe.Pointer(unsafe.SliceData(t.Data)))),
+			length:  uint32(len(t.Data)),
 			flags:   transferFlags,
 			tag:     uint64(i),
 		}
@@ -139,14 +140,15 @@ func (r *ring) run(d direction, batch []transfer) error {
 		}
 	}
 	for at := first; at != end; at++ {
-		c := r.completions[at%(2*batchSize)]
-		batch[c.tag].n, batch[c.tag].errno = int(max(c.result, 0)), syscall.Errno(max(-c.result, 0))
+		c := r.completions[at%(2*Size)]
+		batch[c.tag].N, batch[c.tag].Errno = int(max(c.result, 0)), syscall.Errno(max(-c.result, 0))
 	}
 	r.collected.Store(end)
 	return nil
 }
 
-func (r *ring) close() {
+// Close frees the ring, which may be nil.
+func (r *Ring) Close() {
 	if r != nil {
 		_ = unix.Munmap(r.queues)
 		_ = unix.Munmap(r.entries)

@@ -1,4 +1,4 @@
-package engine
+package ring
 
 import (
 	"syscall"
@@ -8,9 +8,9 @@ import (
 )
 
 func TestBatchGivesEachTransferItsOwnOutcome(t *testing.T) {
-	for name, r := range map[string]*ring{"io_uring, where allowed": newRing(), "plain calls": nil} {
+	for name, r := range map[string]*Ring{"io_uring, where allowed": New(), "plain calls": nil} {
 		t.Run(name, func(t *testing.T) {
-			defer r.close()
+			defer r.Close()
 			pair := func() [2]int {
 				fds, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM, 0)
 				if err != nil {
@@ -23,19 +23,19 @@ func TestBatchGivesEachTransferItsOwnOutcome(t *testing.T) {
 			if err := unix.Shutdown(ended[1], unix.SHUT_RDWR); err != nil {
 				t.Fatal(err)
 			}
-			expect := func(got transfer, data string, errno syscall.Errno) {
+			expect := func(got Transfer, data string, errno syscall.Errno) {
 				t.Helper()
-				if string(got.data[:got.n]) != data || got.errno != errno {
-					t.Fatalf("got %q and errno %d, want %q and %d", got.data[:got.n], got.errno, data, errno)
+				if string(got.Data[:got.N]) != data || got.Errno != errno {
+					t.Fatalf("got %q and errno %d, want %q and %d", got.Data[:got.N], got.Errno, data, errno)
 				}
 			}
-			for range 3 * batchSize { // so that both queues wrap
-				out := []transfer{{fd: ended[0], data: []byte("lost")}, {fd: open[0], data: []byte("ping")}}
-				in := []transfer{{fd: silent[0], data: make([]byte, 9)}, {fd: open[1], data: make([]byte, 9)}, {fd: ended[0], data: make([]byte, 9)}}
-				if err := r.run(sending, out); err != nil {
+			for range 3 * Size { // so that both queues wrap
+				out := []Transfer{{FD: ended[0], Data: []byte("lost")}, {FD: open[0], Data: []byte("ping")}}
+				in := []Transfer{{FD: silent[0], Data: make([]byte, 9)}, {FD: open[1], Data: make([]byte, 9)}, {FD: ended[0], Data: make([]byte, 9)}}
+				if err := r.Run(Sending, out); err != nil {
 					t.Fatal(err)
 				}
-				if err := r.run(receiving, in); err != nil {
+				if err := r.Run(Receiving, in); err != nil {
 					t.Fatal(err)
 				}
 				expect(out[0], "", unix.EPIPE)

@@ -1,0 +1,2 @@
+// Package ring makes many sends or receives on sockets in one system call, on Linux.
+package ring
