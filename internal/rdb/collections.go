@@ -180,15 +180,28 @@ func (p *parser) isPlainNode() bool {
 	return container != nodePacked
 }
 
+// collectionCount is count, and makes room for the items of a whole value in the columns that they have.
+// The input may end long before the count does, so only so much is believed.
+func (p *parser) collectionCount(item shape) uint64 {
+	const mostBelieved = 1 << 22
+	n := p.count()
+	if c, room := &p.collection, int(min(n, mostBelieved)); p.validator != nil && p.stream != nil {
+		if c.names = make([]string, 0, room); item == hashItem {
+			c.values = make([]string, 0, room)
+		}
+	}
+	return n
+}
+
 func (p *parser) set() shape {
-	for n := p.count(); n > 0 && p.ok(); n-- {
+	for n := p.collectionCount(setItem); n > 0 && p.ok(); n-- {
 		p.addMember(p.name())
 	}
 	return setItem
 }
 
 func (p *parser) sortedSet(t Type) shape {
-	for n := p.count(); n > 0 && p.ok(); n-- {
+	for n := p.collectionCount(scoredItem); n > 0 && p.ok(); n-- {
 		p.addMember(p.name())
 		if t == typeZSet {
 			p.addScore(math.Float64frombits(p.uint64()))
@@ -239,7 +252,7 @@ func isPlainDecimal(text []byte) bool {
 }
 
 func (p *parser) hash() shape {
-	for n := p.count(); n > 0 && p.ok(); n-- {
+	for n := p.collectionCount(hashItem); n > 0 && p.ok(); n-- {
 		p.addMember(p.name())
 		p.addValue()
 	}

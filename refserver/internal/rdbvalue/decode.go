@@ -3,6 +3,7 @@ package rdbvalue
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/respgauge/respgauge/internal/packed"
 	"github.com/respgauge/respgauge/internal/rdb"
@@ -65,14 +66,10 @@ func decodeCollection(stored rdb.Value, limits *value.Limits) (value.Value, erro
 	case rdb.Set:
 		return value.SetOf(limits, stored), nil
 	case rdb.Hash:
-		hash := value.HashFor(limits, len(stored))
-		for _, field := range stored {
-			if field.ExpireAt != 0 {
-				return nil, errors.New("a hash field with an expiry, which Redis 7.2 does not have")
-			}
-			hash.Set(packed.Bytes(field.Name), packed.Bytes(field.Value))
+		if slices.ContainsFunc(stored, func(field rdb.Field) bool { return field.ExpireAt != 0 }) {
+			return nil, errors.New("a hash field with an expiry, which Redis 7.2 does not have")
 		}
-		return hash, nil
+		return value.HashOf(limits, stored), nil
 	case rdb.SortedSet:
 		members := make([]value.Scored, len(stored))
 		for i, member := range stored {

@@ -34,6 +34,8 @@ type loader struct {
 	overwrite   bool // a key that exists is no error
 
 	reserved *keyspace.DB
+	waiting  []rdb.Entry
+	names    [keyspace.WarmBatch][]byte // of those
 	position Position
 	expired  []Key // only if there is a position
 }
@@ -85,7 +87,7 @@ func (l *loader) load(in *rdb.Decoder) error {
 	for n := 1; ; n++ {
 		record, err := in.Next()
 		if errors.Is(err, io.EOF) {
-			return nil
+			return l.restoreWaiting()
 		}
 		if err == nil {
 			err = l.apply(record)
@@ -101,9 +103,13 @@ func (l *loader) load(in *rdb.Decoder) error {
 }
 
 func (l *loader) apply(record *rdb.Record) error {
+	if record.Kind == rdb.KindKey {
+		return l.enqueue(record.Entry)
+	}
+	if err := l.restoreWaiting(); err != nil {
+		return err
+	}
 	switch record.Kind {
-	case rdb.KindKey:
-		return l.restore(record.Entry)
 	case rdb.KindSizeHint:
 		l.reserve(record)
 	case rdb.KindAux:
@@ -112,6 +118,32 @@ func (l *loader) apply(record *rdb.Record) error {
 		return l.saver.libraries.Load(record.Text)
 	}
 	return unloadable(record, l.saver.server.Modules)
+}
+
+// enqueue gathers keys, so that the waits for the table's memory overlap.
+func (l *loader) enqueue(entry rdb.Entry) error {
+	name := &l.names[len(l.waiting)]
+	*name = append((*name)[:0], entry.Key...)
+	entry.Key = *name
+	if l.waiting = append(l.waiting, entry); len(l.waiting) < len(l.names) {
+		return nil
+	}
+	return l.restoreWaiting()
+}
+
+func (l *loader) restoreWaiting() error {
+	waiting := l.waiting
+	l.waiting = l.waiting[:0]
+	defer clear(waiting)
+	if l.reserved != nil {
+		l.reserved.Warm(l.names[:len(waiting)])
+	}
+	for _, entry := range waiting {
+		if err := l.restore(entry); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // reserve makes room for one database at a time, so that wrong hints do not add up.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/respgauge/respgauge/internal/packed"
+	"github.com/respgauge/respgauge/internal/rdb"
 	"github.com/respgauge/respgauge/refserver/internal/table"
 )
 
@@ -20,12 +21,13 @@ type Hash struct {
 // NewHash returns an empty hash.
 func NewHash(limits *Limits) *Hash { return &Hash{limits: limits, small: packed.NewListpack(nil)} }
 
-// HashFor returns an empty hash with room for so many distinct fields.
-func HashFor(limits *Limits, fields int) *Hash {
+// HashOf returns a hash of distinct fields.
+func HashOf(limits *Limits, fields rdb.Hash) *Hash {
 	h := NewHash(limits)
-	if h.Expect(fields); h.large != nil {
-		h.large.Reserve(fields)
+	if h.Expect(len(fields)); h.large != nil {
+		h.large.Reserve(len(fields))
 	}
+	fill(h.large, fields, func(f rdb.Field) string { return f.Name }, func(f rdb.Field) { h.Set(packed.Bytes(f.Name), packed.Bytes(f.Value)) })
 	return h
 }
 

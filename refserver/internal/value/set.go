@@ -34,9 +34,7 @@ func SetOf(limits *Limits, members []string) *Set {
 	if s.Expect(len(members)); s.large != nil {
 		s.large.Reserve(len(members))
 	}
-	for _, member := range members {
-		s.Add(packed.Bytes(member))
-	}
+	fill(s.large, members, func(member string) string { return member }, func(member string) { s.Add(packed.Bytes(member)) })
 	return s
 }
 

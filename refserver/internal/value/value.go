@@ -8,8 +8,10 @@ package value
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/respgauge/respgauge/internal/packed"
+	"github.com/respgauge/respgauge/internal/rdb"
 	"github.com/respgauge/respgauge/refserver/internal/table"
 )
 
@@ -95,6 +97,22 @@ func sizeOf(small []byte, large *table.Table) int64 {
 		return 3*headerSize + large.Size()
 	}
 	return headerSize + int64(cap(small))
+}
+
+// fill calls add for each item, and lets their waits for the memory of a table overlap. The table may be nil.
+func fill[Item string | Scored | rdb.Field](large *table.Table, items []Item, name func(Item) string, add func(Item)) {
+	var names [table.WarmBatch][]byte
+	for batch := range slices.Chunk(items, len(names)) {
+		for i, item := range batch {
+			names[i] = packed.Bytes(name(item))
+		}
+		if large != nil {
+			large.Warm(names[:len(batch)])
+		}
+		for _, item := range batch {
+			add(item)
+		}
+	}
 }
 
 // visitAll is the scan of a small collection, which Redis takes in one call whatever the cursor.

@@ -74,10 +74,10 @@ func ZSetOf(limits *Limits, members []Scored) *ZSet {
 func largeOf(members []Scored) *largeZSet {
 	large := &largeZSet{scores: &table.Table{}}
 	large.scores.Reserve(len(members))
-	ordered := make([]member, len(members))
-	for i, s := range members {
-		ordered[i] = large.store(large.scores.Locate(s.Member), s)
-	}
+	ordered := make([]member, 0, len(members))
+	fill(large.scores, members, func(s Scored) string { return s.Member }, func(s Scored) {
+		ordered = append(ordered, large.store(large.scores.Locate(s.Member), s))
+	})
 	if len(ordered) > 0 {
 		large.order = treeOf(ordered)
 	}
