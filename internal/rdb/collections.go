@@ -99,7 +99,7 @@ func (p *parser) items(t Type) shape {
 	case typeHashListpack:
 		return p.packed(listpack, hashItem)
 	case typeHashPackTTL:
-		p.time() // The earliest expiry.
+		p.record.EarliestExpiry = p.time()
 	}
 	return p.packed(listpack, expiringHashItem)
 }

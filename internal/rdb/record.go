@@ -53,8 +53,10 @@ type Record struct {
 	// Elements counts a value's members, fields or entries. A string has one.
 	Elements int64
 	Expiring int64
-	Text     string
-	Module   ModuleID
+	// EarliestExpiry is what a packed hash says of its fields. No server holds it to them.
+	EarliestExpiry int64
+	Text           string
+	Module         ModuleID
 	// HasMetadata says that a module attached data to the key. That data is validated and not kept.
 	HasMetadata bool
 	// MetadataClasses names those classes of that data without whose module a server refuses the key.

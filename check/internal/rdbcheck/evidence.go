@@ -1,6 +1,7 @@
 package rdbcheck
 
 import (
+	"bytes"
 	"iter"
 	"slices"
 
@@ -90,7 +91,7 @@ func (s *salvager) provedEnd(r *run, needed int) int64 {
 		return r.end
 	}
 	end, weight := r.end, r.damage.broken.weight
-	if t := r.damage.broken.valueType; r.damage.name != nil && (t.IsPacked() || t.HasNodes()) {
+	if t := r.damage.broken.valueType; isLongWord(r.damage.name) && (t.IsPacked() || t.HasNodes()) {
 		weight = proof
 	}
 	for _, last := range slices.Backward(r.tail) {
@@ -102,6 +103,13 @@ func (s *salvager) provedEnd(r *run, needed int) int64 {
 		end, weight = last.start, weight+last.weight
 	}
 	return end
+}
+
+// isLongWord reports whether a name that is believed is also beyond chance. Noise makes a few letters, and any
+// number, which is stored in five bytes or fewer.
+func isLongWord(name []byte) bool {
+	const shortest = 8
+	return len(name) >= shortest && len(bytes.Trim(name, "-0123456789")) > 0
 }
 
 // provedStart returns the start of the first record of a run that lies beyond all its second readings.

@@ -50,11 +50,12 @@ func (s *salvager) weighDamage() {
 		switch {
 		case isSmall:
 			s.likelyFlips = append(s.likelyFlips, change.at)
-			accountedUpTo, accountedKeys = change.end, accountedKeys+change.keys
+			accountedUpTo, accountedKeys = change.end, accountedKeys+max(0, change.keys)
 		case d.isSuspicion:
 			accountedKeys++ // It may be sound, and then its key only seems lost.
 		default:
-			s.isExplained = true
+			// Beside a flipped bit, this may be another, or the same one's wake. Then only lost keys show a hole.
+			s.isExplained = len(s.likelyFlips) == 0 || s.isUncounted || s.lost > accountedKeys
 			return
 		}
 	}

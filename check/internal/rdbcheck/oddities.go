@@ -10,23 +10,21 @@ import (
 	"github.com/respgauge/respgauge/reports"
 )
 
-// A hole can leave every length as it was, or by chance as good. It then shows only in that one key's head is
-// unlike all around it: a name that is not text among names that are, or an expiry beyond any calendar.
+// A hole can leave every length as it was, or by chance as good. It then shows only in that one key's name is
+// not text among names that are.
 
 const (
 	// neighbours is how many keys on each side an odd key is compared with.
 	neighbours = 32
 	// fewOdd is how many odd keys, itself included, may lie among them before they are taken for data.
 	fewOdd = 4
-	// latestExpiry is in the year 10889. Noise makes an earlier one once in 65,536 times.
-	latestExpiry = 1 << 48
 )
 
 // oddity is an odd key among keys that are not.
 type oddity struct {
 	start int64
-	// index is its place among the keys, and nameSize is zero if its expiry is what is odd.
-	index, nameSize int
+	// index is its place among the keys.
+	index int
 	// isWide says that it looks like a hole even in a file that shows no noise.
 	isWide bool
 }
@@ -37,38 +35,37 @@ type oddities struct {
 	keys  int
 	// recent has a bit for each of the last keys, which is set if it was odd.
 	recent uint64
-	// textSizes has the sizes of the names that are text.
-	textSizes [maxName]bool
+	// settled counts those found before the last select or damage. The keys since may be of another
+	// database, so they do not speak for these.
+	settled int
 }
 
 func (o *oddities) add(key *rdb.Record) {
 	const wide = 8
-	odd := oddity{start: key.Offset, index: o.keys}
-	isOdd := key.HasExpiry && uint64(key.ExpireAt) >= latestExpiry
-	if width := binaryWidth(key.Key); width > 0 {
-		isOdd, odd.nameSize, odd.isWide = true, len(key.Key), width >= wide
-	} else if len(key.Key) < maxName {
-		o.textSizes[len(key.Key)] = true
-	}
-	if o.keys, o.recent = o.keys+1, o.recent<<1; !isOdd {
+	width := binaryWidth(key.Key)
+	odd := oddity{start: key.Offset, index: o.keys, isWide: width >= wide}
+	if o.keys, o.recent = o.keys+1, o.recent<<1; width == 0 {
 		return
 	}
 	if o.recent |= 1; bits.OnesCount64(o.recent) <= fewOdd {
 		o.found = append(o.found, odd)
 		return
 	}
-	for len(o.found) > 0 && o.found[len(o.found)-1].index >= odd.index-neighbours {
+	for len(o.found) > o.settled && o.found[len(o.found)-1].index >= odd.index-neighbours {
 		o.found = o.found[:len(o.found)-1]
 	}
 }
 
+// settle is called where another database may begin.
+func (o *oddities) settle() {
+	o.settled = len(o.found)
+}
+
 // suspects returns the offsets of the odd keys that may be holes, in a file with that damage.
 func (o *oddities) suspects(damages []*damage) (starts []int64) {
-	isNoisy := slices.ContainsFunc(damages, func(d *damage) bool { return d.cause == reports.CauseOverwritten })
+	isNoisy := showsNoise(damages)
 	for _, odd := range o.found {
-		// A hole inside a name leaves its size alone.
-		mayBeText := odd.nameSize == 0 || odd.nameSize < maxName && o.textSizes[odd.nameSize]
-		if mayBeText && (isNoisy || odd.isWide) {
+		if isNoisy || odd.isWide {
 			starts = append(starts, odd.start)
 		}
 	}
@@ -83,6 +80,10 @@ func (o *oddities) suspects(damages []*damage) (starts []int64) {
 		return nil
 	}
 	return starts
+}
+
+func showsNoise(damages []*damage) bool {
+	return slices.ContainsFunc(damages, func(d *damage) bool { return d.cause == reports.CauseOverwritten })
 }
 
 // binaryWidth returns the distance from the first byte of a name that is not UTF-8 text to behind the last.

@@ -43,7 +43,8 @@ func (s *salvager) addGap(g *gaps, before, after section, isOneKey bool) (isInsi
 	}
 	zeros := s.zeros.touching(gap)
 	if g.isMoreThanZeros = g.isMoreThanZeros || len(zeros) == 0 || s.showsSelect(gap); !g.isMoreThanZeros {
-		g.zeros.keys += edges + s.keysIn(span{before.end, r.end})
+		// The keys at both edges of the gap are not proved, but they may count toward the database.
+		g.zeros.keys += edges + s.keysIn(span{before.end, r.end}) + s.keysIn(span{s.runs[after.run].start, after.start})
 		g.zeros.bytes += zeros[len(zeros)-1].end - zeros[0].start
 	}
 	return false

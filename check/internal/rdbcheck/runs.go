@@ -63,7 +63,7 @@ func stepOf(record *rdb.Record, isWhole bool) step {
 
 // findRuns reads the file as runs with damage between them.
 func (s *salvager) findRuns() {
-	s.runs, s.damages, s.strays, s.oddities, s.credit = nil, nil, nil, oddities{}, 1<<20+4*s.size
+	s.runs, s.damages, s.strays, s.doubts, s.oddities, s.credit = nil, nil, nil, nil, oddities{}, 1<<20+4*s.size
 	r := &run{span: span{rdb.HeaderSize, rdb.HeaderSize}, isAnchored: true}
 	if s.header == (rdb.Header{}) {
 		r = &run{damage: s.headerDamage()}
@@ -82,10 +82,19 @@ func (s *salvager) findRuns() {
 			return
 		}
 		s.hasExpiringFields = s.hasExpiringFields || s.isExpiringField(r, d)
-		r = &run{span: span{d.end, d.end}, isAnchored: d.isInside}
+		r = &run{span: span{d.end, d.end}, isAnchored: s.provesItsEnd(d)}
 		d.isInside = d.isDelimited && d.end == d.broken.end && d.cause != reports.CauseZeroed || d.isInside
 		s.follow(r)
 	}
+}
+
+// provesItsEnd reports whether a record surely begins behind damage that lies inside the broken one. More damage
+// can move the end of a bare collection anywhere, and that of any record to just behind the next key's expiry.
+func (s *salvager) provesItsEnd(d *damage) bool {
+	if !d.isInside || s.seal == sealIntact {
+		return d.isInside
+	}
+	return !isBareCollection(d.broken.valueType) && !s.followsExpiry(d.end)
 }
 
 func (s *salvager) headerDamage() *damage {
@@ -106,6 +115,7 @@ func (d *damage) setZeros(run span) {
 // follow reads a run from its start to the damage that ends it.
 func (s *salvager) follow(r *run) {
 	r.sections = []section{{piece: piece{span: r.span, db: noDatabase}, claimed: noClaim}}
+	s.oddities.settle()
 	s.scanner.Restrict(r.start, s.size)
 	for {
 		record, fault := s.read(s.scanner)
@@ -120,10 +130,12 @@ func (s *salvager) follow(r *run) {
 		case rdb.KindKey:
 			last.keys++
 			s.oddities.add(record)
+			s.noteDoubt(record)
 			last.add(shapeOf(record))
 			s.smallestKey = min(s.smallestKey, current.size())
 			s.compresses = s.compresses || record.Compressed
 		case rdb.KindSelect:
+			s.oddities.settle()
 			s.oddities.recent = 0 // Another database may have other names.
 			r.sections = append(r.sections, section{piece: piece{span: current.span, db: record.DB}, claimed: noClaim})
 		case rdb.KindSizeHint:
@@ -156,7 +168,7 @@ func (s *salvager) suspicionOf(record *rdb.Record, read step) (reason string, is
 	case s.seal == sealIntact:
 		return "", false
 	case isOddKey:
-		return "a name or expiry is unlike all around it, and may be noise", true
+		return "a name is unlike all around it, and may be noise", true
 	case s.mayHaveLostType(read):
 		return "zeros may have made a string of a collection", true
 	case s.noteInside(record) == swallowedRecords:

@@ -100,6 +100,8 @@ type salvager struct {
 	// oddKeys are the offsets of those oddities that are taken for damage.
 	oddKeys  []int64
 	oddities oddities
+	// doubts are the keys of the runs that have a second reading of their own, by their offsets.
+	doubts []doubt
 
 	// These say what the file is seen to hold.
 	compresses, hasExpiringFields bool
@@ -134,10 +136,12 @@ func findLosses(c content, seal seal, flips []rdb.Flip, options Options) (losses
 	s.proveRuns()
 	// 3. Prove the database of what is left: by a select, by the counts of keys, or because only one number fits.
 	s.kept = s.proveDatabases()
-	// 4. Copy what passed both. All else that parses as a key is set aside.
+	// 4. Take out the single keys that unseen damage may have changed.
+	s.kept = s.withoutDoubts(s.kept)
+	// 5. Copy what passed all that. All else that parses as a key is set aside.
 	s.skipAllBut(s.kept)
 	s.setAsideTheRest(s.kept)
-	// 5. Tell holes, which explain a failed checksum, from flipped bits, which do not.
+	// 6. Tell holes, which explain a failed checksum, from flipped bits, which do not.
 	s.weighDamage()
 	return s.losses, s.err
 }

@@ -66,7 +66,7 @@ func unvouched(record *rdb.Record) span {
 // latestValueStart returns an offset that the value of a key begins at, or a few bytes before.
 func latestValueStart(record *rdb.Record) int64 {
 	// lengthsSize is the most that a type and the lengths of a name and a value take.
-	const lengthsSize, expirySize = 8, 9
+	const lengthsSize = 8
 	start := record.Offset + lengthsSize + int64(len(record.Key))
 	if record.HasExpiry {
 		start += expirySize

@@ -1,0 +1,115 @@
+package check_test
+
+import (
+	"bytes"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/respgauge/respgauge/fixtures"
+	"github.com/respgauge/respgauge/internal/rdb"
+)
+
+// Each case has one small fault that leaves the records in step, beside a plain hole.
+func TestAKeyThatASmallHoleMayHaveChangedIsSetAside(t *testing.T) {
+	d := dataShape{rand.New(rand.NewPCG(1, 1)), 1}
+	binaryKeys := func() (entries []rdb.Entry) {
+		for range 600 {
+			entries = append(entries, stringEntry("\xff"+randomBytes(d.Rand, 7), "value"))
+		}
+		return entries
+	}
+	withValue := func(entries []rdb.Entry, value rdb.Value) []rdb.Entry {
+		entries[590].Value = value
+		return entries
+	}
+	fields, expiring := d.hash(600, d.name), d.hash(600, d.name)
+	d.expireFields(expiring)
+	// leapOver makes the value of a field take in the field behind it.
+	leapOver := func(hash rdb.Hash) func([]byte, storedKey) {
+		return func(data []byte, _ storedKey) {
+			from, to := bytes.Index(data, []byte(hash[300].Value)), bytes.Index(data, []byte(hash[301].Value))
+			data[from-1] += byte(to - from)
+		}
+	}
+	for name, c := range map[string]struct {
+		entries []rdb.Entry
+		change  func(data []byte, key storedKey)
+	}{
+		"a hash with expiries takes in a key": {withValue(smallEntries("key", 600), expiring), leapOver(expiring)},
+		"a hash takes in a key": {withValue(smallEntries("key", 600), fields), func(data []byte, _ storedKey) {
+			// Three strings are lost in the leap, and a string key reads as three.
+			from := bytes.Index(data, []byte(fields[300].Name))
+			data[from-1] += 2 * 17
+			data[from+3*17-1] += 17
+		}},
+		"a binary name takes in a key": {binaryKeys(), func(data []byte, key storedKey) {
+			data[key.start+1] += byte(len(key.bytes))
+		}},
+		"noise before a database of binary names": {smallEntries("key", 600), func(data []byte, key storedKey) {
+			copy(data[key.start+2:], "\x81\x82\x83")
+		}},
+		"noise over a name and the earliest expiry": {
+			withValue(binaryKeys(), rdb.Hash{{Name: "f", Value: "v", ExpireAt: 4102444800000}}),
+			func(data []byte, key storedKey) { copy(data[key.start+2:], randomBytes(d.Rand, 16)) },
+		},
+	} {
+		original := encodeRDB(rdb.EncoderOptions{Format: rdb.Header{Version: 12}, NoCompression: true}, c.entries, binaryKeys())
+		at, damaged := storedKeys(t, original), fixtures.Overwrite(original, len(original)-1000, 300, 1)
+		c.change(damaged, at[string(c.entries[590].Key)][0])
+		var score trialScore
+		if score.add(t, t.TempDir(), name, original, damaged); score.inValue > 0 || score.copied < 570 {
+			t.Errorf("%s: %v", name, score)
+		}
+	}
+}
+
+func TestAWrongLengthOverZerosTakesNoExpiryOffAKey(t *testing.T) {
+	entries := smallEntries("key", 600)
+	entries[300].Value = rdb.String(strings.Repeat("x", 3000))
+	entries[301].ExpireAt, entries[301].HasExpiry = 4102444800000, true
+	original := encodeRDB(rdb.EncoderOptions{NoCompression: true}, entries)
+	value := bytes.Index(original, []byte("xxx"))
+	damaged := fixtures.Zero(original, value+1000, 1024)
+	damaged[value-1] += 9
+	var score trialScore
+	score.add(t, t.TempDir(), "a longer value", original, damaged)
+	score.judge(t)
+}
+
+func TestKeysAtTheEdgesOfHolesCountTowardTheirDatabase(t *testing.T) {
+	original := encodeRDB(rdb.EncoderOptions{}, smallEntries("first", 1000), nil, smallEntries("second", 20))
+	at := storedKeys(t, original)
+	damaged := original
+	for key := 20; key < 1000; key += 20 {
+		damaged = fixtures.Zero(damaged, at[fmt.Sprint("first:", key)][0].start, 20)
+	}
+	var score trialScore
+	score.add(t, t.TempDir(), "many zeros", original, fixtures.Zero(damaged, at["second:0"][0].start-20, 32))
+	score.judge(t)
+}
+
+// The wrong length leads into a value, whose bytes read as keys up to a second damaged place.
+func TestTheWakeOfAFlippedBitIsNoHole(t *testing.T) {
+	random := rand.New(rand.NewPCG(35, 78))
+	original := randomRDB(random, false)
+	damaged := fixtures.Flip(original, 38926, 0x40)
+	for _, offset := range []int{20_000, 29_545} {
+		damaged = fixtures.Flip(damaged, offset, 1)
+	}
+	if s := salvageRDB(t, damaged); !s.NeedsConsent() {
+		t.Errorf("three flipped bits need no consent: %+v", s.Findings)
+	}
+}
+
+func TestNoiseThatReadsAsTheHeadOfAListVouchesForNoKey(t *testing.T) {
+	original := encodeRDB(rdb.EncoderOptions{}, smallEntries("key", 600))
+	key := storedKeys(t, original)["key:300"][0]
+	for _, name := range []string{"\xc1\x8f\xd0", "\xc2\x8f\xd0\x11\x91", "\x03abc"} {
+		damaged := fixtures.Overwrite(original, key.end-len("0\tvalue:300"), 256, 1)
+		copy(damaged[key.end-len("0\tvalue:300"):], "x\x02\x81\x82\x12"+name)
+		var score trialScore
+		score.add(t, t.TempDir(), fmt.Sprintf("%q", name), original, damaged)
+	}
+}
