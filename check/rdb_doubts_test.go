@@ -4,9 +4,12 @@ import (
 	"bytes"
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/respgauge/respgauge/check"
 	"github.com/respgauge/respgauge/fixtures"
 	"github.com/respgauge/respgauge/internal/rdb"
 )
@@ -111,5 +114,59 @@ func TestNoiseThatReadsAsTheHeadOfAListVouchesForNoKey(t *testing.T) {
 		copy(damaged[key.end-len("0\tvalue:300"):], "x\x02\x81\x82\x12"+name)
 		var score trialScore
 		score.add(t, t.TempDir(), fmt.Sprintf("%q", name), original, damaged)
+	}
+}
+
+func TestAHashThatLeapsOverASelectMisplacesNoKey(t *testing.T) {
+	hash := dataShape{rand.New(rand.NewPCG(1, 1)), 1}.hash(600, func() string { return strings.Repeat("v", 64) })
+	hash[0].ExpireAt = 4102444800000
+	first := smallEntries("first", 600)
+	first[590].Value = hash
+	original := encodeRDB(rdb.EncoderOptions{Format: rdb.Header{Version: 12}, NoCompression: true}, first, smallEntries("second", 600))
+	damaged := fixtures.Zero(original, len(original)-1000, 300)
+	value := bytes.Index(original, []byte(hash[590].Name)) + len(hash[590].Name) + 2
+	copy(damaged[value-2:], rdb.AppendLength(nil, uint64(storedKeys(t, original)["second:3"][0].start-value)))
+	var score trialScore
+	if score.add(t, t.TempDir(), "a leap", original, damaged); score.copied < 570 {
+		t.Error(score)
+	}
+}
+
+func TestACollectionInDoubtIsNamedAndKeptBySalvage(t *testing.T) {
+	entries := smallEntries("key", 600)
+	entries[100].Value = dataShape{Rand: rand.New(rand.NewPCG(1, 1))}.hash(600, func() string { return "" })
+	original := encodeRDB(rdb.EncoderOptions{}, entries)
+	late := len(original) - 1000
+	isKept := func(damaged []byte, keep check.Keep) bool {
+		_, kept, _ := repairInto(t, t.TempDir(), "a hole", damaged, check.RepairOptions{Keep: keep})
+		return kept["key:100"] != nil
+	}
+	noisy := fixtures.Overwrite(original, late, 300, 1)
+	if isKept(noisy, "") || !isKept(noisy, check.KeepSalvage) || !isKept(fixtures.Zero(original, late, 300), "") {
+		t.Error("only a plain repair of a file with noise should set the hash aside")
+	}
+	checks, err := check.Repair(t.Context(), check.Input{Path: saveFile(t, "dump.rdb", noisy)}, filepath.Join(t.TempDir(), "fixed"), check.RepairOptions{})
+	if err != nil || !strings.Contains(strings.Join(checks[0].Repair.Actions, "\n"), "Set aside the key key:100") {
+		t.Errorf("got %+v, %v", checks, err)
+	}
+}
+
+func TestTheOfferCountsWhatASalvageKeepsOfABase(t *testing.T) {
+	dir := t.TempDir()
+	for name, data := range map[string][]byte{
+		"a.aof.manifest":   []byte("file a.aof.1.base.rdb seq 1 type b\nfile a.aof.1.incr.aof seq 1 type i\n"),
+		"a.aof.1.base.rdb": fixtures.Zero(encodeRDB(rdb.EncoderOptions{}, smallEntries("key", 1000)), 0, fixtures.PageSize),
+		"a.aof.1.incr.aof": nil,
+	} {
+		if err := os.WriteFile(filepath.Join(dir, name), data, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	checks, err := check.Repair(t.Context(), check.Input{Path: dir}, filepath.Join(t.TempDir(), "fixed"), check.RepairOptions{Keep: check.KeepSalvage})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if kept, offer := checks[0].Repair.Keys, checkPath(t, dir).Remedies[0].Outcome; kept < 750 || !strings.HasPrefix(offer, fmt.Sprintf("keeps %d keys", kept)) {
+		t.Errorf("%d keys are kept, after the offer %q", kept, offer)
 	}
 }

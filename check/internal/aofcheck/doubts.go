@@ -32,9 +32,12 @@ func (plan Plan) addDoubts(ctx context.Context, repair *reports.Repair) error {
 	if slices.ContainsFunc(losses, loss.hidesCommands) {
 		doubtful, healed := suspects.verdict()
 		repair.DoubtfulKeys = append(repair.DoubtfulKeys, doubtful...)
-		doubt("The dropped commands are lost: a key that they changed is stale, and one that they deleted is back. "+
-			"What is left of them names %s, and a later write makes %s of those certain again. Wholly unreadable commands name none.",
-			display.Count(int64(len(doubtful))+healed, "key"), display.Number(healed))
+		remains := "What is left of them names no key."
+		if named := int64(len(doubtful)) + healed; named > 0 {
+			remains = fmt.Sprintf("What is left of them names %s, and a later write makes %s of those certain again. Wholly unreadable commands name none.",
+				display.Count(named, "key"), display.Number(healed))
+		}
+		doubt("The dropped commands are lost: a key that they changed is stale, and one that they deleted is back. %s", remains)
 	}
 	repair.Doubts = append(repair.Doubts, plan.strayDoubts()...)
 	for i, p := range plan.log.parts[:plan.end.part+1] {

@@ -125,7 +125,7 @@ func (l *Log) repairCommand(flags ...string) string {
 func (plan Plan) contents() string {
 	commands := display.Count(plan.kept, "command")
 	if base := plan.log.parts[0].snapshot; base != nil && (base.Keys > 0 || base.Lossy) {
-		return display.Count(base.Keys, "key") + " of the base and " + commands
+		return display.Count(base.KeysOfSalvage(), "key") + " of the base and " + commands
 	}
 	return commands
 }

@@ -18,8 +18,8 @@ type doubt struct {
 	span
 	// isCommon says that sound keys often read so, and that it counts only in a file that shows noise.
 	isCommon bool
-	// isStrong says that sound keys hardly ever do, so that not even [Options.Salvage] keeps it.
-	isStrong bool
+	// collection is its name if only its last elements are in doubt. [Options.Salvage] then keeps it.
+	collection []byte
 }
 
 // isBareCollection reports whether a value of the type is a row of elements, with no size that says where it ends.
@@ -38,11 +38,11 @@ func (s *salvager) noteDoubt(key *rdb.Record) {
 	switch {
 	case s.seal == sealIntact:
 	case key.HasExpiry && uint64(key.ExpireAt) > latestExpiry || uint64(key.EarliestExpiry) > latestExpiry:
-		s.doubts = append(s.doubts, doubt{span: whole, isStrong: true})
+		s.doubts = append(s.doubts, doubt{span: whole})
 	case len(key.Key) > longestID && !isText(key.Key) && s.beginsKey(span{typeAt + 1, typeAt + int64(len(key.Key))}, key.End):
-		s.doubts = append(s.doubts, doubt{span: whole, isStrong: true})
+		s.doubts = append(s.doubts, doubt{span: whole})
 	case isBareCollection(key.Type) && s.beginsKey(span{max(latestValueStart(key), key.End-searchSize), key.End}, key.End):
-		s.doubts = append(s.doubts, doubt{span: whole, isCommon: !key.Type.MimicsKeys()})
+		s.doubts = append(s.doubts, doubt{span: whole, isCommon: !key.Type.MimicsKeys(), collection: append([]byte{}, key.Key...)})
 	}
 }
 
@@ -80,9 +80,12 @@ func (s *salvager) withoutDoubts(pieces []piece) (kept []piece) {
 	for _, p := range pieces {
 		for ; len(doubts) > 0 && doubts[0].start < p.end; doubts = doubts[1:] {
 			d := doubts[0]
-			isKept := d.isCommon && !isNoisy || !d.isStrong && s.options.Salvage
+			isKept := d.isCommon && !isNoisy || d.collection != nil && s.options.Salvage
 			if d.start < p.start || isKept {
 				continue
+			}
+			if d.collection != nil {
+				s.doubtedCollections = append(s.doubtedCollections, d.collection)
 			}
 			s.aside = append(s.aside, piece{span: d.span, db: p.db, standing: edgeRecords})
 			if d.start > p.start {

@@ -62,7 +62,7 @@ func (s *Survey) add(severity reports.Severity, code string, where span, message
 }
 
 // some returns the items to tell one by one. The caller reports the rest with more.
-func some[T *damage | flaw | *duplicate](items []T) []T {
+func some[T *damage | flaw | *duplicate | []byte](items []T) []T {
 	return items[:min(len(items), maxFindings)]
 }
 
@@ -219,9 +219,17 @@ func (s *Survey) Outcome() string {
 	return "keeps " + keys + ", leaves out what is damaged"
 }
 
+// KeysOfSalvage counts the whole keys that a repair under [Options.Salvage] would keep.
+func (s *Survey) KeysOfSalvage() int64 {
+	if s.options.Salvage {
+		return s.Keys
+	}
+	return s.Keys + s.assumable + int64(len(s.doubtedCollections))
+}
+
 // SalvageKeepsMore reports whether [Options.Salvage] would add to what a plain repair keeps.
 func (s *Survey) SalvageKeepsMore() bool {
-	return s.assumable > 0 || slices.ContainsFunc(s.damages, (*damage).isInCollection)
+	return s.KeysOfSalvage() > s.Keys || slices.ContainsFunc(s.damages, (*damage).isInCollection)
 }
 
 // SalvageOutcome says what a repair under [Options.Salvage] would keep.
@@ -229,7 +237,7 @@ func (s *Survey) SalvageOutcome() string {
 	if !s.SalvageKeepsMore() || s.isUnlocated() {
 		return s.Outcome()
 	}
-	outcome := "keeps " + display.Count(s.Keys+s.assumable, "key")
+	outcome := "keeps " + display.Count(s.KeysOfSalvage(), "key")
 	if s.assumable > 0 {
 		outcome += ", " + display.Number(s.assumable) + " of them in a database that is not proved"
 	}

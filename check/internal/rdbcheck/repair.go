@@ -151,6 +151,9 @@ func (s *Survey) account() reports.Repair {
 	if len(s.damages) > 0 {
 		did("Left out %s of %s, in %s.", display.Count(skipped, "byte"), name, display.Count(len(s.damages), "place"))
 	}
+	for _, key := range some(s.doubtedCollections) {
+		did("Set aside the key %s, whose last elements may be other keys. --keep salvage keeps it.", describe.Name(key))
+	}
 	for _, key := range s.older {
 		repair.OlderKeys = append(repair.OlderKeys, describe.Name(key))
 	}

@@ -53,7 +53,7 @@ func (s *salvager) addGap(g *gaps, before, after section, isOneKey bool) (isInsi
 // showsSelect reports whether a select with its size hint begins anywhere in a gap.
 func (s *salvager) showsSelect(gap span) (found bool) {
 	before := content{ReaderAt: s.ReaderAt, size: gap.end}
-	err := before.search(gap.start, rdb.AppendSelect(nil, 0)[:1], func(at int64) bool {
+	err := before.search(gap.start, []byte{selectOpcode}, func(at int64) bool {
 		s.probe.Restrict(at, min(s.size, at+2*lookAhead))
 		if _, fault := s.read(s.probe); fault == nil {
 			record, _ := s.read(s.probe)

@@ -27,6 +27,8 @@ type losses struct {
 	// assumable counts the keys that lack only the proof of their database, in a file that shows one.
 	// [Options.Salvage] keeps them.
 	assumable int64
+	// doubtedCollections names those that are set aside for their last bytes alone, which it keeps too.
+	doubtedCollections [][]byte
 	// claims has the number of keys of each database, as far as the file still says so.
 	claims map[int]int64
 }

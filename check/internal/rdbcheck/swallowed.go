@@ -27,7 +27,9 @@ func (s *salvager) lookInside(record *rdb.Record) inside {
 	data := s.bytes(searched)
 	for i := range data {
 		at := searched.start + int64(i)
-		if !s.header.MayStart(data[i:], min(maxName, int(record.End-at))) {
+		// Fields that can expire read as keys anyway, so only a select among them is news.
+		isField := record.Type.MimicsKeys() && at > latestValueStart(record) && !beginsDatabase(data[i:])
+		if isField || !s.header.MayStart(data[i:], min(maxName, int(record.End-at))) {
 			continue
 		}
 		row := s.recordsFrom(at, record.End)
@@ -44,14 +46,21 @@ func (s *salvager) lookInside(record *rdb.Record) inside {
 	return noRecords
 }
 
+// beginsDatabase reports whether bytes begin with the select of one of the first 64 databases, and a size hint.
+func beginsDatabase(data []byte) bool {
+	return len(data) > 2 && data[0] == selectOpcode && data[2] == sizeHintOpcode
+}
+
+var selectOpcode, sizeHintOpcode = rdb.AppendSelect(nil, 0)[0], rdb.AppendSizeHint(nil, 0, 0)[0]
+
 // unvouched returns the bytes of a record that a wrong length may have taken in.
 func unvouched(record *rdb.Record) span {
 	// smallest is fewer bytes than records beyond chance take.
 	const smallest = 16
 	bytes := span{max(record.Offset+1, record.End-2*leap), record.End}
-	// Packed and compressed values repeat their sizes, and fields that expire read as records anyway.
+	// Packed and compressed values repeat their sizes.
 	t := record.Type
-	if t.IsPacked() || t.HasNodes() || t.MimicsKeys() || record.Compressed && t.IsString() {
+	if t.IsPacked() || t.HasNodes() || record.Compressed && t.IsString() {
 		if len(record.Key) < smallest {
 			return span{}
 		}
