@@ -12,14 +12,14 @@ type clocked struct {
 	now time.Time
 }
 
-func (c *clocked) spend(activity Activity, planned, seconds time.Duration) {
-	c.begin(step{activity, planned * time.Second}, c.now)
-	c.now = c.now.Add(seconds * time.Second)
+func (c *clocked) spend(activity Activity, planned, seconds int) {
+	c.begin(step{activity, time.Duration(planned) * time.Second}, c.now)
+	c.now = c.now.Add(time.Duration(seconds) * time.Second)
 }
 
-func (c *clocked) want(seconds time.Duration, known bool) {
+func (c *clocked) want(seconds int, known bool) {
 	c.t.Helper()
-	if left, isKnown := c.left(c.now); left != seconds*time.Second || isKnown != known {
+	if left, isKnown := c.left(c.now); left != time.Duration(seconds)*time.Second || isKnown != known {
 		c.t.Errorf("%v left, known %v; want %d s, %v", left, isKnown, seconds, known)
 	}
 }

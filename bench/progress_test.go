@@ -18,7 +18,7 @@ func TestTheFirstMeasurementKnowsTheLengthOfTheRun(t *testing.T) {
 	suite := suiteText("", tenKeys, "--test-time 20 --command PING", "--test-time 5 --command PING")
 	for name, c := range map[string]struct {
 		options      bench.Options
-		measurements time.Duration
+		measurements int
 	}{
 		"rounds":  {bench.Options{Workloads: only("get", "set"), Keys: 10, Duration: each, Rounds: 3}, 6},
 		"a count": {bench.Options{Workloads: only("get"), Keys: 10, Requests: 2000, Rate: 100}, 1},
@@ -37,8 +37,8 @@ func TestTheFirstMeasurementKnowsTheLengthOfTheRun(t *testing.T) {
 		}
 		_, _ = runOn(ctx, c.options, disposable(t, refserver.Test(t).Addr()))
 		interrupt()
-		if first == nil || (first.Left-c.measurements*each).Abs() > each/2 {
-			t.Errorf("%s: got %+v, want %v left", name, first, c.measurements*each)
+		if want := time.Duration(c.measurements) * each; first == nil || (first.Left-want).Abs() > each/2 {
+			t.Errorf("%s: got %+v, want %v left", name, first, want)
 		}
 	}
 }

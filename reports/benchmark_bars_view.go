@@ -46,7 +46,7 @@ func throughputBar(c contest, place int) page.Bar {
 // memoryBars has each data set once, however many loads were sent to it.
 func (v benchmarkView) memoryBars() page.Charts {
 	measured := lo.Filter(v, func(b Benchmark, _ int) bool { return b.Server.BytesPerKey > 0 })
-	dataSets := benchmarkView(lo.UniqBy(measured, func(b Benchmark) [3]string { return [3]string{b.Target, b.Workload, b.Settings.ValueSize} }))
+	dataSets := lo.UniqBy(measured, func(b Benchmark) [3]string { return [3]string{b.Target, b.Workload, b.Settings.ValueSize} })
 	charts := v.barCharts(dataSets, "Memory per key", bytesAxis, func(c contest, place int) page.Bar {
 		return page.Bar{Value: c[place].Server.BytesPerKey, Text: describeBytes(c[place].Server.BytesPerKey)}
 	})

@@ -37,7 +37,7 @@ func (v changesView) blocks() []page.Block {
 		heading page.Heading
 		blocks  []page.Block
 	}{
-		{"What broke", slices.Concat(changesView(explained).causeBlocks(), changesView(others).listBlocks())},
+		{"What broke", slices.Concat(explained.causeBlocks(), others.listBlocks())},
 		{"Better", v.judged(Better).listBlocks()},
 		{"Other", v.judged("").listBlocks()},
 	} {

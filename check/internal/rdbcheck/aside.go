@@ -14,13 +14,12 @@ import (
 )
 
 // standing says how likely the records of a piece are to be keys. A side file has the likeliest first.
+// Those of the zero standing lack at most the proof of their database.
 type standing int
 
 const (
-	// provedRecords lack at most the proof of their database.
-	provedRecords standing = iota
 	// edgeRecords lie in a run, but have a second reading.
-	edgeRecords
+	edgeRecords standing = iota + 1
 	// strayRecords parse, but lie in no run.
 	strayRecords
 )

@@ -17,7 +17,7 @@ const (
 	// stream, where the removal is a command of its own.
 	KeepExpired
 
-	// NoTouch, added to one of those, keeps lookups from counting as a use of the key.
+	// NoTouch is added to one of those, and keeps lookups from counting as a use of the key.
 	NoTouch Access = 4
 
 	accesses = 2 * NoTouch

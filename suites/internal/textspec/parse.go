@@ -165,7 +165,7 @@ func (p *parser) readAnswer(text string) error {
 	last := p.open.steps[len(p.open.steps)-1]
 	switch {
 	case last.closes || last.pause > 0:
-		return errors.New("name the connection that gets this reply, as in @main " + arrow + " ...")
+		return errors.New("name the connection that gets this reply, as in @main " + arrow + " OK")
 	case stated.scope == scope{} && len(last.answers) > 0:
 		last = &step{line: p.number, connection: last.connection}
 		p.open.steps = append(p.open.steps, last)

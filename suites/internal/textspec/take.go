@@ -67,10 +67,10 @@ func (t *take) note(i int) {
 	}
 	switch {
 	case s.pause > 0 || s.closes:
-		t.player.take(i)
+		t.take(i)
 	case stated.text == closed || stated.text == nothing && s.request != nil:
 		// Only the author can know that no reply is due.
-		t.player.take(i)
+		t.take(i)
 		t.listens[c] = t.listens[c] && stated.text != closed
 	case s.request != nil:
 		t.send(c, i, stated)
