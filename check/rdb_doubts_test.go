@@ -170,3 +170,26 @@ func TestTheOfferCountsWhatASalvageKeepsOfABase(t *testing.T) {
 		t.Errorf("%d keys are kept, after the offer %q", kept, offer)
 	}
 }
+
+func TestKeysSetAsideBeforeASelectAreNotCalledLost(t *testing.T) {
+	original := encodeRDB(rdb.EncoderOptions{}, smallEntries("first", 2000), smallEntries("second", 2000))
+	at := storedKeys(t, original)
+	start, end := at["first:1900"][0].start, at["first:1998"][0].start
+	if lost := salvageRDB(t, fixtures.Zero(original, start, end-start)).account.LostKeys; lost != 98 {
+		t.Errorf("%d keys are called lost", lost)
+	}
+}
+
+func TestAFlippedLengthBehindABinaryNameIsNoHole(t *testing.T) {
+	d := dataShape{rand.New(rand.NewPCG(1, 1)), 2}
+	hash, entries := d.hash(600, d.name), smallEntries("acct", 300)
+	entries[150] = rdb.Entry{Key: []byte("\xff\x01binary"), Value: hash}
+	original := encodeRDB(rdb.EncoderOptions{}, entries)
+	at := storedKeys(t, original)
+	values := fixtures.Flip(fixtures.Flip(original, at["acct:20"][0].end-1, 1), at["acct:290"][0].end-1, 8)
+	for field := 8; field < 16; field++ {
+		if s := salvageRDB(t, fixtures.Flip(values, bytes.Index(original, []byte(hash[field].Name))-1, 0x10)); !s.NeedsConsent() {
+			t.Errorf("field %d: changed values need no consent", field)
+		}
+	}
+}

@@ -29,6 +29,10 @@ func (s *salvager) provedSections() (proved []section) {
 	for i, r := range s.runs {
 		var unproved int64
 		for _, c := range r.sections {
+			if c.db != noDatabase && len(proved) > 0 {
+				// The keys before a select are not of its database.
+				proved[len(proved)-1].unproved, unproved = proved[len(proved)-1].unproved+unproved, 0
+			}
 			kept := span{max(c.start, r.proved.start), min(c.end, r.proved.end)}
 			if kept.size() <= 0 {
 				kept = span{c.end, c.end}

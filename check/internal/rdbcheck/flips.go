@@ -104,8 +104,10 @@ func (s *salvager) asSmallChange(index int) (smallChange, bool) {
 	for i, suspect := range suspects {
 		isBroken := i == 0
 		isNoJunk := !isBroken || d.name != nil || d.isDelimited && suspect.valueType.HasNodes()
-		if suspect.valueType.HasElements() && isNoJunk {
-			if change, isSmall := s.mendCollection(suspect, isBroken); isSmall {
+		if suspect.valueType.HasElements() {
+			// What may be junk counts only if it ends where the records go on.
+			change, isSmall := s.mendCollection(suspect, isBroken)
+			if isSmall && (isNoJunk || d.end <= change.end && change.end <= meeting) {
 				return change, true
 			}
 		}
