@@ -10,13 +10,15 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/respgauge/respgauge/internal/display"
 	"github.com/respgauge/respgauge/reports"
 )
 
 // CompareWithBaseline judges each benchmark against the same work in an earlier
 // run. It is a regression if its rounds show it worse by more than limit, where
 // 0.05 is 5%, and inconclusive if they show neither that nor the opposite. It is
-// an error if a benchmark has nothing to be compared with.
+// an error if a benchmark has nothing to be compared with, or if one that cannot
+// have rounds is beyond the limit, since such a gate could otherwise never fail.
 func CompareWithBaseline(benchmarks, baseline []reports.Benchmark, limit float64) error {
 	type pair struct {
 		b, earlier *reports.Benchmark
@@ -59,6 +61,10 @@ func CompareWithBaseline(benchmarks, baseline []reports.Benchmark, limit float64
 		}
 		c.Verdict = judgeAgainstLimit(c, limit)
 		p.b.Comparisons = append(p.b.Comparisons, c)
+		if !p.b.TakesRounds() && c.Verdict == reports.Inconclusive && harm(c.Metric, c.Change) > limit {
+			errs = append(errs, fmt.Errorf("%s (%s): its %s changed by %s, which is beyond the limit, and --slo and --shard have no rounds to tell that from noise",
+				p.b.Workload, p.b.DescribeLoad(), c.Metric, display.Change(c.Change)))
+		}
 	}
 	return errors.Join(errs...)
 }
@@ -94,26 +100,33 @@ func judgeAgainstLimit(c reports.Comparison, limit float64) reports.Judgement {
 	if c.Interval == nil {
 		return reports.Inconclusive
 	}
-	leastHarm, mostHarm := c.Interval.Low, c.Interval.High
-	if c.Metric == reports.Throughput {
-		leastHarm, mostHarm = -mostHarm, -leastHarm
-	}
+	atLow, atHigh := harm(c.Metric, c.Interval.Low), harm(c.Metric, c.Interval.High)
 	switch {
-	case leastHarm > limit:
+	case min(atLow, atHigh) > limit:
 		return reports.Regression
-	case mostHarm <= limit:
+	case max(atLow, atHigh) <= limit:
 		return reports.WithinLimit
 	}
 	return reports.Inconclusive
 }
 
+// harm returns a change with the sign that makes it positive if it is for the worse.
+func harm(metric reports.Metric, change float64) float64 {
+	if metric == reports.Throughput {
+		return -change
+	}
+	return change
+}
+
 // findIn returns the benchmark of the same work. The target's name matters only
 // if there are several, because a port may change from run to run.
 func findIn(baseline []reports.Benchmark, b *reports.Benchmark) (*reports.Benchmark, error) {
-	similar := lo.Filter(baseline, func(other reports.Benchmark, _ int) bool { return keyAtAnyRate(&other) == keyAtAnyRate(b) })
+	similar := lo.Filter(baseline, func(other reports.Benchmark, _ int) bool { return other.Workload == b.Workload && other.Mode == b.Mode })
 	same := lo.Filter(similar, func(other reports.Benchmark, _ int) bool { return otherWork(&other, b) == nil })
 	if len(similar) > 0 && len(same) == 0 {
-		return nil, otherWork(&similar[0], b)
+		// Of a sweep, the step with the same load tells best what differs.
+		nearest := lo.FindOrElse(similar, similar[0], func(other reports.Benchmark) bool { return keyAtAnyRate(&other) == keyAtAnyRate(b) })
+		return nil, otherWork(&nearest, b)
 	}
 	if len(same) > 1 {
 		same = slices.DeleteFunc(same, func(other reports.Benchmark) bool { return other.Target != b.Target })
@@ -133,7 +146,7 @@ func recordsAllWork(s reports.Settings) bool {
 	return s.Compression > 0
 }
 
-// otherWork names a setting by which two results of one load did different work.
+// otherWork names a setting by which two results of one workload did different work.
 func otherWork(earlier, b *reports.Benchmark) error {
 	was, is := earlier.Settings, b.Settings
 	if b.Mode == reports.RateSearch {
@@ -141,6 +154,9 @@ func otherWork(earlier, b *reports.Benchmark) error {
 		was.Rate = is.Rate
 	}
 	err := cmp.Or(
+		differs("the number of connections", was.Connections, is.Connections),
+		differs("the pipeline", was.Pipeline, is.Pipeline),
+		differs("the value size", was.ValueSize, is.ValueSize),
 		differs("the number of keys", was.Keys, is.Keys),
 		differs("the distribution", was.Distribution, is.Distribution),
 		differs("the Zipf exponent", was.Exponent, is.Exponent),
@@ -152,7 +168,7 @@ func otherWork(earlier, b *reports.Benchmark) error {
 		differs("--poisson", was.Poisson, is.Poisson),
 		differs("the protocol", was.Protocol, is.Protocol),
 		differs("reconnecting", was.Reconnect, is.Reconnect),
-		differs("the number of shards", was.Shards, is.Shards),
+		differs("the number of shards", max(was.Shards, 1), max(is.Shards, 1)),
 		differs("the objective", objectiveOf(earlier), objectiveOf(b)),
 	)
 	if err != nil || !recordsAllWork(was) {

@@ -113,6 +113,43 @@ func TestTheBaselineGatesByItsInterval(t *testing.T) {
 	}
 }
 
+func TestAGateWithoutRoundsCanFail(t *testing.T) {
+	for name, limit := range map[string]func(*reports.Benchmark){
+		"a search": func(b *reports.Benchmark) { b.Mode, b.Search = reports.RateSearch, &reports.Search{Rate: b.OpsPerSec} },
+		"a shard":  func(b *reports.Benchmark) { b.Settings.Shards = 2 },
+	} {
+		for opsPerSec, fails := range map[float64]bool{50: true, 97: false, 200: false} {
+			baseline, d := inRounds(reports.ClosedLoop, 100), reports.Document{Benchmarks: inRounds(reports.ClosedLoop, opsPerSec)}
+			limit(&baseline[0])
+			limit(&d.Benchmarks[0])
+			if err := CompareWithBaseline(d.Benchmarks, baseline, 0.05); (err != nil) != fails || fails && !strings.Contains(err.Error(), "-50.0%") {
+				t.Errorf("%s at %v: got %v", name, opsPerSec, err)
+			}
+			var out strings.Builder
+			if err := d.Write(&out, reports.Table); err != nil || strings.Contains(out.String(), "--rounds may decide") {
+				t.Errorf("%s cannot have more rounds: got %v and\n%s", name, err, &out)
+			}
+		}
+	}
+}
+
+func TestABaselineOfAnotherLoadNamesTheSetting(t *testing.T) {
+	for want, settings := range map[string]reports.Settings{
+		"connections was 1, and is now 2":  {Connections: 2, Pipeline: 1, ValueSize: "3"},
+		"pipeline was 1, and is now 2":     {Connections: 1, Pipeline: 2, ValueSize: "3"},
+		"value size was 3, and is now 100": {Connections: 1, Pipeline: 1, ValueSize: "100"},
+		"shards was 1, and is now 2":       {Connections: 9, Pipeline: 1, ValueSize: "3", Shards: 2},
+	} {
+		sweep, now := append(inRounds(reports.ClosedLoop, 1), inRounds(reports.ClosedLoop, 1)...), inRounds(reports.ClosedLoop, 1)
+		sweep[0].Settings = reports.Settings{Connections: 1, Pipeline: 1, ValueSize: "3"}
+		sweep[1].Settings = reports.Settings{Connections: 9, Pipeline: 1, ValueSize: "3"}
+		now[0].Settings = settings
+		if err := CompareWithBaseline(now, sweep, 0.05); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
 func TestABusyMachineExplainsOnlyWhatItCanHaveCost(t *testing.T) {
 	for _, c := range []struct {
 		before, now, opsPerSec float64

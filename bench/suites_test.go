@@ -75,6 +75,15 @@ func TestSuitesLeaveTheServerAsNewAndSayWhatWasLeftOut(t *testing.T) {
 	}
 }
 
+func TestAPreloadOfTheDefaultLengthIsNamedAsTheCauseOfMissingKeys(t *testing.T) {
+	t.Parallel()
+	options := bench.Options{Suite: suiteFolder(t, suiteText("check: {keyspacelen: 20000}", "--ratio 1:0 --key-pattern P:P", "-n 1"))}
+	_, err := runOn(t.Context(), options, disposable(t, refserver.Test(t).Addr()))
+	if err == nil || !strings.Contains(err.Error(), "left 10,000 keys, and it expects 20,000: its preload has no -n") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestSuitesAreRefusedBeforeTheyHarm(t *testing.T) {
 	t.Parallel()
 	addr := refserver.Test(t).Addr()

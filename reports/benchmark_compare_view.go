@@ -29,7 +29,7 @@ func (v benchmarkView) comparisonVerdicts() []page.Verdict {
 			}
 		}
 		for _, other := range others {
-			if text := comparisonText(judged[other]); text != "" && (listsPairs || other == Baseline) {
+			if text := comparisonText(judged[other], target[0].TakesRounds()); text != "" && (listsPairs || other == Baseline) {
 				lines = append(lines, page.Verdict{Mark: unmarked, Subject: target[0].Target + " against " + other, Text: text})
 			}
 		}
@@ -38,7 +38,7 @@ func (v benchmarkView) comparisonVerdicts() []page.Verdict {
 }
 
 // comparisonText names the significant changes, and counts the rest.
-func comparisonText(judged map[Judgement][]string) string {
+func comparisonText(judged map[Judgement][]string, takesRounds bool) string {
 	const mostNamed = 4
 	var clauses []string
 	for _, judgement := range []Judgement{Better, Worse, Regression, Inconclusive} {
@@ -54,7 +54,7 @@ func comparisonText(judged map[Judgement][]string) string {
 			clauses = append(clauses, fmt.Sprintf("%s in %d of %s", judgement, rest, display.Count(total, "comparison")))
 		}
 	}
-	if len(judged[Inconclusive]) > 0 {
+	if len(judged[Inconclusive]) > 0 && takesRounds {
 		clauses = append(clauses, "more --rounds may decide")
 	}
 	return strings.Join(clauses, "; ")

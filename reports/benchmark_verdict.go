@@ -153,8 +153,13 @@ func (f Failover) describeOutage() string {
 	return " with an outage of " + display.Latency(f.Outage*1e6)
 }
 
+// TakesRounds reports whether its kind of run can be measured in rounds, as a search and a shard cannot.
+func (b Benchmark) TakesRounds() bool {
+	return b.Search == nil && b.Settings.Shards <= 1
+}
+
 func (b Benchmark) adviceForTheGate() string {
-	if b.Search != nil || b.Settings.Shards > 1 {
+	if !b.TakesRounds() {
 		return "It needs rounds, which neither --slo nor --shard has."
 	}
 	const noticeable = 0.1

@@ -125,6 +125,11 @@ func (c *Config) Patience() time.Duration {
 	return max(time.Minute, time.Duration(c.Timeout)*time.Second)
 }
 
+// HasLength reports whether the line says how many requests to send, or for how long.
+func (c *Config) HasLength() bool {
+	return c.has("requests") || c.has("test-time")
+}
+
 func (c *Config) has(flag string) bool {
 	return slices.Contains(c.Given, flag)
 }

@@ -136,10 +136,10 @@ func (s *Server) SetUp(ctx context.Context, suite *Suite) error {
 	if err != nil {
 		return err
 	}
-	return s.checkKeys(ctx, suite.Check)
+	return s.checkKeys(ctx, suite)
 }
 
-func (s *Server) checkKeys(ctx context.Context, want KeyCount) (err error) {
+func (s *Server) checkKeys(ctx context.Context, suite *Suite) (err error) {
 	// DBSIZE is quick, but in Kvrocks it is the result of an earlier count.
 	for _, count := range []func(*resp.Conn) (int64, error){dbSize, scannedKeys} {
 		var keys int64
@@ -150,9 +150,12 @@ func (s *Server) checkKeys(ctx context.Context, want KeyCount) (err error) {
 		}); err != nil {
 			return err
 		}
-		if err = want.check(keys); err == nil {
-			break
+		if err = suite.Check.check(keys); err == nil {
+			return nil
 		}
+	}
+	if preload := suite.Preload; preload != nil && !preload.HasLength() {
+		return fmt.Errorf("%w: its preload has no -n, so each client sent the default of %s", err, display.Count(preload.Load.Requests, "request"))
 	}
 	return err
 }

@@ -55,6 +55,21 @@ func TestAMistakeInADataFileNamesBothLines(t *testing.T) {
 	}
 }
 
+func TestRowsThatExpectTwoRepliesToOneReadAreRefused(t *testing.T) {
+	const table = "id,shop,name\n1,a,Ann\n2,a,Bo\n1,a,Ann\n2,b,Cy"
+	for commands, refused := range map[string]bool{
+		"GET u:__u_id__ => __u_name__":                            true,
+		"HGET u:__u_id__ __u_shop__ => __u_name__":                false,
+		"SET u:__u_id__ __u_name__\nGET u:__u_id__ => __u_name__": false,
+		"LPOP u:__u_id__ => __u_name__":                           false,
+	} {
+		_, err := parseWithData(t, "data u u.csv\noperation o\n"+commands, "u.csv", table)
+		if (err != nil) != refused || refused && !strings.Contains(err.Error(), `f:3: two rows with 2 have "Bo" and "Cy"`) {
+			t.Errorf("%s: got %v", commands, err)
+		}
+	}
+}
+
 func TestTheDigestFollowsDefinitionsAndData(t *testing.T) {
 	const text = "number n 1 9\ndata u u.csv\nsetup\nSET a b\noperation o\nSET u:__u_id__ __n__"
 	digest := func(text, data string) string {

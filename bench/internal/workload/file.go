@@ -14,6 +14,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/samber/lo"
+
 	"github.com/respgauge/respgauge/internal/catalog"
 	"github.com/respgauge/respgauge/internal/display"
 	"github.com/respgauge/respgauge/internal/resp"
@@ -226,6 +228,9 @@ func (p *fileParser) addCommand(to *section, words []string, where string) error
 	if to.keyword == "setup" && (slices.Contains(words, "=>") || inTransaction(false, words[0]) || p.holdsPlaceholder(words)) {
 		return errors.New("a setup sends each command once and by itself, so it has no placeholder, MULTI or =>")
 	}
+	if err := p.checkOneAnswer(to, cmd); err != nil {
+		return err
+	}
 	if p.unguarded == "" && p.dataMayMoveKeys(cmd.words) {
 		p.unguarded = where + " has a value from a data file where it could decide which keys the command touches"
 	}
@@ -234,6 +239,23 @@ func (p *fileParser) addCommand(to *section, words []string, where string) error
 	last := &to.trips[len(to.trips)-1]
 	*last = append(*last, cmd)
 	return nil
+}
+
+// checkOneAnswer refuses a read that expects different replies for two rows which send
+// the same commands, as with a repeated ID. A correct server would be blamed for one.
+func (p *fileParser) checkOneAnswer(in *section, cmd command) error {
+	if cmd.expected == nil || cmd.expected.values == nil || !literalCall(catalog.Redis88, cmd.words).readOnly {
+		return nil
+	}
+	var sent []*column
+	for _, each := range append(slices.Concat(in.trips...), cmd) {
+		sent = append(sent, p.defined.columnsIn(strings.Join(each.words, " "))...)
+	}
+	sent = lo.Filter(lo.Uniq(sent), func(c *column, _ int) bool { return c.variable == cmd.expected.variable })
+	if len(sent) == 0 || slices.Contains(sent, cmd.expected) {
+		return nil
+	}
+	return cmd.expected.checkDeterminedBy(sent)
 }
 
 // noteData adds each column to the digest where it is first used. The others do not bear on the work.
@@ -295,7 +317,7 @@ func (p *fileParser) parseCommand(words []string, over *variable) (command, erro
 		expected := strings.Join(words[arrow+1:], " ")
 		cmd.expect = expectations[strings.ToLower(expected)]
 		if c := p.defined.column(expected); c != nil {
-			cmd.expect = c.useIn(over).expect
+			cmd.expect, cmd.expected = c.useIn(over).expect, c
 		}
 		if arrow == 0 || cmd.expect == nil {
 			return cmd, fmt.Errorf("write a command, => and one of %s, or a placeholder that the file defines", strings.Join(slices.Sorted(maps.Keys(expectations)), ", "))

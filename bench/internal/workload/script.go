@@ -33,6 +33,8 @@ type script struct {
 type command struct {
 	words  []string
 	expect expectation
+	// expected is the column that follows a file's "=>", or nil.
+	expected *column
 	// inline sends the words as a plain line.
 	inline bool
 	// where is its file and line, if it has them.

@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -9,6 +10,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/respgauge/respgauge/bench/internal/engine"
+	"github.com/respgauge/respgauge/internal/resp"
 )
 
 // mostVariables leaves half of a term's bits to key numbers.
@@ -60,6 +62,24 @@ func dataColumn(v *variable, placeholder string, values []string) *column {
 // isDigits reports whether the column only ever gives digits.
 func (c *column) isDigits() bool {
 	return c.values == nil && c.first >= 0
+}
+
+// checkDeterminedBy returns an error if two rows agree in the other columns, and not in this one.
+func (c *column) checkDeterminedBy(others []*column) error {
+	seen := make(map[string]string, len(c.values))
+	fields := make([]string, len(others))
+	for row, value := range c.values {
+		for i, other := range others {
+			fields[i] = other.values[row]
+		}
+		key := resp.Join(fields...)
+		if earlier, found := seen[key]; found && earlier != value {
+			return fmt.Errorf("two rows with %s have %s and %s for __%s__, and no reply can be both: remove one row",
+				key, resp.Quote(earlier), resp.Quote(value), c.placeholder)
+		}
+		seen[key] = value
+	}
+	return nil
 }
 
 // picking says where a variable's index comes from.
