@@ -85,6 +85,7 @@ func (m Memtier) options(config *memtier.Config) (Options, error) {
 		keepsHistograms: config.JSONFile != "",
 	}
 	o.Access.User, o.Access.Password, o.Access.DB, o.Access.Disposable = config.User, config.Password, int(config.DB), config.Disposable
+	o.Access.Budget = cmp.Or(int64(config.Budget), o.Access.Budget)
 	var err error
 	o.Access.TLS, err = config.TLS.Config()
 	return o, err

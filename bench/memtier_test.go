@@ -40,6 +40,19 @@ func wantLines(t *testing.T, text string, patterns ...string) {
 	}
 }
 
+func TestMemtierTakesTheBudgetThatARefusalAdvises(t *testing.T) {
+	t.Parallel()
+	const load = "-t 1 -c 1 -n 200 -d 10000 --ratio 1:0 --budget "
+	addr := refserver.Test(t).Addr()
+	args := strings.Fields("-u redis://" + addr + " " + load + "1m")
+	if _, err := (bench.Memtier{Args: args, Output: &strings.Builder{}}).Run(t.Context()); err == nil || !strings.Contains(err.Error(), "--budget") {
+		t.Errorf("2 MB in a budget of 1 MiB: got %v", err)
+	}
+	wantKeys(t, addr, 0)
+	memtier(t, addr, load+"64m")
+	wantKeys(t, addr, 200)
+}
+
 func TestMemtierKeepsItsKeysAndWritesItsResults(t *testing.T) {
 	t.Parallel()
 	addr, path := refserver.Test(t).Addr(), filepath.Join(t.TempDir(), "out.json")

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/respgauge/respgauge/bench"
+	"github.com/respgauge/respgauge/internal/display"
 )
 
 // timeValue is a duration. A bare number is seconds, as for valkey-benchmark.
@@ -72,7 +73,7 @@ func (v *sizesValue) Set(text string) error {
 		if !isRange {
 			high = low
 		}
-		sizes := bench.Sizes{Min: parseBytes(low), Max: parseBytes(high)}
+		sizes := bench.Sizes{Min: display.ParseBytes(low), Max: display.ParseBytes(high)}
 		if sizes.Min < 0 || sizes.Max < sizes.Min {
 			return errors.New("write bytes, such as 100, 4k, a range 100-1000, or a list 100,1000")
 		}
@@ -92,41 +93,13 @@ func (v *sizeListValue) Set(text string) error {
 	for entry := range strings.SplitSeq(text, ",") {
 		size, share, _ := strings.Cut(entry, ":")
 		weight, err := strconv.Atoi(share)
-		if err != nil || parseBytes(size) < 0 {
+		if err != nil || display.ParseBytes(size) < 0 {
 			return errors.New("write sizes with their weights, such as 100:9,4k:1")
 		}
-		*v = append(*v, bench.WeightedSize{Size: parseBytes(size), Weight: weight})
+		*v = append(*v, bench.WeightedSize{Size: display.ParseBytes(size), Weight: weight})
 	}
 	return nil
 }
-
-// sizeValue is one size, such as "64m".
-type sizeValue int64
-
-func (sizeValue) Type() string   { return "size" }
-func (sizeValue) String() string { return "" }
-
-func (v *sizeValue) Set(text string) error {
-	if *v = sizeValue(parseBytes(text)); *v <= 0 {
-		return errors.New("write a size such as 512k, 64m or 2g")
-	}
-	return nil
-}
-
-// parseBytes returns a negative number for what is not a size.
-func parseBytes(text string) int {
-	parts := sizeForm.FindStringSubmatch(strings.ToLower(strings.TrimSpace(text)))
-	if parts == nil {
-		return -1
-	}
-	n, _ := strconv.ParseFloat(parts[1], 64) // The form admits only numbers.
-	return int(min(n*float64(sizeUnits[parts[2]]), 1<<50))
-}
-
-var (
-	sizeForm  = regexp.MustCompile(`^(\d+(?:\.\d+)?) ?(?:([kmg])(?:i?b)?|b?)$`)
-	sizeUnits = map[string]int{"": 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30}
-)
 
 // rateValue is one rate, a list such as "1000,2000", or a ramp such as "1000-50000".
 type rateValue struct{ options *bench.Options }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/respgauge/respgauge/check"
+	"github.com/respgauge/respgauge/internal/display"
 )
 
 func newRepairCommand() *cobra.Command {
@@ -65,7 +66,7 @@ type repairFlags struct {
 	keep, timestamp, beforeCommand string
 	assumeDB                       int
 	undo                           []string
-	maxCut                         sizeValue
+	maxCut                         display.Size
 }
 
 func (f *repairFlags) addTo(cmd *cobra.Command) {

@@ -58,7 +58,7 @@ func (f *targetFlags) checkNames(targets int) error {
 func (f *targetFlags) addAccessTo(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&f.Disposable, "disposable", false, "the server's data and settings may be destroyed")
-	flags.Var((*sizeValue)(&f.Budget), "budget", "memory that the run may take on a server that is not disposable (default 1g, or 1m if INFO tells no limit)")
+	flags.Var((*display.Size)(&f.Budget), "budget", "memory that the run may take on a server that is not disposable (default 1g, or 1m if INFO tells no limit)")
 	f.addLoginTo(cmd)
 }
 

@@ -1,4 +1,4 @@
-// Package display spells numbers and untrusted text for people to read.
+// Package display spells numbers and untrusted text for people to read, and reads the sizes that they type.
 package display
 
 import (

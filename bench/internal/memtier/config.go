@@ -15,6 +15,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/respgauge/respgauge/bench/internal/workload"
+	"github.com/respgauge/respgauge/internal/display"
 	"github.com/respgauge/respgauge/internal/endpoint"
 )
 
@@ -28,6 +29,7 @@ type Config struct {
 	User, Password              string
 	TLS                         endpoint.TLS
 	Cluster, Disposable         bool
+	Budget                      display.Size
 	Timeout                     int64
 
 	// Clients is the number on each of the Threads.

@@ -119,6 +119,7 @@ func (c *Config) addServerFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&c.TLS.ServerName, "sni", "", "server `name` to ask for and verify")
 	flags.Func("connection-timeout", "`seconds` to wait for a connection or a reply, if over 60", number(&c.Timeout, 0, mostSeconds))
 	flags.BoolVar(&c.Disposable, "disposable", false, "respgauge's own: the server may fill up and evict")
+	flags.Var(&c.Budget, "budget", "respgauge's own: memory that the run may take otherwise (default 1g, or 1m if INFO tells no limit)")
 }
 
 func (c *Config) addLoadFlags(flags *pflag.FlagSet) {

@@ -17,7 +17,7 @@ import (
 var (
 	outsideFlags = strings.Fields(`
 		host server port unix-socket uri authenticate select-db tls cert key cacert sni tls-skip-verify
-		disposable out-file json-out-file hdr-file-prefix run-count help version`)
+		disposable budget out-file json-out-file hdr-file-prefix run-count help version`)
 	outsideSetting = regexp.MustCompile(`(?i)file(name)?$|dir(name)?$|^tls-|^enable-|^cluster-announce|` +
 		`^(include|loadmodule|replicaof|slaveof|bind|port|unixsocket|protected-mode|requirepass)$`)
 	outsideCommand = regexp.MustCompile(`(?i)^(module (un)?load(ex)?|replicaof|slaveof|migrate|failover|shutdown|` +
