@@ -62,8 +62,8 @@ func CompareWithBaseline(benchmarks, baseline []reports.Benchmark, limit float64
 		c.Verdict = judgeAgainstLimit(c, limit)
 		p.b.Comparisons = append(p.b.Comparisons, c)
 		if !p.b.TakesRounds() && c.Verdict == reports.Inconclusive && harm(c.Metric, c.Change) > limit {
-			errs = append(errs, fmt.Errorf("%s (%s): its %s changed by %s, which is beyond the limit, and --slo and --shard have no rounds to tell that from noise",
-				p.b.Workload, p.b.DescribeLoad(), c.Metric, display.Change(c.Change)))
+			errs = append(errs, fmt.Errorf("%s (%s): a change of %s is beyond the limit, and --slo and --shard have no rounds to tell that from noise",
+				p.b.Workload, p.b.DescribeLoad(), display.Change(c.Change)))
 		}
 	}
 	return errors.Join(errs...)
