@@ -90,3 +90,19 @@ func TestAnUpdateRecordsAFlakySpecUntilItIsSteady(t *testing.T) {
 		}
 	}
 }
+
+func TestAServerThatIsStillStartingLacksNoCommand(t *testing.T) {
+	launcher := &proxy.Launcher{Server: inProcess{}}
+	var calls atomic.Int64
+	launcher.Meddle(func() proxy.Meddler {
+		return func(request []string) proxy.Change {
+			if !strings.EqualFold(request[0], "STRLEN") || calls.Add(1) > 1 {
+				return proxy.Change{}
+			}
+			return proxy.Change{Reply: func(resp.Value) resp.Value { return resp.Value{Kind: resp.Error, Text: "ERR unknown command 'STRLEN'"} }}
+		}
+	})
+	if result := mustRun(t, suites.Config{Launcher: launcher, Options: only(failing)}); result.Failed() || calls.Load() < 2 {
+		t.Errorf("after %d calls: %+v", calls.Load(), result.Specs)
+	}
+}

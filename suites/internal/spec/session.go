@@ -24,6 +24,8 @@ type Session struct {
 	target *target.Target
 	// isFork says that the session has launched its server.
 	isFork bool
+	// hasServed says that a spec has used the server since it last started.
+	hasServed bool
 	// inCompany says that other sessions use it too, and gaveUp that the latest spec could not bear that.
 	inCompany, gaveUp bool
 
@@ -149,7 +151,7 @@ func (s *Session) Run(ctx context.Context, spec Spec) reports.Spec {
 	s.gaveUp = false
 	var best *trial
 	for _, profile := range s.target.Profiles {
-		next := s.try(ctx, spec, profile)
+		next := s.tryOnceReady(ctx, spec, profile)
 		if s.gaveUp {
 			return next.result()
 		}
@@ -169,6 +171,19 @@ func (s *Session) Run(ctx context.Context, spec Spec) reports.Spec {
 	return result
 }
 
+// tryOnceReady is try, but does not believe at once that a server which has just started lacks a command.
+// One may take connections while it still registers its commands, as miniredis does.
+func (s *Session) tryOnceReady(ctx context.Context, spec Spec, profile catalog.Profile) *trial {
+	const startUp = 50 * time.Millisecond
+	hadServed := s.hasServed
+	t := s.try(ctx, spec, profile)
+	if hadServed || t.outcome.lacks == "" {
+		return t
+	}
+	time.Sleep(startUp)
+	return s.try(ctx, spec, profile)
+}
+
 func (s *Session) try(ctx context.Context, spec Spec, profile catalog.Profile) *trial {
 	limit := specTimeouts * s.patience.with(spec.Subject)
 	specCtx, cancel := context.WithTimeout(ctx, limit)
@@ -181,6 +196,7 @@ func (s *Session) try(ctx context.Context, spec Spec, profile catalog.Profile) *
 		closer()
 	}
 	if t.clients > 0 {
+		s.hasServed = true
 		s.tidy(ctx, t, main)
 	}
 	return t

@@ -102,6 +102,7 @@ func (s *Session) Renew(ctx context.Context, after Spec) {
 	if err := s.target.RestartEmpty(ctx); err != nil && ctx.Err() == nil {
 		s.lost = fmt.Sprintf("the server did not come back after %s: %v", after.ID, err)
 	}
+	s.hasServed = false
 }
 
 // deathOf prefers a launched server's last words to the socket's error.
