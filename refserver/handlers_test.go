@@ -9,7 +9,7 @@ import (
 
 func TestEveryCommandHasAHandler(t *testing.T) {
 	served := connect(t, Test(t).Addr()).do("COMMAND LIST").Texts()
-	for _, command := range catalog.For(catalog.Redis72).All() {
+	for _, command := range catalog.For(engine.Profile).All() {
 		if !slices.Contains(served, command.Name) {
 			t.Errorf("%s has no handler", command.Name)
 		}

@@ -79,7 +79,7 @@ func (r replayer) Run(db int, args [][]byte) error {
 }
 
 func (r replayer) Restore(db int, key, payload []byte, expireAt *int64) error {
-	stored, err := rdb.RestorePacked(payload, rdb.Version)
+	stored, err := rdb.RestorePacked(payload, rdb.LatestVersion)
 	if err != nil {
 		return err
 	}

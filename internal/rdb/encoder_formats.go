@@ -7,10 +7,9 @@ import (
 	"slices"
 )
 
-// The formats that an [Encoder] can write run from oldestWritten to newestWritten, and there is Valkey's.
+// The formats that an [Encoder] can write run from oldestWritten to [LatestVersion], and there is Valkey's.
 var (
 	oldestWritten = typeStream.Since()
-	newestWritten = typeArray.Since()
 	valkeyWritten = typeHashTTLEarly.Since()
 )
 
@@ -121,11 +120,11 @@ func (e *Encoder) array(array *Array) {
 
 // Validate returns why no server would load value, such as a member that occurs twice, or nil.
 func Validate(value Value) error {
-	payload, err := dump(value, EncoderOptions{NoCompression: true, Format: newestWritten})
+	payload, err := DumpUncompressed(value)
 	if err != nil {
 		return err
 	}
-	_, err = Restore(payload, newestWritten.Version)
+	_, err = Restore(payload, LatestVersion)
 	return err
 }
 

@@ -17,6 +17,8 @@ import (
 const (
 	// Version is the version that an [Encoder] writes by default.
 	Version = 11
+	// LatestVersion is that of Redis 8.8, and the highest that an [Encoder] can write.
+	LatestVersion = 14
 	// HeaderSize is the offset of the first record.
 	HeaderSize = 9
 	// EndMarker is the byte between the last record and the checksum.

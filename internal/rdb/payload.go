@@ -18,7 +18,7 @@ const PayloadFooterSize = 2 + ChecksumSize
 // Any other fault in a payload is an *[Error].
 var ErrPayloadFooter = errors.New("the payload's version or checksum is wrong")
 
-// Dump returns value as the DUMP command does.
+// Dump returns value as the DUMP command does, in the oldest version from [Version] on that holds it.
 func Dump(value Value) ([]byte, error) {
 	return dump(value, EncoderOptions{})
 }
@@ -29,6 +29,7 @@ func DumpUncompressed(value Value) ([]byte, error) {
 }
 
 func dump(value Value, options EncoderOptions) ([]byte, error) {
+	options.Format.Version = max(Version, Oldest(value, false).Version)
 	t, err := options.format().typeOf(value)
 	if err != nil {
 		return nil, err

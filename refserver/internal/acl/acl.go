@@ -56,7 +56,7 @@ func (d *Users) grammar() grammar {
 			if added := d.server.Commands.Find(name); added != nil && added.Name == name {
 				return added.Command
 			}
-			return catalog.For(catalog.Redis72).Lookup(name)
+			return catalog.For(engine.Profile).Lookup(name)
 		},
 	}
 }

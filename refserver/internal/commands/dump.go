@@ -112,7 +112,7 @@ func restore(c *engine.Call) error {
 }
 
 func parsePayload(c *engine.Call, payload []byte) (keyspace.Item, error) {
-	stored, err := rdb.RestorePacked(payload, rdb.Version)
+	stored, err := rdb.RestorePacked(payload, rdb.LatestVersion)
 	if errors.Is(err, rdb.ErrPayloadFooter) {
 		return keyspace.Item{}, engine.Errorf("DUMP payload version or checksum are wrong")
 	}

@@ -27,7 +27,7 @@ func (t *CommandTable) changed() {
 func (t *CommandTable) build(specs []*catalog.Command, handlers Handlers, renames [][]string) error {
 	t.byName = map[string]*Command{}
 	handlers = Merge(handlers, Handlers{"debug": debugHandler(handlers)})
-	for _, spec := range slices.Concat(catalog.For(catalog.Redis72).Commands, specs) {
+	for _, spec := range slices.Concat(catalog.For(Profile).Commands, specs) {
 		t.Add(spec, handlers)
 	}
 	for _, line := range renames {
@@ -69,7 +69,7 @@ func (t *CommandTable) rename(args []string) error {
 	}
 	from, to := strings.ToLower(args[0]), strings.ToLower(args[1])
 	c := t.byName[from]
-	if catalog.For(catalog.Redis72).Lookup(from) == nil && c == nil {
+	if catalog.For(Profile).Lookup(from) == nil && c == nil {
 		return errors.New("no such command")
 	}
 	delete(t.byName, from)

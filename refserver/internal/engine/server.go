@@ -17,14 +17,19 @@ import (
 	"math/rand/v2"
 	"sync"
 
+	"github.com/respgauge/respgauge/internal/catalog"
 	"github.com/respgauge/respgauge/refserver/internal/config"
 	"github.com/respgauge/respgauge/refserver/internal/disk"
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
 	"github.com/respgauge/respgauge/refserver/internal/transport"
 )
 
-// Version is the release of Redis that the server follows, and says that it is.
-const Version = "7.2.11"
+const (
+	// Version is the release of Redis that the server follows, and says that it is.
+	Version = "8.8.0"
+	// Profile names that release's catalog of commands.
+	Profile = catalog.Redis88
+)
 
 // VersionNumber returns Version as scripts and modules are told it, with a byte for each part.
 func VersionNumber() int32 {

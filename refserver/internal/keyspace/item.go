@@ -164,6 +164,20 @@ func (db *DB) All() iter.Seq2[string, Item] {
 	}
 }
 
+// Boxed yields the values that lie beside their records, which are all but small strings, listpacks and intsets.
+func (db *DB) Boxed() iter.Seq[value.Value] {
+	return func(yield func(value.Value) bool) {
+		if db.boxBytes == 0 {
+			return
+		}
+		for r := range db.keys.All() {
+			if b := (&entry{Place: table.Place{Record: r}}).box(); b != nil && !yield(b.value) {
+				return
+			}
+		}
+	}
+}
+
 // Expired reports whether commands treat the item as missing.
 func (db *DB) Expired(item Item) bool {
 	return item.Deadline != NoDeadline && item.Deadline < db.space.Now && db.expiry() != KeepExpired

@@ -5,7 +5,7 @@ import "sync"
 // Snapshot is the keyspace at one instant. One goroutine may read it, without
 // the engine's lock, while commands go on.
 type Snapshot struct {
-	// DBs allow Len, Volatile, All and Expired only.
+	// DBs allow Len, Volatile, All, Boxed and Expired only.
 	DBs []*DB
 	// Policy is the eviction policy, which gives the records of use their meaning.
 	Policy Policy
@@ -21,7 +21,9 @@ func (k *Keyspace) Snapshot() *Snapshot {
 	k.snapshots.Add(1)
 	frozen := &Keyspace{Now: k.Now, Eviction: k.Eviction, Limits: k.Limits}
 	for _, db := range k.dbs {
-		frozen.dbs = append(frozen.dbs, newDB(frozen, db.ID, db.keys.Clone()))
+		copied := newDB(frozen, db.ID, db.keys.Clone())
+		copied.boxBytes = db.boxBytes
+		frozen.dbs = append(frozen.dbs, copied)
 	}
 	release := sync.OnceFunc(func() { k.snapshots.Add(-1) })
 	return &Snapshot{DBs: frozen.dbs, Policy: k.Eviction.Policy, Release: release}

@@ -129,7 +129,7 @@ func apiSetCommandACLCategories(ref commandRef, names cText) status {
 	var categories []string
 	for name := range strings.FieldsSeq(strings.ToLower(names.String())) {
 		has := func(other *catalog.Command) bool { return slices.Contains(other.Categories, "@"+name) }
-		if !slices.ContainsFunc(catalog.For(catalog.Redis72).All(), has) {
+		if !slices.ContainsFunc(catalog.For(engine.Profile).All(), has) {
 			return fail(syscall.EINVAL)
 		}
 		categories = append(categories, "@"+name)

@@ -177,7 +177,7 @@ func (h *Host) functionRestore(c *engine.Call) error {
 	if !known {
 		return engine.Error("ERR Wrong restore policy given, value should be either FLUSH, APPEND or REPLACE.")
 	}
-	sources, err := rdb.RestoreFunctions(c.Args[0], rdb.Version)
+	sources, err := rdb.RestoreFunctions(c.Args[0], rdb.LatestVersion)
 	if errors.Is(err, rdb.ErrPayloadFooter) {
 		return engine.Error("ERR DUMP payload version or checksum are wrong")
 	} else if err != nil {

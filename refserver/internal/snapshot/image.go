@@ -14,6 +14,7 @@ import (
 	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
+	"github.com/respgauge/respgauge/refserver/internal/rdbvalue"
 )
 
 // Libraries are the function libraries, which a snapshot holds beside the keys.
@@ -83,7 +84,9 @@ func (i *Image) Write(ctx context.Context, w io.Writer, aofBase bool) error {
 	if err := i.modules.auxErr; err != nil {
 		return err
 	}
-	out := rdb.NewEncoder(w, i.options)
+	options := i.options
+	options.Format = rdbvalue.Format(i.Keys)
+	out := rdb.NewEncoder(w, options)
 	out.Aux("redis-ver", engine.Version)
 	out.Aux("redis-bits", strconv.Itoa(strconv.IntSize))
 	out.Aux("ctime", strconv.FormatInt(i.taken.Unix(), 10))
