@@ -1,6 +1,7 @@
 package refserver
 
 import (
+	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
@@ -14,6 +15,8 @@ type usage struct {
 	data, live int64
 	// resident is what the heap has from the system, and allocated all that it ever gave out.
 	resident, allocated int64
+	// inUse is the live heap with its garbage.
+	inUse int64
 	// isBusy says that a snapshot or some long work is under way.
 	isBusy bool
 }
@@ -84,7 +87,10 @@ func followTicks(ticks <-chan usage) {
 			u.isBusy = true // A load or a script holds up the ticks.
 		}
 		if u.readHeap(); u.garbagePercent() != percent {
-			percent = u.garbagePercent()
+			// A collection that starts behind its goal makes each command that allocates do its work, for tens of milliseconds.
+			if percent = u.garbagePercent(); u.inUse > u.live+u.live*int64(percent)/100 {
+				runtime.GC()
+			}
 			debug.SetGCPercent(percent)
 		}
 		if isOpen && r.isDue(u) {
@@ -101,8 +107,9 @@ func (u *usage) readHeap() {
 		{Name: "/gc/heap/allocs:bytes"},
 		{Name: "/memory/classes/total:bytes"},
 		{Name: "/memory/classes/heap/released:bytes"},
+		{Name: "/memory/classes/heap/objects:bytes"},
 	}
 	metrics.Read(samples)
 	read := func(i int) int64 { return int64(samples[i].Value.Uint64()) }
-	u.live, u.allocated, u.resident = read(0), read(1), read(2)-read(3)
+	u.live, u.allocated, u.resident, u.inUse = read(0), read(1), read(2)-read(3), read(4)
 }
