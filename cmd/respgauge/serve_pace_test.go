@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"runtime"
 	"runtime/debug"
@@ -57,7 +58,18 @@ func startEmptyRivals(t *testing.T) (redis, ours rival) {
 		}
 		return rival{server, conn}
 	}
-	return start(realservers.Bin(t, "redis-8.8", "redis-server")), start(os.Args[0], "serve")
+	return start(realservers.Bin(t, "redis-8.8", "redis-server")), start(installed(t), "serve")
+}
+
+// installed returns a copy of the program, as make install leaves one. Linux may cache what a linker
+// has just written in blocks of 2 MB, and then counts some 18 MB of code that never runs as resident.
+func installed(t *testing.T) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "respgauge")
+	if out, err := exec.Command("install", os.Args[0], path).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	return path
 }
 
 func (r rival) do(t *testing.T, command ...string) resp.Value {

@@ -18,7 +18,10 @@ func (s *Server) UsedMemory() int64 {
 
 // limitedMemory is what maxmemory limits. It leaves out what waits for replicas, to which each eviction would add.
 func (s *Server) limitedMemory() int64 {
-	used := BaseMemory + s.Keys.Size() + s.Clients.memory.Normal
+	// Under writes, the garbage between two collections and the allocator's own records add about a sixth to the data.
+	const collectorShare = 6
+	data := s.Keys.Size()
+	used := BaseMemory + data + data/collectorShare + s.Clients.memory.Normal
 	for _, holder := range s.MemoryHolders {
 		used += holder.Memory()
 	}
