@@ -76,11 +76,18 @@ func TestWhatIsEncodedDecodesToItself(t *testing.T) {
 	})
 }
 
-func TestWhatVersion11CannotHoldIsAnError(t *testing.T) {
+func TestAValueTakesTheOldestVersionThatHoldsIt(t *testing.T) {
 	released := &Stream{Groups: []Group{{Pending: []Pending{{Released: true}}}}}
-	for _, value := range []Value{Hash{{"f", "v", 1}}, &Array{}, released} {
-		if _, err := Dump(value); err == nil {
-			t.Errorf("%+v was dumped", value)
+	for _, c := range []struct {
+		value   Value
+		version byte
+	}{{Hash{{"f", "v", 0}}, 11}, {&Stream{}, 11}, {Hash{{"f", "v", 1}}, 12}, {&Array{}, 14}, {released, 14}} {
+		if payload, err := Dump(c.value); err != nil || payload[len(payload)-PayloadFooterSize] != c.version {
+			t.Errorf("%+v was dumped as %q, %v, want version %d", c.value, payload, err, c.version)
+		}
+		err := NewEncoder(new(bytes.Buffer), EncoderOptions{}).Key(Entry{Value: c.value})
+		if (err == nil) != (c.version == Version) {
+			t.Errorf("%+v in a file of version 11: %v", c.value, err)
 		}
 	}
 }

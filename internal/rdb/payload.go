@@ -6,8 +6,6 @@ import (
 	"errors"
 	"hash/maphash"
 	"sync"
-
-	"github.com/respgauge/respgauge/internal/lzf"
 )
 
 // PayloadFooterSize is that of the 16-bit version and the checksum, which in a payload follow a type and
@@ -50,18 +48,21 @@ func DumpFunctions(sources []string) []byte {
 	})
 }
 
-// compressors spares each payload the table of a new one, which is far larger than most payloads.
-var compressors = sync.Pool{New: func() any { return new(lzf.Compressor) }}
+// encoders spares each payload the buffers and the compressor of a new one, which are far larger than most payloads.
+var encoders = sync.Pool{New: func() any { return new(Encoder) }}
 
 func payload(write func(*Encoder)) []byte {
 	var out bytes.Buffer
-	compressor, _ := compressors.Get().(*lzf.Compressor)
-	defer compressors.Put(compressor)
-	e := Encoder{out: &out, compressor: compressor}
-	write(&e)
+	e, _ := encoders.Get().(*Encoder)
+	*e = Encoder{out: &out, buf: e.buf, compressor: e.compressor, compressed: e.compressed}
+	write(e)
 	e.buf = binary.LittleEndian.AppendUint16(e.buf, uint16(e.options.format().Version))
+	out.Grow(len(e.buf) + ChecksumSize)
 	e.flush()
-	return binary.LittleEndian.AppendUint64(out.Bytes(), e.sum)
+	whole := binary.LittleEndian.AppendUint64(out.Bytes(), e.sum)
+	e.out = nil
+	encoders.Put(e)
+	return whole
 }
 
 func openPayload(payload []byte, maxVersion int) (*parser, error) {

@@ -177,11 +177,10 @@ func (q *Requests) inline(input []byte) (complete bool, err error) {
 
 func (q *Requests) array(input []byte) (complete bool, err error) {
 	if q.parsed == 0 {
-		line, size := headerLine(input)
+		n, valid, size := readHeader(input)
 		if size == 0 {
 			return false, unfinished(input, "too big mbulk count string")
 		}
-		n, valid := ParseInt(line[1:])
 		if !valid || n > math.MaxInt32 {
 			return false, ProtocolError("invalid multibulk length")
 		}
@@ -203,14 +202,13 @@ func (q *Requests) array(input []byte) (complete bool, err error) {
 }
 
 func (q *Requests) argument(input []byte) (complete bool, err error) {
-	line, size := headerLine(input)
+	n, valid, size := readHeader(input)
 	if size == 0 {
 		return false, unfinished(input, "too big bulk count string")
 	}
 	if Kind(input[0]) != Bulk {
 		return false, ProtocolError("expected '$', got '" + string(input[:1]) + "'")
 	}
-	n, valid := ParseInt(line[1:])
 	if !valid || n < 0 || n > cmp.Or(q.MaxBulk, defaultMaxBulk) {
 		return false, ProtocolError("invalid bulk length")
 	}
@@ -227,16 +225,21 @@ func (q *Requests) argument(input []byte) (complete bool, err error) {
 	return true, nil
 }
 
-// headerLine returns the first line and its size with the line end, which is 0
-// while the line is incomplete.
-func headerLine(input []byte) (line []byte, size int) {
+// readHeader returns the number after the first byte of the first line, and that line's size with
+// its end, which is 0 while the line is incomplete.
+func readHeader(input []byte) (n int64, valid bool, size int) {
+	const shortest = len("$1\r\n")
+	if len(input) >= shortest && input[2] == '\r' && input[1]-'0' < 10 && input[0] != '\r' {
+		return int64(input[1] - '0'), true, shortest
+	}
 	// A header is too short for bytes.IndexByte to pay.
 	for end := range len(input) - 1 {
 		if input[end] == '\r' {
-			return input[:end], end + 2
+			n, valid = ParseInt(input[min(1, end):end])
+			return n, valid, end + 2
 		}
 	}
-	return nil, 0
+	return 0, false, 0
 }
 
 // unfinished refuses a header that has gone on too long to be one.

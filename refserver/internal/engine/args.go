@@ -70,9 +70,9 @@ func IntArg(n int64) []byte {
 
 // CloneArgs returns a copy that outlives the call.
 func CloneArgs(args [][]byte) [][]byte {
-	args = slices.Clone(args)
+	args, joined := slices.Clone(args), bytes.Join(args, nil)
 	for i, arg := range args {
-		args[i] = bytes.Clone(arg)
+		args[i], joined = joined[:len(arg):len(arg)], joined[len(arg):]
 	}
 	return args
 }

@@ -14,13 +14,13 @@ import (
 // CommandTable is a server's commands, by the names that clients call them.
 type CommandTable struct {
 	byName map[string]*Command
-	recent recentCommand
+	recent recentCommands
 	// all is nil until All has sorted it, which INFO would otherwise do each time.
 	all []*Command
 }
 
 func (t *CommandTable) changed() {
-	t.recent.forget()
+	t.recent = recentCommands{}
 	t.all = nil
 }
 
@@ -140,23 +140,24 @@ func find(byName map[string]*Command, name []byte) *Command {
 	return byName[string(lower)]
 }
 
-// recentCommand spares a pipeline of one command the search for each request.
-type recentCommand struct {
+// recentCommands spares the few commands that an application sends the search, and the change of letter case.
+type recentCommands [128]struct {
 	spelling []byte
 	command  *Command
 }
 
-func (r *recentCommand) find(byName map[string]*Command, name []byte) *Command {
+func (all *recentCommands) find(byName map[string]*Command, name []byte) *Command {
+	size := len(name)
+	if size < 2 {
+		return find(byName, name)
+	}
+	r := &all[(size+3*int(name[0])+7*int(name[1])+19*int(name[size/2])+41*int(name[size-1]))%len(all)]
 	if r.command == nil || !bytes.Equal(name, r.spelling) {
 		if r.command = find(byName, name); r.command != nil {
 			r.spelling = append(r.spelling[:0], name...)
 		}
 	}
 	return r.command
-}
-
-func (r *recentCommand) forget() {
-	r.command = nil
 }
 
 const maxExcerpt = 128

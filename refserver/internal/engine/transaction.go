@@ -50,7 +50,8 @@ func (c *Client) Queued(visit func(command *Command, request [][]byte)) {
 
 // Begin opens a transaction.
 func (c *Client) Begin() {
-	c.transaction = &transaction{}
+	const usualLength = 4
+	c.transaction = &transaction{queue: make([]queued, 0, usualLength)}
 }
 
 // Discard drops the transaction, if any, and the watches.

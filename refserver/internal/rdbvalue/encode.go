@@ -47,7 +47,7 @@ func Encode(item keyspace.Item) (rdb.Value, error) {
 }
 
 // pieceLength is the most elements that are converted at a time.
-const pieceLength = 4096
+const pieceLength = 512
 
 type collection[Element string | rdb.Field | rdb.Member] interface {
 	~[]Element
