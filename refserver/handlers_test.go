@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/respgauge/respgauge/internal/catalog"
+	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
 func TestEveryCommandHasAHandler(t *testing.T) {
