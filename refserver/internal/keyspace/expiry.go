@@ -1,6 +1,13 @@
 package keyspace
 
-import "github.com/respgauge/respgauge/refserver/internal/table"
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/respgauge/respgauge/refserver/internal/table"
+)
 
 // What may stand in place of a deadline, which is a Unix time in milliseconds.
 const (
@@ -91,4 +98,31 @@ func (db *DB) Sweep() (again bool) {
 		db.sweep.averageTTL = int64(totalTTL / alive)
 	}
 	return float64(len(due))*100 > alive*worthwhilePercent
+}
+
+// ExpireDue drops all that has reached its deadline, the earliest first. It is for a clock that
+// has jumped or stands still, so unlike a lookup it does not wait for the deadline's millisecond to end.
+func (db *DB) ExpireDue() {
+	if db.expiry() != DropExpired {
+		return
+	}
+	// Lookups and sweeps drop only what is before Now.
+	db.space.Now++
+	defer func() { db.space.Now-- }()
+	type dueKey struct {
+		name     string
+		deadline int64
+	}
+	var due []dueKey
+	db.keys.ScanMarked(0, math.MaxInt, func(r table.Record) {
+		if e := entryOf(r); e.deadline() < db.space.Now {
+			due = append(due, dueKey{r.Key(), e.deadline()})
+		}
+	})
+	slices.SortFunc(due, func(a, b dueKey) int {
+		return cmp.Or(cmp.Compare(a.deadline, b.deadline), strings.Compare(a.name, b.name))
+	})
+	for _, key := range due {
+		db.peek([]byte(key.name), toRead)
+	}
 }
