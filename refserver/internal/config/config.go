@@ -1,7 +1,7 @@
 // Package config owns the server's directives: their names, forms and defaults,
 // redis.conf and redis-server's arguments, and the logic of CONFIG.
 //
-// Every directive of Redis 7.2 is known here, and those that the server acts on
+// Every directive of Redis 8.8 is known here, and those that the server acts on
 // are fields of Values. Any other that affects safety or durability cannot leave its default.
 package config
 
@@ -78,7 +78,7 @@ func (c *Config) Set(name string, args ...string) error {
 	d := byName[strings.ToLower(name)]
 	switch {
 	case d == nil:
-		return errors.New("no such directive in Redis 7.2")
+		return errors.New("no such directive in Redis 8.8")
 	case d.is(repeated) && len(args) > 0:
 		c.lines[d] = append(c.lines[d], args)
 		c.decode(d)

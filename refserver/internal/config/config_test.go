@@ -84,6 +84,20 @@ func TestArguments(t *testing.T) {
 	expectValues(t, c, map[string]string{"save": "", "requirepass": "--odd", "port": "7", "bind": "::1 -127.0.0.2"})
 }
 
+func TestABareSaveLineRemovesThePoints(t *testing.T) {
+	for text, want := range map[string]string{"save": "", "save 1 1\nsave": "", "save\nsave 2 2": "2 2"} {
+		expectValues(t, mustRead(t, writeFiles(t, "redis.conf", text), "redis.conf"), map[string]string{"save": want})
+	}
+}
+
+func TestValuesAreSpelledAsRedisSpellsThem(t *testing.T) {
+	c := mustRead(t, t.TempDir(), "--tls-auth-clients-user", "cn", "--cluster-slot-stats-enabled", "net", "no", "CPU",
+		"--notify-keyspace-events", "VKoag", "--bio_cpulist", "1", "--io-threads-do-reads", "yes")
+	expectValues(t, c, map[string]string{
+		"tls-auth-clients-user": "CN", "cluster-slot-stats-enabled": "cpu net", "notify-keyspace-events": "gaoKV", "bio-cpulist": "1",
+	})
+}
+
 func TestErrorsNameThePlaceAndNoPassword(t *testing.T) {
 	for text, want := range map[string]string{
 		"\nprot 1":                 "redis.conf:2: prot: no such directive",

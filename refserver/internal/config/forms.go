@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"net"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -39,11 +40,11 @@ func yesOrNo(text, _ string) (string, error) {
 
 func oneOf(choices ...string) form {
 	return func(text, _ string) (string, error) {
-		text = strings.ToLower(text)
-		if !slices.Contains(choices, text) {
+		at := slices.IndexFunc(choices, func(choice string) bool { return strings.EqualFold(choice, text) })
+		if at < 0 {
 			return "", refusal("argument(s) must be one of the following: " + strings.Join(choices, ", "))
 		}
-		return text, nil
+		return choices[at], nil
 	}
 }
 
@@ -120,6 +121,21 @@ func hertz(text, old string) (string, error) {
 	return strconv.FormatInt(min(max(n, 1), fastest), 10), nil
 }
 
+func sliceSize(text, old string) (string, error) {
+	text, err := between(256, 65536)(text, old)
+	if n := integer(text); n&(n-1) != 0 {
+		return "", refusal("array-slice-size must be a power of two")
+	}
+	return text, err
+}
+
+func hostOrIP(text, old string) (string, error) {
+	if net.ParseIP(text) != nil {
+		return text, nil
+	}
+	return hostName(text, old)
+}
+
 func permissions(text, _ string) (string, error) {
 	mode, err := strconv.ParseUint(text, 8, 9)
 	if err != nil {
@@ -188,22 +204,36 @@ func primaryAddress(text, _ string) (string, error) {
 	return strings.Join(words, " "), nil
 }
 
-func shutdownFlags(text, _ string) (string, error) {
-	flags := []string{"default", "save", "nosave", "now", "force"}
+// someOf returns the flags that text names, in the order of the list. The first flag stands for none.
+func someOf(text string, flags ...string) ([]string, error) {
 	words := strings.Fields(strings.ToLower(text))
 	for _, word := range words {
 		if _, err := oneOf(flags...)(word, ""); err != nil {
-			return "", err
+			return nil, err
 		}
 	}
-	if slices.Contains(words, "save") && slices.Contains(words, "nosave") {
+	chosen := slices.DeleteFunc(slices.Clone(flags[1:]), func(flag string) bool { return !slices.Contains(words, flag) })
+	if len(chosen) == 0 {
+		return flags[:1], nil
+	}
+	return chosen, nil
+}
+
+func shutdownFlags(text, _ string) (string, error) {
+	chosen, err := someOf(text, "default", "save", "nosave", "now", "force")
+	if slices.Contains(chosen, "save") && slices.Contains(chosen, "nosave") {
 		return "", refusal("shutdown options SAVE and NOSAVE can't be used simultaneously")
 	}
-	chosen := slices.DeleteFunc(flags[1:], func(flag string) bool { return !slices.Contains(words, flag) })
-	if len(chosen) == 0 {
-		return "default", nil
+	return strings.Join(chosen, " "), err
+}
+
+// slotMetrics spells all three metrics as yes.
+func slotMetrics(text, _ string) (string, error) {
+	chosen, err := someOf(text, "no", "yes", "cpu", "net", "mem")
+	if slices.Contains(chosen, "yes") || len(chosen) == 3 {
+		return "yes", nil
 	}
-	return strings.Join(chosen, " "), nil
+	return strings.Join(chosen, " "), err
 }
 
 func percentiles(text, _ string) (string, error) {
@@ -221,12 +251,15 @@ func percentiles(text, _ string) (string, error) {
 	return strings.Join(words, " "), nil
 }
 
+// AllEvents are the letters of notify-keyspace-events that A stands for.
+const AllEvents = "g$lshzxetda"
+
 // eventClasses puts the letters in Redis's order, with A for all that it covers.
 func eventClasses(text, _ string) (string, error) {
-	const covered, order = "g$lshzxetd", "g$lshzxetdnKEm"
-	text = strings.ReplaceAll(text, "A", covered)
+	const order = AllEvents + "nocKEmSTIV"
+	text = strings.ReplaceAll(text, "A", AllEvents)
 	if strings.Trim(text, order) != "" {
-		return "", refusal("Invalid event class character. Use 'Ag$lshzxeKEtmdn'.")
+		return "", refusal("Invalid event class character. Use 'Ag$lshzxeKEtmdnocaSTIV'.")
 	}
 	sorted := strings.Map(func(class rune) rune {
 		if strings.ContainsRune(text, class) {
@@ -234,7 +267,7 @@ func eventClasses(text, _ string) (string, error) {
 		}
 		return -1
 	}, order)
-	return strings.Replace(sorted, covered, "A", 1), nil
+	return strings.Replace(sorted, AllEvents, "A", 1), nil
 }
 
 // wordsPerClass are the name, the hard and the soft limit, and the seconds.

@@ -12,8 +12,8 @@ import (
 	"github.com/respgauge/respgauge/internal/resp"
 )
 
-// retired are directives that Redis 7.2 still allows in a file, and ignores.
-var retired = []string{"list-max-ziplist-entries", "list-max-ziplist-value", "lua-replicate-commands"}
+// retired are directives that Redis 8.8 still allows in a file, and ignores.
+var retired = []string{"io-threads-do-reads", "list-max-ziplist-entries", "list-max-ziplist-value", "lua-replicate-commands"}
 
 // ReadArgs takes redis-server's arguments: an optional file, or "-" for stdin,
 // and then --directive value... Relative paths start from the dir directive.
@@ -70,7 +70,7 @@ func nextOption(args []string) (line, rest []string, err error) {
 	}
 	rest = args[1:]
 	if len(line) == 1 && strings.EqualFold(line[0], "save") && (len(rest) == 0 || isOption(rest[0])) {
-		return append(line, ""), rest, nil
+		return line, rest, nil
 	}
 	// The first value may itself start with dashes, as a password can.
 	for len(rest) > 0 && (len(line) == 1 || !isOption(rest[0])) {
@@ -96,10 +96,11 @@ func (r *reader) set(name string, args []string) error {
 }
 
 // addSavePoints lets the first line replace the default, and later ones add to it.
+// A line without points removes them all.
 func (r *reader) addSavePoints(args []string) error {
 	if r.sawSave && strings.Join(args, "") != "" {
 		args = append(strings.Fields(r.config.value(named("save"))), args...)
 	}
 	r.sawSave = true
-	return r.config.Set("save", args...)
+	return r.config.Set("save", strings.Join(args, " "))
 }

@@ -84,6 +84,7 @@ type Values struct {
 	// Observation
 	NotifyKeyspaceEvents                                         string
 	SlowlogLogSlowerThan, SlowlogMaxLen, LatencyMonitorThreshold int64
+	SlowlogEntryMaxArgc, SlowlogEntryMaxStringLen                int64
 	LatencyTracking                                              bool
 	LatencyTrackingInfoPercentiles                               []string
 

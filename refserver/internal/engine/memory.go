@@ -60,11 +60,10 @@ func (s *Server) makeRoom() bool {
 
 // readEviction gives the keyspace the directives that choose what to evict.
 func (s *Server) readEviction() {
-	const mostSamples = 64 // beyond which a choice gets slower and no better
 	cfg := s.Config
 	s.Keys.Eviction = keyspace.Eviction{
 		Policy:       keyspace.Policies[cfg.MaxMemoryPolicy],
-		Samples:      int(min(cfg.MaxMemorySamples, mostSamples)),
+		Samples:      int(cfg.MaxMemorySamples),
 		LogFactor:    int(cfg.LFULogFactor),
 		DecayMinutes: int(cfg.LFUDecayTime),
 	}

@@ -47,7 +47,7 @@ func New(cfg *config.Config) *Hub {
 		h.subscribers[kind] = relation[string, *engine.Client]{}
 		h.subscriptions[kind] = relation[*engine.Client, string]{}
 	}
-	cfg.Follow(func() { h.notified = strings.ReplaceAll(cfg.NotifyKeyspaceEvents, "A", "g$lshzxetd") }, "notify-keyspace-events")
+	cfg.Follow(func() { h.notified = strings.ReplaceAll(cfg.NotifyKeyspaceEvents, "A", config.AllEvents) }, "notify-keyspace-events")
 	return h
 }
 
