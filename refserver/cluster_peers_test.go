@@ -22,9 +22,9 @@ func startRealNode(t *testing.T, peer string, args ...string) *clusterNode {
 	return newClusterNode(connect(t, s.Addr()), s.Kill)
 }
 
-func TestClusterRoutingIsRedis72s(t *testing.T) {
+func TestClusterRoutingIsRedis88s(t *testing.T) {
 	t.Parallel()
-	checkRouting(t, startRealNode(t, "redis-7.2"), startRealNode(t, "redis-7.2"), startRealNode(t, "redis-7.2"))
+	checkRouting(t, startRealNode(t, "redis-8.8"), startRealNode(t, "redis-8.8"), startRealNode(t, "redis-8.8"))
 }
 
 func TestClusterSlotsMoveBetweenOurNodesAndRedis(t *testing.T) {
@@ -46,7 +46,8 @@ func TestClusterCommandsAnswerAsRedisDoes(t *testing.T) {
 		COUNTKEYSINSLOT x; COUNTKEYSINSLOT 16384; GETKEYSINSLOT 1 -1; GETKEYSINSLOT 1 5; KEYSLOT {a}b; MYID;
 		FORGET zz; FORGET <0>; REPLICAS <2>; REPLICAS zz; SLAVES <1>; REPLICATE <2>; REPLICATE <1>; REPLICATE <0>;
 		COUNT-FAILURE-REPORTS zz; COUNT-FAILURE-REPORTS <1>; FAILOVER x; FAILOVER a b; FAILOVER; RESET x; RESET a b;
-		SET-CONFIG-EPOCH -1; SET-CONFIG-EPOCH 1; BUMPEPOCH; BUMPEPOCH; SAVECONFIG; SLOTS;
+		SET-CONFIG-EPOCH -1; SET-CONFIG-EPOCH 1; BUMPEPOCH; BUMPEPOCH; SAVECONFIG; SLOTS; SYNCSLOTS CONF a b;
+		SLOT-STATS SLOTSRANGE 8190 8193; SLOT-STATS SLOTSRANGE 1; SLOT-STATS ORDERBY key-count LIMIT 2 ASC; SLOT-STATS ORDERBY cpu-usec;
 		RESET; SET-CONFIG-EPOCH 1; ADDSLOTS 1 3; SLOTS; SHARDS; FLUSHSLOTS; SLOTS; DELSLOTS 1`
 	transcript := func(start func(args ...string) *clusterNode) (replies []string) {
 		// The replica has had no ping from its primary, so its offset is still zero.
@@ -67,7 +68,7 @@ func TestClusterCommandsAnswerAsRedisDoes(t *testing.T) {
 		return replies
 	}
 	ours := transcript(func(args ...string) *clusterNode { return startClusterNode(t, args...) })
-	for i, want := range transcript(func(args ...string) *clusterNode { return startRealNode(t, "redis-7.2", args...) }) {
+	for i, want := range transcript(func(args ...string) *clusterNode { return startRealNode(t, "redis-8.8", args...) }) {
 		if ours[i] != want {
 			t.Errorf("got  %s\nwant %s", ours[i], want)
 		}
@@ -222,4 +223,22 @@ func TestClusterNodesConfPassesBetweenUsAndRedis(t *testing.T) {
 		}
 		eventually(t, "the new address", func() bool { return other.do("GET b").Text == "MOVED 3300 "+n.addr })
 	}
+}
+
+func TestAReplicaFollowsAtomicSlotMigrationsOfItsPrimary(t *testing.T) {
+	t.Parallel()
+	source, target, replica := startRealNode(t, "redis-8.8"), startRealNode(t, "redis-8.8"), startClusterNode(t)
+	formCluster(t, 2, source, target, replica)
+	source.given("SET {b}1 v", "RPUSH {b}2 x", "SET c v")
+	holds := func(keys int64) {
+		t.Helper()
+		eventually(t, fmt.Sprint(keys, " keys on the replica"), func() bool { return replica.do("DBSIZE").Int == keys })
+	}
+	holds(3)
+	target.given("CLUSTER MIGRATION IMPORT 3300 3300")
+	holds(1)
+	awaitAgreement(t, source, target, replica)
+	source.given("CLUSTER MIGRATION IMPORT 3300 3300")
+	holds(3)
+	source.awaitInfo("sync_full", "1")
 }

@@ -8,11 +8,11 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
-func TestEveryCommandHasAHandler(t *testing.T) {
+func TestOnlyAtomicSlotMigrationLacksAHandler(t *testing.T) {
 	served := connect(t, Test(t).Addr()).do("COMMAND LIST").Texts()
 	for _, command := range catalog.For(engine.Profile).All() {
-		if !slices.Contains(served, command.Name) {
-			t.Errorf("%s has no handler", command.Name)
+		if isServed := slices.Contains(served, command.Name); isServed == (command.Name == "cluster|migration") {
+			t.Errorf("%s has a handler: %t", command.Name, isServed)
 		}
 	}
 }

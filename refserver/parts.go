@@ -75,6 +75,7 @@ func assemble(env engine.Environment, asSentinel bool) (*engine.Server, error) {
 	case core.Mode == engine.Cluster:
 		parts.Router, hub.Relay = clusterNode, clusterNode.Relay
 		parts.Services = append(parts.Services, clusterNode.Service())
+		parts.CallObservers = append(parts.CallObservers, clusterNode.Meter())
 	}
 	return core, core.Assemble(parts)
 }

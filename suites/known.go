@@ -7,6 +7,10 @@ import (
 	"github.com/respgauge/respgauge/suites/internal/spec"
 )
 
+// absentFromRef is the one command that the reference server is documented to lack. Its specs
+// run and are reported as unsupported, as if a file had listed them as known failures.
+const absentFromRef = "CLUSTER MIGRATION"
+
 // weigh marks a result as a regression or as a known failure, if it is either.
 func (k *knownFailures) weigh(result *reports.Spec) {
 	if result.Flaky != nil {

@@ -86,6 +86,9 @@ func (r *run) start(ctx context.Context, server *target.Target) error {
 	if r.session, err = spec.NewSession(server); err != nil {
 		return r.leave(err)
 	}
+	if server.Server == "respgauge" {
+		r.known.lacking[absentFromRef] = true
+	}
 	r.started = time.Now()
 	r.result = reports.Conformance{
 		Target:       server.Name,

@@ -25,6 +25,7 @@ type Node struct {
 	hub        *pubsub.Hub
 	replicator *replication.Node
 	file       confFile
+	meter      slotMeter
 
 	listeners []net.Listener
 	busPort   int

@@ -11,15 +11,19 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
+const errDisabled = engine.Error("ERR This instance has cluster support disabled")
+
 type handler func(*Node, *engine.Call) error
 
 // Handlers returns the commands of cluster mode.
 func (n *Node) Handlers() engine.Handlers {
-	all := engine.Handlers{}
+	// A replica outside the cluster gets its primary's SYNCSLOTS too.
+	all := engine.Handlers{"cluster|syncslots": n.syncSlots}
 	for name, run := range map[string]handler{
 		"asking":    setFlag(engine.Asking, true),
 		"readonly":  setFlag(engine.ReadOnly, true),
 		"readwrite": setFlag(engine.ReadOnly, false),
+		"trimslots": (*Node).trimSlots,
 
 		"cluster|addslots":         savingSlots((*Node).addSlots),
 		"cluster|addslotsrange":    savingSlots((*Node).addSlots),
@@ -46,6 +50,7 @@ func (n *Node) Handlers() engine.Handlers {
 		"cluster|count-failure-reports": (*Node).countFailureReports,
 		"cluster|countkeysinslot":       (*Node).countKeysInSlot,
 		"cluster|getkeysinslot":         (*Node).getKeysInSlot,
+		"cluster|slot-stats":            (*Node).slotStats,
 
 		"cluster|keyslot": func(_ *Node, c *engine.Call) error {
 			c.Reply.Count(catalog.Slot(c.Args[0]))
@@ -63,7 +68,7 @@ func (n *Node) Handlers() engine.Handlers {
 	} {
 		all[name] = func(c *engine.Call) error {
 			if n.Member == nil {
-				return engine.Error("ERR This instance has cluster support disabled")
+				return errDisabled
 			}
 			return run(n, c)
 		}
@@ -97,6 +102,7 @@ var help = engine.Help(
 	"SET-CONFIG-EPOCH <epoch>: Give a new node its first epoch.",
 	"SETSLOT <slot> (IMPORTING <node-id>|MIGRATING <node-id>|NODE <node-id>|STABLE): Start, finish or abandon a slot's move.",
 	"SHARDS: Each shard's slots and nodes.",
+	"SLOT-STATS (SLOTSRANGE <first> <last>|ORDERBY <metric> [LIMIT <count>] [ASC|DESC]): What this shard's slots hold and cost.",
 	"SLOTS: Each range of slots, with the nodes that serve it.",
 )
 

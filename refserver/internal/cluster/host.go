@@ -82,4 +82,5 @@ func (h host) DropKeys(slot int) {
 
 func (h host) Rerouted() {
 	h.node.redirectWaiting()
+	h.node.meter.forget(func(slot int) bool { return !h.node.inShard(slot) })
 }

@@ -26,6 +26,7 @@ func (n *Node) Report(i *engine.Info) {
 func (n *Node) ResetStats() {
 	if n.Member != nil {
 		n.Stats = member.Stats{}
+		n.meter.forget(func(int) bool { return true })
 	}
 }
 

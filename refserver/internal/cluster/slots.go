@@ -27,8 +27,21 @@ func (n *Node) chooseSlots(c *engine.Call, owned bool) (*bus.SlotSet, error) {
 	if len(c.Args)%width != 0 {
 		return nil, c.ArityError()
 	}
-	numbers := make([]int, len(c.Args))
-	for i, arg := range c.Args {
+	return parseRanges(c.Args, width, func(slot int) error {
+		switch {
+		case owned && n.Owner(slot) == nil:
+			return engine.Errorf("Slot %d is already unassigned", slot)
+		case !owned && n.Owner(slot) != nil:
+			return engine.Errorf("Slot %d is already busy", slot)
+		}
+		return nil
+	})
+}
+
+// parseRanges reads single slots if width is 1, and the ends of ranges if it is 2. Each slot has to pass the check.
+func parseRanges(args [][]byte, width int, check func(slot int) error) (*bus.SlotSet, error) {
+	numbers := make([]int, len(args))
+	for i, arg := range args {
 		var err error
 		if numbers[i], err = parseSlot(arg); err != nil {
 			return nil, err
@@ -41,12 +54,10 @@ func (n *Node) chooseSlots(c *engine.Call, owned bool) (*bus.SlotSet, error) {
 			return nil, engine.Errorf("start slot number %d is greater than end slot number %d", first, last)
 		}
 		for slot := first; slot <= last; slot++ {
-			switch {
-			case owned && n.Owner(slot) == nil:
-				return nil, engine.Errorf("Slot %d is already unassigned", slot)
-			case !owned && n.Owner(slot) != nil:
-				return nil, engine.Errorf("Slot %d is already busy", slot)
-			case chosen.Has(slot):
+			if err := check(slot); err != nil {
+				return nil, err
+			}
+			if chosen.Has(slot) {
 				return nil, engine.Errorf("Slot %d specified multiple times", slot)
 			}
 			chosen.Add(slot)

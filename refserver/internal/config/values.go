@@ -79,6 +79,7 @@ type Values struct {
 	ClusterAnnounceHostname, ClusterAnnounceHumanNodename, ClusterAnnounceIP         string
 	ClusterPort, ClusterAnnounceBusPort, ClusterAnnouncePort, ClusterAnnounceTLSPort int64
 	ClusterNodeTimeout, ClusterPingInterval, ClusterReplicaValidityFactor            int64
+	ClusterSlotStatsEnabled                                                          []string
 	ClusterLinkSendbufLimit, ClusterMigrationBarrier                                 int64
 
 	// Observation

@@ -176,6 +176,21 @@ var _ = Describe("CLUSTER SLOT-STATS", func() {
 		Expect(node.Line("CLUSTER SLOT-STATS ORDERBY key-count LIMIT 1 ASC")).
 			To(BeArray(BeArray(BeAnyInt(), HaveFields(Fields{"key-count": BeInt(0)}))))
 	})
+	It("counts the bytes of requests and replies, until the statistics are reset", func(c *Client) {
+		node := lone(c)
+		node.GivenLines("CLUSTER ADDSLOTSRANGE 0 16383", `CONFIG SET cluster-slot-stats-enabled net`)
+		node.Converge(BeOK(), "SET", "b", "hello")
+		node.GivenLines("CONFIG RESETSTAT", "GET b", "GET b", "PING")
+		stats := "CLUSTER SLOT-STATS ORDERBY network-bytes-out LIMIT 1"
+		Expect(node.Line(stats)).To(BeArray(BeArray(BeInt(catalog.Slot("b")),
+			HaveFields(Fields{"network-bytes-in": BeInt(40), "network-bytes-out": BeInt(22)}))))
+		node.Given("CONFIG", "RESETSTAT")
+		Expect(node.Line(stats)).To(BeArray(BeArray(BeInt(0), HaveFields(Fields{"network-bytes-in": BeInt(0)}))))
+	}, RESP2Only, Only(Redis88), SlowTopology)
+	refuses("a range that runs backwards", "CLUSTER SLOT-STATS SLOTSRANGE 5 1", BeError("ERR Start slot number 5 is greater than end slot number 1"))
+	refuses("a limit of zero", "CLUSTER SLOT-STATS ORDERBY key-count LIMIT 0",
+		BeError("ERR Limit has to lie in between 1 and 16384 (maximum number of slots)."))
+	refuses("two directions", "CLUSTER SLOT-STATS ORDERBY key-count ASC DESC", BeError("ERR Multiple filters of the same type are disallowed."))
 	refuses("an unknown metric", "CLUSTER SLOT-STATS ORDERBY nonesuch", BeError("ERR Unrecognized sort metric for ORDERBY."))
 })
 
