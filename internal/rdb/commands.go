@@ -251,9 +251,11 @@ func (b *CommandBuilder) group(group Group) {
 	for _, consumer := range group.Consumers {
 		b.Send("XGROUP", "CREATECONSUMER", b.key, group.Name, consumer.Name)
 	}
+	for _, p := range group.Released() {
+		b.Send("XNACK", b.key, group.Name, "FAIL", "IDS", "1", p.ID.String(), "RETRYCOUNT", decimal(p.Deliveries), "FORCE")
+	}
 	for _, p := range group.Pending {
 		if p.Released {
-			b.Send("XNACK", b.key, group.Name, "FAIL", "IDS", "1", p.ID.String(), "RETRYCOUNT", decimal(p.Deliveries), "FORCE")
 			continue
 		}
 		b.Send("XCLAIM", b.key, group.Name, p.Consumer, "0", p.ID.String(),

@@ -117,15 +117,12 @@ func (e *Encoder) group(layout Type, group Group) {
 	}
 
 	owned := map[string][]StreamID{}
-	var released []StreamID
 	e.length(uint64(len(group.Pending)))
 	for _, entry := range slices.SortedFunc(slices.Values(group.Pending), func(a, b Pending) int { return a.ID.Compare(b.ID) }) {
 		e.rawID(entry.ID)
 		e.uint64(uint64(entry.DeliveredAt))
 		e.length(entry.Deliveries)
-		if entry.Released {
-			released = append(released, entry.ID)
-		} else {
+		if !entry.Released {
 			owned[entry.Consumer] = append(owned[entry.Consumer], entry.ID)
 		}
 	}
@@ -140,7 +137,11 @@ func (e *Encoder) group(layout Type, group Group) {
 		e.rawIDs(owned[consumer.Name])
 	}
 	if layout >= typeStreamNacks {
-		e.rawIDs(released)
+		released := group.Released()
+		e.length(uint64(len(released)))
+		for _, entry := range released {
+			e.rawID(entry.ID)
+		}
 	}
 }
 

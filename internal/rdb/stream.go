@@ -259,7 +259,7 @@ func (s *streamReader) pending(group *Group) {
 func (s *streamReader) owners(group *Group) {
 	owned := make([]bool, len(group.Pending))
 	claim := func(consumer string, released bool) {
-		for n := s.count(); n > 0 && s.ok(); n-- {
+		for turn, count := uint64(0), s.count(); turn < count && s.ok(); turn++ {
 			at, found := slices.BinarySearchFunc(group.Pending, rawID(s.fixed(streamIDSize)), comparePending)
 			if !found || owned[at] {
 				s.invalid("a consumer's pending entry is missing from its group, or has two owners")
@@ -267,6 +267,9 @@ func (s *streamReader) owners(group *Group) {
 			}
 			owned[at] = true
 			group.Pending[at].Consumer, group.Pending[at].Released = consumer, released
+			if released {
+				group.Pending[at].Turn = int(turn)
+			}
 		}
 	}
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"math"
+	"slices"
 	"strconv"
 )
 
@@ -136,6 +137,17 @@ type Group struct {
 	Consumers []Consumer
 }
 
+// Released returns the pending entries that have no consumer, in their turn.
+func (g Group) Released() (released []Pending) {
+	for _, entry := range g.Pending {
+		if entry.Released {
+			released = append(released, entry)
+		}
+	}
+	slices.SortStableFunc(released, func(a, b Pending) int { return cmp.Compare(a.Turn, b.Turn) })
+	return released
+}
+
 // Pending is an entry that was delivered and not acknowledged.
 type Pending struct {
 	ID StreamID
@@ -145,6 +157,8 @@ type Pending struct {
 	Deliveries  uint64
 	// Released says that XNACK took the entry from its owner. Version 11 cannot hold that.
 	Released bool
+	// Turn orders the released entries of a group as they will be delivered again.
+	Turn int
 }
 
 // Consumer is a member of a group.

@@ -20,7 +20,8 @@ func Handlers() engine.Handlers {
 		setCommands, setAlgebraCommands,
 		sortCommands,
 		streamCommands, streamGroupsCommands, streamInfoCommands, streamPendingCommands, streamReadCommands,
-		stringCommands, stringCounterCommands, lcsCommands,
+		streamDeleteCommands, streamIdempotenceCommands, streamReleaseCommands,
+		stringCommands, stringCompareCommands, stringCounterCommands, lcsCommands,
 		transactionCommands,
 		zsetCommands, zsetAlgebraCommands, zsetPopCommands, zsetRangeCommands,
 	)

@@ -13,7 +13,6 @@ import (
 var streamCommands = engine.Handlers{
 	"xadd":      xadd,
 	"xtrim":     xtrim,
-	"xdel":      editing(xdel),
 	"xsetid":    xsetid,
 	"xlen":      reading(cardinality[*value.Stream]),
 	"xrange":    streamRange(false),
@@ -24,7 +23,9 @@ var streamCommands = engine.Handlers{
 type streamWrite struct {
 	trim           value.Trim
 	trims, limited bool
+	policy         referencePolicy
 	onlyExisting   bool
+	message        message
 	// entry is XADD's ID, with its fields and values.
 	entry [][]byte
 	id    newID
@@ -40,10 +41,15 @@ func parseStreamWrite(c *engine.Call, adding bool) (w streamWrite, err error) {
 		case options.Valued("LIMIT", 1):
 			w.limited = true
 			w.trim.Limit, err = parseTrimCount(options.Next(), "LIMIT")
+		case w.policy.parse(&options):
 		case !adding:
 			err = engine.ErrSyntax
 		case options.Flag("NOMKSTREAM"):
 			w.onlyExisting = true
+		case options.Valued("IDMPAUTO", 1):
+			err = w.message.parse(&options, "IDMPAUTO")
+		case options.Valued("IDMP", 2):
+			err = w.message.parse(&options, "IDMP")
 		default:
 			w.entry = options
 			w.id, err = parseNewID(options[0])
@@ -52,6 +58,8 @@ func parseStreamWrite(c *engine.Call, adding bool) (w streamWrite, err error) {
 	switch {
 	case err != nil:
 		return w, err
+	case w.message.producer != nil && w.entry != nil && !w.id.autoTime && !c.Replayed():
+		return w, engine.Errorf("syntax error, IDMP/IDMPAUTO can be used only with auto-generated IDs")
 	case w.trim.Limit != 0 && !w.trims:
 		return w, engine.Errorf("syntax error, LIMIT cannot be used without specifying a trimming strategy")
 	case !adding && !w.trims:
@@ -96,14 +104,45 @@ func parseTrimCount(arg []byte, option string) (int64, error) {
 }
 
 // applyTrim removes what the request asks for, and returns how many entries that was.
-func (w *streamWrite) applyTrim(c *engine.Call, stream *value.Stream) (removed int) {
-	if w.trims && stream != nil {
+// It logs that as an XTRIM if it is told to.
+func (w *streamWrite) applyTrim(c *engine.Call, stream *value.Stream, logs bool) (removed int) {
+	var last value.StreamID
+	switch {
+	case !w.trims || stream == nil:
+	case w.policy.heedsGroups():
+		removed = stream.TrimIf(w.trim, func(id value.StreamID) bool {
+			allowed := w.policy.clear(c, stream, id)
+			if allowed {
+				last = id
+			}
+			return allowed
+		})
+	default:
 		removed = stream.Trim(w.trim)
 	}
-	if removed > 0 {
-		c.DB.Changed(c.Args[0], "xtrim")
+	if removed == 0 {
+		return 0
+	}
+	c.DB.Changed(c.Args[0], "xtrim")
+	if logs && c.Propagating() {
+		w.logTrim(c, stream, last)
 	}
 	return removed
+}
+
+// logTrim needs ACKED only if an entry was spared before the last that was removed. XDEL would
+// not do, as it raises the greatest deleted ID.
+func (w *streamWrite) logTrim(c *engine.Call, stream *value.Stream, last value.StreamID) {
+	key, acked := c.Args[0], []byte(onlyAcknowledged)
+	next, hasNext := last.Next()
+	switch {
+	case stream.Len() == 0 || last.Before(stream.FirstID()):
+		c.PropagateAs("XTRIM", w.exactly(key, stream)...)
+	case hasNext:
+		c.PropagateAs("XTRIM", key, []byte("MINID"), []byte("="), next.Append(nil), acked)
+	default:
+		c.PropagateAs("XTRIM", key, []byte("MAXLEN"), []byte("="), []byte("0"), acked)
+	}
 }
 
 // exactly spells the key, and the trimming that leaves what the stream now
@@ -138,18 +177,41 @@ func xadd(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
+	if w.message.producer != nil && w.message.identifier == nil {
+		w.message.identifier = identifierOf(fields)
+	}
+	if w.message.refuseDuplicate(c, stream, w.id) {
+		return nil
+	}
 	id, err := w.id.after(stream.LastID, c.Now())
 	if err != nil {
 		return err
 	}
-	stream.Add(id, fields)
-	c.DB.Changed(key, "xadd")
-	w.applyTrim(c, stream)
-	if c.Propagating() {
-		c.PropagateAs("XADD", slices.Concat(w.exactly(key, stream), [][]byte{id.Append(nil)}, fields)...)
-	}
+	w.add(c, stream, id)
 	replyID(c.Reply, id)
 	return nil
+}
+
+// add logs a single XADD, unless a producer or a policy takes commands of its own.
+func (w *streamWrite) add(c *engine.Call, stream *value.Stream, id value.StreamID) {
+	key, fields := c.Args[0], w.entry[1:]
+	log := func(before [][]byte) {
+		c.PropagateAs("XADD", slices.Concat(before, [][]byte{id.Append(nil)}, fields)...)
+	}
+	inSteps := w.message.producer != nil || w.policy.heedsGroups()
+	stream.Add(id, fields)
+	if inSteps && c.Propagating() {
+		log(c.Args[:1])
+	}
+	stream.Idempotence.Sweep(c.Now())
+	if w.message.producer != nil {
+		w.message.record(c, stream, id)
+	}
+	c.DB.Changed(key, "xadd")
+	w.applyTrim(c, stream, inSteps)
+	if !inSteps && c.Propagating() {
+		log(w.exactly(key, stream))
+	}
 }
 
 func xtrim(c *engine.Call) error {
@@ -161,27 +223,7 @@ func xtrim(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	removed := w.applyTrim(c, stream)
-	if removed > 0 && w.trim.Approximate {
-		c.PropagateAs("XTRIM", w.exactly(c.Args[0], stream)...)
-	}
-	c.Reply.Count(removed)
-	return nil
-}
-
-func xdel(c *engine.Call, stream *value.Stream) error {
-	if stream == nil {
-		c.Reply.Int(0)
-		return nil
-	}
-	deleted, err := countIDs(c.Args[1:], stream.Delete)
-	if err != nil {
-		return err
-	}
-	if deleted > 0 {
-		c.DB.Changed(c.Args[0], "xdel")
-	}
-	c.Reply.Count(deleted)
+	c.Reply.Count(w.applyTrim(c, stream, true))
 	return nil
 }
 
@@ -213,17 +255,24 @@ func parseStreamCounters(options engine.Options) (set streamCounters, err error)
 	return set, err
 }
 
+// requireStream returns the stream at the first argument for writing, and needs it to exist.
+func requireStream(c *engine.Call) (*value.Stream, error) {
+	stream, err := keyspace.Edit[*value.Stream](c.DB, c.Args[0])
+	if err == nil && stream == nil {
+		err = engine.ErrNoSuchKey
+	}
+	return stream, err
+}
+
 func xsetid(c *engine.Call) error {
 	set, err := parseStreamCounters(c.Args[1:])
 	if err != nil {
 		return err
 	}
-	stream, err := keyspace.Edit[*value.Stream](c.DB, c.Args[0])
+	stream, err := requireStream(c)
 	switch {
 	case err != nil:
 		return err
-	case stream == nil:
-		return engine.ErrNoSuchKey
 	case set.lastID.Before(stream.MaxDeletedID):
 		return engine.DataError("ERR The ID specified in XSETID is smaller than current max_deleted_entry_id")
 	case set.lastID.Before(stream.Last().ID):

@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"math"
 	"slices"
 
 	"github.com/respgauge/respgauge/refserver/internal/engine"
@@ -80,12 +81,35 @@ func (g groupWriter) deliverAgain(to *value.Consumer, after value.StreamID, coun
 		entry, exists := g.stream.Get(pending.ID)
 		entries = append(entries, value.Entry{ID: pending.ID, Fields: entry.Fields})
 		if exists {
-			pending.DeliveredAt = g.c.Now()
-			pending.Deliveries++
-			g.assign(pending)
+			g.reassign(pending, to)
 		}
 	}
 	return entries
+}
+
+// claimable returns up to count pending entries that exist and have been idle for long enough, longest idle
+// first. If there are none, it tells when the next will be.
+func (g groupWriter) claimable(minIdle, count int64) (found []value.Pending, nextAt int64) {
+	since := g.c.Now()
+	for p := range g.PendingByAge() {
+		if count > 0 && int64(len(found)) == count {
+			break
+		}
+		if !g.stream.Has(p.ID) {
+			continue
+		}
+		if g.c.Now()-p.DeliveredAt < minIdle {
+			since = p.DeliveredAt
+			break
+		}
+		found = append(found, p)
+	}
+	return found, since + min(minIdle, math.MaxInt64-max(since, 0))
+}
+
+// reassign gives a pending entry to a consumer, as one more delivery.
+func (g groupWriter) reassign(p value.Pending, to *value.Consumer) {
+	g.assign(value.Pending{ID: p.ID, Consumer: to.Name, DeliveredAt: g.c.Now(), Deliveries: p.Redelivered()})
 }
 
 // assign records a delivery.
@@ -99,12 +123,16 @@ func (g groupWriter) assign(p value.Pending) {
 	}
 }
 
-// forget drops an entry from the pending ones, if it is among them.
-func (g groupWriter) forget(id value.StreamID) {
-	if g.Ack(id) {
-		g.c.DB.Updated(g.key, "")
+// forget drops an entry from the pending ones, and reports whether it was among them.
+func (g groupWriter) forget(id value.StreamID) bool {
+	if !g.Ack(id) {
+		return false
+	}
+	g.c.DB.Updated(g.key, "")
+	if g.c.Propagating() {
 		g.c.PropagateAs("XACK", g.key, []byte(g.Name), id.Append(nil))
 	}
+	return true
 }
 
 // logPosition follows a change to LastID or EntriesRead.

@@ -92,7 +92,7 @@ func xgroupCreate(c *engine.Call) error {
 	if existing != nil {
 		return engine.Error("BUSYGROUP Consumer Group name already exists")
 	}
-	stream.AddGroup(c.Args[1], id, options.entriesRead)
+	stream.AddGroup(c.Args[1], id, min(options.entriesRead, stream.EntriesAdded))
 	if missing {
 		c.DB.Put(key, stream, "xgroup-create")
 	} else {
@@ -121,7 +121,7 @@ func xgroupSetID(c *engine.Call) error {
 			return err
 		}
 	}
-	group.LastID, group.EntriesRead = id, options.entriesRead
+	group.LastID, group.EntriesRead = id, min(options.entriesRead, stream.EntriesAdded)
 	c.DB.Updated(c.Args[0], "xgroup-setid")
 	c.Reply.OK()
 	return nil

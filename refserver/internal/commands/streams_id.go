@@ -62,20 +62,25 @@ func parseRangeEnd(arg []byte, defaultSeq uint64, inward func(value.StreamID) (v
 	return id, nil
 }
 
-// countIDs acts on each of a list of IDs, unless any is invalid, and counts those for which act is true.
-func countIDs(args [][]byte, act func(value.StreamID) bool) (count int, err error) {
-	ids := make([]value.StreamID, len(args))
+func parseIDs(args [][]byte) (ids []value.StreamID, err error) {
+	ids = make([]value.StreamID, len(args))
 	for i, arg := range args {
 		if ids[i], err = parseID(arg); err != nil {
-			return 0, err
+			return nil, err
 		}
 	}
+	return ids, nil
+}
+
+// countIDs acts on each of a list of IDs, unless any is invalid, and counts those for which act is true.
+func countIDs(args [][]byte, act func(value.StreamID) bool) (count int, err error) {
+	ids, err := parseIDs(args)
 	for _, id := range ids {
 		if act(id) {
 			count++
 		}
 	}
-	return count, nil
+	return count, err
 }
 
 // newID is the ID that XADD was given: "*", "time-*", or all of it.

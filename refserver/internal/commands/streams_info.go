@@ -38,19 +38,21 @@ func xinfoStream(c *engine.Call, stream *value.Stream) (err error) {
 	case options.More():
 		return c.SubcommandError()
 	case !full:
-		replyStreamSummary(c.Reply, stream)
+		replyStreamSummary(c, stream)
 		return nil
 	case count < 0:
 		count = defaultCount
 	}
-	streamDetail{count}.stream(c.Reply, stream)
+	streamDetail{count}.stream(c, stream)
 	return nil
 }
 
 // replyStreamCounters opens a map, with room for so many more fields.
-func replyStreamCounters(r *engine.Reply, stream *value.Stream, more int) {
+func replyStreamCounters(c *engine.Call, stream *value.Stream, more int) {
+	r, memory := c.Reply, &stream.Idempotence
+	producers, messages := memory.Tracked(c.Now())
 	keys, nodes := stream.RadixTree()
-	r.Map(7 + more)
+	r.Map(13 + more)
 	r.Field("length").Count(stream.Len())
 	r.Field("radix-tree-keys").Count(keys)
 	r.Field("radix-tree-nodes").Count(nodes)
@@ -58,10 +60,17 @@ func replyStreamCounters(r *engine.Reply, stream *value.Stream, more int) {
 	replyID(r.Field("max-deleted-entry-id"), stream.MaxDeletedID)
 	r.Field("entries-added").Int(stream.EntriesAdded)
 	replyID(r.Field("recorded-first-entry-id"), stream.FirstID())
+	r.Field("idmp-duration").Int(memory.Seconds)
+	r.Field("idmp-maxsize").Int(memory.MaxSize)
+	r.Field("pids-tracked").Count(producers)
+	r.Field("iids-tracked").Count(messages)
+	r.Field("iids-added").Int(memory.Added)
+	r.Field("iids-duplicates").Int(memory.Duplicates)
 }
 
-func replyStreamSummary(r *engine.Reply, stream *value.Stream) {
-	replyStreamCounters(r, stream, 3)
+func replyStreamSummary(c *engine.Call, stream *value.Stream) {
+	r := c.Reply
+	replyStreamCounters(c, stream, 3)
 	r.Field("groups").Count(stream.GroupCount())
 	if stream.Len() == 0 {
 		r.Field("first-entry").Null()
@@ -75,17 +84,19 @@ func replyStreamSummary(r *engine.Reply, stream *value.Stream) {
 // streamDetail writes XINFO STREAM FULL, with up to count items in each list of entries.
 type streamDetail struct{ count int64 }
 
-func (d streamDetail) stream(r *engine.Reply, stream *value.Stream) {
-	replyStreamCounters(r, stream, 2)
+func (d streamDetail) stream(c *engine.Call, stream *value.Stream) {
+	r := c.Reply
+	replyStreamCounters(c, stream, 2)
 	replyEach(r.Field("entries"), upTo(d.count, stream.Range(value.StreamID{}, value.MaxStreamID, false)), replyEntry)
 	replyEach(r.Field("groups"), stream.Groups(), d.group)
 }
 
 func (d streamDetail) group(r *engine.Reply, group *value.Group) {
-	r.Map(7)
+	r.Map(8)
 	r.Field("name").Text(group.Name)
 	replyGroupPosition(r, group)
 	r.Field("pel-count").Count(group.PendingCount())
+	r.Field("nacked-count").Count(group.ReleasedCount())
 	d.pending(r.Field("pending"), group, nil)
 	replyEach(r.Field("consumers"), group.Consumers(), func(r *engine.Reply, consumer *value.Consumer) {
 		r.Map(5)

@@ -39,9 +39,9 @@ func xack(c *engine.Call) error {
 	return nil
 }
 
-// idleFor reports whether an entry has been pending for so many milliseconds. Zero is no condition.
+// idleFor reports whether an entry has been pending for so many milliseconds, or is released. Zero is no condition.
 func idleFor(p value.Pending, least, now int64) bool {
-	return least == 0 || now-p.DeliveredAt >= least
+	return least == 0 || p.Released || now-p.DeliveredAt >= least
 }
 
 // pendingQuery is the request of XPENDING in its long form.
@@ -113,7 +113,11 @@ func xpending(c *engine.Call) (err error) {
 			r.Array(4)
 			replyID(r, p.ID)
 			r.Text(p.Consumer)
-			r.Int(max(c.Now()-p.DeliveredAt, 0))
+			if p.Released {
+				r.Int(value.Unknown)
+			} else {
+				r.Int(max(c.Now()-p.DeliveredAt, 0))
+			}
 			r.Int(p.Deliveries)
 		})
 	}
@@ -204,9 +208,9 @@ func (terms claim) take(g groupWriter, id value.StreamID, to *value.Consumer) bo
 	if terms.deliveries >= 0 {
 		p.Deliveries = terms.deliveries
 	} else if !terms.justID {
-		p.Deliveries++
+		p.Deliveries = p.Redelivered()
 	}
-	p.Consumer, p.DeliveredAt = to.Name, terms.deliveredAt
+	p.Consumer, p.DeliveredAt, p.Released = to.Name, terms.deliveredAt, false
 	g.assign(p)
 	to.ActiveAt = g.c.Now()
 	return true
@@ -296,7 +300,7 @@ func (a autoClaim) candidates(g groupWriter) (ids []value.StreamID, next value.S
 			return ids, p.ID
 		}
 		looks--
-		if _, exists := g.stream.Get(p.ID); !exists || idleFor(p, a.minIdle, g.c.Now()) {
+		if idleFor(p, a.minIdle, g.c.Now()) || !g.stream.Has(p.ID) {
 			ids = append(ids, p.ID)
 		}
 	}

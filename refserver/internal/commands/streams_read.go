@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -23,11 +24,22 @@ type streamRead struct {
 
 	grouped, noAck  bool
 	group, consumer []byte
+	// claims says that entries which have been pending for minIdle come before new ones.
+	claims  bool
+	minIdle int64
 }
 
 func parseStreamRead(c *engine.Call, forGroup bool) (r streamRead, err error) {
 	for options := engine.Options(c.Args); r.keys == nil && err == nil; {
 		switch {
+		case options.Valued("CLAIM", 1):
+			r.claims = true
+			if err = onlyForGroups("CLAIM", forGroup); err == nil {
+				r.minIdle, err = parseNamedInt(options.Next(), "min-idle-time")
+			}
+			if r.minIdle < 0 {
+				err = engine.Errorf("min-idle-time must be a positive integer")
+			}
 		case options.Valued("BLOCK", 1):
 			r.blocks = true
 			r.timeout, err = c.TimeoutMillis(options.Next())
@@ -43,11 +55,11 @@ func parseStreamRead(c *engine.Call, forGroup bool) (r streamRead, err error) {
 		case !options.Valued("STREAMS", 1):
 			err = engine.ErrSyntax
 		case len(options)%2 != 0:
-			latest := "$"
+			position := "ID, '+', or '$'"
 			if forGroup {
-				latest = ">"
+				position = "ID or '>'"
 			}
-			err = engine.Errorf("Unbalanced '%s' list of streams: for each stream key an ID or '%s' must be specified.", c.Command.Name, latest)
+			err = engine.Errorf("Unbalanced '%s' list of streams: for each stream key an %s must be specified.", c.Command.Name, position)
 		default:
 			r.keys, r.ids = options[:len(options)/2], options[len(options)/2:]
 		}
@@ -79,9 +91,8 @@ func xread(c *engine.Call) error {
 			return err
 		}
 	}
-	return r.reply(c, func(i int) ([]value.Entry, bool) {
-		entries := entriesAfter(streams[i], after[i], r.count)
-		return entries, len(entries) > 0
+	return r.reply(c, func(i int) bool {
+		return replyEntries(c.Reply, entriesAfter(streams[i], after[i], r.count))
 	}, func() error {
 		for i, id := range after {
 			if string(r.ids[i]) == "$" {
@@ -96,6 +107,11 @@ func parseReadPosition(arg []byte, stream *value.Stream) (value.StreamID, error)
 	switch {
 	case string(arg) == ">":
 		return value.StreamID{}, engine.Errorf("The > ID can be specified only when calling XREADGROUP using the GROUP <group> <consumer> option.")
+	case string(arg) == "+" && stream.Len() > 0:
+		beforeLast, _ := stream.Last().ID.Previous()
+		return beforeLast, nil
+	case string(arg) == "+":
+		return value.StreamID{}, nil
 	case string(arg) != "$":
 		return parseID(arg)
 	case stream == nil:
@@ -112,21 +128,27 @@ func entriesAfter(stream *value.Stream, id value.StreamID, count int64) []value.
 	return slices.Collect(upTo(count, stream.Range(first, value.MaxStreamID, false)))
 }
 
-// reply writes what read returns for each key that it serves. If that is none, it may call wait.
-func (r *streamRead) reply(c *engine.Call, read func(i int) (entries []value.Entry, served bool), wait func() error) error {
+// replyEntries writes an array, and reports whether it has any element.
+func replyEntries(r *engine.Reply, entries []value.Entry) bool {
+	replyEach(r, slices.Values(entries), replyEntry)
+	return len(entries) > 0
+}
+
+// reply writes each key with what serve writes for it, unless that returns false. If none is left, it may call wait.
+func (r *streamRead) reply(c *engine.Call, serve func(i int) bool, wait func() error) error {
 	mark, count := c.Reply.Mark(), 0
 	for i, key := range r.keys {
 		c.DB.Touch(key) // Redis counts a second hit or miss here.
-		entries, served := read(i)
-		if !served {
-			continue
-		}
-		count++
+		start := c.Reply.Mark()
 		if !c.Reply.RESP3() {
 			c.Reply.Array(2)
 		}
 		c.Reply.Bulk(key)
-		replyEach(c.Reply, slices.Values(entries), replyEntry)
+		if serve(i) {
+			count++
+		} else {
+			c.Reply.Rewind(start)
+		}
 	}
 	switch {
 	case count == 0 && r.blocks:
@@ -159,16 +181,62 @@ func xreadgroup(c *engine.Call) error {
 			return err
 		}
 	}
-	return r.reply(c, func(i int) ([]value.Entry, bool) {
-		consumer := groups[i].meet(r.consumer)
-		if after[i] != undelivered {
-			return groups[i].deliverAgain(consumer, after[i], r.count), true
+	return r.reply(c, func(i int) bool {
+		g := groups[i]
+		consumer := g.meet(r.consumer)
+		switch {
+		case after[i] != undelivered:
+			replyEntries(c.Reply, g.deliverAgain(consumer, after[i], r.count))
+			return true
+		case r.claims:
+			return r.claimAndDeliver(g, consumer)
 		}
-		entries := groups[i].deliverNew(consumer, r.count, r.noAck)
-		return entries, len(entries) > 0
+		return replyEntries(c.Reply, g.deliverNew(consumer, r.count, r.noAck))
 	}, func() error {
-		return c.Block(engine.Wait{Keys: r.keys, Type: "stream", OnDelete: true, Timeout: r.timeout})
+		return c.Block(engine.Wait{Keys: r.keys, Type: "stream", OnDelete: true, Timeout: r.timeout, RetryAt: r.claimAt(groups)})
 	})
+}
+
+// claimAndDeliver writes idle entries and then new ones, each with its idle time and its count
+// of earlier deliveries. It reports whether there were any.
+func (r *streamRead) claimAndDeliver(g groupWriter, to *value.Consumer) bool {
+	claimed, _ := g.claimable(r.minIdle, r.count)
+	reply, now := g.c.Reply, g.c.Now()
+	write := func(entry value.Entry, idle, deliveries int64) {
+		reply.Array(4)
+		replyID(reply, entry.ID)
+		reply.Texts(entry.Fields...)
+		reply.Int(idle)
+		reply.Int(deliveries)
+	}
+	mark, count := reply.Mark(), int64(len(claimed))
+	for _, p := range claimed {
+		entry, _ := g.stream.Get(p.ID)
+		write(entry, now-p.DeliveredAt, p.Deliveries)
+		g.reassign(p, to)
+		to.ActiveAt = now
+	}
+	if r.count == 0 || count < r.count {
+		for _, entry := range g.deliverNew(to, max(r.count-count, 0), r.noAck) {
+			write(entry, 0, 0)
+			count++
+		}
+	}
+	reply.Enclose(mark, resp.Array, int(count))
+	return count > 0
+}
+
+// claimAt returns the first time at which there may be an entry to claim, or zero without CLAIM.
+func (r *streamRead) claimAt(groups []groupWriter) int64 {
+	if !r.claims {
+		return 0
+	}
+	first := int64(math.MaxInt64)
+	for _, g := range groups {
+		_, at := g.claimable(r.minIdle, 1)
+		first = min(first, at)
+	}
+	return first
 }
 
 // undelivered is the position ">". Redis gives the greatest ID the same meaning.
@@ -178,9 +246,9 @@ func parseGroupPosition(arg []byte) (value.StreamID, error) {
 	switch string(arg) {
 	case ">":
 		return undelivered, nil
-	case "$":
-		return undelivered, engine.Errorf("The $ ID is meaningless in the context of XREADGROUP: you want to read the history of" +
-			" this consumer by specifying a proper ID, or use the > ID to get new messages. The $ ID would just return an empty result set.")
+	case "$", "+":
+		return undelivered, engine.Errorf("The %[1]s ID is meaningless in the context of XREADGROUP: you want to read the history of this"+
+			" consumer by specifying a proper ID, or use the > ID to get new messages. The %[1]s ID would just return an empty result set.", arg)
 	}
 	return parseID(arg)
 }

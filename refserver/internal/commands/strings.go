@@ -21,6 +21,7 @@ var stringCommands = engine.Handlers{
 	"psetex":   setex(inMillis),
 	"mset":     mset,
 	"msetnx":   msetnx,
+	"msetex":   msetex,
 	"strlen":   strlen,
 	"append":   appendString,
 	"getrange": getrange,
@@ -41,10 +42,17 @@ func getdel(c *engine.Call) error {
 	if err := get(c); err != nil {
 		return err
 	}
-	if c.DB.Delete(c.Args[0]) {
-		c.PropagateAs("DEL", c.Args[0])
-	}
+	deleteAndLog(c, c.Args[0])
 	return nil
+}
+
+// deleteAndLog removes a key, logs that as DEL, and reports whether the key existed.
+func deleteAndLog(c *engine.Call, key []byte) bool {
+	existed := c.DB.Delete(key)
+	if existed {
+		c.PropagateAs("DEL", key)
+	}
+	return existed
 }
 
 func getex(c *engine.Call) error {
@@ -90,7 +98,7 @@ func mget(c *engine.Call) error {
 	return nil
 }
 
-// lifetime is the options of SET and GETEX that say when the key expires.
+// lifetime is the options of SET, GETEX and their kin that say when a key expires.
 type lifetime struct {
 	unit    *timeUnit
 	amount  []byte
@@ -112,22 +120,25 @@ func (l *lifetime) parse(options *engine.Options, keyword string) bool {
 	return false
 }
 
+// setOptions are those of SET, of which MSETEX has all but GET and the condition.
 type setOptions struct {
 	onlyNew, onlyOld, get bool
+	condition             condition
 	deadline              int64
 }
 
-func parseSetOptions(c *engine.Call) (o setOptions, err error) {
+func parseSetOptions(c *engine.Call, options engine.Options, oneKey bool) (o setOptions, err error) {
 	var life lifetime
-	for options := engine.Options(c.Args[2:]); options.More(); {
+	for options.More() {
 		switch {
 		case !o.onlyOld && options.Flag("NX"):
 			o.onlyNew = true
 		case !o.onlyNew && options.Flag("XX"):
 			o.onlyOld = true
-		case options.Flag("GET"):
+		case oneKey && options.Flag("GET"):
 			o.get = true
-		case !life.parse(&options, "KEEPTTL"):
+		case life.parse(&options, "KEEPTTL"):
+		case !oneKey || o.onlyNew || o.onlyOld || !o.condition.parse(&options):
 			return o, engine.ErrSyntax
 		}
 	}
@@ -142,37 +153,73 @@ func parseSetOptions(c *engine.Call) (o setOptions, err error) {
 	return o, err
 }
 
+// allow reports whether the options let key be written.
+func (o *setOptions) allow(c *engine.Call, key []byte) (bool, error) {
+	compares := o.condition.comparison != nil
+	switch {
+	case !o.onlyNew && !o.onlyOld && !compares:
+		return true, nil
+	case !c.DB.Use(key):
+		return !o.onlyOld && (!compares || o.condition.negated), nil
+	case o.onlyNew || !compares:
+		return !o.onlyNew, nil
+	}
+	text, _, err := c.DB.String(key)
+	if err != nil {
+		return false, err
+	}
+	return o.condition.isMetBy(text)
+}
+
 func set(c *engine.Call) error {
 	key, text := c.Args[0], c.Args[1]
-	o, err := parseSetOptions(c)
+	o, err := parseSetOptions(c, c.Args[2:], true)
 	if err == nil && o.get {
 		err = get(c)
 	}
 	if err != nil {
 		return err
 	}
-	refused := o.onlyNew && c.DB.Use(key) || o.onlyOld && !c.DB.Use(key)
-	if !refused {
+	allowed, err := o.allow(c, key)
+	switch {
+	case err != nil:
+		return err
+	case !allowed:
+	case o.deadline >= 0 && c.DB.Passed(o.deadline):
+		deleteAndLog(c, key)
+	default:
 		storeString(c, key, text, o.deadline)
+		if o.deadline < 0 && (o.get || o.condition.comparison != nil) {
+			logString(c, key, text, o.deadline)
+		}
 	}
 	switch {
 	case o.get:
-		return nil
-	case refused:
+	case allowed:
+		c.Reply.OK()
+	default:
 		c.Reply.Null()
-		return nil
 	}
-	c.Reply.OK()
 	return nil
 }
 
 func storeString(c *engine.Call, key, text []byte, deadline int64) {
 	c.DB.PutString(key, text, deadline, "set")
-	if deadline < 0 {
-		return
+	if deadline >= 0 {
+		c.DB.Announce(key, "expire")
+		logString(c, key, text, deadline)
 	}
-	c.DB.Announce(key, "expire")
-	if c.Propagating() {
+}
+
+// logString logs a write as a SET without conditions, whose time is absolute.
+func logString(c *engine.Call, key, text []byte, deadline int64) {
+	switch {
+	case !c.Propagating():
+	case deadline == keyspace.NoDeadline:
+		c.PropagateAs("SET", key, text)
+	case deadline == keyspace.KeepDeadline:
+		c.PropagateAs("SET", key, text, []byte("KEEPTTL"))
+	default:
 		c.PropagateAs("SET", key, text, []byte("PXAT"), engine.IntArg(deadline))
 	}
 }
@@ -209,6 +256,37 @@ func msetnx(c *engine.Call) error {
 		}
 	}
 	storeStrings(c)
+	c.Reply.Int(1)
+	return nil
+}
+
+func msetex(c *engine.Call) error {
+	count, err := engine.Int32(c.Args[0])
+	if err != nil || count < 1 {
+		return engine.Errorf("invalid numkeys value")
+	}
+	if count > len(c.Args[1:])/2 {
+		return engine.Errorf("wrong number of key-value pairs")
+	}
+	pairs := c.Args[1 : 1+2*count]
+	o, err := parseSetOptions(c, c.Args[1+2*count:], false)
+	if err != nil {
+		return err
+	}
+	for pair := range slices.Chunk(pairs, 2) {
+		if allowed, _ := o.allow(c, pair[0]); !allowed { // Only a condition can fail.
+			c.Reply.Int(0)
+			return nil
+		}
+	}
+	for pair := range slices.Chunk(pairs, 2) {
+		c.DB.SetString(pair[0], pair[1], o.deadline)
+		if o.deadline >= 0 {
+			c.DB.Announce(pair[0], "expire") // Unlike SET, Redis announces this first.
+		}
+		c.DB.Changed(pair[0], "set")
+		logString(c, pair[0], pair[1], o.deadline)
+	}
 	c.Reply.Int(1)
 	return nil
 }

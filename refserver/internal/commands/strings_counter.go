@@ -16,6 +16,7 @@ var stringCounterCommands = engine.Handlers{
 	"incrby":      incrby,
 	"decrby":      decrby,
 	"incrbyfloat": incrbyfloat,
+	"increx":      increx,
 }
 
 func incrby(c *engine.Call) error {
@@ -37,18 +38,45 @@ func decrby(c *engine.Call) error {
 	return addToCounter(c, -step)
 }
 
+// intToReplace returns the integer at key, which is zero if the key is missing.
+func intToReplace(c *engine.Call, key []byte) (int64, error) {
+	text, found, err := c.DB.StringToReplace(key)
+	if !found {
+		return 0, err
+	}
+	n, valid := resp.ParseInt(text)
+	if !valid {
+		return 0, engine.DataError(engine.ErrNotInteger)
+	}
+	return n, nil
+}
+
+// floatToReplace is intToReplace for a float.
+func floatToReplace(c *engine.Call, key []byte) (number.Extended, error) {
+	text, found, err := c.DB.StringToReplace(key)
+	if !found {
+		return number.Extended{}, err
+	}
+	x, valid := number.ParseExtended(text)
+	if !valid {
+		return x, engine.DataError(engine.ErrNotFloat)
+	}
+	return x, nil
+}
+
+func addInts(a, b int64) (sum int64, fits bool) {
+	sum = a + b
+	return sum, (sum < a) == (b < 0)
+}
+
 func addToCounter(c *engine.Call, step int64) error {
 	key := c.Args[0]
-	text, found, err := c.DB.StringToReplace(key)
+	old, err := intToReplace(c, key)
 	if err != nil {
 		return err
 	}
-	old, valid := resp.ParseInt(text)
-	if found && !valid {
-		return engine.DataError(engine.ErrNotInteger)
-	}
-	sum := old + step
-	if (sum < old) != (step < 0) {
+	sum, fits := addInts(old, step)
+	if !fits {
 		return engine.ErrOverflow
 	}
 	var room [20]byte
@@ -59,30 +87,23 @@ func addToCounter(c *engine.Call, step int64) error {
 
 func incrbyfloat(c *engine.Call) error {
 	key := c.Args[0]
-	text, found, err := c.DB.StringToReplace(key)
+	old, err := floatToReplace(c, key)
 	if err != nil {
 		return err
-	}
-	if !found {
-		text = []byte("0")
 	}
 	step, valid := number.ParseExtended(c.Args[1])
 	if !valid {
 		return engine.ErrNotFloat
 	}
-	old, valid := number.ParseExtended(text)
-	if !valid {
-		return engine.DataError(engine.ErrNotFloat)
-	}
 	sum, finite := old.Add(step)
 	if !finite {
 		return engine.ErrNotFinite
 	}
-	text = sum.Append(nil)
+	text := sum.Append(nil)
 	c.DB.SetDigits(key, text)
 	c.DB.Changed(key, "incrbyfloat")
 	// Another machine might round the sum differently.
-	c.PropagateAs("SET", key, text, []byte("KEEPTTL"))
+	logString(c, key, text, keyspace.KeepDeadline)
 	c.Reply.Bulk(text)
 	return nil
 }

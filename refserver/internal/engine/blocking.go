@@ -20,6 +20,8 @@ type Wait struct {
 	OnDelete bool
 	// Timeout is zero to wait for ever.
 	Timeout time.Duration
+	// RetryAt, unless zero, is a time like Call.Now at which the handler also runs again.
+	RetryAt int64
 	// OnTimeout writes the reply at the timeout. The default is a null array.
 	OnTimeout func(*Reply) error
 	// OnEnd, if set, is called when the wait is over, whatever ended it.
@@ -102,7 +104,7 @@ func (c *Call) Block(w Wait) error {
 	}
 	s, client := c.Server, c.Client
 	if c.Retry {
-		client.wait.retrying = false
+		client.wait.retrying, client.wait.RetryAt = false, w.RetryAt
 		return nil
 	}
 	blocked := &wait{Wait: w, queued: queued{c.Command, CloneArgs(c.Request)}, places: map[dbKey]*list.Element{}}
@@ -110,6 +112,9 @@ func (c *Call) Block(w Wait) error {
 	client.wait = blocked
 	for _, key := range w.Keys {
 		s.Blocking.join(client, dbKey{c.DB.ID, string(key)})
+	}
+	if w.RetryAt != 0 {
+		s.Blocking.addTimed(blocked)
 	}
 	if w.Timeout > 0 {
 		blocked.timer = time.AfterFunc(w.Timeout, func() {

@@ -47,6 +47,7 @@ func (s *housekeeper) tick() {
 		s.Keys.Settle()
 	}
 	s.Clients.police(s.Config, s.Time.Network())
+	s.Blocking.MarkDue(s.Keys)
 	s.makeRoom()
 	s.Stats.sample(s.UsedMemory(), s.Network.BytesOut.Load())
 	for _, service := range s.Services {

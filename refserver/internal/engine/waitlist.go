@@ -9,7 +9,8 @@ import (
 // Waitlist is the clients that are blocked on keys.
 type Waitlist struct {
 	queues keyIndex[*waitQueue]
-	ready  []dbKey // the keys whose queues are to be served
+	ready  []dbKey        // the keys whose queues are to be served
+	timed  map[*wait]bool // the waits that have a RetryAt
 }
 
 // Keys returns how many keys clients are blocked on.
@@ -57,7 +58,27 @@ func (w *Waitlist) markAllReady(db *keyspace.DB) {
 	}
 }
 
+func (w *Waitlist) addTimed(blocked *wait) {
+	if w.timed == nil {
+		w.timed = map[*wait]bool{}
+	}
+	w.timed[blocked] = true
+}
+
+// MarkDue is MarkReady for the keys of each wait whose RetryAt has come.
+func (w *Waitlist) MarkDue(keys *keyspace.Keyspace) {
+	for blocked := range w.timed {
+		if blocked.RetryAt > keys.Now {
+			continue
+		}
+		for k := range blocked.places {
+			w.MarkReady(keys.DBs()[k.db], []byte(k.key))
+		}
+	}
+}
+
 func (w *Waitlist) leave(blocked *wait) {
+	delete(w.timed, blocked)
 	for k, place := range blocked.places {
 		queue := w.queues[k.db][k.key]
 		queue.clients.Remove(place)

@@ -51,6 +51,24 @@ func (x Extended) Finite() bool {
 	return !x.f.IsInf() && x.f.MantExp(nil) <= extendedMaxExponent
 }
 
+// MaxExtended returns the greatest finite number.
+func MaxExtended() (x Extended) {
+	x.f.SetUint64(math.MaxUint64)
+	x.f.SetMantExp(&x.f, extendedMaxExponent-extendedPrecision)
+	return x
+}
+
+// Neg returns -x.
+func (x Extended) Neg() (negated Extended) {
+	negated.f.Neg(&x.f)
+	return negated
+}
+
+// Less reports whether x is less than y.
+func (x Extended) Less(y Extended) bool {
+	return x.f.Cmp(&y.f) < 0
+}
+
 // Add returns x + y, and whether that is a finite number.
 func (x Extended) Add(y Extended) (sum Extended, finite bool) {
 	if !x.Finite() || !y.Finite() {

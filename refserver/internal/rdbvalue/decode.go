@@ -77,36 +77,7 @@ func decodeCollection(stored rdb.Value, limits *value.Limits) (value.Value, erro
 		}
 		return value.ZSetOf(limits, members), nil
 	case *rdb.Stream:
-		return decodeStream(stored, limits)
+		return decodeStream(stored, limits), nil
 	}
 	return nil, errors.New("an array, which Redis 7.2 does not have")
-}
-
-func decodeStream(stored *rdb.Stream, limits *value.Limits) (value.Value, error) {
-	if stored.Idempotence != nil && len(stored.Idempotence.Sent) > 0 {
-		return nil, errors.New("a stream with idempotent producers, which Redis 7.2 does not have")
-	}
-	stream := value.NewStream(limits)
-	for _, node := range stored.Nodes {
-		stream.AddNode(node)
-	}
-	stream.LastID = value.IDOf(stored.LastID)
-	stream.MaxDeletedID = value.IDOf(stored.MaxDeletedID)
-	stream.EntriesAdded = int64(stored.EntriesAdded)
-
-	for _, g := range stored.Groups {
-		group := stream.AddGroup([]byte(g.Name), value.IDOf(g.LastID), g.EntriesRead)
-		for _, c := range g.Consumers {
-			group.AddConsumer([]byte(c.Name), c.SeenAt).ActiveAt = c.ActiveAt
-		}
-		for _, p := range g.Pending {
-			if p.Released {
-				return nil, errors.New("a pending stream entry without a consumer, which Redis 7.2 does not have")
-			}
-			group.SetPending(value.Pending{
-				ID: value.IDOf(p.ID), Consumer: p.Consumer, DeliveredAt: p.DeliveredAt, Deliveries: int64(p.Deliveries),
-			})
-		}
-	}
-	return stream, nil
 }

@@ -94,29 +94,3 @@ func zsetMembers(zset *value.ZSet) iter.Seq[rdb.Member] {
 		}
 	}
 }
-
-func encodeStream(s *value.Stream) *rdb.Stream {
-	stream := &rdb.Stream{
-		Nodes:        s.Nodes(),
-		LastID:       s.LastID.Stored(),
-		MaxDeletedID: s.MaxDeletedID.Stored(),
-		EntriesAdded: uint64(s.EntriesAdded),
-	}
-	for group := range s.Groups() {
-		stream.Groups = append(stream.Groups, encodeGroup(group))
-	}
-	return stream
-}
-
-func encodeGroup(g *value.Group) rdb.Group {
-	group := rdb.Group{Name: g.Name, LastID: g.LastID.Stored(), EntriesRead: g.EntriesRead}
-	for c := range g.Consumers() {
-		group.Consumers = append(group.Consumers, rdb.Consumer{Name: c.Name, SeenAt: c.SeenAt, ActiveAt: c.ActiveAt})
-	}
-	for p := range g.PendingFrom(value.StreamID{}, nil) {
-		group.Pending = append(group.Pending, rdb.Pending{
-			ID: p.ID.Stored(), Consumer: p.Consumer, DeliveredAt: p.DeliveredAt, Deliveries: uint64(p.Deliveries),
-		})
-	}
-	return group
-}

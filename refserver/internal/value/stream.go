@@ -43,16 +43,6 @@ func (b *block) lastID() (id StreamID) {
 	return id
 }
 
-// liveBelow counts the live entries below an ID.
-func (b *block) liveBelow(id StreamID) (count int64) {
-	for e := range b.Entries(false) {
-		if !e.IsDeleted() && IDOf(e.ID).Before(id) {
-			count++
-		}
-	}
-	return count
-}
-
 // Stream is a log of entries in order of ID, with its consumer groups.
 type Stream struct {
 	// LastID is the greatest ID ever added, unless XSETID said otherwise.
@@ -61,6 +51,7 @@ type Stream struct {
 	MaxDeletedID StreamID
 	// EntriesAdded counts the entries ever added.
 	EntriesAdded int64
+	Idempotence  Idempotence
 
 	blocks     []block
 	groups     btree.Map[string, *Group]
@@ -73,7 +64,9 @@ type Stream struct {
 }
 
 // NewStream returns an empty stream.
-func NewStream(limits *Limits) *Stream { return &Stream{limits: limits} }
+func NewStream(limits *Limits) *Stream {
+	return &Stream{limits: limits, Idempotence: Idempotence{Seconds: limits.StreamIDMPDuration, MaxSize: limits.StreamIDMPMaxSize}}
+}
 
 // Type returns "stream".
 func (s *Stream) Type() string { return "stream" }
@@ -83,7 +76,21 @@ func (s *Stream) Encoding() string { return "stream" }
 
 // Size implements Value.
 func (s *Stream) Size() int64 {
-	return 4*headerSize + int64(len(s.blocks))*headerSize + s.bytes + s.groupBytes
+	return 4*headerSize + int64(len(s.blocks))*headerSize + s.bytes + s.groupBytes + s.Idempotence.bytes
+}
+
+// RDBVersion returns the lowest version of RDB that holds the stream.
+func (s *Stream) RDBVersion() int {
+	const withProducers, withReleased = 13, 14
+	for group := range s.Groups() {
+		if group.ReleasedCount() > 0 {
+			return withReleased
+		}
+	}
+	if m := &s.Idempotence; m.Added > 0 || m.Seconds != rdb.DefaultIdempotenceSeconds || m.MaxSize != rdb.DefaultIdempotenceSize {
+		return withProducers
+	}
+	return rdb.Version
 }
 
 // Clone implements Value.
@@ -93,6 +100,7 @@ func (s *Stream) Clone() Value {
 	}
 	clone := *s
 	clone.blocks = slices.Clone(s.blocks)
+	clone.Idempotence = s.Idempotence.clone()
 	clone.groups = btree.Map[string, *Group]{}
 	for group := range s.Groups() {
 		clone.groups.Set(group.Name, group.clone(&clone))
@@ -197,6 +205,19 @@ func (s *Stream) Get(id StreamID) (Entry, bool) {
 	return Entry{}, false
 }
 
+// Has reports whether there is an entry with an ID.
+func (s *Stream) Has(id StreamID) bool {
+	if s.Len() == 0 {
+		return false
+	}
+	for e := range s.blocks[s.blockOf(id)].Entries(false) {
+		if found := IDOf(e.ID); !e.IsDeleted() && !found.Before(id) {
+			return found == id
+		}
+	}
+	return false
+}
+
 // Range yields the entries from first to last inclusive, or the other way round
 // if reverse is set. The stream may be nil.
 func (s *Stream) Range(first, last StreamID, reverse bool) iter.Seq[Entry] {
@@ -250,7 +271,7 @@ func inOrder[T any](items []T, reverse bool) iter.Seq[T] {
 
 // Delete removes the entry with an ID, and reports whether it was there.
 func (s *Stream) Delete(id StreamID) bool {
-	if _, found := s.Get(id); !found {
+	if !s.Has(id) {
 		return false
 	}
 	s.cut(s.blockOf(id), id, 1)
@@ -258,38 +279,6 @@ func (s *Stream) Delete(id StreamID) bool {
 		s.MaxDeletedID = id
 	}
 	return true
-}
-
-// Trim says which of the oldest entries to remove.
-type Trim struct {
-	// ByID removes the entries below MinID. Otherwise MaxLen entries are kept.
-	ByID   bool
-	MinID  StreamID
-	MaxLen int64
-	// Approximate removes whole blocks only.
-	Approximate bool
-	// Limit, unless zero, bounds the number of entries removed.
-	Limit int64
-}
-
-// Trim removes old entries, and returns how many.
-func (s *Stream) Trim(trim Trim) (removed int) {
-	for len(s.blocks) > 0 {
-		b := &s.blocks[0]
-		live, _ := b.Counts()
-		count := min(live, int64(s.length)-trim.MaxLen)
-		whole := count == live
-		if trim.ByID {
-			count, whole = b.liveBelow(trim.MinID), b.lastID().Before(trim.MinID)
-		}
-		overLimit := trim.Limit > 0 && int64(removed)+count > trim.Limit
-		if count <= 0 || overLimit || trim.Approximate && !whole {
-			break
-		}
-		s.cut(0, StreamID{}, count)
-		removed += int(count)
-	}
-	return removed
 }
 
 // blockOf returns the number of the only block that could hold an ID.

@@ -2,6 +2,9 @@ package value
 
 import (
 	"iter"
+	"maps"
+	"math"
+	"slices"
 
 	"github.com/tidwall/btree"
 )
@@ -26,6 +29,10 @@ type Group struct {
 	stream    *Stream
 	pending   *btree.BTreeG[Pending]
 	consumers btree.Map[string, *Consumer]
+	// byAge has the pending entries again, longest idle first. It is nil until it is needed.
+	byAge    *btree.BTreeG[Pending]
+	turns    uint64
+	released int
 }
 
 // Consumer is a member of a group. Its times are Unix milliseconds.
@@ -46,6 +53,26 @@ type Pending struct {
 	Consumer    string
 	DeliveredAt int64
 	Deliveries  int64
+	// Released says that XNACK took the entry from its consumer. It then has neither consumer nor time.
+	Released bool
+
+	// turn orders the entries that were delivered in one millisecond, and the released ones.
+	turn uint64
+}
+
+// Redelivered returns the count of deliveries after one more. It stays at the limit, which XNACK FATAL sets.
+func (p Pending) Redelivered() int64 {
+	if p.Deliveries == math.MaxInt64 {
+		return p.Deliveries
+	}
+	return p.Deliveries + 1
+}
+
+func (p Pending) isOlder(other Pending) bool {
+	if p.Released != other.Released {
+		return p.Released
+	}
+	return p.DeliveredAt < other.DeliveredAt || p.DeliveredAt == other.DeliveredAt && p.turn < other.turn
 }
 
 // Group returns the group with a name, or nil. The stream may be nil.
@@ -85,11 +112,25 @@ func (s *Stream) RemoveGroup(group *Group) {
 		s.groupBytes -= consumer.size()
 	}
 	s.groups.Delete(group.Name)
-	s.groupBytes -= groupOverhead + int64(len(group.Name))
+	s.groupBytes -= int64(groupOverhead + len(group.Name) + pendingOverhead*group.released)
+}
+
+// IsReferenced reports whether any group has yet to read or to acknowledge an ID.
+func (s *Stream) IsReferenced(id StreamID) bool {
+	for group := range s.Groups() {
+		if _, pending := group.Pending(id); pending || group.LastID.Before(id) {
+			return true
+		}
+	}
+	return false
 }
 
 func (g *Group) clone(stream *Stream) *Group {
 	clone := &Group{Name: g.Name, LastID: g.LastID, EntriesRead: g.EntriesRead, stream: stream, pending: g.pending.Copy()}
+	clone.turns, clone.released = g.turns, g.released
+	if g.byAge != nil {
+		clone.byAge = g.byAge.Copy()
+	}
 	for consumer := range g.Consumers() {
 		copied := *consumer
 		copied.pending = consumer.pending.Copy()
@@ -122,7 +163,9 @@ func (g *Group) AddConsumer(name []byte, now int64) *Consumer {
 // RemoveConsumer removes a consumer and forgets its pending entries.
 func (g *Group) RemoveConsumer(consumer *Consumer) {
 	consumer.pending.Scan(func(id StreamID) bool {
-		g.pending.Delete(Pending{ID: id})
+		if pending, _ := g.pending.Delete(Pending{ID: id}); g.byAge != nil {
+			g.byAge.Delete(pending)
+		}
 		return true
 	})
 	g.consumers.Delete(consumer.Name)
@@ -138,6 +181,9 @@ func (c *Consumer) size() int64 {
 
 // PendingCount returns the number of pending entries.
 func (g *Group) PendingCount() int { return g.pending.Len() }
+
+// ReleasedCount returns the number of pending entries that have no consumer.
+func (g *Group) ReleasedCount() int { return g.released }
 
 // Pending returns the pending entry with an ID.
 func (g *Group) Pending(id StreamID) (Pending, bool) { return g.pending.Get(Pending{ID: id}) }
@@ -164,14 +210,52 @@ func (g *Group) PendingFrom(first StreamID, consumer *Consumer) iter.Seq[Pending
 	}
 }
 
-// SetPending records a delivery to one of the group's consumers, in place of
-// any earlier one of that entry.
-func (g *Group) SetPending(pending Pending) {
-	if old, replaced := g.pending.Set(pending); replaced {
-		g.release(old)
+// PendingByAge yields the released entries in the order of their release, and then the others, longest
+// idle first. It may build an index, so it counts as a write. The group must not change meanwhile.
+func (g *Group) PendingByAge() iter.Seq[Pending] {
+	if g.byAge == nil {
+		g.byAge = btree.NewBTreeGOptions(Pending.isOlder, btree.Options{NoLocks: true})
+		for pending := range g.pending.Scan {
+			g.byAge.Set(pending)
+		}
 	}
-	consumer, _ := g.consumers.Get(pending.Consumer)
-	consumer.pending.Set(pending.ID)
+	return g.byAge.Scan
+}
+
+// Released returns the IDs of the released entries, in the order of their release.
+func (g *Group) Released() (ids []StreamID) {
+	if g.released == 0 {
+		return nil
+	}
+	byTurn := make(map[uint64]StreamID, g.released)
+	for pending := range g.pending.Scan {
+		if pending.Released {
+			byTurn[pending.turn] = pending.ID
+		}
+	}
+	for _, turn := range slices.Sorted(maps.Keys(byTurn)) {
+		ids = append(ids, byTurn[turn])
+	}
+	return ids
+}
+
+// SetPending records a release, or a delivery to one of the group's consumers, in
+// place of any earlier one of that entry.
+func (g *Group) SetPending(pending Pending) {
+	g.turns++
+	pending.turn = g.turns
+	if old, replaced := g.pending.Set(pending); replaced {
+		g.unlink(old)
+	}
+	if pending.Released {
+		g.released++
+	} else {
+		consumer, _ := g.consumers.Get(pending.Consumer)
+		consumer.pending.Set(pending.ID)
+	}
+	if g.byAge != nil {
+		g.byAge.Set(pending)
+	}
 	g.stream.groupBytes += pendingOverhead
 }
 
@@ -179,14 +263,21 @@ func (g *Group) SetPending(pending Pending) {
 func (g *Group) Ack(id StreamID) bool {
 	pending, found := g.pending.Delete(Pending{ID: id})
 	if found {
-		g.release(pending)
+		g.unlink(pending)
 	}
 	return found
 }
 
-func (g *Group) release(pending Pending) {
-	consumer, _ := g.consumers.Get(pending.Consumer)
-	consumer.pending.Delete(pending.ID)
+func (g *Group) unlink(pending Pending) {
+	if pending.Released {
+		g.released--
+	} else {
+		consumer, _ := g.consumers.Get(pending.Consumer)
+		consumer.pending.Delete(pending.ID)
+	}
+	if g.byAge != nil {
+		g.byAge.Delete(pending)
+	}
 	g.stream.groupBytes -= pendingOverhead
 }
 

@@ -65,6 +65,8 @@ type Limits struct {
 	ZSetMaxListpackValue   int64
 	StreamNodeMaxEntries   int64
 	StreamNodeMaxBytes     int64
+	StreamIDMPDuration     int64
+	StreamIDMPMaxSize      int64
 	HLLSparseMaxBytes      int64
 }
 
@@ -81,6 +83,8 @@ func DefaultLimits() *Limits {
 		ZSetMaxListpackValue:   64,
 		StreamNodeMaxEntries:   100,
 		StreamNodeMaxBytes:     4096,
+		StreamIDMPDuration:     100,
+		StreamIDMPMaxSize:      100,
 		HLLSparseMaxBytes:      3000,
 	}
 }
