@@ -71,7 +71,9 @@ func openPayload(payload []byte, maxVersion int) (*parser, error) {
 		return nil, ErrPayloadFooter
 	}
 	version := int(binary.LittleEndian.Uint16(payload[body:]))
-	if version > maxVersion || binary.LittleEndian.Uint64(payload[body+2:]) != Checksum(0, payload[:body+2]) {
+	// Zero stands for no checksum, which is how an atomic slot migration sends and logs its keys.
+	sum := binary.LittleEndian.Uint64(payload[body+2:])
+	if version > maxVersion || sum != 0 && sum != Checksum(0, payload[:body+2]) {
 		return nil, ErrPayloadFooter
 	}
 	header := Header{Valkey: version >= valkeyVersion, Version: version}

@@ -44,6 +44,7 @@ func (n *Node) syncSlots(c *engine.Call) error {
 	case n.Member == nil:
 		return errDisabled
 	default:
+		c.Client.Kill()
 		return engine.Error("ERR CLUSTER SYNCSLOTS subcommands are only allowed for internal clients")
 	}
 }

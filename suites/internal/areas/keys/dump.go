@@ -113,6 +113,12 @@ var _ = Describe("RESTORE", func() {
 		Expect(c.Do("GET", key)).To(BeBulk("old"))
 	})
 
+	It("takes a checksum of zero for none", func(c *Client, key string) {
+		payload := dumped(c, AList)
+		Expect(c.Do("RESTORE", key, "0", payload[:len(payload)-8]+strings.Repeat("\x00", 8))).To(BeOK())
+		Expect(c.Do("TYPE", key)).To(BeStatus("list"))
+	}, Only(Redis88))
+
 	It("trips a WATCH and serves a blocked client", func(c *Client, key string) {
 		payload := dumped(c, AList)
 		c.Given("WATCH", key)
