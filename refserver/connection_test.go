@@ -135,6 +135,18 @@ func TestTLSRequiresAClientCertificate(t *testing.T) {
 		}
 	}
 	c.expect("PING", "+PONG")
+
+	name := certificate.Leaf.Subject.CommonName
+	c.given("CONFIG SET tls-auth-clients-user CN")
+	for _, step := range []struct{ rule, user string }{{"off", "default"}, {"on", name}} {
+		c.given("ACL SETUSER " + name + " +@all " + step.rule)
+		if got := dial(certificate).do("ACL WHOAMI").Text; got != step.user {
+			t.Errorf("with the certificate of a user who is %s, the client is %q", step.rule, got)
+		}
+	}
+	if stats := resp.ParseInfo(c.do("INFO stats")); stats["acl_access_denied_tls_cert"] != "1" {
+		t.Errorf("%s certificates were denied, want 1", stats["acl_access_denied_tls_cert"])
+	}
 }
 
 func TestConfigSetPortMovesTheListenerOrNothing(t *testing.T) {

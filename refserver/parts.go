@@ -74,6 +74,7 @@ func assemble(env engine.Environment, asSentinel bool) (*engine.Server, error) {
 		return nil, errors.New("the configuration is a sentinel's: run `respgauge sentinel`, or add --sentinel")
 	case core.Mode == engine.Cluster:
 		parts.Router, hub.Relay = clusterNode, clusterNode.Relay
+		administration.OwnsSlot = func(slot int) bool { return clusterNode.Owner(slot) == clusterNode.Me }
 		parts.Services = append(parts.Services, clusterNode.Service())
 		parts.CallObservers = append(parts.CallObservers, clusterNode.Meter())
 	}

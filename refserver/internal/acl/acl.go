@@ -89,6 +89,15 @@ func (d *Users) Knows(username string) bool {
 	return d.users[username] != nil
 }
 
+// CheckCertificate is part of engine.Users.
+func (d *Users) CheckCertificate(client *engine.Client, username string) bool {
+	if d.user(username).enabled {
+		return true
+	}
+	d.log.record(&engine.Call{Server: d.server, Client: client}, username, &denial{reason: deniedCertificate})
+	return false
+}
+
 // Check is part of engine.Users.
 func (d *Users) Check(c *engine.Call, username string, password []byte) error {
 	if d.user(username).accepts(password) {

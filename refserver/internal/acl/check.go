@@ -15,11 +15,12 @@ const (
 	deniedCommand
 	deniedKey
 	deniedChannel
+	deniedCertificate
 	reasons
 )
 
 func (r reason) String() string {
-	return [reasons]string{"auth", "command", "key", "channel"}[r]
+	return [reasons]string{"auth", "command", "key", "channel", "tls-cert"}[r]
 }
 
 // denial is why a request is refused.

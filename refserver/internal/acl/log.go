@@ -39,7 +39,7 @@ type incident struct {
 // Report implements engine.Reporter.
 func (d *Users) Report(info *engine.Info) {
 	if info.Section == "Stats" {
-		for r, name := range [reasons]string{"auth", "cmd", "key", "channel"} {
+		for r, name := range [reasons]string{"auth", "cmd", "key", "channel", "tls_cert"} {
 			info.Int("acl_access_denied_"+name, d.log.totals[r])
 		}
 	}

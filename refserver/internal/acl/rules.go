@@ -27,8 +27,8 @@ const (
 		"and does not have any effect. Try 'resetchannels' to start with an empty list of channels")
 )
 
-var categories = strings.Fields(`keyspace read write set sortedset list hash string bitmap hyperloglog geo
-	stream pubsub admin fast slow blocking dangerous connection transaction scripting`)
+var categories = strings.Fields(`keyspace read write set sortedset list hash string array bitmap hyperloglog
+	geo stream pubsub admin fast slow blocking dangerous connection transaction scripting`)
 
 // grammar is what the meaning of a rule depends on.
 type grammar struct {

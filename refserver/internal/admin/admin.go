@@ -4,11 +4,16 @@ package admin
 
 import "github.com/respgauge/respgauge/refserver/internal/engine"
 
-// Admin is the state of those commands: the slow log and the monitors.
+// Admin is the state of those commands: the slow log, the monitors and the hot keys.
 type Admin struct {
+	// OwnsSlot tells the slots of a cluster's node. It is nil in any other mode.
+	OwnsSlot func(slot int) bool
+
 	server   *engine.Server
 	slowlog  slowlog
 	monitors monitors
+	hotKeys  *hotKeys // nil unless HOTKEYS has results
+	process  processMemory
 }
 
 // New returns an Admin that has recorded nothing.
@@ -22,7 +27,8 @@ func New(s *engine.Server) *Admin {
 func (a *Admin) Handlers() engine.Handlers {
 	return engine.Merge(
 		clientCommands, commandCommands, configCommands, connectionCommands, debugCommands, infoCommands,
-		latencyCommands, memoryCommands, serverCommands, a.slowlog.commands(), engine.Handlers{"monitor": a.monitors.monitor},
+		latencyCommands, serverCommands, a.memoryCommands(), a.hotKeysCommands(), a.slowlog.commands(),
+		engine.Handlers{"monitor": a.monitors.monitor},
 	)
 }
 
@@ -33,13 +39,16 @@ func (a *Admin) BeforeCall(c *engine.Call) {
 	}
 }
 
-// AfterCall shows any other command, and logs a slow one.
+// AfterCall shows any other command, logs a slow one, and charges its keys for it.
 func (a *Admin) AfterCall(c *engine.Call) {
 	if len(a.monitors.clients) > 0 && !c.Retry && !c.Command.Has("admin") && !c.Command.Has("skip_monitor") {
 		a.monitors.show(c)
 	}
 	if threshold := c.Server.Config.SlowlogLogSlowerThan; threshold >= 0 && c.Duration.Microseconds() >= threshold {
 		a.slowlog.add(c)
+	}
+	if a.hotKeys != nil {
+		a.hotKeys.record(c)
 	}
 }
 

@@ -33,7 +33,7 @@ var clientCommands = engine.Handlers{
 		"GETREDIR: The ID of the connection that gets this one's invalidations.",
 		"ID: This connection's ID.",
 		"INFO: This connection's line of CLIENT LIST.",
-		"KILL (<ip:port> | <filter> <value> ...): Closes connections, by ID, TYPE, USER, ADDR, LADDR and SKIPME.",
+		"KILL (<ip:port> | <filter> <value> ...): Closes connections, by ID, TYPE, USER, ADDR, LADDR, MAXAGE and SKIPME.",
 		"LIST [TYPE <type> | ID <id> ...]: A line for each connection.",
 		"NO-EVICT (ON|OFF): Exempts this connection from maxmemory-clients.",
 		"NO-TOUCH (ON|OFF): Keeps this connection's commands from counting as uses of keys.",
@@ -133,8 +133,8 @@ func clientReply(c *engine.Call) error {
 		c.Client.Replies = engine.RepliesOff
 	case !engine.Is(mode, "SKIP"):
 		return engine.ErrSyntax
-	case c.Client.Replies == engine.RepliesOn:
-		c.Client.Replies = engine.RepliesSkip
+	case c.Client.Replies != engine.RepliesOff:
+		c.Client.Replies = engine.RepliesSkipNext
 	}
 	c.Reply.OK()
 	return nil
@@ -162,7 +162,7 @@ func either(arg []byte, first, second string, otherwise engine.Error) (bool, err
 
 // clientFilter chooses the clients to kill. An empty field allows any.
 type clientFilter struct {
-	id              int64
+	id, maxAge      int64
 	kind, user      string
 	addr, localAddr *string
 	skipCaller      bool
@@ -174,6 +174,8 @@ func parseClientFilter(c *engine.Call) (f clientFilter, err error) {
 		switch {
 		case options.Valued("ID", 1):
 			f.id, err = engine.IntAtLeast(options.Next(), 1, "ERR client-id should be greater than 0")
+		case options.Valued("MAXAGE", 1):
+			f.maxAge, err = parseMaxAge(options.Next())
 		case options.Valued("TYPE", 1):
 			f.kind, err = parseClientType(options.Next())
 		case options.Valued("ADDR", 1):
@@ -193,9 +195,17 @@ func parseClientFilter(c *engine.Call) (f clientFilter, err error) {
 	return f, err
 }
 
+func parseMaxAge(arg []byte) (int64, error) {
+	if _, err := engine.Int(arg); err != nil {
+		return 0, engine.Error("ERR maxage is not an integer or out of range")
+	}
+	return engine.IntAtLeast(arg, 1, "ERR maxage should be greater than 0")
+}
+
 func (f clientFilter) kill(c *engine.Call) (killed int) {
 	for _, client := range c.Server.Clients.All() {
 		spared := f.id != 0 && client.ID != f.id ||
+			f.maxAge != 0 && client.Age() < f.maxAge ||
 			f.kind != "" && client.Type() != f.kind ||
 			f.user != "" && client.User != f.user ||
 			f.addr != nil && client.Addr != *f.addr ||

@@ -12,33 +12,41 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/respgauge/respgauge/internal/packed"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/keyspace"
 )
 
 var infoCommands = engine.Handlers{"info": info}
 
 // Sections are Redis's titles in INFO, in its order.
 var Sections = []string{
-	"Server", "Clients", "Memory", "Persistence", "Stats", "Replication", "CPU", "Modules",
-	"Commandstats", "Errorstats", "Latencystats", "Cluster", "Keyspace",
+	"Server", "Clients", "Memory", "Persistence", "Threads", "Stats", "Replication", "CPU", "Hotkeys", "Modules",
+	"Commandstats", "Errorstats", "Latencystats", "Cluster", "Keyspace", "Keysizes",
 }
 
 var infoSources = map[string]func(*engine.Server, *engine.Info){
 	"Server":       serverInfo,
 	"Clients":      clientsInfo,
-	"Memory":       memoryInfo,
+	"Threads":      threadsInfo,
 	"Stats":        statsInfo,
 	"CPU":          cpuInfo,
 	"Commandstats": commandStatsInfo,
 	"Errorstats":   errorStatsInfo,
 	"Latencystats": latencyStatsInfo,
 	"Keyspace":     keyspaceInfo,
+	"Keysizes":     keySizesInfo,
 }
 
 // Report writes the fields that are the engine's and the keyspace's.
 func (a *Admin) Report(i *engine.Info) {
-	if source := infoSources[i.Section]; source != nil {
+	switch source := infoSources[i.Section]; {
+	case source != nil:
 		source(a.server, i)
+	case i.Section == "Memory":
+		a.memoryInfo(i)
+	case i.Section == "Hotkeys":
+		a.hotKeysInfo(i)
 	}
 }
 
@@ -46,18 +54,20 @@ func (a *Admin) Report(i *engine.Info) {
 func (*Admin) ResetStats() {}
 
 func info(c *engine.Call) error {
-	asked := map[string]bool{"default": len(c.Args) == 0}
-	for _, arg := range c.Args {
-		asked[strings.ToLower(string(arg))] = true
+	asked := func(name string) bool {
+		return slices.ContainsFunc(c.Args, func(arg []byte) bool { return strings.EqualFold(string(arg), name) })
 	}
-	c.Reply.Verbatim(c.Server.Info(func(section string) bool {
-		isDefault := section != "commandstats" && section != "latencystats"
-		return asked[section] || asked["all"] || asked["everything"] || asked["default"] && isDefault
-	}))
+	all, usual := asked("all") || asked("everything"), len(c.Args) == 0 || asked("default")
+	c.Reply.Verbatim(packed.View(c.Server.Info(func(section string) bool {
+		return all || usual && section != "Commandstats" && section != "Latencystats" || asked(section)
+	})))
 	return nil
 }
 
-var executablePath = sync.OnceValues(os.Executable)
+var (
+	executablePath = sync.OnceValues(os.Executable)
+	processID      = os.Getpid()
+)
 
 func serverInfo(s *engine.Server, i *engine.Info) {
 	const day = 24 * time.Hour
@@ -75,8 +85,9 @@ func serverInfo(s *engine.Server, i *engine.Info) {
 	i.Text("redis_mode", string(s.Mode))
 	i.Text("os", runtime.GOOS+" "+runtime.GOARCH)
 	i.Count("arch_bits", strconv.IntSize)
+	i.Text("monotonic_clock", "go")
 	i.Text("multiplexing_api", "go")
-	i.Count("process_id", os.Getpid())
+	i.Count("process_id", processID)
 	i.Text("process_supervised", "no")
 	i.Text("run_id", s.RunID)
 	i.Int("tcp_port", port)
@@ -89,6 +100,9 @@ func serverInfo(s *engine.Server, i *engine.Info) {
 	i.Text("executable", executable)
 	i.Text("config_file", s.Config.File)
 	i.Flag("io_threads_active", false)
+	for n, listener := range s.Network.Listeners() {
+		i.Text("listener"+strconv.Itoa(n), listener)
+	}
 }
 
 // lruClock is a time as Redis keeps it for each key: 24 bits of seconds.
@@ -97,17 +111,17 @@ func lruClock(t time.Time) int64 {
 }
 
 func clientsInfo(s *engine.Server, i *engine.Info) {
-	var connected, blocked, tracking, mostInput, mostOutput int64
-	for _, client := range s.Clients.All() {
-		if !client.Is(engine.Replica) {
-			connected++
-		}
-		if client.Blocked() || client.Paused() {
-			blocked++
-		}
-		if client.Is(engine.Tracking) {
-			tracking++
-		}
+	const activeFor = 512 * time.Millisecond
+	var connected, blocked, tracking, subscribed, watching, timed, active, mostInput, mostOutput int64
+	activeSince := s.Time.Network().Add(-activeFor)
+	for client := range s.Clients.Each() {
+		connected += oneIf(!client.Is(engine.Replica))
+		blocked += oneIf(client.Blocked() || client.Paused())
+		tracking += oneIf(client.Is(engine.Tracking))
+		subscribed += oneIf(client.Subscribed())
+		watching += oneIf(client.Watching())
+		timed += oneIf(client.BlockedForAWhile())
+		active += oneIf(client.LastActive.After(activeSince))
 		input, output := client.Buffered()
 		mostInput, mostOutput = max(mostInput, input), max(mostOutput, output)
 	}
@@ -117,49 +131,89 @@ func clientsInfo(s *engine.Server, i *engine.Info) {
 	i.Int("client_recent_max_output_buffer", mostOutput)
 	i.Int("blocked_clients", blocked)
 	i.Int("tracking_clients", tracking)
+	i.Int("pubsub_clients", subscribed)
+	i.Int("watching_clients", watching)
+	i.Int("clients_in_timeout_table", timed)
+	i.Int("active_clients", active)
+	i.Count("total_watched_keys", s.WatchedKeys())
 	i.Count("total_blocking_keys", s.Blocking.Keys())
+	i.Count("total_blocking_keys_on_nokey", s.Blocking.KeysOnDelete())
+}
+
+func oneIf(holds bool) int64 {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+// threadsInfo has the one line of a Redis without io-threads.
+func threadsInfo(s *engine.Server, i *engine.Info) {
+	i.Textf("io_thread_0", "clients=%d,reads=%d,writes=%d", s.Clients.Len(), s.Stats.Input.Reads, s.Network.Output.Writes.Load())
+}
+
+// neverCounted are fields that exporters expect, for things that do not happen here.
+var neverCounted = []string{
+	"latest_fork_usec", "total_forks",
+	"active_defrag_hits", "active_defrag_misses", "active_defrag_key_hits", "active_defrag_key_misses",
+	"total_active_defrag_time", "current_active_defrag_time",
+	"io_threaded_reads_processed", "io_threaded_writes_processed",
 }
 
 func statsInfo(s *engine.Server, i *engine.Info) {
-	stats, keys := &s.Stats, s.Keys.Stats
-	commands, bytesIn, bytesOut := stats.Rates()
+	stats, keys := &s.Stats, &s.Keys.Stats
+	var overMemory time.Duration
+	if !stats.OverMemorySince.IsZero() {
+		overMemory = time.Since(stats.OverMemorySince)
+	}
 	i.Int("total_connections_received", stats.Connections)
 	i.Int("total_commands_processed", stats.Commands)
-	i.Int("instantaneous_ops_per_sec", int64(commands))
-	i.Int("total_net_input_bytes", stats.BytesIn)
-	i.Int("total_net_output_bytes", s.Network.BytesOut.Load())
-	i.Textf("instantaneous_input_kbps", "%.2f", bytesIn/1024)
-	i.Textf("instantaneous_output_kbps", "%.2f", bytesOut/1024)
+	i.Int("instantaneous_ops_per_sec", int64(stats.CommandRate.PerSecond()))
+	i.Int("total_net_input_bytes", stats.Input.Bytes)
+	i.Int("total_net_output_bytes", s.Network.Output.Bytes.Load())
+	i.Decimal("instantaneous_input_kbps", stats.InputRate.PerSecond()/1024)
+	i.Decimal("instantaneous_output_kbps", stats.OutputRate.PerSecond()/1024)
 	i.Int("rejected_connections", stats.RejectedConnections)
 	i.Int("expired_keys", keys.Expired)
+	i.Int("expired_keys_active", stats.Expiry.Keys)
+	i.Decimal("expired_stale_perc", 100*stats.Expiry.StaleShare)
+	i.Int("expired_time_cap_reached_count", stats.Expiry.OutOfTime)
+	i.Int("expire_cycle_cpu_milliseconds", stats.Expiry.Time.Milliseconds())
 	i.Int("evicted_keys", keys.Evicted)
 	i.Int("evicted_clients", stats.EvictedClients)
+	i.Int("total_eviction_exceeded_time", (stats.OverMemory + overMemory).Milliseconds())
+	i.Int("current_eviction_exceeded_time", overMemory.Milliseconds())
 	i.Int("keyspace_hits", keys.Hits)
 	i.Int("keyspace_misses", keys.Misses)
 	i.Int("total_error_replies", stats.Errors)
+	i.Int("dump_payload_sanitizations", stats.PayloadsChecked)
+	i.Int("total_reads_processed", stats.Input.Reads)
+	i.Int("total_writes_processed", s.Network.Output.Writes.Load())
 	i.Int("client_query_buffer_limit_disconnections", stats.QueryLimitDrops)
 	i.Int("client_output_buffer_limit_disconnections", stats.OutputLimitDrops)
-	// Exporters expect these, which count things that never happen here.
-	for _, name := range []string{
-		"latest_fork_usec", "total_forks",
-		"active_defrag_hits", "active_defrag_misses", "active_defrag_key_hits", "active_defrag_key_misses",
-		"io_threaded_reads_processed", "io_threaded_writes_processed",
-	} {
+	i.Int("total_client_processing_events", stats.Input.Batches)
+	i.Int("avg_pipeline_length_sum", stats.Input.Requests)
+	i.Int("avg_pipeline_length_cnt", stats.Input.Batches)
+	i.Decimal("avg_pipeline_length", ratio(stats.Input.Requests, stats.Input.Batches))
+	i.Int("slowlog_commands_count", stats.Slow.Count)
+	i.Decimal("slowlog_commands_time_ms_max", millis(stats.Slow.Longest))
+	i.Decimal("slowlog_commands_time_ms_sum", millis(stats.Slow.Total))
+	for _, name := range neverCounted {
 		i.Int(name, 0)
 	}
 }
 
+func millis(d time.Duration) float64 {
+	return float64(d) / float64(time.Millisecond)
+}
+
 func cpuInfo(_ *engine.Server, i *engine.Info) {
-	for _, of := range []struct {
-		who    int
-		suffix string
-	}{{syscall.RUSAGE_SELF, ""}, {syscall.RUSAGE_CHILDREN, "_children"}} {
-		var usage syscall.Rusage
-		if syscall.Getrusage(of.who, &usage) == nil {
-			i.Textf("used_cpu_sys"+of.suffix, "%d.%06d", usage.Stime.Sec, usage.Stime.Usec)
-			i.Textf("used_cpu_user"+of.suffix, "%d.%06d", usage.Utime.Sec, usage.Utime.Usec)
-		}
-	}
+	seconds := func(name string, t syscall.Timeval) { i.Textf(name, "%d.%06d", t.Sec, t.Usec) }
+	own, children := usageOf(syscall.RUSAGE_SELF), usageOf(syscall.RUSAGE_CHILDREN)
+	seconds("used_cpu_sys", own.Stime)
+	seconds("used_cpu_user", own.Utime)
+	seconds("used_cpu_sys_children", children.Stime)
+	seconds("used_cpu_user_children", children.Utime)
 }
 
 func commandStatsInfo(s *engine.Server, i *engine.Info) {
@@ -168,9 +222,13 @@ func commandStatsInfo(s *engine.Server, i *engine.Info) {
 		if stats.Calls+stats.Rejected+stats.Failed == 0 {
 			continue
 		}
-		micros := stats.Time.Microseconds()
-		i.Textf("cmdstat_"+command.Name, "calls=%d,usec=%d,usec_per_call=%.2f,rejected_calls=%d,failed_calls=%d",
-			stats.Calls, micros, float64(micros)/float64(max(stats.Calls, 1)), stats.Rejected, stats.Failed)
+		micros, slow := stats.Time.Microseconds(), ""
+		if stats.Slow.Count > 0 {
+			slow = fmt.Sprintf(",slowlog_count=%d,slowlog_time_ms_sum=%.2f,slowlog_time_ms_max=%.2f",
+				stats.Slow.Count, millis(stats.Slow.Total), millis(stats.Slow.Longest))
+		}
+		i.Textf("cmdstat_"+command.Name, "calls=%d,usec=%d,usec_per_call=%.2f,rejected_calls=%d,failed_calls=%d%s",
+			stats.Calls, micros, ratio(micros, stats.Calls), stats.Rejected, stats.Failed, slow)
 	}
 }
 
@@ -208,4 +266,40 @@ func keyspaceInfo(s *engine.Server, i *engine.Info) {
 			i.Textf("db"+strconv.Itoa(db.ID), "keys=%d,expires=%d,avg_ttl=%d", db.Len(), volatile, averageTTL)
 		}
 	}
+}
+
+var histogramNames = []struct {
+	of   keyspace.SizedType
+	name string
+}{
+	{keyspace.Strings, "strings_sizes"}, {keyspace.Lists, "lists_items"}, {keyspace.Sets, "sets_items"},
+	{keyspace.SortedSets, "zsets_items"}, {keyspace.Hashes, "hashes_items"},
+}
+
+func keySizesInfo(s *engine.Server, i *engine.Info) {
+	var bins []byte
+	for _, db := range s.Keys.DBs() {
+		if db.Len() == 0 {
+			continue
+		}
+		for _, histogram := range histogramNames {
+			bins = bins[:0]
+			for length, keys := range db.Sizes(histogram.of) {
+				bins = append(appendPowerOfTwo(append(bins, ','), length), '=')
+				bins = strconv.AppendInt(bins, int64(keys), 10)
+			}
+			if len(bins) > 0 {
+				i.Text("db"+strconv.Itoa(db.ID)+"_distrib_"+histogram.name, packed.View(bins[1:]))
+			}
+		}
+	}
+}
+
+// appendPowerOfTwo spells 1024 as 1K, and so on.
+func appendPowerOfTwo(dst []byte, n int64) []byte {
+	units := []string{"", "K", "M", "G", "T", "P", "E"}
+	for ; n >= 1024; n /= 1024 {
+		units = units[1:]
+	}
+	return append(strconv.AppendInt(dst, n, 10), units[0]...)
 }

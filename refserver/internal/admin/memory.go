@@ -2,43 +2,44 @@ package admin
 
 import (
 	"fmt"
-	"os"
 	"runtime/debug"
 	"runtime/metrics"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
-var memoryCommands = engine.Handlers{
-	"memory|usage":        memoryUsage,
-	"memory|stats":        memoryStats,
-	"memory|doctor":       memoryDoctor,
-	"memory|malloc-stats": memoryMallocStats,
-	"memory|purge":        memoryPurge,
-	"memory|help": engine.Help(
-		"DOCTOR: Advice on the use of memory.",
-		"MALLOC-STATS: The Go runtime's account of its memory.",
-		"PURGE: Collects garbage and returns free memory to the system.",
-		"STATS: What the memory in use holds.",
-		"USAGE <key> [SAMPLES <count>]: An estimate of the bytes that a key and its value take.",
-	),
+func (a *Admin) memoryCommands() engine.Handlers {
+	return engine.Handlers{
+		"memory|usage":        memoryUsage,
+		"memory|stats":        a.memoryStats,
+		"memory|doctor":       a.memoryDoctor,
+		"memory|malloc-stats": memoryMallocStats,
+		"memory|purge":        a.memoryPurge,
+		"memory|help": engine.Help(
+			"DOCTOR: Advice on the use of memory.",
+			"MALLOC-STATS: The Go runtime's account of its memory.",
+			"PURGE: Collects garbage and returns free memory to the system.",
+			"STATS: What the memory in use holds.",
+			"USAGE <key> [SAMPLES <count>]: An estimate of the bytes that a key and its value take.",
+		),
+	}
 }
 
 // memoryReport is the figures that INFO and MEMORY share, in bytes.
 type memoryReport struct {
 	used, peak, overhead, dataset int64
 	normalClients, replicas       int64
-	resident                      int64 // of the whole process; zero where unknown
 	keys                          int64
+	processMemory
 }
 
-func measureMemory(s *engine.Server) memoryReport {
+func (a *Admin) measureMemory() memoryReport {
+	s := a.server
 	clients := s.Clients.Measure()
-	m := memoryReport{used: s.UsedMemory(), normalClients: clients.Normal, replicas: clients.Replicas, resident: residentMemory()}
-	s.Stats.PeakMemory = max(s.Stats.PeakMemory, m.used)
+	a.process.refresh()
+	m := memoryReport{used: s.NotePeak(), normalClients: clients.Normal, replicas: clients.Replicas, processMemory: a.process}
 	m.peak, m.dataset = s.Stats.PeakMemory, s.Keys.Size()
 	for _, db := range s.Keys.DBs() {
 		keys, deadlines := db.Overhead()
@@ -50,71 +51,55 @@ func measureMemory(s *engine.Server) memoryReport {
 }
 
 func (m memoryReport) peakPercent() float64 {
-	return 100 * float64(m.used) / float64(m.peak)
+	return 100 * ratio(m.used, m.peak)
 }
 
 func (m memoryReport) datasetPercent() float64 {
-	return 100 * float64(m.dataset) / float64(max(m.used-engine.BaseMemory, 1))
+	return 100 * ratio(m.dataset, m.used-engine.BaseMemory)
 }
 
-func (m memoryReport) fragmentation() float64 {
-	return float64(m.resident) / float64(m.used)
+func ratio(part, whole int64) float64 {
+	return float64(part) / float64(max(whole, 1))
 }
 
-func residentMemory() int64 {
-	var mapped, resident int64
-	text, _ := os.ReadFile("/proc/self/statm")
-	_, _ = fmt.Sscan(string(text), &mapped, &resident)
-	return resident * int64(os.Getpagesize())
-}
-
-var systemMemory = sync.OnceValue(func() int64 {
-	var kibibytes int64
-	text, _ := os.ReadFile("/proc/meminfo")
-	_, _ = fmt.Sscanf(string(text), "MemTotal: %d", &kibibytes)
-	return kibibytes << 10
-})
-
-// humanBytes spells a size as INFO does.
 func humanBytes(n int64) string {
-	if n < 1024 {
-		return strconv.FormatInt(n, 10) + "B"
-	}
-	size, units := float64(n)/1024, "KMGTP"
-	for ; size >= 1024 && len(units) > 1; units = units[1:] {
-		size /= 1024
-	}
-	return fmt.Sprintf("%.2f%c", size, units[0])
+	return string(engine.AppendHumanSize(nil, n))
 }
 
-func memoryInfo(s *engine.Server, i *engine.Info) {
-	m := measureMemory(s)
-	size := func(name string, n int64) {
-		i.Int(name, n)
-		i.Text(name+"_human", humanBytes(n))
-	}
-	size("used_memory", m.used)
-	size("used_memory_rss", m.resident)
-	size("used_memory_peak", m.peak)
-	i.Textf("used_memory_peak_perc", "%.2f%%", m.peakPercent())
+func (a *Admin) memoryInfo(i *engine.Info) {
+	s, m := a.server, a.measureMemory()
+	i.Size("used_memory", m.used)
+	i.Size("used_memory_rss", m.resident)
+	i.Size("used_memory_peak", m.peak)
+	i.Int("used_memory_peak_time", s.Stats.PeakMemoryAt.Unix())
+	i.Percent("used_memory_peak_perc", m.peakPercent())
 	i.Int("used_memory_overhead", m.overhead)
 	i.Int("used_memory_startup", engine.BaseMemory)
 	i.Int("used_memory_dataset", m.dataset)
-	i.Textf("used_memory_dataset_perc", "%.2f%%", m.datasetPercent())
-	size("total_system_memory", systemMemory())
-	size("maxmemory", s.Config.MaxMemory)
+	i.Percent("used_memory_dataset_perc", m.datasetPercent())
+	i.Int("allocator_allocated", m.allocated)
+	i.Int("allocator_active", m.active)
+	i.Int("allocator_resident", m.reserved)
+	i.Size("total_system_memory", systemMemory())
+	i.Size("maxmemory", s.Config.MaxMemory)
 	i.Text("maxmemory_policy", s.Config.MaxMemoryPolicy)
-	i.Textf("mem_fragmentation_ratio", "%.2f", m.fragmentation())
+	i.Decimal("allocator_frag_ratio", ratio(m.active, m.allocated))
+	i.Int("allocator_frag_bytes", m.active-m.allocated)
+	i.Decimal("allocator_rss_ratio", ratio(m.reserved, m.active))
+	i.Int("allocator_rss_bytes", m.reserved-m.active)
+	i.Decimal("rss_overhead_ratio", ratio(m.resident, m.reserved))
+	i.Int("rss_overhead_bytes", m.resident-m.reserved)
+	i.Decimal("mem_fragmentation_ratio", ratio(m.resident, m.used))
 	i.Int("mem_fragmentation_bytes", m.resident-m.used)
 	i.Int("mem_not_counted_for_evict", m.replicas)
 	i.Int("mem_clients_slaves", m.replicas)
 	i.Int("mem_clients_normal", m.normalClients)
+	i.Int("mem_clients_normal_shared", 0) // A reply is always a copy.
+	i.Int("mem_clients_normal_unshared", m.normalClients)
 	i.Text("mem_allocator", "go")
-	for _, name := range []string{
-		"active_defrag_running", "lazyfree_pending_objects", "lazyfreed_objects",
-	} {
-		i.Int(name, 0)
-	}
+	i.Flag("active_defrag_running", false)
+	i.Int("lazyfree_pending_objects", 0) // The collector has no queue.
+	i.Int("lazyfreed_objects", s.Keys.Stats.LazyFreed)
 }
 
 // memoryUsage needs no samples, because every value keeps its own size.
@@ -137,8 +122,8 @@ func memoryUsage(c *engine.Call) error {
 	return nil
 }
 
-func memoryStats(c *engine.Call) error {
-	m, stats := measureMemory(c.Server), c.Reply.OpenMap()
+func (a *Admin) memoryStats(c *engine.Call) error {
+	m, stats := a.measureMemory(), c.Reply.OpenMap()
 	stats.Field("peak.allocated").Int(m.peak)
 	stats.Field("total.allocated").Int(m.used)
 	stats.Field("startup.allocated").Int(engine.BaseMemory)
@@ -157,15 +142,18 @@ func memoryStats(c *engine.Call) error {
 	stats.Field("dataset.bytes").Int(m.dataset)
 	stats.Field("dataset.percentage").Double(m.datasetPercent())
 	stats.Field("peak.percentage").Double(m.peakPercent())
-	stats.Field("fragmentation").Double(m.fragmentation())
+	stats.Field("allocator.allocated").Int(m.allocated)
+	stats.Field("allocator.active").Int(m.active)
+	stats.Field("allocator.resident").Int(m.reserved)
+	stats.Field("fragmentation").Double(ratio(m.resident, m.used))
 	stats.Field("fragmentation.bytes").Int(m.resident - m.used)
 	stats.Close()
 	return nil
 }
 
-func memoryDoctor(c *engine.Call) error {
+func (a *Admin) memoryDoctor(c *engine.Call) error {
 	const noticeable = 64 << 20
-	m := measureMemory(c.Server)
+	m := a.measureMemory()
 	report := fmt.Sprintf("%d keys take about %s; the peak was %s.\n", m.keys, humanBytes(m.used), humanBytes(m.peak))
 	if m.resident > 2*m.used+noticeable {
 		report += fmt.Sprintf("The process holds %s. MEMORY PURGE returns what is free.\n", humanBytes(m.resident))
@@ -193,8 +181,9 @@ func memoryMallocStats(c *engine.Call) error {
 	return nil
 }
 
-func memoryPurge(c *engine.Call) error {
+func (a *Admin) memoryPurge(c *engine.Call) error {
 	debug.FreeOSMemory()
+	a.process = processMemory{}
 	c.Reply.OK()
 	return nil
 }

@@ -48,7 +48,7 @@ func shutdown(c *engine.Call) error {
 	return c.Shutdown(how, engine.Error("ERR Errors trying to SHUTDOWN. Check logs."))
 }
 
-// lolwut draws nothing, like Redis 7.2's own, and names the version.
+// lolwut draws nothing, and names the version.
 func lolwut(c *engine.Call) error {
 	if options := engine.Options(c.Args); options.Valued("VERSION", 1) {
 		if _, err := engine.Int(options.Next()); err != nil {

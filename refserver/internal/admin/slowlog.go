@@ -38,21 +38,23 @@ func (l *slowlog) add(c *engine.Call) {
 	if c.Server.Loading() || c.Client.Blocked() || c.Command.Has("skip_slowlog") {
 		return
 	}
-	client := c.Client.Principal()
+	c.Server.Stats.Slow.Add(c.Duration)
+	c.Command.Stats.Slow.Add(c.Duration)
+	client, cfg := c.Client.Principal(), c.Server.Config
 	l.entries = append(l.entries, slowEntry{
 		id: l.nextID, unix: c.Server.Time.Data().Unix(), micros: c.Duration.Microseconds(),
-		request: abridged(redacted(c)), addr: client.Addr, name: client.Name,
+		request: abridged(redacted(c), int(cfg.SlowlogEntryMaxArgc), int(cfg.SlowlogEntryMaxStringLen)),
+		addr:    client.Addr, name: client.Name,
 	})
 	l.nextID++
-	l.trim(c.Server.Config.SlowlogMaxLen)
+	l.trim(cfg.SlowlogMaxLen)
 }
 
 func (l *slowlog) trim(capacity int64) {
 	l.entries = l.entries[max(int64(len(l.entries))-capacity, 0):]
 }
 
-func abridged(request [][]byte) (words []string) {
-	const maxWords, maxBytes = 32, 128
+func abridged(request [][]byte, maxWords, maxBytes int) (words []string) {
 	for i, word := range request {
 		switch {
 		case i == maxWords-1 && len(request) > maxWords:

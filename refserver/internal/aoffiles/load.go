@@ -23,7 +23,10 @@ type Loader struct {
 	RDB func(r io.Reader) (int64, error)
 	// Run runs a command. Those of a transaction come only once it is whole, without MULTI and EXEC.
 	Run func(args [][]byte) error
-	// Cut is told that a torn tail was moved to a file of its own. If it is nil, such a tail is an error.
+	// CutsTorn allows a tail that breaks off, and MaxCorrupt a malformed one of up to so many bytes.
+	CutsTorn   bool
+	MaxCorrupt int64
+	// Cut is told that such a tail was moved to a file of its own.
 	Cut func(path string, size int64, savedAs string)
 }
 
@@ -188,13 +191,15 @@ func (d *directory) openLastIncrement() (disk.File, error) {
 // loadFile returns the size that the file is left with.
 func (d *directory) loadFile(path string, loader Loader, mayBeTorn bool) (whole int64, err error) {
 	err = disk.Read(d.Disk, path, func(content *io.SectionReader) error {
-		if whole, err = replay(content, loader); err != nil || whole == content.Size() {
+		whole, err = replay(content, loader)
+		_, isCorrupt := errors.AsType[*aof.Hole](err)
+		switch {
+		case isCorrupt && mayBeTorn && content.Size()-whole <= loader.MaxCorrupt:
+		case err != nil || whole == content.Size():
 			return err
-		}
-		if !mayBeTorn {
+		case !mayBeTorn:
 			return fmt.Errorf("it breaks off at offset %d, but is not the last file of the log", whole)
-		}
-		if loader.Cut == nil {
+		case !loader.CutsTorn:
 			return fmt.Errorf("it breaks off at offset %d, and aof-load-truncated is no", whole)
 		}
 		savedAs, err := d.cut(path, io.NewSectionReader(content, whole, content.Size()-whole), whole)

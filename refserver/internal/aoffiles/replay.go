@@ -10,7 +10,7 @@ import (
 )
 
 // replay loads one file, and returns the offset at which its torn tail begins, or else its size.
-// A transaction without its EXEC belongs to that tail.
+// A transaction without its EXEC belongs to that tail. With an *aof.Hole, the offset is where the valid commands end.
 func replay(file *io.SectionReader, loader Loader) (whole int64, err error) {
 	if startsWithRDB(file) {
 		if whole, err = loader.RDB(io.NewSectionReader(file, 0, file.Size())); err != nil {
@@ -29,7 +29,7 @@ func replay(file *io.SectionReader, loader Loader) (whole int64, err error) {
 			if errors.Is(err, io.EOF) || isHole && hole.Torn {
 				return whole, nil
 			}
-			return 0, err
+			return whole, err
 		}
 		switch {
 		case len(record.Args) == 0:

@@ -11,6 +11,9 @@ func (k *Keeper) ResetStats() { k.rewrites = 0 }
 
 // Report implements engine.Reporter.
 func (k *Keeper) Report(info *engine.Info) {
+	if info.Section == "Memory" {
+		info.Count("mem_aof_buffer", k.status().Pending)
+	}
 	if info.Section != "Persistence" {
 		return
 	}

@@ -26,10 +26,9 @@ func (k *Keeper) Load() error {
 		return err
 	}
 	loader := k.loader()
-	if s.Config.AOFLoadTruncated {
-		loader.Cut = func(path string, size int64, savedAs string) {
-			s.Log.Warn("cut a torn tail off the append-only file", "file", path, "bytes", size, "saved-as", savedAs)
-		}
+	loader.CutsTorn, loader.MaxCorrupt = s.Config.AOFLoadTruncated, s.Config.AOFLoadCorruptTailMaxSize
+	loader.Cut = func(path string, size int64, savedAs string) {
+		s.Log.Warn("cut a torn tail off the append-only file", "file", path, "bytes", size, "saved-as", savedAs)
 	}
 	log, err := aoffiles.Open(k.location(), k.settings(), loader)
 	if errors.Is(err, aoffiles.ErrNoLog) {

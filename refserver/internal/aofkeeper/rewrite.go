@@ -21,7 +21,7 @@ func (k *Keeper) bgrewriteaof(c *engine.Call) error {
 	switch {
 	case k.Rewriting():
 		return engine.Error("ERR Background append only file rewriting already in progress")
-	case !c.CanBlock(): // A base must not hold half a transaction.
+	case k.saver.Saving(), !c.CanBlock(): // A base must not hold half a transaction.
 		k.isScheduled = true
 		c.Reply.Status("Background append only file rewriting scheduled")
 		return nil
@@ -102,9 +102,9 @@ func (k *Keeper) Rewriting() bool {
 	return !k.status().RewriteBegan.IsZero()
 }
 
-// Settled starts a rewrite that was put off.
+// Settled starts a rewrite that was put off. It waits for a save to end, unless the log is of no use without it.
 func (k *Keeper) Settled() {
-	if k.isScheduled && !k.Rewriting() {
+	if k.isScheduled && !k.Rewriting() && (!k.saver.Saving() || k.status().NeedsRewrite) {
 		_ = k.rewrite() // A log that needs one tries again.
 	}
 }

@@ -81,6 +81,7 @@ func restore(c *engine.Call) error {
 	if ttl < 0 {
 		return engine.Errorf("Invalid TTL value, must be >= 0")
 	}
+	c.Server.Stats.PayloadsChecked++
 	item, err := parsePayload(c, c.Args[2])
 	if err != nil {
 		return err
@@ -127,13 +128,15 @@ func parsePayload(c *engine.Call, payload []byte) (keyspace.Item, error) {
 }
 
 func (r restoration) store(db *keyspace.DB, key []byte, item keyspace.Item) {
+	oldType := db.TypeToOverwrite(key)
 	db.Remove(key)
 	db.Restore(key, item)
+	db.Changed(key, "restore") // Under an LRM policy this sets the idle time, so the options follow it.
+	db.Overwrote(key, oldType)
 	if r.idleSeconds >= 0 {
 		db.SetIdle(key, time.Duration(min(r.idleSeconds, math.MaxInt32))*time.Second)
 	}
 	if r.frequency >= 0 {
 		db.SetFrequency(key, uint8(r.frequency))
 	}
-	db.Changed(key, "restore")
 }

@@ -9,7 +9,7 @@ import (
 
 var keyCommands = engine.Handlers{
 	"del":       countKeys((*keyspace.DB).Delete),
-	"unlink":    countKeys((*keyspace.DB).Delete),
+	"unlink":    countKeys((*keyspace.DB).Unlink),
 	"touch":     touch,
 	"exists":    countKeys(keyExists),
 	"type":      keyType,
@@ -82,9 +82,11 @@ func renamenx(c *engine.Call) error {
 }
 
 func renameKey(db *keyspace.DB, from, to []byte) {
+	oldType := db.TypeToOverwrite(to)
 	db.Move(from, db, to)
 	db.Changed(from, "rename_from")
 	db.Changed(to, "rename_to")
+	db.Overwrote(to, oldType)
 }
 
 func moveKey(c *engine.Call) error {
@@ -131,10 +133,12 @@ func copyKey(c *engine.Call) (err error) {
 		c.Reply.Int(0)
 		return nil
 	}
+	oldType := to.TypeToOverwrite(newKey)
 	if err := c.DB.Copy(key, to, newKey); err != nil {
 		return err
 	}
 	to.Changed(newKey, "copy_to")
+	to.Overwrote(newKey, oldType)
 	c.Reply.Int(1)
 	return nil
 }

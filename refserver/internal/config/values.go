@@ -24,6 +24,7 @@ type Values struct {
 	TLSPort                                              int64
 	TLSCertFile, TLSKeyFile, TLSCACertFile, TLSCACertDir string
 	TLSClientCertFile, TLSClientKeyFile, TLSAuthClients  string
+	TLSAuthClientsUser                                   string
 	TLSProtocols                                         []string
 	TLSSessionCaching, TLSReplication, TLSCluster        bool
 
@@ -60,6 +61,7 @@ type Values struct {
 	AOFUseRDBPreamble, AOFTimestampEnabled, AOFDisableAutoGC bool
 	AppendFileName, AppendDirName, AppendFsync               string
 	AutoAOFRewritePercentage, AutoAOFRewriteMinSize          int64
+	AOFLoadCorruptTailMaxSize                                int64
 
 	// Replication
 	ReplicaOf                                                      []string

@@ -12,6 +12,8 @@ type Users interface {
 	Required() bool
 	// Check returns an error unless the client of the call may become user.
 	Check(c *Call, user string, password []byte) error
+	// CheckCertificate reports whether the client may become the user that its certificate names.
+	CheckCertificate(client *Client, user string) bool
 	// ReadsAllKeys reports whether the call may read keys that its arguments do not name.
 	ReadsAllKeys(c *Call) bool
 	// Knows reports whether a user exists.
@@ -26,6 +28,7 @@ func (noLogins) Allows(*Client, *Command, [][]byte) bool { return true }
 func (noLogins) Required() bool                          { return false }
 func (noLogins) ReadsAllKeys(*Call) bool                 { return true }
 func (noLogins) Knows(user string) bool                  { return user == DefaultUser }
+func (noLogins) CheckCertificate(*Client, string) bool   { return false }
 func (noLogins) Check(*Call, string, []byte) error       { return ErrWrongPassword }
 
 // Login makes the client a user, if the password is right.
@@ -35,6 +38,16 @@ func (c *Call) Login(user string, password []byte) error {
 	}
 	c.Client.User, c.Client.Authenticated = user, true
 	return nil
+}
+
+// loginByCertificate is tls-auth-clients-user.
+func (c *Client) loginByCertificate() {
+	if c.server.Config.TLSAuthClientsUser != "CN" {
+		return
+	}
+	if user := c.link.CommonName(); user != "" && c.server.Users.CheckCertificate(c, user) {
+		c.User, c.Authenticated = user, true
+	}
 }
 
 // NeedsAuth reports whether the client has yet to log in.

@@ -138,6 +138,11 @@ func (c *Client) Blocked() bool {
 	return c.wait != nil && !c.wait.retrying
 }
 
+// BlockedForAWhile reports whether the client waits in a blocking command that has a timeout.
+func (c *Client) BlockedForAWhile() bool {
+	return c.Blocked() && c.wait.Timeout > 0
+}
+
 // BlockedIn returns the command that a blocked client waits in.
 func (c *Client) BlockedIn() (command *Command, request [][]byte) {
 	return c.wait.command, c.wait.request
@@ -156,6 +161,7 @@ func (c *Client) Unblock(answer func(*Reply) error) {
 	}
 	mark, stats := c.reply.Mark(), &c.wait.command.Stats
 	stats.Calls++
+	c.commands++
 	c.server.Stats.Commands++
 	if err := answer(&c.reply); err != nil {
 		stats.Failed++
@@ -169,7 +175,7 @@ func (c *Client) resume(replyMark int) {
 	c.leaveQueues()
 	c.spendAsking()
 	if c.Replies != RepliesOn {
-		c.reply.Rewind(replyMark)
+		c.withholdReply(replyMark)
 	}
 	c.LastActive = c.server.Time.Network()
 	c.flushPushes()

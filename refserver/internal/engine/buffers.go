@@ -16,15 +16,17 @@ type ClientMemory struct {
 	Normal, Replicas int64
 }
 
+// Memory returns what Measure last found.
+func (l *ClientList) Memory() ClientMemory {
+	return l.memory
+}
+
 // Measure brings up to date the share of UsedMemory that is the clients'. Each tick does
 // so too, since to follow every buffer's growth would slow every command.
 func (l *ClientList) Measure() ClientMemory {
 	l.memory = ClientMemory{}
 	for _, c := range l.byID {
-		c.measured = clientOverhead + c.outputSize() + int64(c.link.inputRoom+c.link.Spare()+cap(c.reply.buf)+c.Held)
-		if c.transaction != nil {
-			c.measured += c.transaction.bytes
-		}
+		c.measured = c.footprint()
 		if c.Is(Replica) {
 			l.memory.Replicas += c.measured
 			c.measured = 0
@@ -32,6 +34,15 @@ func (l *ClientList) Measure() ClientMemory {
 		l.memory.Normal += c.measured
 	}
 	return l.memory
+}
+
+// footprint is all that a connected client holds, with the buffers that it keeps for later.
+func (c *Client) footprint() int64 {
+	size := clientOverhead + c.outputSize() + int64(c.link.inputRoom+c.link.Spare()+cap(c.reply.buf)+c.Held)
+	if c.transaction != nil {
+		size += c.transaction.bytes
+	}
+	return size
 }
 
 // releaseBuffers frees what an idle client is not using. The read buffer belongs
@@ -42,7 +53,7 @@ func (c *Client) releaseBuffers() {
 	}
 	c.link.ReleaseSpare()
 	if !c.link.idle {
-		c.link.idle = true
+		c.link.idle, c.link.replyPeak = true, 0
 		c.link.Wake()
 	}
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"math"
 	"math/rand/v2"
+	"strconv"
 	"time"
 
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
@@ -29,6 +30,7 @@ type Call struct {
 	Err      error
 	Duration time.Duration
 
+	replyMark  int  // where its reply begins
 	changed    bool // it wrote to a key
 	propagated bool // its handler chose what to log
 }
@@ -119,4 +121,16 @@ func (s *Server) Access(c *Client) (access keyspace.Access) {
 	default:
 		return access | keyspace.DropExpired
 	}
+}
+
+// Traffic returns the bytes of the request and of its reply. It is for CallObserver.AfterCall.
+func (c *Call) Traffic() (in, out int) {
+	header := func(n int) int { return len("$\r\n") + len(strconv.Itoa(n)) }
+	if !c.Retry {
+		in = header(len(c.Request))
+		for _, word := range c.Request {
+			in += header(len(word)) + len(word) + len("\r\n")
+		}
+	}
+	return in, c.Reply.Mark() - c.replyMark
 }

@@ -46,6 +46,7 @@ type Client struct {
 	closing  bool  // it runs no more commands
 	closed   bool
 	measured int64 // its share of ClientMemory.Normal
+	commands int64 // how many it has run, with those of its scripts
 
 	replaying    bool         // its commands come from a log or a primary
 	unreplayable *ReplayError // the first that the Replay in progress has met
@@ -84,7 +85,9 @@ type ReplyMode uint8
 const (
 	RepliesOn ReplyMode = iota
 	RepliesOff
-	RepliesSkip
+	// RepliesSkipNext becomes RepliesSkipped for the length of the next command.
+	RepliesSkipNext
+	RepliesSkipped
 )
 
 // DefaultUser is who a client is until it logs in as another.

@@ -31,14 +31,41 @@ func (c *Client) String() string {
 	if c.outputSize() > 0 {
 		events = "rw"
 	}
+	l, output := c.link, c.outputSize()
+	backlog, inputRoom := l.backlog, l.inputRoom
+	if l.dispatching && c.server.interruption == nil { // This is the goroutine that reads it.
+		backlog, inputRoom = l.Requests.Buffered(), l.Requests.Size()
+	}
 	return fmt.Sprintf("id=%d addr=%s laddr=%s fd=%d name=%s age=%d idle=%d flags=%s db=%d sub=%d psub=%d ssub=%d "+
-		"multi=%d qbuf=%d qbuf-free=0 argv-mem=0 multi-mem=%d rbs=%d rbp=%d obl=%d oll=%d omem=%d tot-mem=%d "+
-		"events=%s cmd=%s user=%s redir=%d resp=%d lib-name=%s lib-ver=%s",
-		c.ID, c.Addr, c.LocalAddr, c.link.Descriptor(), c.Name,
-		int(now.Sub(c.Created).Seconds()), int(now.Sub(c.LastActive).Seconds()), c.letters(), c.DB.ID,
-		c.Channels, c.Patterns, c.ShardChannels, queued, c.link.backlog, queuedBytes,
-		cap(c.reply.buf), len(c.reply.buf), len(c.reply.buf), c.outputSize()/transport.ChunkSize, c.outputSize(), c.Memory(),
-		events, command, c.User, redirect, c.Protocol(), c.LibraryName, c.LibraryVersion)
+		"multi=%d watch=%d qbuf=%d qbuf-free=%d argv-mem=%d multi-mem=%d "+
+		"rbs=%d rbp=%d obl=%d oll=%d omem=%d omem-shared=0 omem-unshared=%d tot-mem=%d "+
+		"events=%s cmd=%s user=%s redir=%d resp=%d lib-name=%s lib-ver=%s "+
+		"io-thread=0 tot-net-in=%d tot-net-out=%d tot-cmds=%d read-events=%d avg-pipeline-len-sum=%d avg-pipeline-len-cnt=%d",
+		c.ID, c.Addr, c.LocalAddr, l.Descriptor(), c.Name, c.Age(), int(now.Sub(c.LastActive).Seconds()), c.letters(), c.DB.ID,
+		c.Channels, c.Patterns, c.ShardChannels,
+		queued, len(c.watched), backlog, max(inputRoom-backlog, 0), c.requestSize(), queuedBytes,
+		cap(c.reply.buf)+l.Spare(), max(l.replyPeak, len(c.reply.buf)), len(c.reply.buf), output/transport.ChunkSize, output, output, c.footprint()+int64(inputRoom-l.inputRoom),
+		events, command, c.User, redirect, c.Protocol(), c.LibraryName, c.LibraryVersion,
+		l.input.Bytes, l.Sent(), c.commands, l.input.Reads, l.input.Requests, l.input.Batches)
+}
+
+// Age returns the whole seconds since the client connected.
+func (c *Client) Age() int64 {
+	return int64(c.server.Time.Network().Sub(c.Created).Seconds())
+}
+
+// requestSize returns the bytes of the words of the command that the client runs or waits in.
+func (c *Client) requestSize() (size int) {
+	request := c.postponed
+	if c.wait != nil {
+		request = c.wait.request
+	} else if c.running > 0 {
+		request = c.server.calls[0].Request
+	}
+	for _, word := range request {
+		size += len(word)
+	}
+	return size
 }
 
 // Unix reports whether the client came through the Unix socket.

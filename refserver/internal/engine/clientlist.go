@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 	"time"
@@ -20,6 +21,16 @@ type ClientList struct {
 // All returns them, the oldest first.
 func (l *ClientList) All() []*Client {
 	return slices.SortedFunc(maps.Values(l.byID), func(a, b *Client) int { return cmp.Compare(a.ID, b.ID) })
+}
+
+// Each yields them in no order, which is quicker.
+func (l *ClientList) Each() iter.Seq[*Client] {
+	return maps.Values(l.byID)
+}
+
+// Len counts them.
+func (l *ClientList) Len() int {
+	return len(l.byID)
 }
 
 // ByID returns one, or nil.
@@ -42,6 +53,7 @@ func (l *ClientList) queueReplies(deliveries []transport.Delivery, afterWrite bo
 			c.DropForOutput()
 			continue
 		}
+		c.link.replyPeak = max(c.link.replyPeak, len(c.reply.buf))
 		deliveries = append(deliveries, c.link.Queue(&c.reply.buf, afterWrite))
 		c.reply.room = uncheckedOutput
 		if !c.closed && c.OverOutputLimit(0) {
@@ -87,7 +99,7 @@ func (l *ClientList) evict(limit int64) {
 	clients := slices.DeleteFunc(l.All(), func(c *Client) bool { return c.Is(Replica | Primary) })
 	sizes, total := map[*Client]int64{}, int64(0)
 	for _, c := range clients {
-		sizes[c] = c.Memory()
+		sizes[c] = c.demand()
 		total += sizes[c]
 	}
 	slices.SortStableFunc(clients, func(a, b *Client) int { return cmp.Compare(sizes[b], sizes[a]) })

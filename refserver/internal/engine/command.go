@@ -52,6 +52,7 @@ type Command struct {
 type CommandStats struct {
 	Calls, Rejected, Failed int64
 	Time                    time.Duration
+	Slow                    SlowCalls
 	// Latency is nil until latency-tracking has recorded a call.
 	Latency *Histogram
 }

@@ -26,6 +26,8 @@ type link struct {
 	overSoftSince time.Time
 	tooLarge      bool // its output alone is more than maxmemory-clients
 	hungUp        bool // its input ends with what has arrived
+	replyPeak     int  // the most bytes of replies in one batch, since it was last idle
+	input         Input
 }
 
 // executor is the server as its transport sees it, and session a client.
@@ -53,6 +55,7 @@ func (s executor) Connect(conn *transport.Conn) transport.Session {
 	default:
 		s.Stats.Connections++
 		s.Clients.byID[c.ID] = c
+		c.loginByCertificate()
 		conn.Watch()
 	}
 	return session{c}
@@ -163,13 +166,15 @@ func (c *Client) runBatch(received int) (more bool) {
 			c.Kill()
 		}
 	}()
-	if received > 0 {
-		s.Stats.BytesIn += int64(received)
-		c.LastActive, c.link.idle = s.Time.Network(), false
-	}
 	l := c.link
+	if received > 0 {
+		s.Stats.Input.countRead(received)
+		l.input.countRead(received)
+		c.LastActive, l.idle = s.Time.Network(), false
+	}
 	l.dispatching = true
-	for n := 0; !more && c.mayProceed(); n++ {
+	n := 0
+	for ; !more && c.mayProceed(); n++ {
 		if n%keyspace.WarmBatch == 0 && c.DB.Cold() {
 			c.warmKeys()
 		}
@@ -184,6 +189,10 @@ func (c *Client) runBatch(received int) (more bool) {
 		}
 	}
 	l.dispatching = false
+	if n > 0 {
+		s.Stats.Input.countBatch(n)
+		l.input.countBatch(n)
+	}
 	c.flushPushes()
 	if len(c.reply.buf) > 0 {
 		c.sendSoon()

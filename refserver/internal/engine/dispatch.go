@@ -11,10 +11,8 @@ const errInternal = Error("ERR internal error; the server's log has the details"
 // dispatch takes a request from a connection through the checks, and then
 // queues it or runs it.
 func (s *Server) dispatch(client *Client, request [][]byte) {
-	mark := client.reply.Mark()
-	skipped := client.Replies == RepliesSkip
-	if skipped {
-		client.Replies = RepliesOn
+	if client.Replies == RepliesSkipNext {
+		client.Replies = RepliesSkipped
 	}
 	command, err := s.Commands.Resolve(request)
 	client.LastCommand = command
@@ -30,6 +28,8 @@ func (s *Server) dispatch(client *Client, request [][]byte) {
 		call = s.newCall(client, command, request)
 		failed, err = call.admit(connectionChecks)
 	}
+	client.flushPushes() // News of the keys that were evicted to make room comes before the reply.
+	mark := client.reply.Mark()
 	switch {
 	case err == nil && client.transaction != nil && command.flags&neverQueued == 0:
 		client.enqueue(command, request)
@@ -40,13 +40,20 @@ func (s *Server) dispatch(client *Client, request [][]byte) {
 	default:
 		client.reject(command, failed, err)
 	}
-	// The commands that turn replies on are answered even when they were to be skipped.
-	if client.Replies != RepliesOn || skipped && (command == nil || command.Name != "client|reply" && command.Name != "reset") {
-		client.reply.Rewind(mark)
+	if client.Replies != RepliesOn {
+		client.withholdReply(mark)
 	}
 	client.spendAsking()
 	client.flushPushes()
 	s.settle()
+}
+
+// withholdReply drops a reply for CLIENT REPLY. A skip lasts until its command is over.
+func (c *Client) withholdReply(mark int) {
+	c.reply.Rewind(mark)
+	if c.Replies == RepliesSkipped && c.wait == nil && c.postponed == nil {
+		c.Replies = RepliesOn
+	}
 }
 
 // reject answers a command that will not run, which dooms an open transaction.
@@ -67,7 +74,7 @@ func (c *Client) reject(command *Command, failed Check, err error) {
 }
 
 func (c *Client) replyError(err error) {
-	c.server.Stats.countError(asReply(err))
+	c.server.Stats.CountError(err)
 	c.reply.Error(err)
 }
 
@@ -101,7 +108,7 @@ func (s *Server) run(c *Call) {
 	}
 	mark, start := c.Reply.Mark(), s.Time.elapsed
 	s.callHandler(c)
-	c.Duration = s.readClock() - start
+	c.Duration, c.replyMark = s.readClock()-start, mark
 
 	if c.changed && !c.propagated {
 		s.logEffect(c.DB.ID, client.Withheld, request[0], request[1:])

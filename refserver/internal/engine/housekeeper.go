@@ -1,6 +1,10 @@
 package engine
 
-import "time"
+import (
+	"time"
+
+	"github.com/respgauge/respgauge/refserver/internal/keyspace"
+)
 
 // housekeeper does a server's periodic work.
 type housekeeper struct {
@@ -21,6 +25,9 @@ func (s *housekeeper) tickUntilStopped() {
 		})
 		for more && time.Since(start) < period/expiryShare {
 			s.Do(func() { more = s.sweep() })
+		}
+		if more {
+			s.Do(func() { s.Stats.Expiry.OutOfTime++ })
 		}
 	}
 }
@@ -49,7 +56,7 @@ func (s *housekeeper) tick() {
 	s.Clients.police(s.Config, s.Time.Network())
 	s.Blocking.MarkDue(s.Keys)
 	s.makeRoom()
-	s.Stats.sample(s.UsedMemory(), s.Network.BytesOut.Load())
+	s.sampleStats()
 	for _, service := range s.Services {
 		service.Tick()
 	}
@@ -61,7 +68,7 @@ func (s *housekeeper) sweep() (more bool) {
 	if s.NoActiveExpiry || s.ctx.Err() != nil {
 		return false
 	}
-	defer func() { s.Latency.Record("expire-cycle", s.readClock()) }()
+	defer s.countSweep(s.Keys.Stats, s.readClock())
 	dbs := s.Keys.DBs()
 	for range dbs {
 		s.nextSweep = (s.nextSweep + 1) % len(dbs)
@@ -72,4 +79,15 @@ func (s *housekeeper) sweep() (more bool) {
 		}
 	}
 	return false
+}
+
+// countSweep takes the keyspace's counters and the clock as they were before a sweep.
+func (s *housekeeper) countSweep(before keyspace.Stats, start time.Duration) {
+	const weightOfLatest = 0.05
+	stats, took := &s.Stats.Expiry, s.readClock()-start
+	expired, swept := s.Keys.Stats.Expired-before.Expired, s.Keys.Stats.Swept-before.Swept
+	stats.Keys += expired
+	stats.Time += took
+	stats.StaleShare += weightOfLatest * (float64(expired)/float64(max(swept, 1)) - stats.StaleShare)
+	s.Latency.Record("expire-cycle", took)
 }

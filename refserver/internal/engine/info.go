@@ -2,27 +2,28 @@ package engine
 
 import (
 	"fmt"
+	"math"
 	"strconv"
-	"strings"
 )
 
-// Info returns the text of the sections whose lower-case titles are wanted.
-func (s *Server) Info(wanted func(section string) bool) string {
-	const usualSize = 6 << 10
-	info := Info{text: make([]byte, 0, usualSize)}
+// Info returns the text of the sections whose titles are wanted, which is valid until the next call.
+func (s *Server) Info(wanted func(section string) bool) []byte {
+	info := &s.info
+	info.text = info.text[:0]
 	for _, info.Section = range s.Sections {
-		if !wanted(strings.ToLower(info.Section)) {
+		if !wanted(info.Section) {
 			continue
 		}
 		if len(info.text) > 0 {
-			info.text = append(info.text, "\r\n"...)
+			info.endLine()
 		}
-		info.text = append(info.text, "# "+info.Section+"\r\n"...)
+		info.text = append(append(info.text, "# "...), info.Section...)
+		info.endLine()
 		for _, reporter := range s.Reporters {
-			reporter.Report(&info)
+			reporter.Report(info)
 		}
 	}
-	return string(info.text)
+	return info.text
 }
 
 // Info collects the fields of INFO.
@@ -32,11 +33,23 @@ type Info struct {
 	text    []byte
 }
 
-var lineEnds = strings.NewReplacer("\r", " ", "\n", " ")
+func (i *Info) field(name string) []byte {
+	return append(append(i.text, name...), ':')
+}
 
-// Text sets a field.
+func (i *Info) endLine() {
+	i.text = append(i.text, "\r\n"...)
+}
+
+// Text sets a field. Line ends in the value become spaces.
 func (i *Info) Text(name, value string) {
-	i.text = append(append(append(append(i.text, name...), ':'), lineEnds.Replace(value)...), "\r\n"...)
+	i.text = append(i.field(name), value...)
+	for at := len(i.text) - len(value); at < len(i.text); at++ {
+		if i.text[at] == '\r' || i.text[at] == '\n' {
+			i.text[at] = ' '
+		}
+	}
+	i.endLine()
 }
 
 // Textf sets a field from a format.
@@ -46,7 +59,8 @@ func (i *Info) Textf(name, format string, args ...any) {
 
 // Int sets a field to a number.
 func (i *Info) Int(name string, n int64) {
-	i.text = append(strconv.AppendInt(append(append(i.text, name...), ':'), n, 10), "\r\n"...)
+	i.text = strconv.AppendInt(i.field(name), n, 10)
+	i.endLine()
 }
 
 // Count is Int for an int.
@@ -61,4 +75,42 @@ func (i *Info) Flag(name string, set bool) {
 	} else {
 		i.Int(name, 0)
 	}
+}
+
+// Decimal sets a field to a number with two decimals.
+func (i *Info) Decimal(name string, n float64) {
+	i.text = appendDecimal(i.field(name), n)
+	i.endLine()
+}
+
+// Percent is Decimal with a percent sign.
+func (i *Info) Percent(name string, n float64) {
+	i.text = append(appendDecimal(i.field(name), n), '%')
+	i.endLine()
+}
+
+// Size sets a field to a number of bytes, and a second one to the same for a person to read.
+func (i *Info) Size(name string, n int64) {
+	i.Int(name, n)
+	i.text = append(i.text, name...)
+	i.text = AppendHumanSize(i.field("_human"), n)
+	i.endLine()
+}
+
+// AppendHumanSize spells a number of bytes as INFO does.
+func AppendHumanSize(dst []byte, n int64) []byte {
+	if n < 1024 {
+		return append(strconv.AppendInt(dst, n, 10), 'B')
+	}
+	size, units := float64(n)/1024, "KMGTP"
+	for ; size >= 1024 && len(units) > 1; units = units[1:] {
+		size /= 1024
+	}
+	return append(appendDecimal(dst, size), units[0])
+}
+
+// appendDecimal is %.2f for a number that is not negative, in a fraction of the time.
+func appendDecimal(dst []byte, n float64) []byte {
+	hundredths := int64(math.RoundToEven(n * 100))
+	return append(strconv.AppendInt(dst, hundredths/100, 10), '.', byte('0'+hundredths/10%10), byte('0'+hundredths%10))
 }

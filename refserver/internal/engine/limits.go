@@ -111,8 +111,8 @@ func (c *Client) Buffered() (input, output int64) {
 	return c.inputSize(), c.outputSize()
 }
 
-// Memory estimates the bytes that a connected client holds.
-func (c *Client) Memory() int64 {
+// demand is what maxmemory-clients limits: the bytes that a client needs, without the room that it keeps for later.
+func (c *Client) demand() int64 {
 	const readBuffer = 16 << 10
 	return readBuffer + c.inputSize() + c.outputSize() + int64(cap(c.reply.buf))
 }

@@ -34,18 +34,30 @@ func (s *Server) OverMemory() bool {
 	return s.Config.MaxMemory > 0 && !ignored && s.limitedMemory() > s.Config.MaxMemory
 }
 
+// noteOverMemory is OverMemory, and keeps count of the time for which that holds.
+func (s *Server) noteOverMemory() bool {
+	isOver, since := s.OverMemory(), &s.Stats.OverMemorySince
+	if isOver && since.IsZero() {
+		*since = time.Now()
+	} else if !isOver && !since.IsZero() {
+		s.Stats.OverMemory += time.Since(*since)
+		*since = time.Time{}
+	}
+	return isOver
+}
+
 // makeRoom evicts keys to get under maxmemory. It returns false if there is not
 // enough to evict. A large excess is left to later calls, lest clients wait.
 func (s *Server) makeRoom() bool {
 	const keysBetweenClockReads = 16
-	if !s.OverMemory() || s.loading || s.interruption != nil {
+	if !s.noteOverMemory() || s.loading || s.interruption != nil {
 		return true
 	}
 	if s.Pause.StopsWrites() {
 		return s.Config.MaxMemoryPolicy != "noeviction"
 	}
 	start := time.Now()
-	for n := 1; s.OverMemory(); n++ {
+	for n := 1; s.noteOverMemory(); n++ {
 		if !s.Keys.Evict() {
 			return false
 		}

@@ -26,11 +26,13 @@ type Channel struct {
 }
 
 // KeyFlags returns what a request does to one of its keys, in the words of
-// COMMAND GETKEYSANDFLAGS. For SET and BITFIELD that depends on the options.
+// COMMAND GETKEYSANDFLAGS. For SET, DELEX and BITFIELD that depends on the options.
 func (c *Command) KeyFlags(key catalog.Key, request [][]byte) []string {
 	switch {
 	case c.Name == "set" && !slices.ContainsFunc(request[3:], func(arg []byte) bool { return Is(arg, "GET") }):
 		return []string{"OW", "update"}
+	case c.Name == "delex" && len(request) == 2:
+		return []string{"RM", "delete"}
 	case c.Name == "bitfield" && onlyReadsFields(request[2:]):
 		return []string{"RO", "access"}
 	}

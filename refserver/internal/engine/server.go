@@ -15,6 +15,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
+	"strings"
 	"sync"
 
 	"github.com/respgauge/respgauge/internal/catalog"
@@ -92,6 +93,7 @@ type Server struct {
 	execution
 	lifetime
 	watches watchList
+	info    Info // reused, to make no garbage
 	entropy *rand.ChaCha8
 }
 
@@ -123,6 +125,7 @@ func New(env Environment) *Server {
 	s.Keys = keyspace.New(int(cfg.Databases), s.NewRand(), s.observe)
 	s.Keys.Limits, s.Keys.Slotted = &cfg.Limits, cfg.ClusterEnabled
 	cfg.Follow(s.readEviction, "maxmemory-policy", "maxmemory-samples", "lfu-log-factor", "lfu-decay-time")
+	cfg.Follow(func() { s.Keys.AnnounceOverwrites = strings.ContainsAny(cfg.NotifyKeyspaceEvents, "oc") }, "notify-keyspace-events")
 	s.Network = transport.New(s.ctx, cfg, s.Log, executor{s})
 	s.Clients = ClientList{byID: map[int64]*Client{}}
 	s.Blocking, s.watches = Waitlist{queues: keyIndex[*waitQueue]{}}, watchList{keyIndex[map[*Client]bool]{}}

@@ -9,33 +9,80 @@ import (
 
 // Stats are the server's counters, since the start or CONFIG RESETSTAT.
 type Stats struct {
-	Commands, BytesIn                int64
+	Commands                         int64
+	Input                            Input
 	Connections, RejectedConnections int64
 	QueryLimitDrops                  int64
 	OutputLimitDrops                 int64
 	EvictedClients                   int64
-	PeakMemory                       int64
+	PayloadsChecked                  int64
+	Slow                             SlowCalls
+	Expiry                           ActiveExpiry
 	Errors                           int64
 	ErrorsByCode                     map[string]int64
 
-	samples []sample // of the last two seconds or so
+	PeakMemory   int64
+	PeakMemoryAt time.Time
+	// OverMemory is how long maxmemory was exceeded, before the period that began at OverMemorySince, if any.
+	OverMemory      time.Duration
+	OverMemorySince time.Time
+
+	CommandRate, InputRate, OutputRate Rate
 }
 
-type sample struct {
-	at                          time.Time
-	commands, bytesIn, bytesOut int64
+// Input counts what was received from one client, or from all.
+type Input struct {
+	Bytes, Reads int64
+	// Batches are the runs of pipelined requests.
+	Batches, Requests int64
+}
+
+func (in *Input) countRead(bytes int) {
+	in.Reads++
+	in.Bytes += int64(bytes)
+}
+
+func (in *Input) countBatch(requests int) {
+	in.Batches++
+	in.Requests += int64(requests)
+}
+
+// SlowCalls counts the calls that went to the slow log.
+type SlowCalls struct {
+	Count          int64
+	Total, Longest time.Duration
+}
+
+// Add counts one.
+func (s *SlowCalls) Add(d time.Duration) {
+	*s = SlowCalls{s.Count + 1, s.Total + d, max(s.Longest, d)}
+}
+
+// ActiveExpiry counts the work of dropping the expired keys that no command meets.
+type ActiveExpiry struct {
+	Keys int64
+	Time time.Duration
+	// OutOfTime counts the ticks that ended with more to drop.
+	OutOfTime int64
+	// StaleShare is a moving average of the share of expired keys among those that were looked at.
+	StaleShare float64
 }
 
 // Histogram holds a command's durations in nanoseconds.
 type Histogram = hdrhistogram.Histogram
 
-func (c *Stats) countError(err Error) {
-	const maxCodes = 128 // Scripts can make up any number.
+// CountError counts an error reply. Scripts can make up any number of codes,
+// so when there are too many, as in Redis, a single one takes the place of all.
+func (c *Stats) CountError(err error) {
+	const maxCodes, disabled = 128, "ERRORSTATS_DISABLED"
 	c.Errors++
-	if c.ErrorsByCode == nil {
-		c.ErrorsByCode = map[string]int64{}
-	}
-	if code := err.Code(); len(c.ErrorsByCode) < maxCodes || c.ErrorsByCode[code] > 0 {
+	switch code := asReply(err).Code(); {
+	case c.ErrorsByCode == nil:
+		c.ErrorsByCode = map[string]int64{code: 1}
+	case c.ErrorsByCode[disabled] > 0:
+	case c.ErrorsByCode[code] == 0 && len(c.ErrorsByCode) == maxCodes:
+		c.ErrorsByCode = map[string]int64{disabled: 1}
+	default:
 		c.ErrorsByCode[code]++
 	}
 }
@@ -49,6 +96,7 @@ func (s *Server) countCall(c *Call) {
 	}
 	s.Stats.Commands++
 	stats.Calls++
+	c.Client.Principal().commands++
 	if c.Err != nil {
 		stats.Failed++
 	}
@@ -71,29 +119,27 @@ func (c *Command) latencyEvent() string {
 	return "command"
 }
 
-func (c *Stats) sample(usedMemory, bytesOut int64) {
-	const kept = 16
-	c.PeakMemory = max(c.PeakMemory, usedMemory)
-	c.samples = append(c.samples, sample{time.Now(), c.Commands, c.BytesIn, bytesOut})
-	c.samples = c.samples[max(len(c.samples)-kept, 0):]
+// NotePeak returns the memory in use, and records it if it is the most so far.
+func (s *Server) NotePeak() int64 {
+	used := s.UsedMemory()
+	if used > s.Stats.PeakMemory {
+		s.Stats.PeakMemory, s.Stats.PeakMemoryAt = used, s.Time.Data()
+	}
+	return used
 }
 
-// Rates returns the recent commands, bytes read and bytes written per second.
-func (c *Stats) Rates() (commands, bytesIn, bytesOut float64) {
-	if len(c.samples) < 2 {
-		return 0, 0, 0
-	}
-	first, last := c.samples[0], c.samples[len(c.samples)-1]
-	seconds := last.at.Sub(first.at).Seconds()
-	return float64(last.commands-first.commands) / seconds,
-		float64(last.bytesIn-first.bytesIn) / seconds,
-		float64(last.bytesOut-first.bytesOut) / seconds
+func (s *Server) sampleStats() {
+	s.NotePeak()
+	s.Stats.CommandRate.Sample(s.Stats.Commands)
+	s.Stats.InputRate.Sample(s.Stats.Input.Bytes)
+	s.Stats.OutputRate.Sample(s.Network.Output.Bytes.Load())
 }
 
 // ResetStats is CONFIG RESETSTAT.
 func (s *Server) ResetStats() {
 	s.Stats = Stats{}
-	s.Network.BytesOut.Store(0)
+	s.Network.Output.Bytes.Store(0)
+	s.Network.Output.Writes.Store(0)
 	s.Keys.Stats = keyspace.Stats{}
 	for _, c := range s.Commands.All() {
 		c.Stats = CommandStats{}

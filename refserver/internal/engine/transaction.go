@@ -120,6 +120,16 @@ func (c *Client) Watch(key []byte) {
 	c.server.watches.byKey[k.db][k.key][c] = true
 }
 
+// Watching reports whether the client watches any key.
+func (c *Client) Watching() bool {
+	return len(c.watched) > 0
+}
+
+// WatchedKeys returns how many keys any client watches.
+func (s *Server) WatchedKeys() int {
+	return s.watches.byKey.len()
+}
+
 // Unwatch forgets every watched key.
 func (c *Client) Unwatch() {
 	for k := range c.watched {

@@ -8,14 +8,20 @@ import (
 
 // Waitlist is the clients that are blocked on keys.
 type Waitlist struct {
-	queues keyIndex[*waitQueue]
-	ready  []dbKey        // the keys whose queues are to be served
-	timed  map[*wait]bool // the waits that have a RetryAt
+	queues   keyIndex[*waitQueue]
+	ready    []dbKey        // the keys whose queues are to be served
+	onDelete int            // how many queues have a client with Wait.OnDelete
+	timed    map[*wait]bool // the waits that have a RetryAt
 }
 
 // Keys returns how many keys clients are blocked on.
 func (w *Waitlist) Keys() int {
 	return w.queues.len()
+}
+
+// KeysOnDelete returns how many of those keys wake a client when they are deleted.
+func (w *Waitlist) KeysOnDelete() int {
+	return w.onDelete
 }
 
 // waitQueue is the clients that wait on one key, first come first.
@@ -36,7 +42,9 @@ func (w *Waitlist) join(c *Client, k dbKey) {
 	}
 	c.wait.places[k] = queue.clients.PushBack(c)
 	if c.wait.OnDelete {
-		queue.onDelete++
+		if queue.onDelete++; queue.onDelete == 1 {
+			w.onDelete++
+		}
 	}
 }
 
@@ -83,7 +91,9 @@ func (w *Waitlist) leave(blocked *wait) {
 		queue := w.queues[k.db][k.key]
 		queue.clients.Remove(place)
 		if blocked.OnDelete {
-			queue.onDelete--
+			if queue.onDelete--; queue.onDelete == 0 {
+				w.onDelete--
+			}
 		}
 		if queue.clients.Len() == 0 {
 			w.queues.remove(k)

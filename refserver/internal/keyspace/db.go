@@ -39,6 +39,7 @@ type contents struct {
 	keys *table.Table
 	// boxBytes is the size of the values that are not in their records.
 	boxBytes int64
+	sizes    *histograms // nil until there is something to count
 	sweep    sweep
 	slots    *slotIndex // nil unless the keyspace is Slotted
 	foreign  map[string]Foreign
@@ -103,8 +104,29 @@ func (db *DB) Put(key []byte, v value.Value, event string) {
 		db.Delete(key)
 		return
 	}
+	oldType := db.TypeToOverwrite(key)
 	db.store(key, db.space.boxContent(v), NoDeadline)
+	db.Overwrote(key, oldType)
 	db.signal(Changed, key, event)
+}
+
+// TypeToOverwrite returns what Overwrote needs to know of a key's value before it is replaced.
+func (db *DB) TypeToOverwrite(key []byte) string {
+	if !db.space.AnnounceOverwrites {
+		return "none"
+	}
+	return db.Type(key)
+}
+
+// Overwrote announces that a value was replaced as a whole, if there was one.
+func (db *DB) Overwrote(key []byte, oldType string) {
+	if oldType == "none" {
+		return
+	}
+	db.Announce(key, "overwritten")
+	if db.For(KeepExpired).Type(key) != oldType {
+		db.Announce(key, "type_changed")
+	}
 }
 
 // Delete removes key, signals "del", and reports whether the key existed.
@@ -114,6 +136,28 @@ func (db *DB) Delete(key []byte) bool {
 		db.signal(Changed, key, "del")
 	}
 	return existed
+}
+
+// Unlink is Delete, and counts a value of many pieces as freed lazily.
+func (db *DB) Unlink(key []byte) bool {
+	const mostFreedAtOnce = 64
+	if e := db.peek(key, toWrite); e.exists() && e.box() != nil && pieces(e.box().value) > mostFreedAtOnce {
+		db.space.Stats.LazyFreed++
+	}
+	return db.Delete(key)
+}
+
+// pieces estimates the number of allocations in a value.
+func pieces(v value.Value) int64 {
+	const nodeSize = 8 << 10
+	collection, isCollection := v.(interface{ Len() int })
+	if !isCollection {
+		return 1
+	}
+	if encoding := v.Encoding(); encoding == "hashtable" || encoding == "skiplist" {
+		return int64(collection.Len())
+	}
+	return v.Size() / nodeSize
 }
 
 // Remove is Delete without the signal.
@@ -154,6 +198,7 @@ func (db *DB) Announce(key []byte, event string) {
 // Flush removes every key. It takes constant time, apart from freeing Foreign values.
 func (db *DB) Flush() {
 	db.signal(Replacing, nil, "")
+	db.space.Stats.LazyFreed += int64(db.Len())
 	foreigners := db.Foreigners()
 	db.contents = contents{keys: &table.Table{}}
 	for v := range foreigners {
@@ -195,6 +240,9 @@ func (db *DB) Use(key []byte) bool {
 
 func (db *DB) signal(kind EventKind, key []byte, name string) {
 	k := db.space
+	if k.Eviction.Policy.order == leastRecentlyModified && (kind == Changed || kind == Updated) {
+		db.SetIdle(key, 0)
+	}
 	outer := len(k.events)
 	k.events = append(k.events, Event{DB: db, Key: key, Name: name, Kind: kind})
 	k.observe(&k.events[outer])
@@ -274,6 +322,7 @@ func (db *DB) remove(key []byte, e *entry) {
 	if b := e.box(); b != nil {
 		db.boxBytes -= b.size
 	}
+	db.rebin(e.sizeBin(), binOf(unsized, 0))
 	db.keys.Remove(e.Place)
 	if db.slots != nil {
 		db.unindex(key)
@@ -288,9 +337,10 @@ func (db *DB) account(key []byte) (emptied bool) {
 		return false
 	}
 	b := e.box()
-	size := db.space.boxContent(b.value).size
-	db.boxBytes += size - b.size
-	b.size = size
+	now := db.space.boxContent(b.value)
+	db.boxBytes += now.size - b.size
+	db.rebin(b.bin, now.bin)
+	b.size, b.bin = now.size, now.bin
 	return isEmpty(b.value)
 }
 

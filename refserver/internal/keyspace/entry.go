@@ -52,8 +52,9 @@ type box struct {
 
 type boxed struct {
 	value value.Value
-	size  int64  // as last accounted for
-	epoch uint64 // snapshots taken after this epoch share the value
+	size  int64   // as last accounted for
+	bin   sizeBin // likewise
+	epoch uint32  // snapshots taken after this epoch share the value
 }
 
 // content is a value on its way into a record.
@@ -64,7 +65,7 @@ type content struct {
 }
 
 func (k *Keyspace) boxContent(v value.Value) content {
-	return content{form: formBoxed, boxed: boxed{v, int64(unsafe.Sizeof(box{})) + v.Size(), k.epoch}}
+	return content{form: formBoxed, boxed: boxed{v, int64(unsafe.Sizeof(box{})) + v.Size(), binOfValue(v), k.epoch}}
 }
 
 // inlineContent reports whether v is a collection that fits a record. An empty one does not,
@@ -156,6 +157,10 @@ func (db *DB) write(e *entry, key []byte, c content, usage uint32, deadline int6
 		db.boxBytes -= e.box().size
 	}
 	db.boxBytes += c.size
+	if c.form != formBoxed {
+		c.bin = binOfInline(c.form, c.inline)
+	}
+	db.rebin(e.sizeBin(), c.bin)
 	record, data := e.Record, e.data
 	isReused := len(data) == size && e.volatile() == isVolatile && (e.box() != nil) == (c.form == formBoxed) && !db.space.Shared()
 	if !isReused {

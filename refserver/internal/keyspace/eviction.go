@@ -28,6 +28,7 @@ const (
 	never order = iota
 	atRandom
 	leastRecent
+	leastRecentlyModified
 	leastFrequent
 	soonestDeadline
 )
@@ -37,9 +38,11 @@ var Policies = map[string]Policy{
 	"noeviction":      {},
 	"allkeys-random":  {order: atRandom},
 	"allkeys-lru":     {order: leastRecent},
+	"allkeys-lrm":     {order: leastRecentlyModified},
 	"allkeys-lfu":     {order: leastFrequent},
 	"volatile-random": {order: atRandom, volatileOnly: true},
 	"volatile-lru":    {order: leastRecent, volatileOnly: true},
+	"volatile-lrm":    {order: leastRecentlyModified, volatileOnly: true},
 	"volatile-lfu":    {order: leastFrequent, volatileOnly: true},
 	"volatile-ttl":    {order: soonestDeadline, volatileOnly: true},
 }
@@ -117,7 +120,7 @@ func (db *DB) nominate(r table.Record) {
 	}
 	c := candidate{db: db, key: r.Key()}
 	switch k.Eviction.Policy.order {
-	case leastRecent:
+	case leastRecent, leastRecentlyModified:
 		c.score = int64(k.idle(e.usage()))
 	case leastFrequent:
 		c.score = int64(maxCounter - k.frequency(e.usage()))

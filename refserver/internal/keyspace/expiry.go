@@ -91,6 +91,7 @@ func (db *DB) Sweep() (again bool) {
 		totalTTL += float64(deadline - db.space.Now)
 	}
 	db.sweep.cursor = db.keys.ScanMarked(db.sweep.cursor, batch, visit)
+	db.space.Stats.Swept += int64(len(due)) + int64(alive)
 	for _, key := range due {
 		db.peek([]byte(key), toRead)
 	}

@@ -21,6 +21,8 @@ type Keyspace struct {
 	Now int64
 	// Slotted keeps the keys of each hash slot together, for a cluster. Set it before any is stored.
 	Slotted bool
+	// AnnounceOverwrites turns on the events of Overwrote, which cost a lookup.
+	AnnounceOverwrites bool
 	// Eviction chooses the keys that Evict removes.
 	Eviction Eviction
 	// Stats counts since the start or the last reset.
@@ -34,7 +36,7 @@ type Keyspace struct {
 	observe    func(*Event)
 	events     []Event // those being observed, kept here so that none is allocated
 	candidates []candidate
-	epoch      uint64       // how many snapshots were ever taken
+	epoch      uint32       // how many snapshots were ever taken
 	snapshots  atomic.Int32 // how many are still being read
 	counted    uint32       // the hash of what this command has just used for a write, made odd
 	unsettled  []unsettled
@@ -43,6 +45,10 @@ type Keyspace struct {
 // Stats are the keyspace's counters in INFO.
 type Stats struct {
 	Hits, Misses, Expired, Evicted int64
+	// Swept counts the keys that active expiry has looked at.
+	Swept int64
+	// LazyFreed counts the values that were let go in constant time, where Redis uses a thread.
+	LazyFreed int64
 }
 
 // Event is something that happened to a key, or to a whole database. It and its

@@ -73,9 +73,14 @@ func (db *DB) SetString(key, text []byte, deadline int64) {
 	db.store(key, db.space.boxContent(&Buffer{append(room, text...)}), deadline)
 }
 
-// PutString is SetString and then Changed, which saves a lookup.
+// PutString is SetString and then Changed, which saves a lookup. Only the event
+// "set" overwrites the value; any other, such as a counter's, edits it.
 func (db *DB) PutString(key, text []byte, deadline int64, event string) {
+	oldType := db.TypeToOverwrite(key)
 	db.SetString(key, text, deadline)
+	if event == "set" {
+		db.Overwrote(key, oldType)
+	}
 	db.signal(Changed, key, event)
 }
 

@@ -4,7 +4,7 @@ import "time"
 
 // A key's record of use takes one of two forms, by the eviction policy:
 //
-//	recency:   30 bits   the time of the last use, in ticks
+//	recency:   30 bits   the time of the last use, or under an LRM policy of the last change, in ticks
 //	frequency: 22 bits   the time of the last use, in minutes
 //	            8 bits   a counter that grows with the logarithm of uses
 //
@@ -30,7 +30,7 @@ func (db *DB) afterUse(e *entry) uint32 {
 	k := db.space
 	isNew, isCounted := !e.exists(), k.counted == e.Hash|1
 	switch {
-	case !isNew && db.access&NoTouch != 0:
+	case !isNew && (db.access&NoTouch != 0 || k.Eviction.Policy.order == leastRecentlyModified):
 		return e.usage()
 	case !k.Eviction.Policy.ByFrequency():
 		return k.recencyRecord(0)

@@ -203,6 +203,9 @@ func (h *Host) List(r *engine.Reply) {
 
 // Report implements engine.Reporter.
 func (h *Host) Report(info *engine.Info) {
+	if info.Section == "Persistence" {
+		info.Flag("module_fork_in_progress", false) // No module can fork here.
+	}
 	if info.Section != "Modules" {
 		return
 	}

@@ -293,7 +293,7 @@ func apiSignalModifiedKey(ref contextRef, name stringRef) status {
 
 // eventClasses are the letters of notify-keyspace-events by the bits of the
 // REDISMODULE_NOTIFY constants. A dash is a bit that is no class.
-const eventClasses = "--g$lshzxetm-dn"
+const eventClasses = "--g$lshzxetm-dnoc"
 
 //export apiNotifyKeyspaceEvent
 func apiNotifyKeyspaceEvent(ref contextRef, classes int32, event cText, name stringRef) status {

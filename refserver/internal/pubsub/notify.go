@@ -21,6 +21,8 @@ var eventsByClass = map[string]string{
 	"e": "evicted",
 	"m": "keymiss",
 	"n": "new",
+	"o": "overwritten",
+	"c": "type_changed",
 }
 
 var classes = func() map[string]string {

@@ -41,6 +41,7 @@ func (n *Node) Report(i *engine.Info) {
 		n.statsInfo(i)
 	case "Memory":
 		i.Count("mem_replication_backlog", n.backlog.len())
+		i.Int("mem_total_replication_buffers", int64(n.backlog.len())+n.server.Clients.Memory().Replicas)
 	}
 }
 
@@ -106,6 +107,8 @@ func (n *Node) replicaInfo(i *engine.Info, u *upstream) {
 func (n *Node) statsInfo(i *engine.Info) {
 	i.Int("total_net_repl_input_bytes", n.stats.bytesIn)
 	i.Int("total_net_repl_output_bytes", n.stats.bytesOut)
+	i.Decimal("instantaneous_input_repl_kbps", n.stats.inputRate.PerSecond()/1024)
+	i.Decimal("instantaneous_output_repl_kbps", n.stats.outputRate.PerSecond()/1024)
 	i.Int("sync_full", n.stats.fullSyncs)
 	i.Int("sync_partial_ok", n.stats.resumed)
 	i.Int("sync_partial_err", n.stats.notResumed)

@@ -52,6 +52,7 @@ type Node struct {
 type stats struct {
 	fullSyncs, resumed, notResumed int64
 	bytesIn, bytesOut, failures    int64
+	inputRate, outputRate          engine.Rate
 }
 
 // New returns the Node of a primary without replicas.
@@ -76,6 +77,8 @@ func (n *Node) Tick() {
 	n.tendReplicas()
 	n.releaseWaiters()
 	n.advanceFailover()
+	n.stats.inputRate.Sample(n.stats.bytesIn)
+	n.stats.outputRate.Sample(n.stats.bytesOut)
 }
 
 // Admit refuses what the role forbids.

@@ -99,7 +99,7 @@ func (h *Host) command(c lua.Call) lua.Value {
 	command, err := h.server.Commands.Resolve(request)
 	if command == nil {
 		h.client.NoteFailure(request, err)
-		return errorReply("ERR Unknown Redis command called from script")
+		return h.refuse(engine.Error("ERR Unknown Redis command called from script"))
 	}
 	if err != nil {
 		err = engine.Error("ERR Wrong number of args calling Redis command from script")
@@ -109,7 +109,7 @@ func (h *Host) command(c lua.Call) lua.Value {
 	if err != nil {
 		command.Stats.Rejected++
 		h.client.NoteFailure(request, err)
-		return errorReply(err.Error())
+		return h.refuse(err)
 	}
 	h.running.wrote = h.running.wrote || command.Writes()
 	reply := replyReader{c.Machine, h.client.Run(command, request)}
@@ -117,6 +117,12 @@ func (h *Host) command(c lua.Call) lua.Value {
 		return errorReply("ERR the reply of " + command.Name + " cannot be read: " + cmp.Or(err, io.ErrUnexpectedEOF).Error())
 	}
 	return reply.read()
+}
+
+// refuse answers a command that will not run. INFO counts the error even if the script catches it.
+func (h *Host) refuse(err error) lua.Value {
+	h.server.Stats.CountError(err)
+	return commandError(lua.String(err.Error()))
 }
 
 func (h *Host) checkACL(c lua.Call) []lua.Value {

@@ -44,13 +44,16 @@ func (h *Host) Memory() int64 { return h.scripts.bytes + h.libraries.bytes }
 // Report implements engine.Reporter.
 func (h *Host) Report(info *engine.Info) {
 	if info.Section == "Memory" {
-		info.Int("used_memory_lua", h.scripts.bytes)
+		info.Size("used_memory_lua", h.scripts.bytes)
+		info.Int("used_memory_vm_eval", h.scripts.bytes)
+		info.Int("used_memory_vm_functions", h.libraries.bytes)
+		info.Size("used_memory_vm_total", h.scripts.bytes+h.libraries.bytes)
 		info.Int("used_memory_scripts_eval", h.scripts.bytes)
 		info.Count("number_of_cached_scripts", len(h.scripts.bySHA))
 		info.Count("number_of_functions", len(h.libraries.functions))
 		info.Count("number_of_libraries", len(h.libraries.byName))
 		info.Int("used_memory_functions", h.libraries.bytes)
-		info.Int("used_memory_scripts", h.scripts.bytes+h.libraries.bytes)
+		info.Size("used_memory_scripts", h.scripts.bytes+h.libraries.bytes)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/respgauge/respgauge/internal/rdb"
@@ -37,6 +38,7 @@ type Image struct {
 	taken    time.Time
 	memory   int64
 	keyDelay time.Duration
+	written  atomic.Int64 // how many keys
 }
 
 // Take returns an image for Write. It copies no key but those of modules, so it
@@ -72,6 +74,14 @@ func (s *Saver) takeWith(modules moduleData) *Image {
 		image.Position = s.History.Position()
 	}
 	return image
+}
+
+// progress returns how many keys have been written, and how many there are.
+func (i *Image) progress() (written, total int64) {
+	for _, db := range i.Keys.DBs {
+		total += int64(db.Len())
+	}
+	return i.written.Load(), total
 }
 
 // Release ends the copying on write that the image causes.
@@ -165,6 +175,7 @@ func (i *Image) eachEntry(ctx context.Context, db *keyspace.DB, write func(rdb.E
 		if err := write(entry, commands); err != nil {
 			return err
 		}
+		i.written.Add(1)
 		if err := i.dawdle(ctx); err != nil {
 			return err
 		}

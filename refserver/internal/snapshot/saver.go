@@ -38,12 +38,13 @@ type Saver struct {
 	failing      bool
 	lastSeconds  int64 // of the last background save, or -1
 
-	saves, keysLoaded, keysExpired int64
+	saves, failuresInARow, keysLoaded, keysExpired int64
 }
 
 type backgroundSave struct {
 	started time.Time
 	cancel  context.CancelFunc
+	image   *Image
 }
 
 // NewSaver returns the Saver of a server and its function libraries.
@@ -105,6 +106,11 @@ func (s *Saver) Flushed() {
 	}
 }
 
+// Saving reports whether a background save is under way.
+func (s *Saver) Saving() bool {
+	return s.running != nil
+}
+
 // abandon keeps a background save from replacing the file with older data.
 func (s *Saver) abandon() {
 	if s.running != nil {
@@ -130,6 +136,7 @@ func (s *Saver) saveInBackground() {
 	s.running, s.scheduled, s.triedAt = save, false, save.started
 	s.saves++
 	image, path, changes := s.Take(), s.path(), s.server.Writes.Count
+	save.image = image
 	s.server.Go(func() {
 		defer cancel()
 		err := s.writeFile(ctx, path, image)
@@ -137,6 +144,9 @@ func (s *Saver) saveInBackground() {
 		s.server.Do(func() {
 			if ctx.Err() == nil {
 				s.running, s.failing = nil, err != nil
+				if s.failing {
+					s.failuresInARow++
+				}
 				s.lastSeconds = int64(s.server.Time.Data().Sub(save.started).Seconds())
 				s.finish(changes, err)
 			}
@@ -149,7 +159,7 @@ func (s *Saver) finish(changes int64, err error) {
 		s.server.Log.Error("cannot save the snapshot", "cause", err)
 		return
 	}
-	s.savedAt, s.savedChanges, s.failing = s.server.Time.Data(), changes, false
+	s.savedAt, s.savedChanges, s.failing, s.failuresInARow = s.server.Time.Data(), changes, false, 0
 	s.server.Log.Info("saved the snapshot")
 }
 
@@ -188,11 +198,16 @@ func (s *Saver) Report(i *engine.Info) {
 	if s.failing {
 		status = "err"
 	}
+	var saved, toSave int64
 	if s.running != nil {
+		saved, toSave = s.running.image.progress()
 		currentSeconds = int64(s.server.Time.Data().Sub(s.running.started).Seconds())
 	}
 	i.Flag("loading", s.server.Loading())
 	i.Flag("async_loading", false)
+	i.Decimal("current_fork_perc", 100*float64(saved)/float64(max(toSave, 1)))
+	i.Int("current_save_keys_processed", saved)
+	i.Int("current_save_keys_total", toSave)
 	i.Int("rdb_changes_since_last_save", s.server.Writes.Count-s.savedChanges)
 	i.Flag("rdb_bgsave_in_progress", s.running != nil)
 	i.Int("rdb_last_save_time", s.savedAt.Unix())
@@ -200,6 +215,7 @@ func (s *Saver) Report(i *engine.Info) {
 	i.Int("rdb_last_bgsave_time_sec", s.lastSeconds)
 	i.Int("rdb_current_bgsave_time_sec", currentSeconds)
 	i.Int("rdb_saves", s.saves)
+	i.Int("rdb_saves_consecutive_failures", s.failuresInARow)
 	i.Int("rdb_last_load_keys_expired", s.keysExpired)
 	i.Int("rdb_last_load_keys_loaded", s.keysLoaded)
 }

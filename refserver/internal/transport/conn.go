@@ -54,7 +54,7 @@ func (n *Network) Wrap(conn net.Conn) *Conn {
 		socket = secure.NetConn()
 	}
 	c := &Conn{network: n, ID: n.lastID.Add(1), conn: conn}
-	c.out.open(conn, socket, &n.BytesOut, func() {})
+	c.out.open(conn, socket, &n.Output, func() {})
 	return c
 }
 
@@ -97,7 +97,7 @@ func (c *Conn) open(socket net.Conn, secure *tls.Config) error {
 		}
 		c.conn = conn
 	}
-	c.out.open(c.conn, socket, &c.network.BytesOut, c.Wake)
+	c.out.open(c.conn, socket, &c.network.Output, c.Wake)
 	return nil
 }
 
@@ -166,6 +166,16 @@ func (c *Conn) Addrs() (remote, local string) {
 func (c *Conn) Secure() bool {
 	_, secure := c.conn.(*tls.Conn)
 	return secure
+}
+
+// CommonName returns the name in the client's certificate, if it has shown one that was verified.
+func (c *Conn) CommonName() string {
+	if secure, isTLS := c.conn.(*tls.Conn); isTLS {
+		if chains := secure.ConnectionState().VerifiedChains; len(chains) > 0 {
+			return chains[0][0].Subject.CommonName
+		}
+	}
+	return ""
 }
 
 // Descriptor returns the socket's file descriptor, or -1.

@@ -28,6 +28,23 @@ func (n *Network) Addrs() []string {
 	return addrs
 }
 
+// Listeners describes them as INFO does: one for each kind of connection that is served.
+func (n *Network) Listeners() []string {
+	cfg := n.config
+	var listeners []string
+	onPort := func(kind string, port int64) {
+		if port != 0 {
+			listeners = append(listeners, "name="+kind+",bind="+strings.Join(cfg.Bind, ",bind=")+",port="+strconv.FormatInt(port, 10))
+		}
+	}
+	onPort("tcp", cfg.Port)
+	if cfg.UnixSocket != "" {
+		listeners = append(listeners, "name=unix,bind="+cfg.UnixSocket)
+	}
+	onPort("tls", cfg.TLSPort)
+	return listeners
+}
+
 // Listen opens the ports and the Unix socket, and accepts clients.
 func (n *Network) Listen() error {
 	if err := n.fitMaxClients(); err != nil {

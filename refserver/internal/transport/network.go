@@ -13,6 +13,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/refserver/internal/config"
 )
 
@@ -48,14 +49,18 @@ type Turn struct {
 	ServeOthers func()
 }
 
+// Output counts what clients were sent. It needs no lock.
+type Output struct {
+	Bytes, Writes atomic.Int64
+}
+
 // Network is one server's listeners and connections.
 type Network struct {
 	// FreePort lets the system choose the port. Set it before Listen.
 	FreePort bool
 	// SpareProcessor lets the poller keep one of Go's processors to itself. Set it before Listen.
 	SpareProcessor bool
-	// BytesOut counts what clients were sent. It needs no lock.
-	BytesOut atomic.Int64
+	Output         Output
 
 	ctx      context.Context
 	config   *config.Config
@@ -80,10 +85,29 @@ type Network struct {
 func New(ctx context.Context, cfg *config.Config, log *slog.Logger, executor Executor) *Network {
 	n := &Network{ctx: ctx, config: cfg, log: log, executor: executor}
 	cfg.OnChange(n.checkMaxClients, "maxclients")
-	cfg.OnChange(n.relisten, "bind", "port", "tls-port")
-	cfg.OnChange(n.loadTLS, tlsDirectives...)
+	cfg.OnChange(n.logging(n.loadTLS, errTLSSettings), tlsDirectives...)
+	cfg.OnChange(n.logging(n.relisten, errPort), "port", "tls-port")
+	cfg.OnChange(n.logging(n.relisten, errBind), "bind")
 	cfg.Follow(func() { n.keepAlive.Store(int64(cfg.TCPKeepAlive)) }, "tcp-keepalive")
 	return n
+}
+
+// The refusals of CONFIG SET, in Redis's words.
+const (
+	errTLSSettings = resp.ServerError("Unable to update TLS configuration. Check server logs.")
+	errPort        = resp.ServerError("Unable to listen on this port. Check server logs.")
+	errBind        = resp.ServerError("Failed to bind to specified addresses.")
+)
+
+// logging returns an apply that logs the cause of its failure, and returns refusal in its place.
+func (n *Network) logging(apply func() error, refusal error) func() error {
+	return func() error {
+		if err := apply(); err != nil {
+			n.log.Warn("cannot change a setting of the network", "cause", err)
+			return refusal
+		}
+		return nil
+	}
 }
 
 // Wait returns once every connection has ended. It must be called without the lock.

@@ -25,7 +25,7 @@ type outbox struct {
 	conn     net.Conn
 	socket   net.Conn         // under conn, if that is TLS
 	tryWrite func([]byte) int // nil if every write may block
-	total    *atomic.Int64    // the server's count of bytes sent
+	total    *Output          // the server's
 	relieved func()           // called when a backlog has been cleared
 	pending  atomic.Int64     // added and not yet sent
 
@@ -41,7 +41,7 @@ type outbox struct {
 	failed   bool
 }
 
-func (o *outbox) open(conn, socket net.Conn, total *atomic.Int64, relieved func()) {
+func (o *outbox) open(conn, socket net.Conn, total *Output, relieved func()) {
 	o.conn, o.socket, o.total, o.relieved = conn, socket, total, relieved
 	o.tryWrite = nonblockingWriter(conn)
 	o.idle.L = &o.mu
@@ -137,7 +137,8 @@ func (o *outbox) next() []byte {
 }
 
 func (o *outbox) advance(n int) {
-	o.total.Add(int64(n))
+	o.total.Bytes.Add(int64(n))
+	o.total.Writes.Add(1)
 	o.sent += int64(n)
 	o.offset += n
 	if before := o.pending.Swap(o.added - o.sent); before > ThrottleAt && o.added-o.sent <= ThrottleAt {
@@ -198,6 +199,13 @@ func (c *Conn) Flush() bool {
 // Pending returns the bytes that were queued and not yet sent.
 func (c *Conn) Pending() int64 {
 	return c.out.pending.Load()
+}
+
+// Sent returns the bytes that were sent since the connection began.
+func (c *Conn) Sent() int64 {
+	c.out.mu.Lock()
+	defer c.out.mu.Unlock()
+	return c.out.sent
 }
 
 // Spare returns the size of the buffer that is kept for later replies.

@@ -14,7 +14,7 @@ import (
 // tlsDirectives are those that TLS honours. Go reads no encrypted key and no
 // OpenSSL cipher list, so the directives for those are refused.
 var tlsDirectives = []string{
-	"tls-cert-file", "tls-key-file", "tls-ca-cert-file", "tls-ca-cert-dir",
+	"tls-port", "tls-cert-file", "tls-key-file", "tls-ca-cert-file", "tls-ca-cert-dir",
 	"tls-auth-clients", "tls-protocols", "tls-session-caching",
 }
 

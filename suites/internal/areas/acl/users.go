@@ -187,6 +187,10 @@ var _ = Describe("ACL CAT", func() {
 	It("lists the categories", func(c *Client) {
 		Expect(c.Given("ACL", "CAT").Texts()).To(ContainElements("keyspace", "read", "write", "sortedset", "admin", "dangerous", "scripting"))
 	})
+
+	It("has a category for arrays", func(c *Client) {
+		Expect(c.Given("ACL", "CAT").Texts()).To(ContainElement("array"))
+	}, Only(Redis88))
 })
 
 var _ = Describe("ACL GENPASS", func() {

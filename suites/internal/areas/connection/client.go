@@ -5,6 +5,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/respgauge/respgauge/internal/resp"
 	. "github.com/respgauge/respgauge/suites/internal/spec"
 )
 
@@ -82,6 +83,29 @@ var _ = Describe("CLIENT INFO", func() {
 			"flags=[NU]", "db="+c.Server().DB(), "sub=0", "psub=0", "multi=-1", `cmd=client\S*`, `user=\S+`, "redir=-1"))
 	})
 
+	It("shows the bytes of the command and of the buffers", func(c *Client) {
+		Expect(c.Do("CLIENT", "INFO")).To(beClientLine(`qbuf=\d+`, `qbuf-free=[1-9]\d*`, "argv-mem=10", `tot-mem=[1-9]\d*`))
+	})
+
+	It("counts the watched keys", func(c *Client) {
+		c.GivenLines("WATCH $key $other")
+		Expect(c.Do("CLIENT", "INFO")).To(beClientLine("multi=-1", "watch=2"))
+	}, Only(Since74|Valkey91))
+
+	It("counts the bytes and the commands of the connection", func(c *Client) {
+		other := c.Another()
+		id := idOf(other)
+		total := func(name string) int64 {
+			_, rest, _ := strings.Cut(c.Given("CLIENT", "LIST", "ID", id).Text, " "+name+"=")
+			n, _ := resp.ParseInt(strings.Fields(rest + " none")[0])
+			return n
+		}
+		in, out, commands := total("tot-net-in"), total("tot-net-out"), total("tot-cmds")
+		other.Given("PING")
+		Expect(c.Do("CLIENT", "LIST", "ID", id)).To(beClientLine("tot-net-in="+Itoa(in+int64(len("*1\r\n$4\r\nPING\r\n"))),
+			"tot-net-out="+Itoa(out+int64(len("+PONG\r\n"))), "tot-cmds="+Itoa(commands+1)))
+	}, Only(Redis88|Valkey91))
+
 	It("names the subcommand and the protocol", func(c *Client) {
 		Expect(c.Do("CLIENT", "INFO")).To(beClientLine(`cmd=client\|info`, "resp="+Itoa(c.Protocol())))
 	}, Only(Since72))
@@ -151,6 +175,19 @@ var _ = Describe("CLIENT REPLY", func() {
 		Expect(c.Line("CLIENT REPLY ON")).To(BeOK())
 		Expect(c.Do("GET", key)).To(BeBulk("2"))
 	})
+
+	It("still confirms a subscription after SKIP", func(c *Client, key string) {
+		Expect(c.Line("CLIENT REPLY ON")).To(BeOK())
+		c.Post("CLIENT", "REPLY", "SKIP")
+		Expect(c.Do("SUBSCRIBE", key)).To(BePush(BeBulk("subscribe"), BeBulk(key), BeInt(1)))
+	}, Only(Since72))
+
+	It("silences a command that blocks with SKIP", func(c *Client, key string) {
+		Expect(c.Line("CLIENT REPLY ON")).To(BeOK())
+		c.Post("CLIENT", "REPLY", "SKIP")
+		c.Post("BLPOP", key, "0.01")
+		Expect(c.Do("ECHO", "next")).To(BeBulk("next"))
+	}, Label("blocking"), Only(Since72))
 
 	It("silences one command with SKIP", func(c *Client, key string) {
 		Expect(c.Line("CLIENT REPLY ON")).To(BeOK())

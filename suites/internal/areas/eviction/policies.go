@@ -111,6 +111,18 @@ func describePolicy(policy, rule string, evictions int, losers ...group) bool {
 	}, RESP2Only, Only(profiles))
 }
 
+var _ = Describe("allkeys-lrm", func() {
+	It("counts a change as a use of a key, but no read and no write that does nothing", func(c *Client, key string) {
+		c.Configure("maxmemory-policy", "allkeys-lrm")
+		c.GivenLines("SET $other v")
+		c.Given("RESTORE", key, "0", c.Given("DUMP", c.Key("other")).Text, "IDLETIME", "1000")
+		c.GivenLines("GET $key", "TOUCH $key", "SET $key w NX")
+		Expect(c.Line("OBJECT IDLETIME $key")).To(BeIntAtLeast(999))
+		c.GivenLines("APPEND $key w")
+		Expect(c.Line("OBJECT IDLETIME $key")).To(BeIntBetween(0, 100))
+	})
+}, RESP2Only, Only(Redis88))
+
 var _ = Describe("noeviction", func() {
 	for _, line := range []string{"SET $new v", "APPEND $key x", "INCR $key", "RPUSH $new a", "HSET $new a 1", "SADD $new a", "ZADD $new 1 a", "COPY $key $new"} {
 		It("refuses "+strings.Fields(line)[0]+" and evicts nothing", func(c *Client, key string) {

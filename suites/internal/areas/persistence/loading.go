@@ -44,6 +44,15 @@ var _ = Describe("aof loading", func() {
 		stoppedWith(c, strict, map[string]string{singleFile: whole + "*2\r\n$4"}).ExpectNoRestart(strict...)
 	})
 
+	It("cuts off damage of up to aof-load-corrupt-tail-max-size bytes", func(c *Client) {
+		files := map[string]string{manifestPath: twoParts, basePath: "", incrementPath: whole + "damage\r\n" + whole}
+		tooFew, enough := always("--aof-load-corrupt-tail-max-size", "20"), always("--aof-load-corrupt-tail-max-size", "200")
+		stoppedWith(c, tooFew, files).ExpectNoRestart(tooFew...)
+		c = stoppedWith(c, enough, files).Restart(enough...)
+		Expect(c.Do("INCR", "counter")).To(BeInt(3))
+		Expect(c.Server().Restart(always()...).Do("GET", "counter")).To(BeBulk("3"))
+	}, Only(Redis88))
+
 	It("reads the parts in order, each from database 0, and no history", func(c *Client) {
 		c = stoppedWith(c, always(), map[string]string{
 			manifestPath:        "file old.aof seq 1 type h\n" + twoParts,

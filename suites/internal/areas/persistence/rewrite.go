@@ -52,6 +52,15 @@ var _ = Describe("BGREWRITEAOF", func() {
 		Expect(c.Server().Restart(always()...).Do("GET", "counter")).To(BeBulk("2"))
 	})
 
+	It("waits for the end of a save", func(c *Client) {
+		c = launch(c, "--rdb-key-save-delay", "300000")
+		c.GivenLines("SET key v", "BGSAVE", "CONFIG SET rdb-key-save-delay 0")
+		Expect(c.Do("BGREWRITEAOF")).To(BeStatus("Background append only file rewriting scheduled"))
+		Expect(c.Info("persistence", "aof_rewrite_scheduled")).To(BeInt(1))
+		c.AwaitRewrite()
+		Expect(c.Info("persistence", "aof_rewrites")).To(BeInt(1))
+	}, Only(Since72))
+
 	It("waits for the end of a transaction", func(c *Client) {
 		c = launch(c, always()...)
 		c.GivenLines("MULTI", "INCR counter", "BGREWRITEAOF", "INCR counter")

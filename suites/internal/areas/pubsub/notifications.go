@@ -174,6 +174,19 @@ var _ = Describe("keyspace notifications", func() {
 		log.expect("other:set new set set")
 	}, Only(Since72))
 
+	It("announce an overwrite with o and a new type with c, which A leaves out", func(c *Client, key string) {
+		log := followKeys(c, "KA")
+		c.GivenLines("SET $key 1", "SET $key 2", "SADD $other a")
+		log.expect("set set other:sadd")
+		c.Configure(notify, "Kg$soc")
+		c.GivenLines("SET $key 3", "INCR $key", "SUNIONSTORE $key $other")
+		log.expect("overwritten set incrby overwritten type_changed sunionstore")
+		c.GivenLines("COPY $other $key REPLACE", "SET $third v", "RENAME $third $key")
+		log.expect("copy_to overwritten third:set third:rename_from rename_to overwritten type_changed")
+		c.Given("RESTORE", key, "0", c.Given("DUMP", key).Text, "REPLACE")
+		log.expect("restore overwritten")
+	}, Only(Redis88))
+
 	It("name each database of a MOVE", func(c *Client, key string) {
 		_, db := c.OtherDB()
 		c.Given("SET", key, "v")

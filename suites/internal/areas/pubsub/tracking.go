@@ -69,6 +69,18 @@ var _ = Describe("CLIENT TRACKING", func() {
 		reader.expect(other, key)
 	})
 
+	It("invalidates a key that is evicted for a command before that command's reply", func(c *Client, key string) {
+		c.GivenLines("FLUSHALL", "SET $key v")
+		c.Configure("maxmemory-policy", "allkeys-random")
+		c.Configure("maxmemory", "0")
+		reader := track(c)
+		reader.Given("GET", key)
+		reader.Write("CONFIG SET maxmemory 1\r\nECHO next\r\n")
+		Expect(reader.Receive()).To(BeOK())
+		Expect(reader.Receive()).To(beInvalidation(BeBulks(key)))
+		Expect(reader.Receive()).To(BeBulk("next"))
+	}, RESP3Only, Only(Since72))
+
 	It("tells every reader", func(c *Client, key string) {
 		first, second := track(c), track(c)
 		first.Given("HGETALL", key)

@@ -56,6 +56,12 @@ var _ = Describe("CONFIG SET", func() {
 		})
 	}
 
+	It("refuses a port that is in use, and goes on listening", func(c *Client) {
+		taken, server := c.Launch().Port(), c.Launch()
+		Expect(server.Connect().Do("CONFIG", "SET", "port", taken)).To(beRefusedValue("port", taken, "Unable to listen on this port. Check server logs."))
+		Expect(server.Connect().Do("CONFIG", "GET", "port")).To(BeMap("port", server.Port()))
+	}, Launches, RESP2Only, Only(Since72))
+
 	It("sets several parameters, all or none", func(c *Client) {
 		c.Configure("slowlog-max-len", "1")
 		c.Configure("timeout", "0")

@@ -128,6 +128,13 @@ var _ = Describe("HOTKEYS START", func() {
 		Expect(c.Line("HOTKEYS START METRICS 1 CPU SLOTS 1 0")).To(BeError("ERR SLOTS parameter cannot be used in non-cluster mode"))
 	})
 
+	Refuses("a metric twice", Nothing, BeError("ERR METRICS NET defined more than once!"), "HOTKEYS START METRICS 2 NET net")
+	Refuses("fewer metrics than it counts", Nothing, BeError("ERR METRICS count does not match number of metric types provided"),
+		"HOTKEYS START METRICS 2 NET")
+	Refuses("only unknown metrics", Nothing, BeError("ERR METRICS no valid metrics passed. Supported: CPU|NET"), "HOTKEYS START METRICS 1 DISK")
+	Refuses("a duration out of range", Nothing, BeError("ERR DURATION must be between 1 and 1000000"), "HOTKEYS START METRICS 1 CPU DURATION 0")
+	Refuses("a ratio below one", Nothing, BeError("ERR SAMPLE ratio must be positive"), "HOTKEYS START METRICS 1 CPU SAMPLE 0")
+
 	It("runs one session at a time", func(c *Client) {
 		trackHotKeys(c, "METRICS 1 CPU DURATION 100 SAMPLE 2")
 		Expect(c.Line("HOTKEYS START METRICS 1 NET")).To(BeError("ERR hotkey tracking session already in progress"))
@@ -142,6 +149,16 @@ var _ = Describe("HOTKEYS START", func() {
 })
 
 var _ = Describe("HOTKEYS GET", func() {
+	It("shares the bytes of a request and its reply among its keys", func(c *Client, key, other string) {
+		trackHotKeys(c, "METRICS 1 NET")
+		c.GivenLines("EXISTS $key $other", "EXISTS $key")
+		bytesOf := func(request ...string) int { return len(resp.AppendCommand(nil, request...)) + len(":0\r\n") }
+		share, alone := bytesOf("EXISTS", key, other)/2, bytesOf("EXISTS", key)
+		Expect(c.Do("HOTKEYS", "GET")).To(BeArray(HaveFields(Fields{
+			"by-net-bytes": BeArray(BeBulk(key), BeInt(share+alone), BeBulk(other), BeInt(share)),
+		})))
+	})
+
 	It("lists the keys with the most traffic", func(c *Client, key, other string) {
 		trackHotKeys(c, "METRICS 1 NET COUNT 1")
 		c.Given("SET", other, "v")

@@ -49,6 +49,14 @@ var _ = Describe("SLOWLOG GET", func() {
 		Expect(c.Do("SLOWLOG", "GET", "-1")).To(BeArrayOf(13, BeKind(resp.Array)))
 	}, Only(Since72))
 
+	It("cuts where slowlog-entry-max-argc and slowlog-entry-max-string-len say", func(c *Client) {
+		c.Configure("slowlog-entry-max-argc", "3")
+		c.Configure("slowlog-entry-max-string-len", "6")
+		logEverything(c)
+		c.Given("PUBSUB", "SHARDNUMSUB", "a", "b")
+		Expect(c.Given("SLOWLOG", "GET", "1").Item(0).Item(3)).To(BeBulks("PUBSUB", "SHARDN... (5 more bytes)", "... (2 more arguments)"))
+	}, Only(Redis88))
+
 	It("cuts long arguments and long requests", func(c *Client, key string) {
 		logEverything(c)
 		c.Given("ECHO", strings.Repeat("a", 130))
