@@ -13,8 +13,14 @@ import (
 const PayloadFooterSize = 2 + ChecksumSize
 
 // ErrPayloadFooter says that a payload's checksum is wrong, or its version newer than the caller accepts.
-// Any other fault in a payload is an *[Error].
+// Apart from those of [RestoreFunctions], any other fault in a payload is an *[Error].
 var ErrPayloadFooter = errors.New("the payload's version or checksum is wrong")
+
+// The errors of [RestoreFunctions] for a record of another kind.
+var (
+	ErrNotFunction   = errors.New("the payload holds something other than functions")
+	ErrPreGAFunction = errors.New("the payload holds a function in the format of a release candidate of Redis 7.0")
+)
 
 // Dump returns value as the DUMP command does, in the oldest version from [Version] on that holds it.
 func Dump(value Value) ([]byte, error) {
@@ -121,10 +127,14 @@ func RestoreFunctions(payload []byte, maxVersion int) ([]string, error) {
 	}
 	var sources []string
 	for p.offset() < p.limit && p.ok() {
-		if p.byte() != opFunction {
-			p.fail(Unsupported, "the payload holds something other than functions")
+		switch p.byte() {
+		case opFunction:
+			sources = append(sources, string(p.string()))
+		case opFunctionEarly:
+			return nil, ErrPreGAFunction
+		default:
+			return nil, ErrNotFunction
 		}
-		sources = append(sources, string(p.string()))
 	}
 	if !p.ok() || p.fault != "" {
 		return nil, p.failure()

@@ -25,6 +25,14 @@ func (m *Machine) metatable(v Value) *Table {
 	return nil
 }
 
+// MetaField returns a field of a value's metatable, which may inherit it, or nil.
+func (m *Machine) MetaField(v Value, name string) Value {
+	if meta := m.metatable(v); meta != nil {
+		return m.index(meta.Value(), keyOf(String(name)), "")
+	}
+	return Nil()
+}
+
 func (m *Machine) metamethod(v Value, event key) Value {
 	if meta := m.metatable(v); meta != nil {
 		return meta.hashed(event)

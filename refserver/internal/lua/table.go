@@ -21,11 +21,6 @@ type Table struct {
 	readOnly bool
 }
 
-// NewList returns a table of values, which it keeps.
-func NewList(values ...Value) *Table {
-	return &Table{array: values[:len(values):len(values)]}
-}
-
 // NewGrownList is a list of so many values, in an array of the size that it
 // would have if they had been added one by one.
 func NewGrownList(length int, value func() Value) *Table {

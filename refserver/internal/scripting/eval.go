@@ -31,41 +31,6 @@ func (h *Host) evalCommands() engine.Handlers {
 	}
 }
 
-// scriptCache holds every script that was loaded or run. The zero value is empty.
-type scriptCache struct {
-	bySHA   map[string]*program
-	bytes   int64
-	machine *lua.Machine
-}
-
-func (s *scriptCache) find(sha []byte) *program {
-	if p := s.bySHA[string(sha)]; p != nil {
-		return p
-	}
-	return s.bySHA[strings.ToLower(string(sha))]
-}
-
-func (s *scriptCache) load(source []byte) (*program, error) {
-	sha := digest(source)
-	if p := s.bySHA[sha]; p != nil {
-		return p, nil
-	}
-	declared, body, err := parseShebang(string(source))
-	if err != nil {
-		return nil, err
-	}
-	code, err := lua.Compile(body, "@user_script")
-	if err != nil {
-		return nil, engine.Errorf("Error compiling script (new function): %v", err)
-	}
-	if s.bySHA == nil {
-		s.bySHA = map[string]*program{}
-	}
-	s.bySHA[sha] = &program{scriptKind, sha, declared, code}
-	s.bytes += int64(len(sha) + len(source))
-	return s.bySHA[sha], nil
-}
-
 // parseShebang leaves the first line's end in the body, so that lines keep their numbers.
 func parseShebang(source string) (declared flags, body string, err error) {
 	if !strings.HasPrefix(source, "#!") {
@@ -96,7 +61,7 @@ func parseShebang(source string) (declared flags, body string, err error) {
 }
 
 func (h *Host) eval(c *engine.Call) error {
-	return h.evalWith(c, (*scriptCache).load)
+	return h.evalWith(c, h.loadPassing)
 }
 
 func (h *Host) evalSHA(c *engine.Call) error {
@@ -104,15 +69,24 @@ func (h *Host) evalSHA(c *engine.Call) error {
 	if len(c.Args[0]) != 2*sha1.Size {
 		return errNoScript
 	}
-	return h.evalWith(c, func(s *scriptCache, sha []byte) (*program, error) {
-		if p := s.find(sha); p != nil {
-			return p, nil
+	return h.evalWith(c, func(sha []byte) (*script, error) {
+		if s := h.scripts.find(sha); s != nil {
+			return s, nil
 		}
 		return nil, errNoScript
 	})
 }
 
-func (h *Host) evalWith(c *engine.Call, obtain func(*scriptCache, []byte) (*program, error)) error {
+// loadPassing loads a script for EVAL, which keeps only so many.
+func (h *Host) loadPassing(source []byte) (*script, error) {
+	s, isNew, err := h.scripts.load(source)
+	if isNew && h.scripts.makeEvictable(s) {
+		h.evicted++
+	}
+	return s, err
+}
+
+func (h *Host) evalWith(c *engine.Call, obtain func([]byte) (*script, error)) error {
 	count, err := engine.Int(c.Args[1])
 	if err != nil {
 		return err
@@ -120,10 +94,11 @@ func (h *Host) evalWith(c *engine.Call, obtain func(*scriptCache, []byte) (*prog
 	if err := checkKeyCount(count, c.Args[2:]); err != nil {
 		return err
 	}
-	p, err := obtain(&h.scripts, c.Args[0])
+	s, err := obtain(c.Args[0])
 	if err != nil {
 		return err
 	}
+	h.scripts.use(s)
 	if h.scripts.machine == nil {
 		h.scripts.machine = h.newScriptSandbox()
 	}
@@ -131,7 +106,7 @@ func (h *Host) evalWith(c *engine.Call, obtain func(*scriptCache, []byte) (*prog
 	globals := h.scripts.machine.Globals
 	globals.SetField("KEYS", keys)
 	globals.SetField("ARGV", args)
-	return h.execute(c, p, h.scripts.machine)
+	return h.execute(c, &s.program, h.scripts.machine)
 }
 
 // newScriptSandbox adds what older scripts call, and now has no effect.
@@ -146,11 +121,11 @@ func (h *Host) newScriptSandbox() *lua.Machine {
 }
 
 func (h *Host) scriptLoad(c *engine.Call) error {
-	p, err := h.scripts.load(c.Args[0])
+	s, _, err := h.scripts.load(c.Args[0])
 	if err != nil {
 		return err
 	}
-	c.Reply.Text(p.name)
+	c.Reply.Text(s.name)
 	return nil
 }
 

@@ -58,7 +58,7 @@ func (h *Host) fcall(c *engine.Call) error {
 }
 
 func (h *Host) functionLoad(c *engine.Call) error {
-	how, last := appending, len(c.Args)-1
+	how, last := creating, len(c.Args)-1
 	for _, option := range c.Args[:last] {
 		if !engine.Is(option, "REPLACE") {
 			return engine.Errorf("Unknown option given: %s", option)
@@ -178,10 +178,15 @@ func (h *Host) functionRestore(c *engine.Call) error {
 		return engine.Error("ERR Wrong restore policy given, value should be either FLUSH, APPEND or REPLACE.")
 	}
 	sources, err := rdb.RestoreFunctions(c.Args[0], rdb.LatestVersion)
-	if errors.Is(err, rdb.ErrPayloadFooter) {
+	switch {
+	case errors.Is(err, rdb.ErrPayloadFooter):
 		return engine.Error("ERR DUMP payload version or checksum are wrong")
-	} else if err != nil {
+	case errors.Is(err, rdb.ErrPreGAFunction):
+		return engine.Error("ERR Pre-GA function format not supported")
+	case errors.Is(err, rdb.ErrNotFunction):
 		return engine.Error("ERR given type is not a function")
+	case err != nil:
+		return engine.Error("ERR Failed loading library payload")
 	}
 	if _, err := h.libraries.loadFor(c, sources, how); err != nil {
 		return err

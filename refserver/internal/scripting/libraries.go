@@ -72,7 +72,9 @@ func (l *libraries) Flush() {
 type policy int
 
 const (
-	appending policy = iota
+	// creating is appending for FUNCTION LOAD, which refuses a name before it runs the code.
+	creating policy = iota
+	appending
 	replacing
 	flushing
 )
@@ -91,7 +93,7 @@ func (l *libraries) load(sources []string, how policy, timed bool) (map[string]*
 		if err != nil {
 			return nil, err
 		}
-		if added.byName[lib.name] != nil || how == appending && l.byName[lib.name] != nil {
+		if added.byName[lib.name] != nil || how == creating && l.byName[lib.name] != nil {
 			return nil, engine.DataError("ERR Library '" + lib.name + "' already exists")
 		}
 		if err := l.evaluate(lib, body, timed); err != nil {
@@ -105,7 +107,10 @@ func (l *libraries) load(sources []string, how policy, timed bool) (map[string]*
 	if how == flushing {
 		l.Flush()
 	}
-	for _, lib := range added.byName {
+	for _, lib := range added.sorted() {
+		if how == appending && l.byName[lib.name] != nil {
+			return nil, engine.DataError("ERR Library " + lib.name + " already exists")
+		}
 		if err := l.checkNames(lib, added.byName); err != nil {
 			return nil, err
 		}

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"io"
 	"log/slog"
+	"math"
 	"strings"
 
 	"github.com/respgauge/respgauge/internal/resp"
@@ -79,13 +80,24 @@ func (h *Host) requestOf(c lua.Call) ([][]byte, error) {
 			c.Spend(len(text))
 			words = append(words, text...)
 		} else if n, isNumber := arg.AsNumber(); isNumber {
-			words = number.AppendFloat(words, n)
+			words = appendArgument(words, n)
 		} else {
 			return nil, engine.Error("ERR Lua redis lib command arguments must be strings or integers")
 		}
 		request = append(request, words[start:len(words):len(words)])
 	}
 	return request, nil
+}
+
+// appendArgument spells a number as a score is spelled, but NaN has a sign and zero has none.
+func appendArgument(dst []byte, n float64) []byte {
+	switch {
+	case n == 0:
+		return append(dst, '0')
+	case math.IsNaN(n) && math.Signbit(n):
+		dst = append(dst, '-')
+	}
+	return number.AppendFloat(dst, n)
 }
 
 // command is redis.pcall.
@@ -156,7 +168,7 @@ func (h *Host) log(c lua.Call) []lua.Value {
 	require(c, len(c.Args) >= 2, "redis.log() requires two arguments or more.")
 	level, isNumber := lua.ToNumber(c.Arg(1))
 	require(c, isNumber, "First argument must be a number (log level).")
-	require(c, level >= 0 && level < float64(len(logLevels)), "Invalid debug level.")
+	require(c, level >= 0 && level < float64(len(logLevels)), "Invalid log level.")
 	const longest = 1024
 	var words []string
 	for _, arg := range c.Args[1:] {

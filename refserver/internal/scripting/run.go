@@ -57,11 +57,13 @@ func checkKeyCount(count int64, words [][]byte) error {
 
 // splitArguments parts the keys from the other arguments.
 func splitArguments(m *lua.Machine, count int64, words [][]byte) (keys, args lua.Value) {
-	values := make([]lua.Value, len(words))
-	for i, word := range words {
-		values[i] = lua.Copy(m, word)
+	next := func() lua.Value {
+		word := words[0]
+		words = words[1:]
+		return lua.Copy(m, word)
 	}
-	return lua.NewList(values[:count]...).Value(), lua.NewList(values[count:]...).Value()
+	keys = lua.NewGrownList(int(count), next).Value()
+	return keys, lua.NewGrownList(len(words), next).Value()
 }
 
 // execute runs a program and writes its reply.
@@ -112,7 +114,7 @@ func (h *Host) execute(c *engine.Call, p *program, m *lua.Machine, args ...lua.V
 
 // errorText gives an error that was raised its code.
 func errorText(raised lua.Value) string {
-	if text, isReply := field(raised, "err").AsString(); isReply {
+	if text, isReply := lua.ToString(field(raised, "err")); isReply {
 		return text
 	}
 	if raised.Table() != nil {

@@ -3,6 +3,8 @@
 package scripting
 
 import (
+	"time"
+
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 	"github.com/respgauge/respgauge/refserver/internal/lua"
 	"github.com/respgauge/respgauge/refserver/internal/lua/extras"
@@ -20,6 +22,8 @@ type Host struct {
 	request [16][]byte
 	words   [1024]byte
 	running *run
+	// evicted counts the scripts that were dropped from a full cache.
+	evicted int64
 }
 
 // New returns a host without scripts or functions.
@@ -43,6 +47,9 @@ func (h *Host) Memory() int64 { return h.scripts.bytes + h.libraries.bytes }
 
 // Report implements engine.Reporter.
 func (h *Host) Report(info *engine.Info) {
+	if info.Section == "Stats" {
+		info.Int("evicted_scripts", h.evicted)
+	}
 	if info.Section == "Memory" {
 		info.Size("used_memory_lua", h.scripts.bytes)
 		info.Int("used_memory_vm_eval", h.scripts.bytes)
@@ -57,17 +64,26 @@ func (h *Host) Report(info *engine.Info) {
 	}
 }
 
-// ResetStats has nothing to reset.
-func (*Host) ResetStats() {}
+// ResetStats implements engine.Reporter.
+func (h *Host) ResetStats() { h.evicted = 0 }
 
 // newSandbox returns a machine in which no script can leave anything for the next.
 func newSandbox(redis *lua.Table) *lua.Machine {
 	m := lua.New()
 	extras.Open(m.Globals)
+	m.Globals.SetField("os", newOSLibrary())
 	m.Globals.SetField("redis", redis.Value())
 	m.Globals.SetField("pcall", lua.NewFunction("pcall", pcall))
 	seal(m.Globals)
 	return m
+}
+
+// newOSLibrary has only a clock. Scripts can use no more than the difference of two
+// readings, so the time since it was made serves for the processor's time.
+func newOSLibrary() lua.Value {
+	start := time.Now()
+	clock := func(c lua.Call) []lua.Value { return c.Return(lua.Number(time.Since(start).Seconds())) }
+	return lua.NewRecord("clock", lua.NewFunction("clock", clock))
 }
 
 // seal makes a table read-only, and a missing name in it an error.

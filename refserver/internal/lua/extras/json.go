@@ -15,13 +15,16 @@ type jsonOptions struct {
 	// sparseRatio times its elements.
 	sparseRatio, sparseSafe int
 	// The switches are "on" or "off", and encodeInvalid may be "null".
-	convertSparse, encodeInvalid, decodeInvalid, keepBuffer string
+	convertSparse, encodeInvalid, decodeInvalid, keepBuffer, markArrays string
 }
+
+// arrayMark is the field of a metatable that makes a table an array, even an empty one.
+const arrayMark = "__is_cjson_array"
 
 func newJSONLibrary() *lua.Table {
 	o := &jsonOptions{
 		encodeDepth: 1000, decodeDepth: 1000, precision: 14, sparseRatio: 2, sparseSafe: 10,
-		convertSparse: "off", encodeInvalid: "off", decodeInvalid: "on", keepBuffer: "on",
+		convertSparse: "off", encodeInvalid: "off", decodeInvalid: "on", keepBuffer: "on", markArrays: "off",
 	}
 	library := lua.NewLibrary(map[string]lua.Builtin{
 		"encode": o.encode,
@@ -34,6 +37,8 @@ func newJSONLibrary() *lua.Table {
 		"encode_keep_buffer":      settings(toggle(&o.keepBuffer)),
 		"encode_invalid_numbers":  settings(toggle(&o.encodeInvalid, "null")),
 		"decode_invalid_numbers":  settings(toggle(&o.decodeInvalid)),
+
+		"decode_array_with_array_mt": settings(toggle(&o.markArrays)),
 		"encode_sparse_array": settings(toggle(&o.convertSparse),
 			numeric(&o.sparseRatio, 0, math.MaxInt32), numeric(&o.sparseSafe, 0, math.MaxInt32)),
 	})
@@ -157,6 +162,10 @@ func (e jsonEncoder) table(t *lua.Table, depth int) {
 	if depth > min(e.encodeDepth, maxNesting) {
 		e.Errorf("Cannot serialise, excessive nesting (%d)", depth)
 	}
+	if lua.Truth(e.MetaField(t.Value(), arrayMark)) {
+		e.array(t, t.Len(), depth)
+		return
+	}
 	count, length, isArray := shape(e.Machine, t)
 	if isArray && e.sparseRatio > 0 && length > count*e.sparseRatio && length > e.sparseSafe {
 		if isArray = false; e.convertSparse == "off" {
@@ -171,11 +180,16 @@ func (e jsonEncoder) table(t *lua.Table, depth int) {
 		e.object(t, depth)
 		return
 	}
-	separator := byte('[')
+	e.array(t, length, depth)
+}
+
+func (e jsonEncoder) array(t *lua.Table, length, depth int) {
+	e.out.AddByte('[')
 	for i := range length {
-		e.out.AddByte(separator)
+		if i > 0 {
+			e.out.AddByte(',')
+		}
 		e.value(t.At(i+1), depth)
-		separator = ','
 	}
 	e.out.AddByte(']')
 }

@@ -90,6 +90,11 @@ func (d *jsonDecoder) value(first token, depth int) lua.Value {
 	}
 	t := &lua.Table{}
 	if first.kind == arrayBegin {
+		if d.markArrays == "on" {
+			meta := lua.NewRecord(arrayMark, lua.Bool(true)).Table()
+			meta.Freeze()
+			t.SetMetatable(meta)
+		}
 		length := 0
 		d.members(arrayEnd, "comma or array end", func(element token) {
 			length++
