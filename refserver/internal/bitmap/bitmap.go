@@ -26,10 +26,9 @@ func Count(data []byte, first, end int64) (count int64) {
 	for ; first < end && first%8 != 0; first++ {
 		count += int64(Get(data, first))
 	}
-	const stride = 32
-	for ; first+8*stride <= end; first += 8 * stride {
-		words := (*[stride]byte)(data[first/8:])
-		count += int64(ones(words[:]) + ones(words[8:]) + ones(words[16:]) + ones(words[24:]))
+	for ; first+8*blockSize <= end; first += 8 * blockSize {
+		b := (*block)(data[first>>3:])
+		count += int64(bits.OnesCount64(b.word(0)) + bits.OnesCount64(b.word(1)) + bits.OnesCount64(b.word(2)) + bits.OnesCount64(b.word(3)))
 	}
 	for ; first+8 <= end; first += 8 {
 		count += int64(bits.OnesCount8(data[first/8]))
@@ -39,8 +38,6 @@ func Count(data []byte, first, end int64) (count int64) {
 	}
 	return count
 }
-
-func ones(word []byte) int { return bits.OnesCount64(binary.LittleEndian.Uint64(word)) }
 
 // Find returns the first offset from first up to end that holds bit, or -1.
 func Find(data []byte, first, end int64, bit byte) int64 {

@@ -32,6 +32,41 @@ func TestCountAndFindMatchAStringOfDigits(t *testing.T) {
 	}
 }
 
+func TestOperationsFollowTheirRuleForEachBit(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for name, test := range map[string]struct {
+		operate func([][]byte) []byte
+		// rule is given the bit of the first source, and how many of the two others have it.
+		rule func(first, others byte) bool
+	}{
+		"And":            {And, func(first, others byte) bool { return first+others == 3 }},
+		"Or":             {Or, func(first, others byte) bool { return first+others > 0 }},
+		"Xor":            {Xor, func(first, others byte) bool { return (first+others)%2 == 1 }},
+		"One":            {One, func(first, others byte) bool { return first+others == 1 }},
+		"FirstAndOthers": {FirstAndOthers, func(first, others byte) bool { return first == 1 && others > 0 }},
+		"OnlyFirst":      {OnlyFirst, func(first, others byte) bool { return first == 1 && others == 0 }},
+		"OnlyOthers":     {OnlyOthers, func(first, others byte) bool { return first == 0 && others > 0 }},
+	} {
+		for range 100 {
+			sources := make([][]byte, 3)
+			for i := range sources {
+				for range random.IntN(100) {
+					sources[i] = append(sources[i], byte(random.Uint32()))
+				}
+			}
+			got, want := test.operate(sources), make([]byte, max(len(sources[0]), len(sources[1]), len(sources[2])))
+			for at := range int64(8 * len(want)) {
+				if test.rule(Get(sources[0], at), Get(sources[1], at)+Get(sources[2], at)) {
+					Set(want, at, 1)
+				}
+			}
+			if !bytes.Equal(got, want) {
+				t.Fatalf("%s of %x = %x, want %x", name, sources, got, want)
+			}
+		}
+	}
+}
+
 func TestFieldOverflow(t *testing.T) {
 	for _, test := range []struct {
 		field                            Field

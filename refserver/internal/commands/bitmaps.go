@@ -1,6 +1,8 @@
 package commands
 
 import (
+	"slices"
+
 	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/refserver/internal/bitmap"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
@@ -90,32 +92,32 @@ func (r indexRange) bitsOf(data []byte, unit int64) (first, end int64) {
 	return int64(from) * unit, int64(to) * unit
 }
 
+func parseBitCount(args [][]byte) (indexes indexRange, unit int64, err error) {
+	indexes, unit = indexRange{0, -1}, 8
+	if len(args) == 1 || len(args) > 3 {
+		err = engine.ErrSyntax
+	}
+	if err == nil && len(args) > 1 {
+		indexes, err = parseIndexRange(args[0], args[1])
+	}
+	if err == nil && len(args) > 2 {
+		unit, err = parseBitUnit(args[2])
+	}
+	return indexes, unit, err
+}
+
 func bitcount(c *engine.Call) error {
-	data, found, err := c.DB.String(c.Args[0])
+	indexes, unit, err := parseBitCount(c.Args[1:])
 	if err != nil {
 		return err
 	}
-	if !found {
-		c.Reply.Int(0)
-		return nil
-	}
-	args, indexes, unit := c.Args[1:], indexRange{0, -1}, int64(8)
-	if len(args) == 1 || len(args) > 3 {
-		return engine.ErrSyntax
-	}
-	if len(args) > 1 {
-		if indexes, err = parseIndexRange(args[0], args[1]); err != nil {
-			return err
-		}
+	data, _, err := c.DB.String(c.Args[0])
+	if err != nil {
+		return err
 	}
 	if indexes.stop < indexes.start && indexes.start < 0 {
 		c.Reply.Int(0)
 		return nil
-	}
-	if len(args) > 2 {
-		if unit, err = parseBitUnit(args[2]); err != nil {
-			return err
-		}
 	}
 	first, end := indexes.bitsOf(data, unit)
 	c.Reply.Int(bitmap.Count(data, first, end))
@@ -147,6 +149,10 @@ func bitpos(c *engine.Call) error {
 	if bit != 0 && bit != 1 {
 		return engine.Errorf("The bit argument must be 1 or 0.")
 	}
+	indexes, unit, err := parseBitSearch(c.Args[2:])
+	if err != nil {
+		return err
+	}
 	data, found, err := c.DB.String(c.Args[0])
 	if err != nil {
 		return err
@@ -154,10 +160,6 @@ func bitpos(c *engine.Call) error {
 	if !found {
 		c.Reply.Int(-bit) // It has a zero at 0, and no one.
 		return nil
-	}
-	indexes, unit, err := parseBitSearch(c.Args[2:])
-	if err != nil {
-		return err
 	}
 	first, end := indexes.bitsOf(data, unit)
 	if openEnded := len(c.Args) < 4; openEnded && first < end {
@@ -167,22 +169,44 @@ func bitpos(c *engine.Call) error {
 	return nil
 }
 
-func bitop(c *engine.Call) (err error) {
-	name, destination, keys := c.Args[0], c.Args[1], c.Args[2:]
-	var operate func([][]byte) []byte
-	switch {
-	case engine.Is(name, "AND"):
-		operate = bitmap.And
-	case engine.Is(name, "OR"):
-		operate = bitmap.Or
-	case engine.Is(name, "XOR"):
-		operate = bitmap.Xor
-	case !engine.Is(name, "NOT"):
-		return engine.ErrSyntax
-	case len(keys) > 1:
-		return engine.Errorf("BITOP NOT must be called with a single source key.")
-	default:
-		operate = func(sources [][]byte) []byte { return bitmap.Not(sources[0]) }
+// bitOperation is one of BITOP's.
+type bitOperation struct {
+	name    string
+	operate func(sources [][]byte) []byte
+	// contrasts says that it sets the first source against the others, so it needs two.
+	contrasts bool
+}
+
+var bitOperations = []bitOperation{
+	{"AND", bitmap.And, false},
+	{"OR", bitmap.Or, false},
+	{"XOR", bitmap.Xor, false},
+	{"NOT", func(sources [][]byte) []byte { return bitmap.Not(sources[0]) }, false},
+	{"ONE", bitmap.One, false},
+	{"DIFF", bitmap.OnlyFirst, true},
+	{"DIFF1", bitmap.OnlyOthers, true},
+	{"ANDOR", bitmap.FirstAndOthers, true},
+}
+
+func parseBitOperation(name []byte, sources int) (operation bitOperation, err error) {
+	at := slices.IndexFunc(bitOperations, func(o bitOperation) bool { return engine.Is(name, o.name) })
+	if at < 0 {
+		return operation, engine.ErrSyntax
+	}
+	switch operation = bitOperations[at]; {
+	case operation.name == "NOT" && sources > 1:
+		err = engine.Errorf("BITOP NOT must be called with a single source key.")
+	case operation.contrasts && sources < 2:
+		err = engine.Errorf("BITOP %s must be called with at least two source keys.", operation.name)
+	}
+	return operation, err
+}
+
+func bitop(c *engine.Call) error {
+	destination, keys := c.Args[1], c.Args[2:]
+	operation, err := parseBitOperation(c.Args[0], len(keys))
+	if err != nil {
+		return err
 	}
 	sources := make([][]byte, len(keys))
 	for i, key := range keys {
@@ -190,7 +214,7 @@ func bitop(c *engine.Call) (err error) {
 			return err
 		}
 	}
-	result := operate(sources)
+	result := operation.operate(sources)
 	if len(result) == 0 {
 		c.DB.Delete(destination)
 	} else {

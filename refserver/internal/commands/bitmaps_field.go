@@ -55,7 +55,7 @@ func bitfield(c *engine.Call) error {
 		return err
 	}
 
-	changed := false
+	changes := 0
 	c.Reply.Array(len(steps))
 	for _, step := range steps {
 		old := step.field.Get(data)
@@ -66,12 +66,15 @@ func bitfield(c *engine.Call) error {
 		stored, reply, fits := step.outcome(old)
 		if fits {
 			step.field.Set(data, stored)
-			changed = changed || grown || stored != old
+		}
+		if fits && (grown || stored != old) {
+			changes++
 		}
 		replyIfKnown(c.Reply, reply, fits)
 	}
-	if changed {
+	if changes > 0 {
 		c.DB.Changed(c.Args[0], "setbit")
+		c.CountAs(changes)
 	} else if grown {
 		c.DB.Updated(c.Args[0], "") // Every write overflowed, but the padding stays.
 	}

@@ -65,6 +65,7 @@ func removeNamed[T remover](event string) engine.Handler {
 		}
 		if removed > 0 {
 			c.DB.Changed(c.Args[0], event)
+			c.CountAs(removed)
 		}
 		c.Reply.Count(removed)
 		return nil

@@ -54,6 +54,8 @@ func swapdb(c *engine.Call) error {
 	if a != b {
 		c.Server.Keys.Swap(a, b)
 	}
+	c.Changed()
+	c.CountAs(1)
 	c.Reply.OK()
 	return nil
 }

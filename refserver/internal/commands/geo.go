@@ -3,7 +3,6 @@ package commands
 import (
 	"slices"
 
-	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 	"github.com/respgauge/respgauge/refserver/internal/geo"
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
@@ -46,6 +45,7 @@ func parseLengthUnit(arg []byte) (float64, error) {
 	return 0, engine.Errorf("unsupported unit provided. please use M, KM, FT, MI")
 }
 
+// geoadd is logged as the ZADD that it amounts to.
 func geoadd(c *engine.Call) error {
 	var mode zaddMode
 	places := engine.Options(c.Args[1:])
@@ -62,7 +62,16 @@ func geoadd(c *engine.Call) error {
 		}
 		members = append(members, scoredArg{place[2], point.Score()})
 	}
-	return mode.add(c, members)
+	writes := c.Server.Writes.Count
+	err := mode.add(c, members)
+	if c.Server.Writes.Count > writes && c.Propagating() {
+		args := slices.Clone(c.Args[:len(c.Args)-len(places)])
+		for _, m := range members {
+			args = append(args, engine.IntArg(int64(m.score)), m.member)
+		}
+		c.PropagateAs("ZADD", args...)
+	}
+	return err
 }
 
 // placeOf returns where a member is. The set may be nil.
@@ -121,10 +130,8 @@ func replyDistance(r *engine.Reply, distance float64) {
 	r.Text(number.Fixed(distance, 4))
 }
 
-// replyPoint writes two doubles, with more digits than Reply.Double would.
 func replyPoint(r *engine.Reply, point geo.Point) {
 	r.Array(2)
-	for _, degrees := range []float64{point.Longitude, point.Latitude} {
-		r.Digits(resp.Double, number.AppendDecimals(make([]byte, 0, 24), degrees))
-	}
+	r.Double(point.Longitude)
+	r.Double(point.Latitude)
 }

@@ -226,6 +226,7 @@ func (s *geoSearch) run(c *engine.Call, storeEvent string) error {
 		}
 	}
 	c.DB.Put(s.destination, value.ZSetOf(c.Limits(), members), storeEvent)
+	c.CountAs(max(len(members), 1))
 	c.Reply.Count(len(members))
 	return nil
 }
@@ -259,9 +260,10 @@ func (s *geoSearch) scanCells(yield func(geoMatch) bool) {
 	rankOf := func(score float64) int {
 		return s.zset.Search(func(member value.Scored) bool { return member.Score >= score })
 	}
+	sieve := s.area.Sieve()
 	for _, cell := range s.area.Cover() {
 		for member := range s.zset.Range(rankOf(cell.Min), rankOf(cell.End), false) {
-			distance, inside := s.area.Contains(geo.FromScore(member.Score))
+			distance, inside := sieve.Contains(geo.FromScore(member.Score))
 			if inside && !yield(geoMatch{Scored: member, distance: distance / s.unit}) {
 				return
 			}

@@ -43,32 +43,39 @@ func editSketch(db *keyspace.DB, key []byte) (sketch *hyperloglog.Sketch, create
 }
 
 func pfadd(c *engine.Call) error {
-	sketch, changed, err := editSketch(c.DB, c.Args[0])
+	sketch, created, err := editSketch(c.DB, c.Args[0])
 	if err != nil {
 		return err
+	}
+	changes := 0
+	if created {
+		changes++
 	}
 	for _, element := range c.Args[1:] {
 		raised, err := sketch.Add(element, c.Limits().HLLSparseMaxBytes)
 		if err != nil {
 			return err
 		}
-		changed = changed || raised
+		if raised {
+			changes++
+		}
 	}
-	if changed {
+	if changes > 0 {
 		sketch.Invalidate()
 		c.DB.Changed(c.Args[0], "pfadd")
+		c.CountAs(changes)
 	}
-	c.Reply.Flag(changed)
+	c.Reply.Flag(changes > 0)
 	return nil
 }
 
 // mergeSketches merges the HyperLogLogs at keys into union, and reports whether any is dense.
-func mergeSketches(db *keyspace.DB, keys [][]byte, union *hyperloglog.Registers) (dense bool, err error) {
+func mergeSketches(db *keyspace.DB, keys [][]byte, union *hyperloglog.Union) (dense bool, err error) {
 	for _, key := range keys {
 		sketch, err := readSketch(db, key)
 		if err == nil && sketch != nil {
 			dense = dense || sketch.Dense()
-			err = sketch.MergeInto(union)
+			err = union.Add(sketch)
 		}
 		if err != nil {
 			return false, err
@@ -81,7 +88,7 @@ func pfcount(c *engine.Call) error {
 	if len(c.Args) == 1 {
 		return countAndCache(c, c.Args[0])
 	}
-	var union hyperloglog.Registers
+	var union hyperloglog.Union
 	if _, err := mergeSketches(c.DB, c.Args, &union); err != nil {
 		return err
 	}
@@ -103,8 +110,8 @@ func countAndCache(c *engine.Call, key []byte) error {
 		c.Reply.Int(count)
 		return nil
 	}
-	var registers hyperloglog.Registers
-	if err := sketch.MergeInto(&registers); err != nil {
+	var registers hyperloglog.Union
+	if err := registers.Add(sketch); err != nil {
 		return err
 	}
 	writable, _, err := editSketch(c.DB, key)
@@ -119,7 +126,7 @@ func countAndCache(c *engine.Call, key []byte) error {
 }
 
 func pfmerge(c *engine.Call) error {
-	var union hyperloglog.Registers
+	var union hyperloglog.Union
 	dense, err := mergeSketches(c.DB, c.Args, &union)
 	if err != nil {
 		return err
@@ -140,8 +147,20 @@ func pfmerge(c *engine.Call) error {
 	return nil
 }
 
+// pfdebugSIMD answers as Redis does on a processor without vector instructions.
+func pfdebugSIMD(c *engine.Call) error {
+	if !engine.Is(c.Args[1], "ON") && !engine.Is(c.Args[1], "OFF") {
+		return engine.Errorf("Argument must be ON or OFF")
+	}
+	c.Reply.Status("disabled")
+	return nil
+}
+
 func pfdebug(c *engine.Call) error {
 	subcommand, key := c.Args[0], c.Args[1]
+	if engine.Is(subcommand, "SIMD") {
+		return pfdebugSIMD(c)
+	}
 	if !c.DB.Use(key) {
 		return engine.DataError("ERR The specified key does not exist")
 	}
@@ -176,10 +195,11 @@ func pfdebug(c *engine.Call) error {
 		c.Reply.Flag(!wasDense)
 		return nil
 	}
-	var registers hyperloglog.Registers
-	c.Reply.Array(len(registers))
-	err = sketch.MergeInto(&registers)
-	for _, rank := range registers {
+	var registers hyperloglog.Union
+	err = registers.Add(*sketch)
+	ranks := registers.Ranks()
+	c.Reply.Array(len(ranks))
+	for _, rank := range ranks {
 		c.Reply.Int(int64(rank))
 	}
 	return err

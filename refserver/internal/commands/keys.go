@@ -62,7 +62,7 @@ func rename(c *engine.Call) error {
 		return engine.ErrNoSuchKey
 	}
 	if !bytes.Equal(c.Args[0], c.Args[1]) {
-		renameKey(c.DB, c.Args[0], c.Args[1])
+		renameKey(c, c.Args[0], c.Args[1])
 	}
 	c.Reply.OK()
 	return nil
@@ -76,17 +76,18 @@ func renamenx(c *engine.Call) error {
 		c.Reply.Int(0)
 		return nil
 	}
-	renameKey(c.DB, c.Args[0], c.Args[1])
+	renameKey(c, c.Args[0], c.Args[1])
 	c.Reply.Int(1)
 	return nil
 }
 
-func renameKey(db *keyspace.DB, from, to []byte) {
-	oldType := db.TypeToOverwrite(to)
-	db.Move(from, db, to)
-	db.Changed(from, "rename_from")
-	db.Changed(to, "rename_to")
-	db.Overwrote(to, oldType)
+func renameKey(c *engine.Call, from, to []byte) {
+	oldType := c.DB.TypeToOverwrite(to)
+	c.DB.Move(from, c.DB, to)
+	c.DB.Changed(from, "rename_from")
+	c.DB.Changed(to, "rename_to")
+	c.DB.Overwrote(to, oldType)
+	c.CountAs(1)
 }
 
 func moveKey(c *engine.Call) error {
@@ -108,6 +109,7 @@ func moveKey(c *engine.Call) error {
 	c.DB.Move(key, to, key)
 	c.DB.Changed(key, "move_from")
 	to.Changed(key, "move_to")
+	c.CountAs(1)
 	c.Reply.Int(1)
 	return nil
 }
@@ -145,6 +147,7 @@ func copyKey(c *engine.Call) (err error) {
 
 func randomkey(c *engine.Call) error {
 	key, found := c.DB.RandomKey()
+	c.PropagateApart()
 	c.Reply.BulkOrNull([]byte(key), found)
 	return nil
 }

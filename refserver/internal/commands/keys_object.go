@@ -1,9 +1,6 @@
 package commands
 
 import (
-	"math"
-
-	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
 )
@@ -14,23 +11,25 @@ var keyObjectCommands = engine.Handlers{
 	"object|idletime": inspectKey(objectIdletime),
 	"object|freq":     inspectKey(objectFreq),
 	"object|help": engine.Help(
-		"ENCODING <key>: The name of the layout that Redis 7.2 gives the value.",
+		"ENCODING <key>: The name of the layout that Redis gives the value.",
 		"FREQ <key>: The key's logarithmic counter of uses, under an LFU policy.",
 		"IDLETIME <key>: Seconds since the key was last used, under any other policy.",
-		"REFCOUNT <key>: 1, unless the value is a small integer that Redis shares.",
+		"REFCOUNT <key>: Always 1, since no value is shared.",
 	),
 }
 
 const policySwitchNote = " Please note that when switching between policies at runtime LRU and LFU data will take some time to adjust."
 
-// inspectKey replies null for a missing key, and does not count as a use of it.
+// inspectKey replies null for a missing key. It counts a hit or a miss, but announces no miss and is no use of the key.
 func inspectKey(describe func(*engine.Call, keyspace.Item) error) engine.Handler {
 	return func(c *engine.Call) error {
-		item, found := c.DB.Inspect(c.Args[0])
+		item, found := c.DB.Peek(c.Args[0])
 		if !found {
+			c.Server.Keys.Stats.Misses++
 			c.Reply.Null()
 			return nil
 		}
+		c.Server.Keys.Stats.Hits++
 		return describe(c, item)
 	}
 }
@@ -40,15 +39,8 @@ func objectEncoding(c *engine.Call, item keyspace.Item) error {
 	return nil
 }
 
-func objectRefcount(c *engine.Call, item keyspace.Item) error {
-	const sharedIntegers = 10000
-	policy := c.Server.Keys.Eviction.Policy
-	recordsUse := c.Server.Config.MaxMemory > 0 && (policy.ByRecency() || policy.ByFrequency())
-	if n, _ := resp.ParseInt(item.Text); item.Encoding() == "int" && 0 <= n && n < sharedIntegers && !recordsUse {
-		c.Reply.Int(math.MaxInt32)
-	} else {
-		c.Reply.Int(1)
-	}
+func objectRefcount(c *engine.Call, _ keyspace.Item) error {
+	c.Reply.Int(1)
 	return nil
 }
 

@@ -51,6 +51,7 @@ func pushElements(c *engine.Call, list *value.List, end value.End) {
 		list.Push(end, element)
 	}
 	c.DB.Changed(c.Args[0], atEnd(end, "lpush", "rpush"))
+	c.CountAs(len(c.Args) - 1)
 	c.Reply.Count(list.Len())
 }
 
@@ -199,7 +200,7 @@ func lset(c *engine.Call, list *value.List) error {
 	if err != nil {
 		return err
 	}
-	at, inRange := position(list, int64(int32(index))) // Since 7.2, Redis keeps only these bits.
+	at, inRange := position(list, int64(int32(index))) // Redis keeps only these bits.
 	if !inRange {
 		return engine.DataError("ERR index out of range")
 	}
@@ -210,7 +211,7 @@ func lset(c *engine.Call, list *value.List) error {
 }
 
 func lrem(c *engine.Call) error {
-	count, err := engine.Int(c.Args[1])
+	count, err := parseNegatable(c.Args[1])
 	if err != nil {
 		return err
 	}
@@ -226,11 +227,12 @@ func lrem(c *engine.Call) error {
 	if count > 0 {
 		limit = atMost(count, limit)
 	} else if count < 0 {
-		from, limit = value.Tail, int(-max(count, -int64(limit)))
+		from, limit = value.Tail, atMost(-count, limit)
 	}
 	removed := list.Remove(from, c.Args[2], limit)
 	if removed > 0 {
 		c.DB.Changed(c.Args[0], "lrem")
+		c.CountAs(removed)
 	}
 	c.Reply.Count(removed)
 	return nil
@@ -250,12 +252,14 @@ func ltrim(c *engine.Call) error {
 		return nil
 	}
 	first, end := indexes.within(list.Len())
-	if end-first == list.Len() {
+	removed := list.Len() - (end - first)
+	if removed == 0 {
 		c.PropagateNothing() // Watchers and subscribers hear of it all the same.
 	}
 	list.Drop(value.Tail, list.Len()-end)
 	list.Drop(value.Head, first)
 	c.DB.Changed(c.Args[0], "ltrim")
+	c.CountAs(removed)
 	c.Reply.OK()
 	return nil
 }

@@ -29,6 +29,7 @@ func popElements(c *engine.Call, key []byte, list *value.List, end value.End, co
 	}
 	if count > 0 {
 		c.DB.Changed(key, atEnd(end, "lpop", "rpop"))
+		c.CountAs(count)
 	}
 }
 
@@ -189,6 +190,7 @@ func (m listMove) now(c *engine.Call) error {
 	destination.Push(m.to, element)
 	c.DB.Changed(c.Args[1], atEnd(m.to, "lpush", "rpush"))
 	c.DB.Changed(c.Args[0], atEnd(m.from, "lpop", "rpop"))
+	c.CountAs(1)
 	c.Reply.Bulk(element)
 	return nil
 }

@@ -22,18 +22,21 @@ type scan struct {
 	typeName *string
 }
 
-// parseCursor is as lenient as C's strtoul: it takes a sign, and nothing as zero.
+// parseCursor refuses a negative integer, but is otherwise as lenient as C's
+// strtoul: it skips leading space, takes a sign and stops at a NUL.
 func parseCursor(arg []byte) (uint64, error) {
-	if len(arg) == 0 {
-		return 0, nil
+	const errCursor = engine.Error("ERR invalid cursor")
+	text, _, _ := strings.Cut(string(arg), "\x00")
+	if n, isInt := resp.ParseInt(text); isInt && n < 0 {
+		return 0, errCursor
 	}
-	digits, negative := strings.CutPrefix(string(arg), "-")
+	digits, negative := strings.CutPrefix(strings.TrimLeft(text, " \t\n\v\f\r"), "-")
 	if !negative {
 		digits = strings.TrimPrefix(digits, "+")
 	}
 	cursor, err := strconv.ParseUint(digits, 10, 64)
 	if err != nil {
-		return 0, engine.Error("ERR invalid cursor")
+		return 0, errCursor
 	}
 	if negative {
 		cursor = -cursor
@@ -93,6 +96,7 @@ func scanKeys(c *engine.Call) error {
 		holds := c.DB.Type([]byte(key))
 		return holds == "none" || s.typeName != nil && !strings.EqualFold(holds, *s.typeName)
 	})
+	c.PropagateApart()
 	s.reply(c, cursor, keys)
 	return nil
 }

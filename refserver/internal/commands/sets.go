@@ -35,6 +35,7 @@ func sadd(c *engine.Call) error {
 	}
 	if set.Len() > before {
 		c.DB.Changed(c.Args[0], "sadd")
+		c.CountAs(set.Len() - before)
 	}
 	c.Reply.Count(set.Len() - before)
 	return nil
@@ -60,6 +61,7 @@ func smove(c *engine.Call) error {
 	}
 	source.Remove(member)
 	c.DB.Changed(from, "srem")
+	c.CountAs(1)
 	if destination == nil {
 		c.DB.Put(to, value.SetOf(c.Limits(), []string{string(member)}), "sadd")
 	} else if destination.Add(member) {
@@ -102,6 +104,7 @@ func spop(c *engine.Call) error {
 		set.Remove(member)
 	}
 	c.DB.Changed(key, "spop")
+	c.CountAs(popping)
 	if counted && set.Len() == 0 {
 		c.PropagateAs("DEL", key)
 		return nil

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/respgauge/respgauge/internal/catalog"
 	"github.com/respgauge/respgauge/internal/packed"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
@@ -80,6 +81,7 @@ func (s *sorting) store(c *engine.Call, elements []string) {
 		}
 	}
 	c.DB.Put(s.destination, list, "sortstore")
+	c.CountAs(max(list.Len(), 1))
 	c.Reply.Count(list.Len())
 }
 
@@ -99,13 +101,14 @@ func parseSorting(c *engine.Call) (s sorting, err error) {
 			s.storing, s.destination = true, options.Next()
 		case options.Valued("BY", 1):
 			if s.by = options.Next(); bytes.ContainsRune(s.by, '*') {
-				err = checkPatternAccess(c, "BY")
+				err = checkPatternAccess(c, "BY", s.by)
 			} else {
 				s.unsorted = true
 			}
 		case options.Valued("GET", 1):
-			s.gets = append(s.gets, options.Next())
-			err = checkPatternAccess(c, "GET")
+			pattern := options.Next()
+			s.gets = append(s.gets, pattern)
+			err = checkPatternAccess(c, "GET", pattern)
 		default:
 			err = engine.ErrSyntax
 		}
@@ -117,14 +120,27 @@ func parseSorting(c *engine.Call) (s sorting, err error) {
 }
 
 // checkPatternAccess guards the keys that a pattern leads to, which the dispatcher cannot see.
-func checkPatternAccess(c *engine.Call, option string) error {
-	if c.Server.Mode == engine.Cluster {
-		return engine.Errorf("%s option of SORT denied in Cluster mode.", option)
+func checkPatternAccess(c *engine.Call, option string, pattern []byte) error {
+	if c.Server.Mode == engine.Cluster && string(pattern) != "#" && !staysInSlot(pattern, c.Args[0]) {
+		return engine.Errorf("%s option of SORT denied in Cluster mode when keys formed by the pattern may be in different slots.", option)
 	}
 	if !c.Server.Users.ReadsAllKeys(c) {
 		return engine.Errorf("%s option of SORT denied due to insufficient ACL permissions.", option)
 	}
 	return nil
+}
+
+// staysInSlot reports whether every key that a pattern leads to is in the slot of key.
+// That takes a whole hash tag before the first wildcard, or no wildcard.
+func staysInSlot(pattern, key []byte) bool {
+	fixed := pattern
+	if wildcard := bytes.IndexAny(pattern, `*?[\`); wildcard >= 0 {
+		fixed = pattern[:wildcard]
+		if _, tag, _ := bytes.Cut(fixed, []byte("{")); bytes.IndexByte(tag, '}') < 1 {
+			return false
+		}
+	}
+	return catalog.Slot(fixed) == catalog.Slot(key)
 }
 
 // arrange returns the elements that the LIMIT selects, in their final order.
@@ -206,9 +222,9 @@ func (s *sorting) sort(db *keyspace.DB, elements []string) ([]string, error) {
 		if s.by != nil {
 			item.text, item.hasText = s.lookUp(db, s.by, element)
 		}
-		if !s.alphabetic {
+		if !s.alphabetic && item.hasText {
 			var valid bool
-			if item.score, valid = number.ParseWeight(packed.Bytes(item.text)); !valid {
+			if item.score, valid = number.ParseFloat(packed.Bytes(item.text)); !valid {
 				return nil, engine.DataError("ERR One or more scores can't be converted into double")
 			}
 		}

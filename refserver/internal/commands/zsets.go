@@ -135,6 +135,7 @@ func (mode zaddMode) add(c *engine.Call, members []scoredArg) (err error) {
 	}
 	if changes > 0 {
 		c.DB.Changed(key, "zadd")
+		c.CountAs(changes)
 	}
 	if mode.countChanged {
 		c.Reply.Count(changes)

@@ -48,8 +48,10 @@ type term struct {
 
 // combination is the request of ZUNION, ZINTER or ZDIFF.
 type combination struct {
-	terms      []term
-	aggregate  func(total, score float64) float64
+	terms     []term
+	aggregate func(total, score float64) float64
+	// counting gives every member the score 1, before its weight.
+	counting   bool
 	withScores bool
 }
 
@@ -156,8 +158,9 @@ func (r *combination) takeWeights(options *engine.Options) error {
 }
 
 func (r *combination) setAggregate(name []byte) error {
+	r.counting = engine.Is(name, "COUNT")
 	switch {
-	case engine.Is(name, "SUM"):
+	case r.counting, engine.Is(name, "SUM"):
 		r.aggregate = sumScores
 	case engine.Is(name, "MIN"):
 		r.aggregate = leastScore
@@ -167,6 +170,14 @@ func (r *combination) setAggregate(name []byte) error {
 		return engine.ErrSyntax
 	}
 	return nil
+}
+
+// weigh returns what a member's score in a term contributes.
+func (r combination) weigh(t term, score float64) float64 {
+	if r.counting {
+		return t.weight
+	}
+	return score * t.weight
 }
 
 func sumScores(total, score float64) float64 { return zeroIfNaN(total + score) }
@@ -199,7 +210,7 @@ func (r combination) union() iter.Seq[value.Scored] {
 	members, places := make([]value.Scored, 0, 2*largest), make(map[string]int, largest)
 	for i, t := range terms {
 		for member, score := range t.All() {
-			score = zeroIfNaN(score * t.weight)
+			score = zeroIfNaN(r.weigh(t, score))
 			if at, seen := places[member]; seen {
 				members[at].Score = r.aggregate(members[at].Score, score)
 				continue
@@ -218,13 +229,13 @@ func (r combination) intersection() iter.Seq[value.Scored] {
 	return func(yield func(value.Scored) bool) {
 	members:
 		for member, first := range terms[0].All() {
-			name, total := packed.Bytes(member), zeroIfNaN(first*terms[0].weight)
+			name, total := packed.Bytes(member), zeroIfNaN(r.weigh(terms[0], first))
 			for _, t := range terms[1:] {
 				score, found := t.Score(name)
 				if !found {
 					continue members
 				}
-				total = r.aggregate(total, score*t.weight)
+				total = r.aggregate(total, r.weigh(t, score))
 			}
 			if !yield(value.Scored{Member: member, Score: total}) {
 				return

@@ -19,12 +19,12 @@ var zsetPopCommands = engine.Handlers{
 }
 
 // popMembers removes up to count members from one end, and returns them in that order.
-func popMembers(db *keyspace.DB, key []byte, zset *value.ZSet, end value.End, count int64) []value.Scored {
+func popMembers(c *engine.Call, key []byte, zset *value.ZSet, end value.End, count int64) []value.Scored {
 	first, n := 0, atMost(count, zset.Len())
 	if end == value.Tail {
 		first = zset.Len() - n
 	}
-	popped := removeMembers(db, key, zset, first, first+n, atEnd(end, "zpopmin", "zpopmax"))
+	popped := removeMembers(c, key, zset, first, first+n, atEnd(end, "zpopmin", "zpopmax"))
 	if end == value.Tail {
 		slices.Reverse(popped)
 	}
@@ -32,10 +32,11 @@ func popMembers(db *keyspace.DB, key []byte, zset *value.ZSet, end value.End, co
 }
 
 // removeMembers removes a range of ranks from a sorted set, and returns it.
-func removeMembers(db *keyspace.DB, key []byte, zset *value.ZSet, first, end int, event string) []value.Scored {
+func removeMembers(c *engine.Call, key []byte, zset *value.ZSet, first, end int, event string) []value.Scored {
 	removed := zset.RemoveRange(first, end)
 	if len(removed) > 0 {
-		db.Changed(key, event)
+		c.DB.Changed(key, event)
+		c.CountAs(len(removed))
 	}
 	return removed
 }
@@ -53,7 +54,7 @@ func zsetPop(end value.End) engine.Handler {
 		if err != nil {
 			return err
 		}
-		popped := popMembers(c.DB, c.Args[0], zset, end, count)
+		popped := popMembers(c, c.Args[0], zset, end, count)
 		if counted || len(popped) == 0 {
 			replyMembers(c.Reply, slices.Values(popped), len(popped), true)
 			return nil
@@ -78,7 +79,7 @@ func blockingZSetPop(end value.End) engine.Handler {
 		if zset == nil {
 			return blockOn(c, keys, "zset", timeout)
 		}
-		popped := popMembers(c.DB, key, zset, end, 1)
+		popped := popMembers(c, key, zset, end, 1)
 		c.PropagateAs(atEnd(end, "ZPOPMIN", "ZPOPMAX"), key)
 		c.Reply.Array(3)
 		c.Reply.Bulk(key)
@@ -115,7 +116,7 @@ func (pop multiPop) fromZSet(c *engine.Call, ifEmpty engine.Handler) error {
 	if zset == nil {
 		return ifEmpty(c)
 	}
-	popped := popMembers(c.DB, key, zset, pop.end, pop.count)
+	popped := popMembers(c, key, zset, pop.end, pop.count)
 	c.PropagateAs(atEnd(pop.end, "ZPOPMIN", "ZPOPMAX"), key, engine.IntArg(int64(len(popped))))
 	c.Reply.Array(2)
 	c.Reply.Bulk(key)

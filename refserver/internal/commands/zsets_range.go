@@ -92,7 +92,7 @@ func (kind rangeKind) remove(c *engine.Call) error {
 		return err
 	}
 	first, end := find(zset)
-	removeMembers(c.DB, c.Args[0], zset, first, end, c.Command.Name)
+	removeMembers(c, c.Args[0], zset, first, end, c.Command.Name)
 	c.Reply.Count(end - first)
 	return nil
 }

@@ -30,9 +30,10 @@ type Call struct {
 	Err      error
 	Duration time.Duration
 
-	replyMark  int  // where its reply begins
-	changed    bool // it wrote to a key
-	propagated bool // its handler chose what to log
+	replyMark  int   // where its reply begins
+	changes    int64 // what it added to WriteFeed.Count
+	changed    bool  // it wrote to a key
+	propagated bool  // its handler chose what to log
 }
 
 // Now returns the Unix time in milliseconds. It stands still for the length of

@@ -91,7 +91,7 @@ func (s *Server) newCall(client *Client, command *Command, request [][]byte) *Ca
 	c.Args, c.Request, c.Command = request[command.words:], request, command
 	c.Client, c.DB, c.Reply = client, client.DB.For(s.Access(client)), &client.reply
 	c.Retry, c.Err = client.wait != nil, nil
-	c.changed, c.propagated = false, false
+	c.changes, c.changed, c.propagated = 0, false, false
 	return c
 }
 

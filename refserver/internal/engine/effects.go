@@ -42,6 +42,7 @@ func (w *WriteFeed) Commit() {
 		(*follow)(&w.pending)
 	}
 	w.pending.wire, w.pending.commands = w.pending.wire[:0], w.pending.commands[:0]
+	w.pending.apart = false
 	if cap(w.pending.wire) > keptBytes {
 		w.pending = Effects{}
 	}
@@ -54,6 +55,7 @@ type Effects struct {
 
 	wire     []byte
 	commands []effect
+	apart    bool // the commands do not depend on each other
 }
 
 // Audience is those who follow effects.
@@ -107,7 +109,8 @@ func (s *Stream) Append(dst []byte, e *Effects) []byte {
 			wanted++
 		}
 	}
-	if wanted > 1 {
+	atomic := wanted > 1 && !e.apart
+	if atomic {
 		dst = resp.AppendCommand(dst, "MULTI")
 	}
 	for _, c := range e.commands {
@@ -120,7 +123,7 @@ func (s *Stream) Append(dst []byte, e *Effects) []byte {
 		}
 		dst = append(dst, e.wire[c.from:c.to]...)
 	}
-	if wanted > 1 {
+	if atomic {
 		dst = resp.AppendCommand(dst, "EXEC")
 	}
 	return dst

@@ -35,7 +35,26 @@ func (s *Server) observe(e *keyspace.Event) {
 func (s *Server) countChange(keys int) {
 	s.Writes.Count += int64(keys)
 	if s.depth > 0 {
-		s.calls[s.depth-1].changed = true
+		c := s.calls[s.depth-1]
+		c.changes, c.changed = c.changes+int64(keys), true
+	}
+}
+
+// CountAs says how many changes the call's writes so far are, for the save points
+// and INFO. Without it each signal is one, whereas Redis mostly counts elements.
+func (c *Call) CountAs(changes int) {
+	if c.changed {
+		c.Server.Writes.Count += int64(changes) - c.changes
+		c.changes = int64(changes)
+	}
+}
+
+// PropagateApart logs the keys that the call has found expired without MULTI, which
+// a replica in a cluster would refuse for keys of several slots. It has no effect
+// within a transaction or a script.
+func (c *Call) PropagateApart() {
+	if pending := &c.Server.Writes.pending; c.Server.depth == 1 && len(pending.commands) > 0 {
+		pending.apart = true
 	}
 }
 

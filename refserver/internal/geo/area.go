@@ -42,10 +42,30 @@ type Area struct {
 	Box                   bool
 }
 
+// Sieve tells which points are in an area. It rules most out by their coordinates alone.
+type Sieve struct {
+	area Area
+	// No point of the area is more degrees than these from its center.
+	across, along float64
+}
+
+// Sieve prepares the area for many points.
+func (a Area) Sieve() *Sieve {
+	const margin = 1 // A metre covers any rounding.
+	s := &Sieve{area: a, across: maxLongitude, along: (a.HalfHeight + margin) / earthRadius / radiansPerDegree}
+	// The haversine formula bounds the longitude most loosely at the edge nearer the pole.
+	polarEdge := min(math.Abs(a.Center.Latitude)+s.along, 90)
+	if sine := (a.HalfWidth + margin) / earthRadius / 2 / math.Cos(radians(polarEdge)); sine < 1 {
+		s.across = 2 * math.Asin(sine) / radiansPerDegree
+	}
+	return s
+}
+
 // Contains reports whether p is in the area, and if so its distance from the center.
-func (a Area) Contains(p Point) (distance float64, inside bool) {
-	// Most points are ruled out by their latitude, with a margin for rounding.
-	if earthRadius*math.Abs(radians(p.Latitude-a.Center.Latitude)) > a.HalfHeight+1 {
+func (s *Sieve) Contains(p Point) (distance float64, inside bool) {
+	a := &s.area
+	across := math.Abs(p.Longitude - a.Center.Longitude)
+	if math.Abs(p.Latitude-a.Center.Latitude) > s.along || across > s.across && 2*maxLongitude-across > s.across {
 		return 0, false
 	}
 	distance = Distance(a.Center, p)

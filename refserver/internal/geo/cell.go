@@ -26,11 +26,19 @@ func (p Point) Score() float64 { return float64(cellOf(p, scoreLevel, maxLatitud
 // FromScore returns the middle of the cell that a score stands for.
 func FromScore(score float64) Point {
 	bits := scoreBits(score)
-	southWest, northEast := cell{column: gather(bits >> 1), row: gather(bits), level: scoreLevel}.corners()
-	return Point{
-		Longitude: min((southWest.Longitude+northEast.Longitude)/2, maxLongitude),
-		Latitude:  min((southWest.Latitude+northEast.Latitude)/2, maxLatitude),
-	}
+	return Point{middle(gather(bits>>1), maxLongitude), middle(gather(bits), maxLatitude)}
+}
+
+// middle returns the degrees halfway across one of the finest columns or rows.
+func middle(index uint32, limit float64) float64 {
+	const share = 1.0 / (1 << scoreLevel)
+	return min((edge(float64(index)*share, limit)+edge((float64(index)+1)*share, limit))/2, limit)
+}
+
+// edge returns the degrees at a share of the way from -limit to limit.
+func edge(share, limit float64) float64 {
+	// The conversion forbids a fused multiply-add, which would round otherwise.
+	return float64(share*(2*limit)) - limit
 }
 
 // scoreBits converts any score that ZADD may have stored, as C does on x86-64.
@@ -70,12 +78,9 @@ func cellOf(p Point, level int, latitudeLimit float64) cell {
 }
 
 func (c cell) corners() (southWest, northEast Point) {
-	edge := func(index float64, limit float64) float64 {
-		// The conversion forbids a fused multiply-add, which would round otherwise.
-		return float64(index/float64(int(1)<<c.level)*(2*limit)) - limit
-	}
-	column, row := float64(c.column), float64(c.row)
-	return Point{edge(column, maxLongitude), edge(row, maxLatitude)}, Point{edge(column+1, maxLongitude), edge(row+1, maxLatitude)}
+	share := 1 / float64(int(1)<<c.level)
+	column, row := float64(c.column)*share, float64(c.row)*share
+	return Point{edge(column, maxLongitude), edge(row, maxLatitude)}, Point{edge(column+share, maxLongitude), edge(row+share, maxLatitude)}
 }
 
 // moved returns a neighbour. The grid wraps round at its edges.
@@ -92,23 +97,31 @@ func (c cell) moved(east, north int) cell {
 
 func (c cell) bits() uint64 { return spread(c.column)<<1 | spread(c.row) }
 
-// alternating has runs of 1, 2, 4, 8, 16 and 32 ones, with as many zeros between them.
-var alternating = [...]uint64{0x5555555555555555, 0x3333333333333333, 0x0f0f0f0f0f0f0f0f, 0x00ff00ff00ff00ff, 0x0000ffff0000ffff, 0xffffffff}
+// These have runs of 1, 2, 4, 8 and 16 ones, with as many zeros between them.
+const (
+	runsOf1  = 0x5555555555555555
+	runsOf2  = 0x3333333333333333
+	runsOf4  = 0x0f0f0f0f0f0f0f0f
+	runsOf8  = 0x00ff00ff00ff00ff
+	runsOf16 = 0x0000ffff0000ffff
+)
 
 // spread moves bit i to bit 2i, by halving the runs.
 func spread(n uint32) uint64 {
 	bits := uint64(n)
-	for step := 4; step >= 0; step-- {
-		bits = (bits | bits<<(1<<step)) & alternating[step]
-	}
-	return bits
+	bits = (bits | bits<<16) & runsOf16
+	bits = (bits | bits<<8) & runsOf8
+	bits = (bits | bits<<4) & runsOf4
+	bits = (bits | bits<<2) & runsOf2
+	return (bits | bits<<1) & runsOf1
 }
 
 // gather moves bit 2i to bit i.
 func gather(bits uint64) uint32 {
-	bits &= alternating[0]
-	for step := range 5 {
-		bits = (bits | bits>>(1<<step)) & alternating[step+1]
-	}
-	return uint32(bits)
+	bits &= runsOf1
+	bits = (bits | bits>>1) & runsOf2
+	bits = (bits | bits>>2) & runsOf4
+	bits = (bits | bits>>4) & runsOf8
+	bits = (bits | bits>>8) & runsOf16
+	return uint32(bits | bits>>16)
 }

@@ -20,6 +20,23 @@ func TestPointsAgreeWithRedis(t *testing.T) {
 	}
 }
 
+func TestSieveRulesOutNoPointOfTheArea(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	anywhere := func() Point { return Point{360*random.Float64() - 180, 170*random.Float64() - 85} }
+	for range 20_000 {
+		center, p := anywhere(), anywhere()
+		if random.IntN(2) == 0 {
+			p = Point{math.Remainder(center.Longitude+p.Longitude/1000, 360), center.Latitude + p.Latitude/2000}
+		}
+		level, radius := Point{center.Longitude, p.Latitude}, Distance(center, p)
+		for _, area := range []Area{{center, radius, radius, false}, {center, Distance(p, level), Distance(level, center), true}} {
+			if _, inside := area.Sieve().Contains(p); !inside {
+				t.Fatalf("%+v misses %+v on its edge", area, p)
+			}
+		}
+	}
+}
+
 func TestCoverHoldsEveryPointOfTheArea(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	around := func(limit float64) float64 { return limit * (2*random.Float64() - 1) }
@@ -29,7 +46,7 @@ func TestCoverHoldsEveryPointOfTheArea(t *testing.T) {
 		degrees := radius / 100_000
 		score := Point{math.Remainder(area.Center.Longitude+around(2*degrees), 360), area.Center.Latitude + around(degrees)}.Score()
 		covered := slices.ContainsFunc(area.Cover(), func(r ScoreRange) bool { return r.Min <= score && score < r.End })
-		if _, inside := area.Contains(FromScore(score)); inside && !covered {
+		if _, inside := area.Sieve().Contains(FromScore(score)); inside && !covered {
 			t.Fatalf("%+v misses %+v", area, FromScore(score))
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"slices"
 )
 
 // rankBits is how many bits of a hash are left after the register's index.
@@ -37,25 +38,27 @@ func murmur64A(data []byte) uint64 {
 
 // Count estimates the number of distinct elements, by the improved estimator of
 // Ertl's "New cardinality estimation algorithms for HyperLogLog sketches".
-func (r *Registers) Count() int64 {
+func (u *Union) Count() int64 {
 	const m = registerCount
 	// Neighbours often have the same rank, and would wait for each other on one counter.
 	var counts [4][registerMask + 1]uint16
 	emptyGroups := uint16(0)
-	for i := 0; i < m; i += 8 {
-		group := (*[8]uint8)(r[i:])
-		if *group == [8]uint8{} {
+	for number := range groupCount {
+		group := u.group(number)
+		if group == 0 {
 			emptyGroups++
 			continue
 		}
-		for half := 0; half < 8; half += 4 {
-			counts[0][group[half]&registerMask]++
-			counts[1][group[half+1]&registerMask]++
-			counts[2][group[half+2]&registerMask]++
-			counts[3][group[half+3]&registerMask]++
-		}
+		counts[0][group&registerMask]++
+		counts[1][group>>6&registerMask]++
+		counts[2][group>>12&registerMask]++
+		counts[3][group>>18&registerMask]++
+		counts[0][group>>24&registerMask]++
+		counts[1][group>>30&registerMask]++
+		counts[2][group>>36&registerMask]++
+		counts[3][group>>42&registerMask]++
 	}
-	counts[0][0] += 8 * emptyGroups
+	counts[0][0] += groupSize * emptyGroups
 	var histogram [registerMask + 1]float64
 	for rank := range histogram {
 		histogram[rank] = float64(counts[0][rank] + counts[1][rank] + counts[2][rank] + counts[3][rank])
@@ -103,7 +106,7 @@ func tau(x float64) float64 {
 // each power of ten that both hold the right registers and estimate well.
 func SelfTest() error {
 	const maxSparse, tolerance = 3000, 0.05
-	var want Registers
+	want := make([]uint8, registerCount)
 	sketches := []Sketch{New(), New()}
 	if err := sketches[1].MakeDense(); err != nil {
 		return err
@@ -122,13 +125,13 @@ func SelfTest() error {
 		}
 		checkAt *= 10
 		for _, sketch := range sketches {
-			var got Registers
-			if sketch.MergeInto(&got) != nil || got != want {
+			var got Union
+			if got.Add(sketch) != nil || !slices.Equal(got.Ranks(), want) {
 				return errors.New("a sketch has the wrong registers")
 			}
-		}
-		if count := want.Count(); math.Abs(float64(count-n)) > tolerance*float64(n) {
-			return fmt.Errorf("%d elements were counted as %d", n, count)
+			if count := got.Count(); math.Abs(float64(count-n)) > tolerance*float64(n) {
+				return fmt.Errorf("%d elements were counted as %d", n, count)
+			}
 		}
 	}
 	return nil

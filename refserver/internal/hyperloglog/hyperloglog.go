@@ -41,9 +41,6 @@ const (
 // Sketch is the bytes of a HyperLogLog.
 type Sketch []byte
 
-// Registers is a HyperLogLog unpacked. The zero value has seen nothing.
-type Registers [registerCount]uint8
-
 // New returns a sketch that has seen nothing.
 func New() Sketch {
 	s := make(Sketch, headerSize)
@@ -82,73 +79,20 @@ func (s *Sketch) Add(element []byte, maxSparse int64) (changed bool, err error) 
 	return s.raise(index, rank, maxSparse)
 }
 
-// Absorb raises each register to at least its value in registers.
-func (s *Sketch) Absorb(registers *Registers, maxSparse int64) error {
-	for index := 0; index < registerCount && !s.Dense(); index++ {
-		if index%8 == 0 && binary.LittleEndian.Uint64(registers[index:]) == 0 {
-			index += 7
-		}
-		if registers[index] == 0 {
-			continue
-		}
-		if _, err := s.raise(index, registers[index], maxSparse); err != nil {
-			return err
+// Absorb gives the sketch the registers of a union that includes it.
+func (s *Sketch) Absorb(u *Union, maxSparse int64) error {
+	for group := 0; group < groupCount && !s.Dense(); group++ {
+		for index, ranks := groupSize*group, u.group(group); ranks != 0; index, ranks = index+1, ranks>>registerBits {
+			if ranks&registerMask == 0 {
+				continue
+			}
+			if _, err := s.raise(index, uint8(ranks&registerMask), maxSparse); err != nil {
+				return err
+			}
 		}
 	}
-	for group := 0; group < groupCount && s.Dense(); group++ {
-		s.setGroup(group, greater(s.group(group), binary.LittleEndian.Uint64(registers[8*group:])))
-	}
-	return nil
-}
-
-// Dense registers are worked on in groups of eight: six bytes in a sketch, and a word unpacked.
-const groupCount = registerCount / 8
-
-func (s Sketch) group(number int) uint64 {
-	// The word begins two bytes early, since the last group has none behind it.
-	w := binary.LittleEndian.Uint64(s[headerSize-2+6*number:]) >> 16
-	w = w&0xffffff | w>>24<<32
-	w = w&0x00000fff00000fff | w&0x00fff00000fff000<<4
-	return w&0x003f003f003f003f | w&0x0fc00fc00fc00fc0<<2
-}
-
-func (s Sketch) setGroup(number int, w uint64) {
-	w = w&0x003f003f003f003f | w&0x3f003f003f003f00>>2
-	w = w&0x00000fff00000fff | w&0x0fff00000fff0000>>4
-	w = w&0xffffff | w>>32<<24
-	bytes := s[headerSize+6*number:]
-	binary.LittleEndian.PutUint32(bytes, uint32(w))
-	binary.LittleEndian.PutUint16(bytes[4:], uint16(w>>32))
-}
-
-// greater returns the greater of each byte of two groups. No register reaches the top bit, which takes the borrow.
-func greater(a, b uint64) uint64 {
-	const tops = 0x8080808080808080
-	fromA := ((a | tops) - b) & tops >> 7 * 0xff
-	return a&fromA | b&^fromA
-}
-
-// MergeInto raises each of registers to at least its value in the sketch.
-func (s Sketch) MergeInto(registers *Registers) error {
 	if s.Dense() {
-		for group := range groupCount {
-			word := registers[8*group:]
-			binary.LittleEndian.PutUint64(word, greater(s.group(group), binary.LittleEndian.Uint64(word)))
-		}
-		return nil
-	}
-	index := 0
-	for r := range s.runs() {
-		if index+r.length > registerCount {
-			return ErrCorrupt
-		}
-		for i := index; r.rank > 0 && i < index+r.length; i++ {
-			registers[i] = max(registers[i], r.rank)
-		}
-		index += r.length
-	}
-	if index != registerCount {
-		return ErrCorrupt
+		copy((*s)[headerSize:], u.sketch()[headerSize:])
 	}
 	return nil
 }
@@ -158,15 +102,32 @@ func (s *Sketch) MakeDense() error {
 	if s.Dense() {
 		return nil
 	}
-	var registers Registers
-	if err := s.MergeInto(&registers); err != nil {
-		return err
-	}
 	converted := make(Sketch, denseSize)
 	copy(converted, (*s)[:headerSize])
 	converted[encodingAt] = dense
+	if err := converted.mergeSparse(*s); err != nil {
+		return err
+	}
 	*s = converted
-	return s.Absorb(&registers, 0)
+	return nil
+}
+
+// mergeSparse raises each register of a dense sketch to at least its value in a sparse one.
+func (s Sketch) mergeSparse(other Sketch) error {
+	index := 0
+	for r := range other.runs() {
+		if index+r.length > registerCount {
+			return ErrCorrupt
+		}
+		for i := index; r.rank > 0 && i < index+r.length; i++ {
+			s.setRegister(i, max(s.register(i), r.rank))
+		}
+		index += r.length
+	}
+	if index != registerCount {
+		return ErrCorrupt
+	}
+	return nil
 }
 
 func (s *Sketch) raise(index int, rank uint8, maxSparse int64) (changed bool, err error) {

@@ -1,6 +1,10 @@
 package hyperloglog
 
-import "testing"
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
 
 func TestSelfTest(t *testing.T) {
 	if err := SelfTest(); err != nil {
@@ -22,6 +26,26 @@ func TestBytesAreThoseOfRedis(t *testing.T) {
 	}
 }
 
+func TestUnionHasTheGreatestOfEachRegister(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var union Union
+	want := make([]uint8, registerCount)
+	for range 3 {
+		s := New()
+		if err := s.MakeDense(); err != nil {
+			t.Fatal(err)
+		}
+		for index := range want {
+			rank := uint8(random.IntN(registerMask + 1))
+			s.setRegister(index, rank)
+			want[index] = max(want[index], rank)
+		}
+		if err := union.Add(s); err != nil || !slices.Equal(union.Ranks(), want) {
+			t.Fatalf("the union has other registers than the greatest: %v", err)
+		}
+	}
+}
+
 func FuzzSketch(f *testing.F) {
 	f.Add([]byte(New()), []byte("a"))
 	f.Add([]byte(New()[:headerSize+1]), []byte("b"))
@@ -30,16 +54,17 @@ func FuzzSketch(f *testing.F) {
 		if s.Check() != nil {
 			return
 		}
-		var want, got Registers
-		sound := s.MergeInto(&want) == nil
+		var before, got Union
+		valid := before.Add(s) == nil
 		_, err := s.Add(element, 3000)
-		if !sound {
+		if !valid {
 			return
 		}
 		index, rank := place(element)
+		want := before.Ranks()
 		want[index] = max(want[index], rank)
-		if err != nil || s.MergeInto(&got) != nil || got != want {
-			t.Errorf("adding %q spoiled a sound sketch: %v", element, err)
+		if err != nil || got.Add(s) != nil || !slices.Equal(got.Ranks(), want) {
+			t.Errorf("adding %q spoiled a valid sketch: %v", element, err)
 		}
 	})
 }

@@ -81,15 +81,10 @@ func (x Extended) Add(y Extended) (sum Extended, finite bool) {
 // Append appends a finite x, rounded to 17 decimals, with no exponent and no trailing zeros.
 func (x Extended) Append(dst []byte) []byte {
 	if f, accuracy := x.f.Float64(); accuracy == big.Exact {
-		return AppendDecimals(dst, f)
+		var room [48]byte
+		return appendTrimmed(dst, strconv.AppendFloat(room[:0], f, 'f', extendedDecimals, 64))
 	}
 	return appendTrimmed(dst, x.f.Append(nil, 'f', extendedDecimals))
-}
-
-// AppendDecimals is [Extended.Append] for a finite float64.
-func AppendDecimals(dst []byte, f float64) []byte {
-	var room [48]byte
-	return appendTrimmed(dst, strconv.AppendFloat(room[:0], f, 'f', extendedDecimals, 64))
 }
 
 func appendTrimmed(dst, decimals []byte) []byte {

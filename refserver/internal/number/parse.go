@@ -1,4 +1,4 @@
-// Package number reads and prints floating-point numbers exactly as Redis 7.2
+// Package number reads and prints floating-point numbers exactly as Redis
 // does. Integers are the business of resp.ParseInt.
 package number
 
@@ -28,17 +28,6 @@ func ParseFloat(text []byte) (float64, bool) {
 func ParseLoose(text []byte) (float64, bool) {
 	f, err := parse(loosen(text))
 	return f, err == nil || errors.Is(err, strconv.ErrRange)
-}
-
-// ParseWeight reads what SORT sorts by. It takes the spellings of ParseLoose,
-// but no number that a float64 cannot hold at full precision.
-func ParseWeight(text []byte) (float64, bool) {
-	if n, isInt := resp.ParseInt(text); isInt {
-		return float64(n), true
-	}
-	const leastNormal = 0x1p-1022
-	f, valid := ParseFloat(loosen(text))
-	return f, valid && (f == 0 || math.Abs(f) >= leastNormal)
 }
 
 // loosen returns the number that C finds in text.
