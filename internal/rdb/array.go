@@ -1,9 +1,14 @@
 package rdb
 
 import (
+	"cmp"
 	"encoding/binary"
+	"iter"
 	"math"
+	"slices"
 	"strconv"
+
+	"github.com/respgauge/respgauge/internal/packed"
 )
 
 // How an element of an array is stored.
@@ -13,6 +18,20 @@ const (
 	arrayFloat
 	arrayShortString
 )
+
+// All yields each index with its text, which is only for reading.
+func (a *Array) All() iter.Seq2[uint64, []byte] {
+	if a.Source != nil {
+		return a.Source
+	}
+	return func(yield func(uint64, []byte) bool) {
+		for _, element := range a.Elements {
+			if !yield(element.Index, packed.Bytes(element.Value)) {
+				return
+			}
+		}
+	}
+}
 
 func (p *parser) array() Value {
 	var array Array
@@ -33,10 +52,10 @@ func (p *parser) array() Value {
 			array.Elements = exchange(&p.pieces.lent.elements, array.Elements)
 		}
 		element := ArrayElement{Index: p.length()}
-		if p.pieces == nil {
-			if element.Index == math.MaxUint64 {
-				p.invalid("an array's index is out of range")
-			}
+		if p.pieces == nil && element.Index == math.MaxUint64 {
+			p.invalid("an array's index is out of range")
+		}
+		if p.pieces == nil && !p.building {
 			p.addMember(binary.BigEndian.AppendUint64(p.digits[:0], element.Index))
 		} else {
 			p.record.Elements++
@@ -45,12 +64,29 @@ func (p *parser) array() Value {
 			array.Elements = append(array.Elements, element)
 		}
 	}
-	p.checkDistinct()
-	p.collection = collection{}
 	if !p.building {
+		p.checkDistinct()
 		return nil
 	}
+	if p.pieces == nil && !p.cursor.allowsRepeats && repeatsAnIndex(array.Elements) {
+		p.invalid(RepeatedMember)
+	}
+	p.collection = collection{}
 	return new(array)
+}
+
+// repeatsAnIndex needs no memory for elements in rising order, as servers write them.
+func repeatsAnIndex(elements []ArrayElement) bool {
+	byIndex := func(a, b ArrayElement) int { return cmp.Compare(a.Index, b.Index) }
+	if !slices.IsSortedFunc(elements, byIndex) {
+		elements = slices.SortedFunc(slices.Values(elements), byIndex)
+	}
+	for i := 1; i < len(elements); i++ {
+		if elements[i].Index == elements[i-1].Index {
+			return true
+		}
+	}
+	return false
 }
 
 func (p *parser) arrayValue() string {

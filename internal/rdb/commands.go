@@ -105,8 +105,8 @@ func (b *CommandBuilder) Add(piece Value) {
 	case Hash:
 		b.fields(piece)
 	case *Array:
-		for _, element := range piece.Elements {
-			b.batch("ARMSET", decimal(element.Index), element.Value)
+		for index, text := range piece.All() {
+			b.batch("ARMSET", decimal(index), string(text))
 		}
 	case *Stream:
 		b.streamEntries(piece.Entries)

@@ -104,17 +104,17 @@ func (e *Encoder) expiringHash(t Type, fields Hash) {
 
 // array writes each element as a string, which the server then stores in its own way.
 func (e *Encoder) array(array *Array) {
-	e.length(uint64(len(array.Elements)))
+	e.length(uint64(len(array.Elements) + array.SourceLen))
 	if array.HasInserted {
 		e.length(1)
 		e.length(array.LastInsert)
 	} else {
 		e.length(0)
 	}
-	for _, element := range array.Elements {
-		e.length(element.Index)
+	for index, text := range array.All() {
+		e.length(index)
 		e.length(arrayString)
-		e.string(element.Value)
+		e.bytes(text)
 	}
 }
 

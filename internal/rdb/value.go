@@ -185,6 +185,9 @@ type Sent struct {
 // Array is Redis 8.8's sparse array.
 type Array struct {
 	Elements []ArrayElement
+	// Source yields SourceLen elements instead for a server, each text valid until the next. It may be run more than once.
+	Source    iter.Seq2[uint64, []byte]
+	SourceLen int
 	// LastInsert is the index that ARINSERT last wrote, if HasInserted.
 	LastInsert  uint64
 	HasInserted bool
