@@ -5,6 +5,7 @@ import "github.com/respgauge/respgauge/refserver/internal/engine"
 // Handlers returns the commands that need nothing but the keyspace.
 func Handlers() engine.Handlers {
 	return engine.Merge(
+		arrayCommands, arrayAggregateCommands, arrayCursorCommands, arraySearchCommands,
 		bitmapCommands, bitmapFieldCommands,
 		databaseCommands,
 		digestCommands,

@@ -38,7 +38,19 @@ func New() *Config {
 	for d := range fields {
 		c.decode(d)
 	}
+	c.OnChange(c.checkSparseLimits("array-sparse-kmax must be greater than array-sparse-kmin when non-zero"), "array-sparse-kmax")
+	c.OnChange(c.checkSparseLimits("array-sparse-kmin must be less than array-sparse-kmax"), "array-sparse-kmin")
 	return c
+}
+
+// checkSparseLimits runs once CONFIG SET has taken all its pairs, so that both limits can move together.
+func (c *Config) checkSparseLimits(otherwise refusal) func() error {
+	return func() error {
+		if c.ArraySparseKMax > 0 && c.ArraySparseKMax <= integer(c.value(named("array-sparse-kmin"))) {
+			return otherwise
+		}
+		return nil
+	}
 }
 
 // IsSet reports whether a directive was given a value, even its default.

@@ -64,7 +64,7 @@ func Value(item keyspace.Item) Sum {
 }
 
 // typeNumbers are Redis's. Any other type is a module's.
-var typeNumbers = map[string]uint32{"string": 0, "list": 1, "set": 2, "zset": 3, "hash": 4, "stream": 6}
+var typeNumbers = map[string]uint32{"string": 0, "list": 1, "set": 2, "zset": 3, "hash": 4, "stream": 6, "array": 7}
 
 const moduleTypeNumber = 5
 
@@ -101,6 +101,8 @@ func (s *Sum) item(item keyspace.Item) {
 				Chain(s, text)
 			}
 		}
+	case *value.Array:
+		s.array(v)
 	case Digester:
 		v.Digest(s)
 	}
@@ -114,4 +116,23 @@ func (s *Sum) pair(first, second string) {
 	Chain(&pair, first)
 	Chain(&pair, second)
 	Add(s, pair[:])
+}
+
+// array takes in a word for each empty index, as Redis does. That could take years, so once an array has had
+// mostEmpty of them, the length of a gap stands in for its words, and the digest is no longer Redis's.
+func (s *Sum) array(array *value.Array) {
+	const mostEmpty = 1 << 24
+	var room value.Spelling
+	var next, empty uint64
+	for index, element := range array.Walk(0, value.MaxIndex) {
+		if empty += index - next; empty > mostEmpty {
+			Chain(s, fmt.Sprintf("(%d nulls)", index-next))
+			next = index
+		}
+		for ; next < index; next++ {
+			Chain(s, "(null)")
+		}
+		Chain(s, element.Bytes(&room))
+		next++
+	}
 }

@@ -17,6 +17,7 @@ var eventsByClass = map[string]string{
 	"z": "zadd zincr zrem zremrangebyscore zremrangebyrank zremrangebylex zpopmin zpopmax " +
 		"zinterstore zunionstore zdiffstore zrangestore georadiusstore geosearchstore",
 	"t": "xadd xtrim xdel xsetid xgroup-create xgroup-setid xgroup-destroy xgroup-createconsumer xgroup-delconsumer",
+	"a": "arset armset ardel ardelrange arinsert arring arseek",
 	"x": "expired",
 	"e": "evicted",
 	"m": "keymiss",

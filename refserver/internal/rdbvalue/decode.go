@@ -78,6 +78,8 @@ func decodeCollection(stored rdb.Value, limits *value.Limits) (value.Value, erro
 		return value.ZSetOf(limits, members), nil
 	case *rdb.Stream:
 		return decodeStream(stored, limits), nil
+	case *rdb.Array:
+		return value.ArrayOf(limits, stored), nil
 	}
-	return nil, errors.New("an array, which Redis 7.2 does not have")
+	return nil, fmt.Errorf("a value of the unknown type %T", stored)
 }

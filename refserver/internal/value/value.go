@@ -55,6 +55,8 @@ func FromPacked(limits *Limits, layout packed.Layout, data []byte) Packer {
 // those of the nodes of lists and streams. A value keeps a pointer to them, and
 // reads them only when it is written to.
 type Limits struct {
+	ArraySliceSize         int64
+	ArraySparseKMax        int64
 	ListMaxListpackSize    int64
 	HashMaxListpackEntries int64
 	HashMaxListpackValue   int64
@@ -73,6 +75,8 @@ type Limits struct {
 // DefaultLimits returns Redis 7.2's defaults.
 func DefaultLimits() *Limits {
 	return &Limits{
+		ArraySliceSize:         4096,
+		ArraySparseKMax:        10,
 		ListMaxListpackSize:    -2,
 		HashMaxListpackEntries: 512,
 		HashMaxListpackValue:   64,
