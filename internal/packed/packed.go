@@ -25,6 +25,8 @@ const (
 	Hash
 	// SortedSet has a member and its score in turn, from the lowest up.
 	SortedSet
+	// ExpiringHash has a field, its value and its expiry or 0 in turn. Redis puts the earliest first, and 0 last.
+	ExpiringHash
 )
 
 // View returns data as a string without a copy. The string changes if data does.

@@ -5,6 +5,8 @@ import (
 	"io"
 	"math"
 	"slices"
+
+	"github.com/respgauge/respgauge/internal/packed"
 )
 
 // The formats that an [Encoder] can write run from oldestWritten to [LatestVersion], and there is Valkey's.
@@ -50,6 +52,14 @@ func Oldest(value Value, prefersValkey bool) Header {
 		} else if value.hasExpiries() {
 			return typeHashTTL.Since()
 		}
+	case Packed:
+		if value.Layout == packed.ExpiringHash {
+			return typeHashPackTTL.Since()
+		}
+	case *Pieces:
+		if value.EarliestExpiry != 0 {
+			return typeHashTTL.Since()
+		}
 	case *Stream:
 		return value.oldestType().Since()
 	case *Array:
@@ -82,10 +92,21 @@ func (e *Encoder) expiringHash(t Type, fields Hash) {
 			earliest = min(earliest, field.ExpireAt)
 		}
 	}
+	e.expiringPieces(t, &Pieces{Len: len(fields), EarliestExpiry: earliest, All: slices.Values([]Value{fields})})
+}
+
+func (e *Encoder) expiringPieces(t Type, hash *Pieces) {
 	if t == typeHashTTL {
-		e.uint64(uint64(earliest))
+		e.uint64(uint64(hash.EarliestExpiry))
 	}
-	e.length(uint64(len(fields)))
+	e.length(uint64(hash.Len))
+	for piece := range hash.All {
+		fields, _ := piece.(Hash)
+		e.expiringFields(t, fields, hash.EarliestExpiry)
+	}
+}
+
+func (e *Encoder) expiringFields(t Type, fields Hash, earliest int64) {
 	for _, field := range fields {
 		relative, absolute := int64(0), int64(-1)
 		if field.ExpireAt != 0 {

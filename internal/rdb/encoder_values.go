@@ -60,6 +60,9 @@ func (h Header) typeOf(value Value) (Type, error) {
 			return t, nil
 		}
 	case *Pieces:
+		if value.EarliestExpiry != 0 {
+			return h.expiringHashType(nil)
+		}
 		for piece := range value.All {
 			return unpackedTypeOf(piece)
 		}
@@ -110,6 +113,9 @@ func (e *Encoder) value(t Type, value Value) {
 	case *Module:
 		e.module(value)
 	case Packed:
+		if t == typeHashPackTTL {
+			e.uint64(uint64(value.firstExpiry()))
+		}
 		e.bytes(value.Data)
 	case PackedList:
 		e.length(uint64(len(value)))
@@ -118,6 +124,10 @@ func (e *Encoder) value(t Type, value Value) {
 			e.bytes(node)
 		}
 	case *Pieces:
+		if value.EarliestExpiry != 0 {
+			e.expiringPieces(t, value)
+			break
+		}
 		e.length(uint64(value.Len))
 		for piece := range value.All {
 			e.elements(piece)

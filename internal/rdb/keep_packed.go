@@ -37,6 +37,15 @@ var packedTypes = [...]struct {
 	packed.IntegerSet: {typeSetIntset, intset, setItem},
 	packed.Hash:       {typeHashListpack, listpack, hashItem},
 	packed.SortedSet:  {typeZSetListpack, listpack, scoredItem},
+
+	packed.ExpiringHash: {typeHashPackTTL, listpack, expiringHashItem},
+}
+
+// firstExpiry returns the expiry of the first field of an expiring hash, which a server keeps as the earliest.
+func (v Packed) firstExpiry() int64 {
+	pack := packed.Listpack(v.Data)
+	expiry, _ := pack.Read(pack.Skip(packed.First, 2))
+	return expiry.Number
 }
 
 func (v Packed) unpack() Value {
@@ -51,6 +60,9 @@ func (p *parser) packedValue(t Type) (value Value, isPacked bool) {
 	}
 	for layout, stored := range packedTypes {
 		if stored.Type == t {
+			if t == typeHashPackTTL {
+				p.record.EarliestExpiry = p.time()
+			}
 			return Packed{packed.Layout(layout), p.validCopy(stored.format, stored.item)}, true
 		}
 	}

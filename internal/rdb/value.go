@@ -48,9 +48,11 @@ type (
 type Pieces struct {
 	// Len counts the elements of all pieces, and is not zero.
 	Len int
-	// All yields values of one type: [Set], [SortedSet] or [Hash] without expiries. Each is
+	// All yields values of one type: [Set], [SortedSet] or [Hash]. Each is
 	// valid until the next. It may be run more than once.
 	All iter.Seq[Value]
+	// EarliestExpiry is that of a hash's fields, none of which is above [MaxRedisFieldExpiry], or zero if none expires.
+	EarliestExpiry int64
 }
 
 // Member belongs to a sorted set. Its score is never NaN.

@@ -174,6 +174,8 @@ func statsInfo(s *engine.Server, i *engine.Info) {
 	i.Decimal("instantaneous_input_kbps", stats.InputRate.PerSecond()/1024)
 	i.Decimal("instantaneous_output_kbps", stats.OutputRate.PerSecond()/1024)
 	i.Int("rejected_connections", stats.RejectedConnections)
+	i.Int("expired_subkeys", keys.ExpiredFields)
+	i.Int("expired_subkeys_active", keys.SweptFields)
 	i.Int("expired_keys", keys.Expired)
 	i.Int("expired_keys_active", stats.Expiry.Keys)
 	i.Decimal("expired_stale_perc", 100*stats.Expiry.StaleShare)
@@ -263,7 +265,7 @@ func keyspaceInfo(s *engine.Server, i *engine.Info) {
 	for _, db := range s.Keys.DBs() {
 		if db.Len() > 0 {
 			volatile, averageTTL := db.Volatile()
-			i.Textf("db"+strconv.Itoa(db.ID), "keys=%d,expires=%d,avg_ttl=%d", db.Len(), volatile, averageTTL)
+			i.Textf("db"+strconv.Itoa(db.ID), "keys=%d,expires=%d,avg_ttl=%d,subexpiry=%d", db.Len(), volatile, averageTTL, db.ExpiringHashes())
 		}
 	}
 }

@@ -54,7 +54,7 @@ type remover interface {
 	Remove(name []byte) bool
 }
 
-// removeNamed returns the handler of HDEL, SREM or ZREM.
+// removeNamed returns the handler of SREM or ZREM.
 func removeNamed[T remover](event string) engine.Handler {
 	return editing(func(c *engine.Call, v T) error {
 		removed := 0
@@ -70,6 +70,20 @@ func removeNamed[T remover](event string) engine.Handler {
 		c.Reply.Count(removed)
 		return nil
 	})
+}
+
+// those calls holds for each name in order, and returns the names for which it was true. It copies only if it has to.
+func those(names [][]byte, holds func(name []byte) bool) (kept [][]byte) {
+	for i, name := range names {
+		switch {
+		case !holds(name):
+		case len(kept) == i:
+			kept = names[: i+1 : i+1]
+		default:
+			kept = append(kept, name)
+		}
+	}
+	return kept
 }
 
 // indexRange is inclusive at both ends. A negative index counts from the end.

@@ -113,7 +113,11 @@ func restore(c *engine.Call) error {
 }
 
 func parsePayload(c *engine.Call, payload []byte) (keyspace.Item, error) {
-	stored, err := rdb.RestorePacked(payload, rdb.LatestVersion)
+	newest := rdb.LatestVersion
+	if c.Replayed() {
+		newest = rdb.Valkey91.Header().Version // Valkey's logs and streams have its own payloads.
+	}
+	stored, err := rdb.RestorePacked(payload, newest)
 	if errors.Is(err, rdb.ErrPayloadFooter) {
 		return keyspace.Item{}, engine.Errorf("DUMP payload version or checksum are wrong")
 	}

@@ -48,9 +48,13 @@ func (u *timeUnit) deadline(c *engine.Call, arg []byte, low int64) (int64, error
 		return 0, err
 	}
 	if amount < low || amount > (math.MaxInt64-u.origin(c))/u.millis {
-		return 0, engine.Errorf("invalid expire time in '%s' command", c.Command.Name)
+		return 0, errInvalidExpiry(c)
 	}
 	return u.origin(c) + amount*u.millis, nil
+}
+
+func errInvalidExpiry(c *engine.Call) error {
+	return engine.Errorf("invalid expire time in '%s' command", c.Command.Name)
 }
 
 func (u *timeUnit) positiveDeadline(c *engine.Call, arg []byte) (int64, error) {

@@ -12,7 +12,7 @@ func Handlers() engine.Handlers {
 		dumpCommands,
 		expiryCommands,
 		geoCommands, geoSearchCommands,
-		hashCommands,
+		hashCommands, hashExpiryCommands,
 		hyperloglogCommands,
 		keyCommands, keyObjectCommands,
 		listCommands, listPopCommands,

@@ -16,12 +16,12 @@ var hashCommands = engine.Handlers{
 	"hsetnx":       hsetnx,
 	"hincrby":      hincrby,
 	"hincrbyfloat": hincrbyfloat,
-	"hdel":         removeNamed[*value.Hash]("hdel"),
+	"hdel":         editing(hdel),
 	"hlen":         reading(cardinality[*value.Hash]),
-	"hget":         reading(hget),
-	"hmget":        reading(hmget),
-	"hexists":      reading(hexists),
-	"hstrlen":      reading(hstrlen),
+	"hget":         readingFields(hget),
+	"hmget":        readingFields(hmget),
+	"hexists":      readingFields(hexists),
+	"hstrlen":      readingFields(hstrlen),
 	"hgetall":      reading(hgetall),
 	"hkeys":        reading(hkeys),
 	"hvals":        reading(hvals),
@@ -59,36 +59,60 @@ func setFields(c *engine.Call) (added int, err error) {
 			added++
 		}
 	}
-	c.DB.Changed(key, "hset")
+	c.DB.ChangedFields(key, "hset", keyspace.Fields{Words: pairs, WithValues: true})
 	return added, nil
 }
 
-func hsetnx(c *engine.Call) error {
-	key, field := c.Args[0], c.Args[1]
+// editField returns the hash for a write that depends on what its one field holds. The caller must fill a new hash.
+func editField(c *engine.Call) (*value.Hash, error) {
+	key := c.Args[0]
 	hash, err := keyspace.EditOrCreate(c.DB, key, value.NewHash)
+	if err == nil && c.DB.ExpireOnLookup(key, hash, c.Args[1:2]) == nil {
+		return keyspace.EditOrCreate(c.DB, key, value.NewHash)
+	}
+	return hash, err
+}
+
+func changedField(c *engine.Call, event string) {
+	c.DB.ChangedFields(c.Args[0], event, keyspace.Fields{Words: c.Args[1:2]})
+}
+
+// hdel counts a field that has expired and is still stored, as HLEN does.
+func hdel(c *engine.Call, hash *value.Hash) error {
+	removed := those(c.Args[1:], func(field []byte) bool { return hash.Len() > 0 && hash.Remove(field) })
+	if len(removed) > 0 {
+		c.DB.ChangedFields(c.Args[0], "hdel", keyspace.Fields{Words: removed})
+	}
+	c.Reply.Count(len(removed))
+	return nil
+}
+
+func hsetnx(c *engine.Call) error {
+	field := c.Args[1]
+	hash, err := editField(c)
 	if err != nil {
 		return err
 	}
-	_, taken := hash.Get(field)
+	_, taken := hash.GetLive(field, c.DB.FieldClock())
 	if !taken {
 		hash.Set(field, c.Args[2])
-		c.DB.Changed(key, "hset")
+		changedField(c, "hset")
 	}
 	c.Reply.Flag(!taken)
 	return nil
 }
 
 func hincrby(c *engine.Call) error {
-	key, field := c.Args[0], c.Args[1]
+	field := c.Args[1]
 	increment, err := engine.Int(c.Args[2])
 	if err != nil {
 		return err
 	}
-	hash, err := keyspace.EditOrCreate(c.DB, key, value.NewHash)
+	hash, err := editField(c)
 	if err != nil {
 		return err
 	}
-	text, found := hash.Get(field)
+	text, found := hash.GetLive(field, c.DB.FieldClock())
 	old, valid := resp.ParseInt(text)
 	if found && !valid {
 		return engine.DataError("ERR hash value is not an integer")
@@ -97,14 +121,14 @@ func hincrby(c *engine.Call) error {
 	if sum < old != (increment < 0) {
 		return engine.ErrOverflow
 	}
-	hash.Set(field, engine.IntArg(sum))
-	c.DB.Changed(key, "hincrby")
+	hash.SetKeepingDeadline(field, engine.IntArg(sum))
+	changedField(c, "hincrby")
 	c.Reply.Int(sum)
 	return nil
 }
 
 func hincrbyfloat(c *engine.Call) error {
-	key, field := c.Args[0], c.Args[1]
+	field := c.Args[1]
 	increment, valid := number.ParseExtended(c.Args[2])
 	if !valid {
 		return engine.ErrNotFloat
@@ -112,12 +136,12 @@ func hincrbyfloat(c *engine.Call) error {
 	if !increment.Finite() {
 		return engine.Errorf("value is NaN or Infinity")
 	}
-	hash, err := keyspace.EditOrCreate(c.DB, key, value.NewHash)
+	hash, err := editField(c)
 	if err != nil {
 		return err
 	}
 	var old number.Extended
-	if text, found := hash.Get(field); found {
+	if text, found := hash.GetLive(field, c.DB.FieldClock()); found {
 		if old, valid = number.ParseExtended([]byte(text)); !valid {
 			return engine.DataError("ERR hash value is not a float")
 		}
@@ -127,47 +151,57 @@ func hincrbyfloat(c *engine.Call) error {
 		return engine.ErrNotFinite
 	}
 	text := sum.Append(nil)
-	hash.Set(field, text)
-	c.DB.Changed(key, "hincrbyfloat")
-	c.PropagateAs("HSET", key, field, text) // Another machine might round otherwise.
+	hash.SetKeepingDeadline(field, text)
+	changedField(c, "hincrbyfloat")
+	logStored(c, hash, [][]byte{field, text}) // Another machine might round otherwise.
 	c.Reply.Bulk(text)
 	return nil
 }
 
+// readingFields is reading for a command whose arguments after the key are all fields, which may expire now.
+func readingFields(read func(*engine.Call, *value.Hash) error) engine.Handler {
+	return reading(func(c *engine.Call, hash *value.Hash) error {
+		return read(c, c.DB.ExpireOnLookup(c.Args[0], hash, c.Args[1:]))
+	})
+}
+
 func hget(c *engine.Call, hash *value.Hash) error {
-	replyField(c.Reply, hash, c.Args[1])
+	replyField(c, hash, c.Args[1])
 	return nil
 }
 
 func hmget(c *engine.Call, hash *value.Hash) error {
 	c.Reply.Array(len(c.Args) - 1)
 	for _, field := range c.Args[1:] {
-		replyField(c.Reply, hash, field)
+		replyField(c, hash, field)
 	}
 	return nil
 }
 
-func replyField(r *engine.Reply, hash *value.Hash, field []byte) {
-	if text, found := hash.Get(field); found {
-		r.Text(text)
+func replyField(c *engine.Call, hash *value.Hash, field []byte) (found bool) {
+	text, found := hash.GetLive(field, c.DB.FieldClock())
+	if found {
+		c.Reply.Text(text)
 	} else {
-		r.Null()
+		c.Reply.Null()
 	}
+	return found
 }
 
 func hexists(c *engine.Call, hash *value.Hash) error {
-	_, found := hash.Get(c.Args[1])
+	_, found := hash.GetLive(c.Args[1], c.DB.FieldClock())
 	c.Reply.Flag(found)
 	return nil
 }
 
 func hstrlen(c *engine.Call, hash *value.Hash) error {
-	text, _ := hash.Get(c.Args[1])
+	text, _ := hash.GetLive(c.Args[1], c.DB.FieldClock())
 	c.Reply.Count(len(text))
 	return nil
 }
 
 func hgetall(c *engine.Call, hash *value.Hash) error {
+	hash = hash.Live(c.DB.FieldClock())
 	c.Reply.Map(hash.Len())
 	for field, text := range hash.All() {
 		c.Reply.Field(field).Text(text)
@@ -176,6 +210,7 @@ func hgetall(c *engine.Call, hash *value.Hash) error {
 }
 
 func hkeys(c *engine.Call, hash *value.Hash) error {
+	hash = hash.Live(c.DB.FieldClock())
 	c.Reply.Array(hash.Len())
 	for field := range hash.All() {
 		c.Reply.Text(field)
@@ -184,6 +219,7 @@ func hkeys(c *engine.Call, hash *value.Hash) error {
 }
 
 func hvals(c *engine.Call, hash *value.Hash) error {
+	hash = hash.Live(c.DB.FieldClock())
 	c.Reply.Array(hash.Len())
 	for _, text := range hash.All() {
 		c.Reply.Text(text)

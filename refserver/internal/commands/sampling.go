@@ -89,7 +89,7 @@ func hrandfield(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	return replySample(c, s, hash, c.Reply.Text)
+	return replySample(c, s, c.DB.ExpireAllFields(c.Args[0], hash), c.Reply.Text)
 }
 
 func zrandmember(c *engine.Call) error {

@@ -20,6 +20,7 @@ type scan struct {
 	count    int
 	pattern  string
 	typeName *string
+	noValues bool
 }
 
 // parseCursor refuses a negative integer, but is otherwise as lenient as C's
@@ -45,7 +46,7 @@ func parseCursor(arg []byte) (uint64, error) {
 }
 
 // parseScan reads a cursor and the options after it.
-func parseScan(args [][]byte, allowType bool) (s scan, err error) {
+func parseScan(c *engine.Call, args [][]byte) (s scan, err error) {
 	s = scan{count: 10, pattern: "*"}
 	s.cursor, err = parseCursor(args[0])
 	for options := engine.Options(args[1:]); options.More() && err == nil; {
@@ -58,8 +59,12 @@ func parseScan(args [][]byte, allowType bool) (s scan, err error) {
 				err = engine.ErrSyntax
 			}
 			s.count = int(min(count, math.MaxInt32))
-		case allowType && options.Valued("TYPE", 1):
+		case c.Command.Name == "scan" && options.Valued("TYPE", 1):
 			s.typeName = new(string(options.Next()))
+		case options.Flag("NOVALUES"):
+			if s.noValues = true; c.Command.Name != "hscan" {
+				err = engine.Error("ERR NOVALUES option can only be used in HSCAN")
+			}
 		default:
 			err = engine.ErrSyntax
 		}
@@ -78,7 +83,7 @@ func (scan) reply(c *engine.Call, cursor uint64, items []string) {
 }
 
 func scanKeys(c *engine.Call) error {
-	s, err := parseScan(c.Args, true)
+	s, err := parseScan(c, c.Args)
 	if err != nil {
 		return err
 	}

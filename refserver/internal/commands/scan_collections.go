@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"github.com/respgauge/respgauge/internal/packed"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
 	"github.com/respgauge/respgauge/refserver/internal/number"
@@ -14,7 +15,7 @@ var scanCollectionsCommands = engine.Handlers{
 }
 
 // scanning returns the handler that takes one step through the collection at a key.
-func scanning[T collection](step func(scan, T) (cursor uint64, items []string)) engine.Handler {
+func scanning[T collection](step func(*engine.Call, scan, T) (cursor uint64, items []string)) engine.Handler {
 	return func(c *engine.Call) error {
 		if _, err := parseCursor(c.Args[1]); err != nil {
 			return err
@@ -27,26 +28,31 @@ func scanning[T collection](step func(scan, T) (cursor uint64, items []string)) 
 			scan{}.reply(c, 0, nil)
 			return nil
 		}
-		s, err := parseScan(c.Args[1:], false)
+		s, err := parseScan(c, c.Args[1:])
 		if err != nil {
 			return err
 		}
-		cursor, items := step(s, v)
+		cursor, items := step(c, s, v)
 		s.reply(c, cursor, items)
 		return nil
 	}
 }
 
-func hscan(s scan, hash *value.Hash) (cursor uint64, items []string) {
+func hscan(c *engine.Call, s scan, hash *value.Hash) (cursor uint64, items []string) {
+	now := c.DB.FieldClock()
 	cursor = hash.Scan(s.cursor, s.count, func(field, text string) {
-		if s.matches(field) {
+		switch {
+		case !s.matches(field) || hash.HasExpired(packed.Bytes(field), now):
+		case s.noValues:
+			items = append(items, field)
+		default:
 			items = append(items, field, text)
 		}
 	})
 	return cursor, items
 }
 
-func sscan(s scan, set *value.Set) (cursor uint64, items []string) {
+func sscan(_ *engine.Call, s scan, set *value.Set) (cursor uint64, items []string) {
 	cursor = set.Scan(s.cursor, s.count, func(member string) {
 		if s.matches(member) {
 			items = append(items, member)
@@ -55,7 +61,7 @@ func sscan(s scan, set *value.Set) (cursor uint64, items []string) {
 	return cursor, items
 }
 
-func zscan(s scan, zset *value.ZSet) (cursor uint64, items []string) {
+func zscan(_ *engine.Call, s scan, zset *value.ZSet) (cursor uint64, items []string) {
 	spell := number.AppendFloat
 	if zset.Encoding() == "skiplist" {
 		spell = number.AppendFull

@@ -268,11 +268,20 @@ func (s *sorting) lookUp(db *keyspace.DB, pattern []byte, element string) (text 
 		return "", false
 	}
 	if keySuffix, field, _ := bytes.Cut(suffix, []byte("->")); len(field) > 0 {
-		hash, _ := keyspace.Get[*value.Hash](db, s.keyOf(prefix, element, keySuffix))
-		return hash.Get(field)
+		return lookUpField(db, s.keyOf(prefix, element, keySuffix), field)
 	}
 	stored, found, _ := db.String(s.keyOf(prefix, element, suffix))
 	return packed.View(stored), found
+}
+
+func lookUpField(db *keyspace.DB, key, field []byte) (text string, found bool) {
+	hash, _ := keyspace.Get[*value.Hash](db, key)
+	if !hash.MayHaveExpired(db.FieldClock()) {
+		return hash.Get(field)
+	}
+	text, found = db.ExpireOnLookup(key, hash, [][]byte{field}).GetLive(field, db.FieldClock())
+	// A later lookup may remove another field, which moves this one's text.
+	return strings.Clone(text), found
 }
 
 func (s *sorting) keyOf(prefix []byte, element string, suffix []byte) []byte {

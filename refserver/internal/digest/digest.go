@@ -1,5 +1,5 @@
 // Package digest computes what DEBUG DIGEST and DEBUG DIGEST-VALUE report, equal
-// to Redis's for the same data. Like Redis's, it covers whether a key expires
+// to Redis's for the same data. Like Redis's, it covers whether a key or a field expires
 // but not when, and leaves out consumer groups.
 package digest
 
@@ -88,11 +88,11 @@ func (s *Sum) item(item keyspace.Item) {
 		}
 	case *value.ZSet:
 		for member, score := range v.All() {
-			s.pair(member, string(number.AppendDigits(nil, score)))
+			s.pair(member, string(number.AppendDigits(nil, score)), false)
 		}
 	case *value.Hash:
-		for field, text := range v.All() {
-			s.pair(field, text)
+		for field := range v.Fields() {
+			s.pair(field.Name, field.Value, field.ExpireAt != 0)
 		}
 	case *value.Stream:
 		for entry := range v.Range(value.StreamID{}, value.MaxStreamID, false) {
@@ -111,10 +111,13 @@ func (s *Sum) item(item keyspace.Item) {
 	}
 }
 
-func (s *Sum) pair(first, second string) {
+func (s *Sum) pair(first, second string, expires bool) {
 	var pair Sum
 	Chain(&pair, first)
 	Chain(&pair, second)
+	if expires {
+		Add(&pair, "!!hexpire!!")
+	}
 	Add(s, pair[:])
 }
 

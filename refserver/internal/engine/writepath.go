@@ -22,6 +22,12 @@ func (s *Server) observe(e *keyspace.Event) {
 		}
 		s.watches.touch(e)
 		s.Blocking.MarkReady(e.DB, e.Key)
+	case keyspace.FieldsDropped:
+		s.logEffect(e.DB.ID, 0, []byte("HDEL"), append([][]byte{e.Key}, e.Fields.Words...))
+		if s.depth == 0 {
+			s.Writes.Commit()
+		}
+		s.watches.touch(e)
 	case keyspace.Replacing:
 		s.countChange(e.DB.Len())
 		s.watches.touchAll(e.DB)

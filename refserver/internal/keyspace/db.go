@@ -176,11 +176,7 @@ func (db *DB) Remove(key []byte) bool {
 // Changed signals a write to key, under its name in keyspace notifications,
 // or under none if event is empty. A value left empty is then deleted.
 func (db *DB) Changed(key []byte, event string) {
-	emptied := db.account(key)
-	db.signal(Changed, key, event)
-	if emptied {
-		db.Delete(key)
-	}
+	db.ChangedFields(key, event, Fields{})
 }
 
 // Updated is Changed for the writes that WATCH, blocked clients and tracking
@@ -239,14 +235,18 @@ func (db *DB) Use(key []byte) bool {
 }
 
 func (db *DB) signal(kind EventKind, key []byte, name string) {
+	db.emit(Event{DB: db, Key: key, Name: name, Kind: kind})
+}
+
+func (db *DB) emit(e Event) {
 	k := db.space
-	if k.Eviction.Policy.order == leastRecentlyModified && (kind == Changed || kind == Updated) {
-		db.SetIdle(key, 0)
+	if k.Eviction.Policy.order == leastRecentlyModified && (e.Kind == Changed || e.Kind == Updated) {
+		db.SetIdle(e.Key, 0)
 	}
 	outer := len(k.events)
-	k.events = append(k.events, Event{DB: db, Key: key, Name: name, Kind: kind})
+	k.events = append(k.events, e)
 	k.observe(&k.events[outer])
-	k.events[outer].Key = nil
+	k.events[outer].Key, k.events[outer].Fields.Words = nil, nil
 	k.events = k.events[:outer]
 }
 
@@ -330,7 +330,7 @@ func (db *DB) remove(key []byte, e *entry) {
 	db.disown(key)
 }
 
-// account brings the size of key's value up to date.
+// account brings the size of key's value, and the next deadline of its fields, up to date.
 func (db *DB) account(key []byte) (emptied bool) {
 	e := db.locate(key)
 	if !e.exists() || e.box() == nil {
@@ -341,6 +341,7 @@ func (db *DB) account(key []byte) (emptied bool) {
 	db.boxBytes += now.size - b.size
 	db.rebin(b.bin, now.bin)
 	b.size, b.bin = now.size, now.bin
+	db.keys.SetDueAt(e.Place, nextFieldDeadline(b.value))
 	return isEmpty(b.value)
 }
 

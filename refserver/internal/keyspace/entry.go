@@ -162,6 +162,7 @@ func (db *DB) write(e *entry, key []byte, c content, usage uint32, deadline int6
 	}
 	db.rebin(e.sizeBin(), c.bin)
 	record, data := e.Record, e.data
+	wasDueAt, dueAt := e.DueAt(), c.nextFieldDeadline()
 	isReused := len(data) == size && e.volatile() == isVolatile && (e.box() != nil) == (c.form == formBoxed) && !db.space.Shared()
 	if !isReused {
 		record, data = table.NewRecord(packed.View(key), size)
@@ -185,6 +186,9 @@ func (db *DB) write(e *entry, key []byte, c content, usage uint32, deadline int6
 	}
 	if !isReused {
 		db.keys.Store(e.Place, record, isVolatile)
+	}
+	if dueAt != wasDueAt {
+		db.keys.SetDueAt(db.locate(key).Place, dueAt)
 	}
 }
 

@@ -71,11 +71,20 @@ func (db *DB) expireIfDue(key []byte, e *entry, why purpose) bool {
 	return true
 }
 
-// Sweep looks at the next few keys with a deadline and drops the expired ones.
-// It reports whether it found so many that another call is worthwhile.
+// Sweep drops a few expired keys and fields of hashes. It reports whether it found so
+// many that another call is worthwhile.
 func (db *DB) Sweep() (again bool) {
+	if db.expiry() != DropExpired {
+		return false
+	}
+	again = db.sweepKeys()
+	return db.sweepFields() || again
+}
+
+// sweepKeys looks at the next few keys with a deadline.
+func (db *DB) sweepKeys() (again bool) {
 	const batch, worthwhilePercent = 128, 5
-	if db.expiry() != DropExpired || db.keys.Marked() == 0 {
+	if db.keys.Marked() == 0 {
 		return false
 	}
 	var due []string
@@ -113,17 +122,25 @@ func (db *DB) ExpireDue() {
 	type dueKey struct {
 		name     string
 		deadline int64
+		ofFields bool
 	}
 	var due []dueKey
 	db.keys.ScanMarked(0, math.MaxInt, func(r table.Record) {
 		if e := entryOf(r); e.deadline() < db.space.Now {
-			due = append(due, dueKey{r.Key(), e.deadline()})
+			due = append(due, dueKey{r.Key(), e.deadline(), false})
 		}
 	})
+	for _, r := range db.keys.Due(db.space.Now, math.MaxInt) {
+		due = append(due, dueKey{r.Key(), r.DueAt, true})
+	}
 	slices.SortFunc(due, func(a, b dueKey) int {
 		return cmp.Or(cmp.Compare(a.deadline, b.deadline), strings.Compare(a.name, b.name))
 	})
 	for _, key := range due {
-		db.peek([]byte(key.name), toRead)
+		if key.ofFields {
+			db.sweepHash([]byte(key.name), math.MaxInt)
+		} else {
+			db.peek([]byte(key.name), toRead)
+		}
 	}
 }

@@ -49,6 +49,8 @@ type Stats struct {
 	Swept int64
 	// LazyFreed counts the values that were let go in constant time, where Redis uses a thread.
 	LazyFreed int64
+	// ExpiredFields counts the fields of hashes, and SweptFields those of them that no command found.
+	ExpiredFields, SweptFields int64
 }
 
 // Event is something that happened to a key, or to a whole database. It and its
@@ -59,6 +61,8 @@ type Event struct {
 	// Name is the name in keyspace notifications, or empty if there is none.
 	Name string
 	Kind EventKind
+	// Fields are given for the events of hashes.
+	Fields Fields
 }
 
 // EventKind says who has to act on an Event.
@@ -74,6 +78,8 @@ const (
 	Changed
 	// Dropped is a removal by the server itself: expiry or eviction.
 	Dropped
+	// FieldsDropped is the expiry of fields of a hash, and of the key if they were its last.
+	FieldsDropped
 	// Replacing comes before and after all of a database's keys are replaced
 	// at once, by a flush or a swap. It has no key.
 	Replacing

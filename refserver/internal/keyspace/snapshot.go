@@ -5,7 +5,7 @@ import "sync"
 // Snapshot is the keyspace at one instant. One goroutine may read it, without
 // the engine's lock, while commands go on.
 type Snapshot struct {
-	// DBs allow Len, Volatile, All, Boxed and Expired only.
+	// DBs allow Len, Volatile, ExpiringHashes, All, Boxed and Expired only.
 	DBs []*DB
 	// Policy is the eviction policy, which gives the records of use their meaning.
 	Policy Policy

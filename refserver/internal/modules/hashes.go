@@ -50,7 +50,7 @@ func setHashFields(ref keyRef, flags int32, args cArguments) (count int32) {
 	default:
 		edit(k, value.NewHash, func(hash *value.Hash) {
 			for field, text := range hashFields(flags, args) {
-				count += cBool(setHashField(hash, field, stringRef(text), flags))
+				count += cBool(setHashField(hash, field, stringRef(text), flags, k.db.FieldClock()))
 			}
 		})
 		if count == 0 {
@@ -61,8 +61,8 @@ func setHashFields(ref keyRef, flags int32, args cArguments) (count int32) {
 }
 
 // setHashField reports whether the field counts: a new one does only on request.
-func setHashField(hash *value.Hash, field []byte, text stringRef, flags int32) bool {
-	switch _, exists := hash.Get(field); {
+func setHashField(hash *value.Hash, field []byte, text stringRef, flags int32, now int64) bool {
+	switch _, exists := hash.GetLive(field, now); {
 	case exists && flags&hashIfMissing != 0, !exists && flags&hashIfPresent != 0:
 		return false
 	case text == hashDelete:
@@ -80,7 +80,7 @@ func getHashFields(ref keyRef, flags int32, args cArguments) status {
 		return failed
 	}
 	for field, out := range hashFields(flags, args) {
-		switch text, found := hash.Get(field); {
+		switch text, found := hash.GetLive(field, k.db.FieldClock()); {
 		case flags&hashExists != 0:
 			*at[int32](out) = cBool(found)
 		case found:

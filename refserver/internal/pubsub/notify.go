@@ -13,7 +13,7 @@ var eventsByClass = map[string]string{
 	"$": "set setrange append incrby incrbyfloat setbit pfadd",
 	"l": "lpush rpush lpop rpop linsert lset lrem ltrim sortstore",
 	"s": "sadd srem spop sinterstore sunionstore sdiffstore",
-	"h": "hset hdel hincrby hincrbyfloat",
+	"h": "hset hdel hincrby hincrbyfloat hexpire hpersist hexpired",
 	"z": "zadd zincr zrem zremrangebyscore zremrangebyrank zremrangebylex zpopmin zpopmax " +
 		"zinterstore zunionstore zdiffstore zrangestore georadiusstore geosearchstore",
 	"t": "xadd xtrim xdel xsetid xgroup-create xgroup-setid xgroup-destroy xgroup-createconsumer xgroup-delconsumer",
@@ -40,6 +40,7 @@ var classes = func() map[string]string {
 func (h *Hub) KeyEvent(e *keyspace.Event) {
 	if h.notified != "" && e.Name != "" {
 		h.Notify(classes[e.Name], e.DB, e.Key, e.Name)
+		h.notifyFields(e)
 	}
 }
 

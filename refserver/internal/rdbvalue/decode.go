@@ -50,6 +50,9 @@ func decodeCollection(stored rdb.Value, limits *value.Limits) (value.Value, erro
 	switch stored := stored.(type) {
 	case rdb.Packed:
 		v := value.FromPacked(limits, stored.Layout, stored.Data)
+		if hash, isHash := v.(*value.Hash); isHash && stored.Layout == packed.ExpiringHash && !hash.IsInOrder() {
+			return value.HashOf(limits, slices.Collect(hash.Fields())), nil
+		}
 		// As in Redis, only the count is held against this server's limits.
 		if c, isLimited := v.(limited); isLimited {
 			c.Expect(c.Len())
@@ -66,9 +69,6 @@ func decodeCollection(stored rdb.Value, limits *value.Limits) (value.Value, erro
 	case rdb.Set:
 		return value.SetOf(limits, stored), nil
 	case rdb.Hash:
-		if slices.ContainsFunc(stored, func(field rdb.Field) bool { return field.ExpireAt != 0 }) {
-			return nil, errors.New("a hash field with an expiry, which Redis 7.2 does not have")
-		}
 		return value.HashOf(limits, stored), nil
 	case rdb.SortedSet:
 		members := make([]value.Scored, len(stored))

@@ -18,10 +18,13 @@ type Saver interface {
 	Save() (rdb.Value, error)
 }
 
-// Encode returns an item's value in a form that RDB 11 can hold. It only reads,
+// Encode returns an item's value in a form that the oldest possible RDB can hold. It only reads,
 // so the item may be a snapshot's. The result shares memory with the item, and is
 // valid until that is next written to.
 func Encode(item keyspace.Item) (rdb.Value, error) {
+	if hash, isHash := item.Value.(*value.Hash); isHash {
+		return encodeHash(hash), nil
+	}
 	if packer, isPacker := item.Value.(value.Packer); isPacker {
 		if layout, data := packer.Packed(); data != nil && layout != packed.List {
 			return rdb.Packed{Layout: layout, Data: data}, nil
@@ -34,8 +37,6 @@ func Encode(item keyspace.Item) (rdb.Value, error) {
 		return rdb.PackedList(v.Nodes()), nil
 	case *value.Set:
 		return collect[rdb.Set](v.Len(), v.All()), nil
-	case *value.Hash:
-		return collect[rdb.Hash](v.Len(), hashFields(v)), nil
 	case *value.ZSet:
 		return collect[rdb.SortedSet](v.Len(), zsetMembers(v)), nil
 	case *value.Stream:
@@ -74,14 +75,17 @@ func collect[Whole collection[Element], Element string | rdb.Field | rdb.Member]
 	}}
 }
 
-func hashFields(hash *value.Hash) iter.Seq[rdb.Field] {
-	return func(yield func(rdb.Field) bool) {
-		for field, text := range hash.All() {
-			if !yield(rdb.Field{Name: field, Value: text}) {
-				return
-			}
-		}
+// encodeHash leaves out a column of deadlines that has none, since RDB 11 has no place for it.
+func encodeHash(hash *value.Hash) rdb.Value {
+	earliest := hash.EarliestDeadline()
+	if layout, data := hash.Packed(); data != nil && (layout == packed.Hash || earliest != 0) {
+		return rdb.Packed{Layout: layout, Data: data}
 	}
+	stored := collect[rdb.Hash](hash.Len(), hash.Fields())
+	if pieces, isInPieces := stored.(*rdb.Pieces); isInPieces {
+		pieces.EarliestExpiry = earliest
+	}
+	return stored
 }
 
 // zsetMembers goes from the highest score down, the order that Redis loads fastest.

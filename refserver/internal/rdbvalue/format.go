@@ -16,6 +16,10 @@ type versioned interface {
 func Format(keys *keyspace.Snapshot) rdb.Header {
 	version := rdb.Version
 	for _, db := range keys.DBs {
+		// A small hash lies in its record, so the database is asked about those.
+		if db.ExpiringHashes() > 0 {
+			version = max(version, rdb.WithFieldExpiries.Header().Version)
+		}
 		for v := range db.Boxed() {
 			if v, isVersioned := v.(versioned); isVersioned {
 				version = max(version, v.RDBVersion())

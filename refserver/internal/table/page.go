@@ -27,12 +27,13 @@ const (
 type page struct {
 	hashes  []uint32
 	records []Record
+	due     *dueTimes // nil while no record has one
 	prefix  uint32
 	buckets uint16
 	length  uint16
 	marked  uint16
 	depth   uint8
-	// shared says that a clone may be reading hashes and records.
+	// shared says that a clone may be reading hashes, records and due times.
 	shared bool
 }
 
@@ -54,6 +55,9 @@ func newPage(prefix uint32, depth uint8, length int, sources ...*page) page {
 				p.extend(1)
 			}
 			p.fill(at, hash, source.records[i])
+			if source.due != nil {
+				p.setDueAt(at, source.due.at[i])
+			}
 		}
 	}
 	return p
@@ -69,6 +73,9 @@ func (p *page) extend(slots int) {
 		hashes[i] = free
 	}
 	p.hashes, p.records = hashes, records
+	if p.due != nil {
+		p.due = p.due.resized(len(hashes))
+	}
 }
 
 // own makes the page safe to write to.
@@ -134,15 +141,24 @@ func (p *page) open(at int) {
 	}
 	copy(p.hashes[at+1:], p.hashes[at:end])
 	copy(p.records[at+1:], p.records[at:end])
+	if p.due != nil {
+		copy(p.due.at[at+1:], p.due.at[at:end])
+		p.due.at[at] = 0
+	}
 }
 
 // remove empties a slot, and moves back the records that it kept from their buckets.
 func (p *page) remove(at int) {
 	p.forget(at)
+	from := at
 	for ; p.hashes[at+1] != free && p.bucket(p.hashes[at+1]) <= at; at++ {
 		p.hashes[at], p.records[at] = p.hashes[at+1], p.records[at+1]
 	}
 	p.hashes[at], p.records[at] = free, Record{}
+	if p.due != nil {
+		copy(p.due.at[from:at], p.due.at[from+1:])
+		p.due.at[at] = 0
+	}
 }
 
 func (p *page) isLoadedAbove(percent int) bool {

@@ -29,6 +29,9 @@ type Table struct {
 	// slots counts those of all pages, and widest is the most that one page ever had.
 	slots, widest int
 	recordBytes   int64
+	// timed counts the records with a due time, none of which is before nextDue.
+	timed   int
+	nextDue int64
 }
 
 // Place is where a key is or would be in a table. It is valid until the next write.
@@ -55,7 +58,8 @@ func (t *Table) Overhead() int64 {
 	if t.length == 0 {
 		return 0
 	}
-	return int64(t.slots*slotSize + len(t.pages)*int(unsafe.Sizeof(page{})))
+	timedSlots := min(t.slots, t.timed*t.widest)
+	return int64(t.slots*slotSize + timedSlots*dueTimeSize + len(t.pages)*int(unsafe.Sizeof(page{})))
 }
 
 func (t *Table) hash(key string) uint32 {
@@ -110,6 +114,7 @@ func (t *Table) Store(place Place, r Record, isMarked bool) {
 func (t *Table) Remove(place Place) {
 	place.page.own()
 	t.forget(place)
+	t.timed += place.page.setDueAt(place.at, 0)
 	place.page.remove(place.at)
 	t.shrink(place.Hash)
 }

@@ -143,7 +143,7 @@ func (t *Tracker) KeyEvent(e *keyspace.Event) {
 	switch e.Kind {
 	case keyspace.Changed:
 		t.changed(string(e.Key), t.actor)
-	case keyspace.Dropped:
+	case keyspace.Dropped, keyspace.FieldsDropped:
 		t.changed(string(e.Key), nil)
 	case keyspace.Replacing:
 		// Redis invalidates nothing for SWAPDB.

@@ -10,40 +10,54 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/table"
 )
 
-// Hash maps fields to strings. A small one keeps its fields in insertion order.
+// Hash maps fields to strings. A small one keeps its fields in insertion order, but for those with a deadline.
 type Hash struct {
 	// The fields are in small, until they have outgrown it and are in large.
 	small  packed.Listpack
 	large  *table.Table
 	limits *Limits
+	// hasColumn says that a deadline follows each value in small.
+	hasColumn bool
 }
 
 // NewHash returns an empty hash.
 func NewHash(limits *Limits) *Hash { return &Hash{limits: limits, small: packed.NewListpack(nil)} }
 
-// HashOf returns a hash of distinct fields.
+// HashOf returns a hash of distinct fields. A deadline above MaxFieldDeadline is lowered to that.
 func HashOf(limits *Limits, fields rdb.Hash) *Hash {
 	h := NewHash(limits)
 	if h.Expect(len(fields)); h.large != nil {
 		h.large.Reserve(len(fields))
 	}
-	fill(h.large, fields, func(f rdb.Field) string { return f.Name }, func(f rdb.Field) { h.Set(packed.Bytes(f.Name), packed.Bytes(f.Value)) })
+	fill(h.large, fields, func(f rdb.Field) string { return f.Name }, func(f rdb.Field) {
+		if h.Set(packed.Bytes(f.Name), packed.Bytes(f.Value)); f.ExpireAt != 0 {
+			h.SetDeadline(packed.Bytes(f.Name), min(f.ExpireAt, MaxFieldDeadline))
+		}
+	})
 	return h
 }
 
 // Type returns "hash".
 func (h *Hash) Type() string { return "hash" }
 
-// Encoding returns "listpack" or "hashtable".
+// Encoding returns "listpack", "listpackex" or "hashtable".
 func (h *Hash) Encoding() string {
-	if h.large != nil {
+	switch {
+	case h.large != nil:
 		return "hashtable"
+	case h.hasColumn:
+		return "listpackex"
 	}
 	return "listpack"
 }
 
 // Packed implements Packer.
-func (h *Hash) Packed() (packed.Layout, []byte) { return packed.Hash, h.small }
+func (h *Hash) Packed() (packed.Layout, []byte) {
+	if h.hasColumn {
+		return packed.ExpiringHash, h.small
+	}
+	return packed.Hash, h.small
+}
 
 // Size implements Value.
 func (h *Hash) Size() int64 { return sizeOf(h.small, h.large) }
@@ -53,7 +67,7 @@ func (h *Hash) Clone() Value {
 	if h.large != nil {
 		return &Hash{limits: h.limits, large: h.large.Clone()}
 	}
-	return &Hash{limits: h.limits, small: slices.Clone(h.small)}
+	return &Hash{limits: h.limits, small: slices.Clone(h.small), hasColumn: h.hasColumn}
 }
 
 // Len returns the number of fields. A nil hash, which stands for a missing key, has none.
@@ -63,8 +77,23 @@ func (h *Hash) Len() int {
 		return 0
 	case h.large != nil:
 		return h.large.Len()
+	case h.hasColumn:
+		return h.small.Len() / 3
 	}
 	return h.small.Len() / 2
+}
+
+// columns returns the entries that each field of a small hash takes.
+func (h *Hash) columns() int {
+	if h.hasColumn {
+		return 3
+	}
+	return 2
+}
+
+// find returns the offset of a field in a small hash.
+func (h *Hash) find(field []byte) (at int, found bool) {
+	return h.small.Find(packed.View(field), h.columns())
 }
 
 // Get returns the text of a field. The hash may be nil.
@@ -77,7 +106,7 @@ func (h *Hash) Get(field []byte) (text string, found bool) {
 			return text, true
 		}
 	default:
-		if at, found := h.small.Find(packed.View(field), 2); found {
+		if at, found := h.find(field); found {
 			return textAt(h.small, h.small.Next(at)), true
 		}
 	}
@@ -102,24 +131,39 @@ func (h *Hash) enlarge() {
 		return
 	}
 	large := &table.Table{}
-	for field, text := range h.All() {
-		large.Set(field, text)
+	for field := range h.Fields() {
+		if large.Set(field.Name, field.Value); field.ExpireAt != 0 {
+			large.SetDueAt(large.Locate(field.Name), field.ExpireAt)
+		}
 	}
-	h.small, h.large = nil, large
+	h.small, h.large, h.hasColumn = nil, large, false
 }
 
-// Set stores text in a field, and reports whether the field is new.
+// Set stores text in a field and clears its deadline. It reports whether the field is new.
 func (h *Hash) Set(field, text []byte) (added bool) {
+	if added = h.SetKeepingDeadline(field, text); !added && h.NextDeadline() != 0 {
+		if deadline, _ := h.Deadline(field); deadline != 0 {
+			h.SetDeadline(field, 0)
+		}
+	}
+	return added
+}
+
+// SetKeepingDeadline is Set, but leaves a deadline as it is.
+func (h *Hash) SetKeepingDeadline(field, text []byte) (added bool) {
 	if exceeds(max(len(field), len(text)), h.limits.HashMaxListpackValue) || len(h.small)+len(field)+len(text) > packed.MaxSize {
 		h.enlarge()
 	}
 	if h.large != nil {
 		return h.large.Set(packed.View(field), packed.View(text))
 	}
-	at, found := h.small.Find(packed.View(field), 2)
-	if found {
+	at, found := h.find(field)
+	switch {
+	case found:
 		h.small = h.small.Replace(h.small.Next(at), 1, packed.Text(packed.View(text)))
-	} else {
+	case h.hasColumn:
+		h.small = h.small.Append(packed.Text(packed.View(field)), packed.Text(packed.View(text)), packed.Number(0))
+	default:
 		h.small = h.small.Append(packed.Text(packed.View(field)), packed.Text(packed.View(text)))
 	}
 	h.Expect(h.Len())
@@ -131,9 +175,9 @@ func (h *Hash) Remove(field []byte) bool {
 	if h.large != nil {
 		return h.large.Delete(packed.View(field)).Exists()
 	}
-	at, found := h.small.Find(packed.View(field), 2)
+	at, found := h.find(field)
 	if found {
-		h.small = h.small.Replace(at, 2)
+		h.small = h.small.Replace(at, h.columns())
 	}
 	return found
 }
@@ -152,6 +196,9 @@ func (h *Hash) All() iter.Seq2[string, string] {
 		for at := packed.First; at < h.small.End(); {
 			field, next := h.small.Read(at)
 			text, next := h.small.Read(next)
+			if h.hasColumn {
+				next = h.small.Next(next)
+			}
 			if at = next; !yield(speller.Text(field), speller.Text(text)) {
 				return
 			}
@@ -172,6 +219,6 @@ func (h *Hash) Random(random *rand.Rand) (field, text string) {
 	if h.large != nil {
 		return fieldOf(h.large.Random(random))
 	}
-	at := h.small.Seek(2 * random.IntN(h.Len()))
+	at := h.small.Seek(h.columns() * random.IntN(h.Len()))
 	return textAt(h.small, at), textAt(h.small, h.small.Next(at))
 }

@@ -41,8 +41,8 @@ func FromPacked(limits *Limits, layout packed.Layout, data []byte) Packer {
 	switch layout {
 	case packed.List:
 		return listOf(limits, data)
-	case packed.Hash:
-		return &Hash{limits: limits, small: data}
+	case packed.Hash, packed.ExpiringHash:
+		return &Hash{limits: limits, small: data, hasColumn: layout == packed.ExpiringHash}
 	case packed.SortedSet:
 		return &ZSet{limits: limits, small: data}
 	case packed.Set:
