@@ -62,6 +62,8 @@ func binOfInline(f form, data []byte) sizeBin {
 		return binOf(Sets, packed.Listpack(data).Len())
 	case packed.SortedSet:
 		return binOf(SortedSets, packed.Listpack(data).Len()/2)
+	case packed.ExpiringHash:
+		return binOf(Hashes, packed.Listpack(data).Len()/3)
 	case packed.Hash:
 		return binOf(Hashes, packed.Listpack(data).Len()/2)
 	}
