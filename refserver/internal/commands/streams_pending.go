@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -308,12 +309,10 @@ func (a autoClaim) candidates(g groupWriter) (ids []value.StreamID, next value.S
 }
 
 func xautoclaim(c *engine.Call) error {
+	// Redis looks the key up first, but reports a fault of the request first.
+	g, groupErr := requireGroup(c)
 	a, err := parseAutoClaim(c)
-	if err != nil {
-		return err
-	}
-	g, err := requireGroup(c)
-	if err != nil {
+	if err = cmp.Or(err, groupErr); err != nil {
 		return err
 	}
 	consumer := g.meet(c.Args[2])
