@@ -11,7 +11,8 @@ import (
 func TestKeySizesFollowEveryWrite(t *testing.T) {
 	writes := strings.Split("SET k n|SET k n EX 100|APPEND k n|SETRANGE k n x|INCR k|SETBIT k n 1|PFADD k n|DEL k|UNLINK k|"+
 		"RPUSH k n n n|LPOP k 2|LMOVE k k LEFT LEFT|SADD k n n|SADD k xn|SPOP k|SUNIONSTORE k k k|ZADD k 1 n 2 n|ZPOPMIN k|"+
-		"HSET k n n n n|HINCRBY k n 1|XADD k * a b|RENAME k k|COPY k k REPLACE|MOVE k 1|SWAPDB 0 1|EXPIRE k 100|SORT k STORE k", "|")
+		"HSET k n n n n|HINCRBY k n 1|HSETEX k EX 100 FIELDS 1 n n|"+
+		"XADD k * a b|RENAME k k|COPY k k REPLACE|MOVE k 1|SWAPDB 0 1|EXPIRE k 100|SORT k STORE k", "|")
 	random := rand.New(rand.NewPCG(1, 2))
 	c := connect(t, Test(t, "--enable-debug-command", "yes", "--zset-max-listpack-entries", "3").Addr())
 	for range 20 {

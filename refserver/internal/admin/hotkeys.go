@@ -65,7 +65,7 @@ func (h *hotKeys) record(c *engine.Call) {
 		return
 	}
 	in, out := c.Traffic()
-	spent := cost{c.Duration, int64(in + out)}
+	spent := cost{c.Duration, in + out}
 	h.all.add(spent)
 	if h.slots != nil && !h.slots.Has(catalog.Slot(c.Request[keys[0].Position])) {
 		return

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/respgauge/respgauge/internal/catalog"
-	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
@@ -25,7 +24,6 @@ type slotMeter struct {
 
 	running *engine.Call
 	slot    int
-	mark    int // where the reply of the running call begins
 }
 
 // Meter returns what a server in cluster mode has to show each call to.
@@ -56,7 +54,7 @@ func (m *slotMeter) BeforeCall(c *engine.Call) {
 	}
 	var room [4]catalog.Key
 	if keys := c.Command.AppendKeys(room[:0], c.Request); len(keys) > 0 {
-		m.running, m.slot, m.mark = c, catalog.Slot(c.Request[keys[0].Position]), c.Reply.Mark()
+		m.running, m.slot = c, catalog.Slot(c.Request[keys[0].Position])
 	}
 }
 
@@ -71,9 +69,10 @@ func (m *slotMeter) AfterCall(c *engine.Call) {
 	if m.cpu {
 		usage.cpu += c.Duration
 	}
-	if m.network && !c.Client.Blocked() {
-		usage.bytesIn += wireSize(c.Request)
-		usage.bytesOut += int64(max(c.Reply.Mark()-m.mark, 0))
+	if m.network {
+		in, out := c.Traffic()
+		usage.bytesIn += in
+		usage.bytesOut += out
 	}
 }
 
@@ -89,15 +88,6 @@ func (m *slotMeter) forget(chosen func(slot int) bool) {
 			m.slots[slot] = slotUsage{}
 		}
 	}
-}
-
-func wireSize(request [][]byte) int64 {
-	var room [24]byte
-	size := len(resp.AppendHeader(room[:0], resp.Array, int64(len(request))))
-	for _, word := range request {
-		size += len(resp.AppendHeader(room[:0], resp.Bulk, int64(len(word)))) + len(word) + len("\r\n")
-	}
-	return int64(size)
 }
 
 type slotMetric struct {

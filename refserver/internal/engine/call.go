@@ -3,9 +3,9 @@ package engine
 import (
 	"math"
 	"math/rand/v2"
-	"strconv"
 	"time"
 
+	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
 	"github.com/respgauge/respgauge/refserver/internal/value"
 )
@@ -124,14 +124,16 @@ func (s *Server) Access(c *Client) (access keyspace.Access) {
 	}
 }
 
-// Traffic returns the bytes of the request and of its reply. It is for CallObserver.AfterCall.
-func (c *Call) Traffic() (in, out int) {
-	header := func(n int) int { return len("$\r\n") + len(strconv.Itoa(n)) }
-	if !c.Retry {
-		in = header(len(c.Request))
-		for _, word := range c.Request {
-			in += header(len(word)) + len(word) + len("\r\n")
-		}
+// Traffic returns the bytes of the request and of its reply, or zeros until a blocked
+// command is over. It is for CallObserver.AfterCall.
+func (c *Call) Traffic() (in, out int64) {
+	if c.Client.Blocked() {
+		return 0, 0
 	}
-	return in, c.Reply.Mark() - c.replyMark
+	var room [24]byte
+	size := len(resp.AppendHeader(room[:0], resp.Array, int64(len(c.Request))))
+	for _, word := range c.Request {
+		size += len(resp.AppendHeader(room[:0], resp.Bulk, int64(len(word)))) + len(word) + len("\r\n")
+	}
+	return int64(size), int64(max(c.Reply.Mark()-c.replyMark, 0))
 }

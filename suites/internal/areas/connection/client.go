@@ -85,7 +85,7 @@ var _ = Describe("CLIENT INFO", func() {
 
 	It("shows the bytes of the command and of the buffers", func(c *Client) {
 		Expect(c.Do("CLIENT", "INFO")).To(beClientLine(`qbuf=\d+`, `qbuf-free=[1-9]\d*`, "argv-mem=10", `tot-mem=[1-9]\d*`))
-	})
+	}, Only(AllProfiles&^Valkey91)) // Valkey's clients share a buffer.
 
 	It("counts the watched keys", func(c *Client) {
 		c.GivenLines("WATCH $key $other")
