@@ -1,7 +1,6 @@
 package rdbvalue
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
