@@ -28,6 +28,17 @@ var _ = Describe("routing", func() {
 	refuses("SWAPDB", "SWAPDB 0 1", BeError("ERR SWAPDB is not allowed in cluster mode"))
 	refuses("REPLICAOF", "REPLICAOF NO ONE", BeError("ERR REPLICAOF not allowed in cluster mode."))
 	refuses("a SORT pattern that may name any slot", "SORT b BY weight:*", BeErrorStarting("ERR BY option of SORT denied in Cluster mode"))
+	It("takes a SORT pattern only with the hash tag of its key", func(c *Client) {
+		p := sharedPair(c)
+		node, list, prefix := p.Connect(p.a.Primary), KeyIn(p.a, "list"), KeyIn(p.a, "weight:")
+		node.Given("RPUSH", list, "x", "y")
+		node.Given("MSET", prefix+"x", "2", prefix+"y", "1")
+		Expect(node.Do("SORT", list, "BY", prefix+"*", "GET", prefix+"*")).To(BeBulks("1", "2"))
+		for _, pattern := range []string{KeyIn(p.b, "*"), "*" + prefix, "{}" + prefix + "*"} {
+			Expect(node.Do("SORT", list, "ALPHA", "GET", pattern)).
+				To(BeError("ERR GET option of SORT denied in Cluster mode when keys formed by the pattern may be in different slots."))
+		}
+	}, Only(Since74|Valkey91))
 	It("dooms a transaction that queues a redirected command", func(c *Client) {
 		p := sharedPair(c)
 		node, own, foreign := p.Connect(p.a.Primary), KeyIn(p.a, "k"), KeyIn(p.b, "k")

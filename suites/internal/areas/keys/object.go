@@ -77,6 +77,7 @@ func (l limit) require(c *Client) {
 
 var _ = Describe("OBJECT REFCOUNT", func() {
 	Typical(AList, "OBJECT REFCOUNT $key", BeInt(1))
+	Runs("is 1 for a small integer too", AString, OnlyOn(Redis88|Valkey91), Gets("OBJECT REFCOUNT $key", BeInt(1)))
 }, Label("internals"))
 
 var _ = Describe("OBJECT IDLETIME", func() {

@@ -142,6 +142,9 @@ var _ = Describe("sandbox", func() {
 		{"return loadfile", beMissing("loadfile")},
 		{"return os.execute", beMissing("os").On(Since74|Valkey91, BeNull())},
 	})
+	returns("has a clock that advances", examples{
+		{"local start = os.clock(); for i = 1, 1e7 do if os.clock() > start then return 1 end end", BeInt(1)},
+	}, Only(Since74|Valkey91))
 	// Redis 6.2 would allow these. Each writes what is there, so that a server that does is not left broken.
 	returns("lets no script change the libraries", examples{
 		{"redis.call = redis.call", beReadOnly},

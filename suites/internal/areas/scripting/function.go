@@ -237,7 +237,7 @@ var _ = Describe("FUNCTION RESTORE", func() {
 		load(c, library("lib", "f", "return 'kept'"), library("other", "g", "return 'kept'"))
 		return payload
 	}
-	beTaken := BeErrorMatching("ERR", "Library '?lib'? already exists")
+	beTaken := BeError("ERR Library lib already exists")
 
 	for _, policy := range []struct {
 		name, rule  string
@@ -257,6 +257,24 @@ var _ = Describe("FUNCTION RESTORE", func() {
 	It("appends by default", func(c *Client) {
 		Expect(c.Do("FUNCTION", "RESTORE", conflicting(c))).To(beTaken)
 	})
+
+	// Each payload has version 10 and a valid checksum.
+	for _, wrong := range []struct {
+		what, payload string
+		reply         Shape
+	}{
+		{"the payload of a key", "\x00\x01a\n\x00\xbf\xfe\xef\x9b\x8f6}\xb4", BeError("ERR given type is not a function")},
+		{"a release candidate's format", "\xf6abc\n\x00m\xbe>W\x0b\xb1.\x8f",
+			BeError("ERR Pre-GA function format not supported").Before("redis 7.2.0", BeErrorStarting("ERR Failed loading library"))},
+		{"a library that is cut short", "\xf5 abc\n\x00\x9ctx\x92xN\xcas", BeError("ERR Failed loading library payload")},
+		{"a library without a first line", "\xf5\x03abc\n\x00rm\x92\xda\x94\x89B0", BeError("ERR Missing library metadata")},
+	} {
+		It("refuses "+wrong.what, func(c *Client) {
+			load(c, library("lib", "f", "return 'kept'"))
+			Expect(c.Do("FUNCTION", "RESTORE", wrong.payload, "FLUSH")).To(wrong.reply)
+			Expect(c.Do("FCALL", "f", "0")).To(BeBulk("kept"))
+		}, RESP2Only)
+	}
 
 	It("changes nothing for a damaged payload or another policy", func(c *Client) {
 		payload := conflicting(c)

@@ -45,6 +45,12 @@ var _ = Describe("cjson", func() {
 			beLuaError("Found too many nested data structures (1001) at character 1001")},
 	})
 
+	returns("keeps an empty array apart from an empty object if asked to", examples{
+		{"local json = cjson.new(); json.decode_array_with_array_mt(true); return json.encode(json.decode('[[],{}]'))", BeBulk("[[],{}]")},
+		{"return cjson.encode(cjson.decode('[[],{}]'))", BeBulk("[{},{}]")},
+		{"return cjson.encode(setmetatable({1, 2, x = 3}, {__is_cjson_array = true}))", BeBulk("[1,2]")},
+	}, Only(Redis88))
+
 	returns("keeps the settings of a new instance apart", examples{
 		{"local json = cjson.new(); json.encode_number_precision(3); return {json.encode(3.14159), cjson.encode(3.14159)}",
 			BeBulks("3.14", "3.14159")},

@@ -1,6 +1,9 @@
 package scripting
 
 import (
+	"crypto/sha1"
+	"fmt"
+
 	. "github.com/onsi/gomega"
 
 	. "github.com/respgauge/respgauge/suites/internal/spec"
@@ -15,6 +18,21 @@ var _ = Describe("SCRIPT LOAD", func() {
 		Expect(c.Do("EXISTS", key)).To(BeInt(0))
 		Expect(c.Do("EVALSHA", sha, "1", key)).To(BeInt(1))
 	})
+
+	It("keeps a script for good, whereas EVAL keeps the 500 that ran last", func(c *Client) {
+		c.Given("SCRIPT", "FLUSH")
+		loaded := c.Given("SCRIPT", "LOAD", "return 'loaded'").Text
+		run := func(script string) (sha string) {
+			c.Given("EVAL", script, "0")
+			return fmt.Sprintf("%x", sha1.Sum([]byte(script)))
+		}
+		used, idle := run("return 'used'"), run("return 'idle'")
+		c.Pipeline(Mapped(Numbered("return ", 498), func(script string) []string { return []string{"EVAL", script, "0"} })...)
+		c.Given("EVALSHA", used, "0")
+		Expect(c.Do("SCRIPT", "EXISTS", loaded, used, idle)).To(BeInts(1, 1, 1))
+		last := run("return 'last'")
+		Expect(c.Do("SCRIPT", "EXISTS", loaded, used, idle, last)).To(BeInts(1, 1, 0, 1))
+	}, Only(Since74|Valkey91), RESP2Only)
 })
 
 var _ = Describe("SCRIPT EXISTS", func() {
