@@ -115,7 +115,7 @@ func (e *ChoiceError) Error() string {
 	}
 	text := "a repair loses data, so it needs your choice: " + strings.Join(flags, " or ")
 	if e.Fallback != nil {
-		text += fmt.Sprintf("; or start from %s, which is sound (%s)", e.Fallback.Path, display.Count(e.Fallback.Keys, "key"))
+		text += fmt.Sprintf("; or start from %s, which is valid (%s)", e.Fallback.Path, display.Count(e.Fallback.Keys, "key"))
 	}
 	return text
 }

@@ -79,6 +79,8 @@ func (v applicationsView) summary() (verdicts []page.Verdict) {
 	return verdicts
 }
 
+func (applicationsView) opening() []page.Block { return nil }
+
 func (v applicationsView) blocks() (blocks []page.Block) {
 	for _, run := range v {
 		for _, app := range run.Applications {
@@ -130,13 +132,22 @@ func (o Obstacle) evidence() string {
 	return text.String()
 }
 
-// applicationTable is what a full run shows of the applications.
-func (c Conformance) applicationTable() []page.Block {
-	t := page.NewTable("Application", "Will it run?", "Grounds")
+// applicationBlocks is what a full run shows of the applications. It is folded if all will run.
+func (c Conformance) applicationBlocks() []page.Block {
+	t := keyedTable(1, "Application", "Will it run?", "Grounds")
 	for _, app := range c.Applications {
 		t.Add(app.title(), string(app.Answer), app.grounds())
 	}
-	return t.Under(page.Paragraph("These applications were judged by their real traffic. `respgauge test --app NAME` shows one in full."))
+	blocks := t.Under(page.Paragraph("These applications were judged by their real traffic. `respgauge test --app NAME` shows one in full."))
+	if s := c.applicationScore(); s.held == s.scored {
+		return folded("Applications", blocks)
+	}
+	return blocks
+}
+
+// applicationScore is how many of the applications will run.
+func (c Conformance) applicationScore() score {
+	return score{lo.CountBy(c.Applications, func(a Application) bool { return a.Answer == Yes }), len(c.Applications)}
 }
 
 func (v applicationsView) junit() []junit.Suite {

@@ -13,20 +13,44 @@ import (
 )
 
 // opening says who is faster, by how much and how surely, and shows the figures that say so.
-func (v benchmarkView) opening() []page.Block {
-	return append(v.answers(), page.Either{HTML: foldedBeyondFirst(v.throughputBars(), "throughput"), Text: v.overview()})
+func (v benchmarkView) opening() (blocks []page.Block) {
+	for i, answer := range v.answers() {
+		blocks = append(blocks, lo.Ternary[page.Block](i == 0, page.Lead(answer), page.Paragraph(answer)))
+	}
+	main, _ := v.charts()
+	return append(blocks, page.Either{HTML: chartBlocks(main), Text: v.overview()})
 }
 
-func (v benchmarkView) answers() (blocks []page.Block) {
-	for _, mode := range []Mode{ClosedLoop, RateSearch, FixedRate} {
-		switch answer := v.answer(mode); {
-		case answer != "" && blocks == nil:
-			blocks = append(blocks, page.Lead(answer))
-		case answer != "":
-			blocks = append(blocks, page.Paragraph(answer))
+func (v benchmarkView) answers() []string {
+	return lo.Compact([]string{v.answer(ClosedLoop), v.trailing(), v.answer(RateSearch), v.answer(FixedRate)})
+}
+
+// trailing says how far behind the targets are that lead under no load. The answer itself says that of two.
+func (v benchmarkView) trailing() string {
+	results := v.inMode(ClosedLoop)
+	if len(results.byTarget()) <= 2 {
+		return ""
+	}
+	changes, leads := map[string][]float64{}, map[string]bool{}
+	for _, c := range contests(results) {
+		for _, b := range c.ranked() {
+			changes[b.Target] = append(changes[b.Target], b.against(c[0]).Change)
+		}
+		for _, b := range c.leaders() {
+			leads[b.Target] = true
 		}
 	}
-	return blocks
+	var clauses []string
+	for _, target := range results.byTarget() {
+		if name := target[0].Target; !leads[name] && len(changes[name]) > 0 {
+			bounds := []string{display.Change(slices.Min(changes[name])), display.Change(slices.Max(changes[name]))}
+			clauses = append(clauses, name+" is "+strings.Join(slices.Compact(bounds), " to "))
+		}
+	}
+	if clauses == nil {
+		return ""
+	}
+	return "Against the best throughput, " + listed(clauses) + "."
 }
 
 // inMode returns the benchmarks of one mode.
@@ -132,6 +156,9 @@ func (b Benchmark) superlative() string {
 const mostLoadsNamed = 4
 
 func (v benchmarkView) where(some []contest, total int) string {
+	if len(some) == total && total > 2 {
+		return fmt.Sprintf("all %d loads", total)
+	}
 	if len(some) > mostLoadsNamed {
 		return fmt.Sprintf("%d of %d loads", len(some), total)
 	}

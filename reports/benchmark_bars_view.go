@@ -2,6 +2,7 @@ package reports
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/samber/lo"
@@ -13,22 +14,19 @@ import (
 var bytesAxis = page.Axis{Name: "bytes of server memory per key", Label: display.Compact}
 
 // throughputBars shows what the targets reached flat out, or under an objective.
-func (v benchmarkView) throughputBars() (charts page.Charts) {
-	for _, mode := range []Mode{ClosedLoop, RateSearch} {
-		results := v.inMode(mode)
-		if len(results) == 0 {
-			continue
-		}
-		title, axis := "Throughput", rateAxis
-		if search := results[0].Search; search != nil {
-			title = "Highest rate with " + search.objective()
-		}
-		if slices.ContainsFunc(results, func(b Benchmark) bool { return b.Interval != nil }) {
-			axis.Name += ", with 95% intervals"
-		}
-		charts = append(charts, v.barCharts(results, title, axis, throughputBar)...)
+func (v benchmarkView) throughputBars(mode Mode) page.Charts {
+	results := v.inMode(mode)
+	if len(results) == 0 {
+		return nil
 	}
-	return charts
+	title, axis := "Throughput", rateAxis
+	if search := results[0].Search; search != nil {
+		title = "Highest rate with " + search.objective()
+	}
+	if slices.ContainsFunc(results, func(b Benchmark) bool { return b.Interval != nil }) {
+		axis.Name += ", with 95% intervals"
+	}
+	return v.barCharts(results, title, axis, throughputBar)
 }
 
 func throughputBar(c contest, place int) page.Bar {
@@ -44,14 +42,24 @@ func throughputBar(c contest, place int) page.Bar {
 }
 
 // memoryBars has each data set once, however many loads were sent to it.
+// A comparison also names the targets that do not tell their memory.
 func (v benchmarkView) memoryBars() page.Charts {
-	measured := lo.Filter(v, func(b Benchmark, _ int) bool { return b.Server.BytesPerKey > 0 })
-	dataSets := lo.UniqBy(measured, func(b Benchmark) [3]string { return [3]string{b.Target, b.Workload, b.Settings.ValueSize} })
+	dataSets := lo.Map(v, func(b Benchmark, _ int) Benchmark {
+		return Benchmark{Target: b.Target, Workload: b.Workload, Settings: Settings{ValueSize: b.Settings.ValueSize}, Server: b.Server}
+	})
+	dataOf := func(b Benchmark) [2]string { return [2]string{b.Workload, b.Settings.ValueSize} }
+	measured, others := lo.FilterReject(dataSets, func(b Benchmark, _ int) bool { return b.Server.BytesPerKey > 0 })
+	isMeasured := lo.KeyBy(measured, dataOf)
+	others = lo.Filter(others, func(b Benchmark, _ int) bool { return lo.HasKey(isMeasured, dataOf(b)) })
+	dataSets = lo.UniqBy(append(measured, others...), func(b Benchmark) [3]string { return [3]string{b.Target, b.Workload, b.Settings.ValueSize} })
 	charts := v.barCharts(dataSets, "Memory per key", bytesAxis, func(c contest, place int) page.Bar {
-		return page.Bar{Value: c[place].Server.BytesPerKey, Text: describeBytes(c[place].Server.BytesPerKey)}
+		bytes := c[place].Server.BytesPerKey
+		return page.Bar{Value: bytes, Text: lo.Ternary(bytes > 0, describeBytes(bytes), "not measured")}
 	})
 	for _, chart := range charts {
-		slices.SortStableFunc(chart.Bars, func(a, b page.Bar) int { return cmp.Compare(a.Value, b.Value) })
+		slices.SortStableFunc(chart.Bars, func(a, b page.Bar) int {
+			return cmp.Compare(cmp.Or(a.Value, math.Inf(1)), cmp.Or(b.Value, math.Inf(1)))
+		})
 	}
 	return charts
 }

@@ -25,19 +25,29 @@ var (
 	secondAxis = page.Axis{Name: "seconds under this load", Label: display.Compact}
 )
 
-// chartsUnder returns the charts after their heading, or nothing if there are none.
-func chartsUnder(heading page.Heading, charts page.Charts) []page.Block {
-	if len(charts) == 0 {
-		return nil
+// charts returns those that answer the run's question, in the order of the answers, and the others folded away.
+func (v benchmarkView) charts() (main page.Charts, more []page.Block) {
+	// shownOfAKind is two rows on a wide screen.
+	const shownOfAKind = 6
+	curves := v.latencyCharts()
+	for _, kind := range []struct {
+		subject string
+		charts  page.Charts
+		shown   int
+	}{
+		{"throughput", v.throughputBars(ClosedLoop), shownOfAKind},
+		{"latency against load", curves, shownOfAKind},
+		{"the highest rate that holds the objective", v.throughputBars(RateSearch), shownOfAKind},
+		{"the sweep", v.sweepCharts(), shownOfAKind},
+		{"memory per key", v.memoryBars(), shownOfAKind},
+		{"latency by percentile", v.percentileCharts(), lo.Ternary(len(curves) == 0, shownOfAKind, 0)},
+		{"throughput in each second", v.timelines(), 0},
+	} {
+		rest := lo.Drop(kind.charts, kind.shown)
+		main = append(main, lo.Slice(kind.charts, 0, kind.shown)...)
+		more = append(more, folded(display.Count(len(rest), "more chart")+": "+kind.subject, chartBlocks(rest))...)
 	}
-	return append([]page.Block{heading}, foldedBeyondFirst(charts, strings.ToLower(string(heading)))...)
-}
-
-// foldedBeyondFirst shows two rows of charts on a wide screen, and folds the rest away.
-func foldedBeyondFirst(charts page.Charts, subject string) []page.Block {
-	const shown = 6
-	rest := lo.Drop(charts, shown)
-	return append(chartBlocks(lo.Slice(charts, 0, shown)), folded(display.Count(len(rest), "more chart")+": "+subject, chartBlocks(rest))...)
+	return main, more
 }
 
 func chartBlocks(charts page.Charts) []page.Block {
@@ -67,13 +77,13 @@ func coloursOf(benchmarks []Benchmark, nameOf func(Benchmark) string) map[string
 	return colours
 }
 
-// latencyCharts has latency against load for each workload, and then its percentiles.
+// latencyCharts has latency against load for each workload.
 func (v benchmarkView) latencyCharts() page.Charts {
-	var curves, percentiles page.Charts
-	for _, g := range v.chartGroups() {
-		curves, percentiles = append(curves, g.curves()...), append(percentiles, g.percentiles())
-	}
-	return drawable(append(curves, percentiles...))
+	return drawable(lo.FlatMap(v.chartGroups(), func(g chartGroup, _ int) []page.Chart { return g.curves() }))
+}
+
+func (v benchmarkView) percentileCharts() page.Charts {
+	return drawable(lo.Map(v.chartGroups(), func(g chartGroup, _ int) page.Chart { return g.percentiles() }))
 }
 
 func (v benchmarkView) timelines() page.Charts {

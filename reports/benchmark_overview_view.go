@@ -14,7 +14,7 @@ func (v benchmarkView) overview() []page.Block {
 	blocks := slices.Concat(
 		v.ranking(ClosedLoop).Under(page.Heading("Throughput in a closed loop")),
 		v.ranking(RateSearch).Under(page.Heading("Highest rate that holds the objective")),
-		v.ranking(FixedRate).Under(page.Heading("Latency at a fixed rate")),
+		v.ranking(FixedRate).Under(page.Heading("Latency at a fixed rate (open loop)")),
 	)
 	if slices.ContainsFunc(contests(v), func(c contest) bool { return len(c.leaders()) > 1 }) {
 		blocks = append(blocks, page.Paragraph(notSignificant+" marks a difference that is not significant. More --rounds may decide."))

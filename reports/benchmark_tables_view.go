@@ -39,7 +39,8 @@ func (v benchmarkView) tables() []page.Block {
 		blocks = append(blocks, withoutBlankColumns(t).Under()...)
 	}
 	if len(v.inMode(ClosedLoop)) > 0 {
-		blocks = append(blocks, page.Paragraph("A closed loop waits for the server, so its latency understates a stall. At a fixed rate, latency counts from when a request was due."))
+		blocks = append(blocks, page.Paragraph("A closed loop waits for the server, so its latency understates a stall. "+
+			"A fixed rate is an open loop: latency counts from when a request was due, which corrects for coordinated omission."))
 	}
 	return blocks
 }

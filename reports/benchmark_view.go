@@ -97,26 +97,23 @@ func (v benchmarkView) labelAlone(b Benchmark) string {
 	return v.label(b)
 }
 
-// blocks follow the opening.
 func (v benchmarkView) blocks() []page.Block {
-	curves := slices.Concat(
-		chartsUnder("Latency", v.latencyCharts()),
-		chartsUnder("Across the sweep", v.sweepCharts()),
-		chartsUnder("Memory", v.memoryBars()),
-		[]page.Block{page.Heading("Details")},
-		folded("Figures", v.overview()),
-	)
-	return slices.Concat([]page.Block{page.Either{HTML: curves}}, v.remarks(), v.details(), []page.Block{verboseHint})
+	_, more := v.charts()
+	return slices.Concat(v.remarks(), v.details(), []page.Block{page.Either{HTML: append(folded("Figures", v.overview()), more...)}})
 }
 
-const verboseHint = page.Hint("-v and the HTML report have the details.")
-
-// inBrief is for a run that asked more than how fast: plain text has only the answer, unless it is verbose.
+// inBrief is the opening in a run that asked more than how fast. Plain text has only the answers.
 func (v benchmarkView) inBrief() []page.Block {
-	return []page.Block{page.Either{
-		HTML: append(v.opening(), v.blocks()...),
-		Text: slices.Concat(v.answers(), v.remarks(), folded("Figures", append(v.overview(), v.details()...))),
-	}}
+	var text []page.Block
+	if answers := v.answers(); len(answers) > 0 {
+		text = append(text, page.Paragraph(strings.Join(answers, " ")))
+	}
+	return []page.Block{page.Either{HTML: v.opening(), Text: text}}
+}
+
+// overviewIfVerbose makes up for what inBrief leaves out.
+func (v benchmarkView) overviewIfVerbose() []page.Block {
+	return []page.Block{page.Either{Text: []page.Block{page.Extra(v.overview())}}}
 }
 
 func (v benchmarkView) details() []page.Block {
@@ -127,16 +124,7 @@ func (v benchmarkView) details() []page.Block {
 		lo.FlatMap(v.byTarget(), func(target benchmarkView, _ int) []page.Block {
 			return folded("All figures of "+target[0].Target, slices.Concat(target.machines(), target.tables(), target.series()))
 		}),
-		[]page.Block{page.Either{HTML: folded("Throughput in each second", chartBlocks(v.timelines()))}},
 	)
-}
-
-// folded returns blocks that plain text has only if it is verbose, or nothing if there are none.
-func folded(label string, blocks []page.Block) []page.Block {
-	if len(blocks) == 0 {
-		return nil
-	}
-	return []page.Block{page.Details{Label: label, Body: blocks, Lengthy: true}}
 }
 
 // servers says what was measured and how, since a comparison is fair only between like settings.

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/respgauge/respgauge/internal/display"
 	"github.com/respgauge/respgauge/internal/shell"
 	"github.com/respgauge/respgauge/reports/internal/junit"
@@ -15,9 +17,10 @@ import (
 )
 
 const (
-	// A terminal shows this many findings of a source, and this many names of a list. JSON and HTML have them all.
-	shownFindings = 25
-	shownNames    = 20
+	// So many of a source's damaged places, and of its other findings, are not folded away.
+	shownDamage, shownFindings = 5, 25
+	// shownNames is how many names a list has. JSON has them all.
+	shownNames = 20
 )
 
 type checksView []Check
@@ -40,8 +43,11 @@ var noteClauses = map[string]string{
 	CodeNoData:         "; there is no data yet",
 }
 
-func (c Check) verdictText() string {
-	text, passedOver := c.ownVerdict(), 0
+func (c Check) verdictText() string { return c.ownVerdict() + c.clauses() }
+
+// clauses end a verdict with the notes and unmet requirements that nobody should miss.
+func (c Check) clauses() string {
+	text, passedOver := "", 0
 	for _, f := range c.Findings {
 		if clause := noteClauses[f.Code]; f.Severity == SeverityNote && c.Repair == nil && !strings.Contains(text, clause) {
 			text += clause
@@ -72,13 +78,13 @@ func (c Check) ownVerdict() string {
 	case r == nil && len(c.SetAside) > 0:
 		return string(c.Status) + ", and no copy was written for a server to start on" + setAsideText(c.SetAside)
 	case r == nil && c.Fallback != nil:
-		return fmt.Sprintf("%s, %s; a sound RDB with %s lies beside it", c.Status, contents(c.Keys, c.Commands), contents(c.Fallback.Keys, 0))
+		return fmt.Sprintf("%s, %s; a valid RDB with %s lies beside it", c.Status, contents(c.Keys, c.Commands), contents(c.Fallback.Keys, 0))
 	case r == nil && c.Loaded != nil:
 		return fmt.Sprintf("%s, %s; %s would load", c.Status, contents(c.Keys, c.Commands), c.Loaded.text())
 	case r == nil:
 		return string(c.Status) + ", " + contents(c.Keys, c.Commands)
 	case len(r.Doubts) > 0:
-		return fmt.Sprintf("wrote %s with %s, and %s%s", r.Out, contents(r.Keys, r.Commands), display.Count(len(r.Doubts), "doubt"), setAsideText(r.SetAside)+r.lostText())
+		return fmt.Sprintf("wrote %s with %s, and %s%s", r.Out, contents(r.Keys, r.Commands), display.Count(len(r.Doubts), "warning"), setAsideText(r.SetAside)+r.lostText())
 	default:
 		return fmt.Sprintf("wrote %s with %s%s", r.Out, contents(r.Keys, r.Commands), setAsideText(r.SetAside)+r.lostText())
 	}
@@ -126,25 +132,69 @@ func contents(keys, commands int64) string {
 	return display.Count(keys, "key") + " and " + display.Count(commands, "command")
 }
 
-func (v checksView) blocks() []page.Block {
-	var blocks []page.Block
+// opening says what survives of each source that needs attention, and what to run.
+func (v checksView) opening() (blocks []page.Block) {
+	valid, others := lo.FilterReject(v, func(c Check, _ int) bool { return len(v) > 1 && c.Status == CheckOK && c.Repair == nil })
+	slices.SortStableFunc(others, func(a, b Check) int { return badness[string(b.Status)] - badness[string(a.Status)] })
+	for _, c := range others {
+		blocks = append(append(blocks, page.Lead(c.answer())), c.nextSteps()...)
+	}
+	switch {
+	case len(others) == 0:
+		blocks = append(blocks, page.Lead("All "+display.Count(len(valid), "data set")+" are valid."))
+	case len(valid) > 0:
+		blocks = append(blocks, page.Paragraph("Valid: "+someOf(lo.Map(valid, func(c Check, _ int) string { return c.Source }))+"."))
+	}
+	return blocks
+}
+
+func (c Check) answer() string {
+	holds := contents(c.Keys, c.Commands)
+	if c.Loaded != nil {
+		holds += "; " + c.Loaded.text() + " would load"
+	}
+	switch {
+	case c.Repair != nil:
+		return "The repair of " + c.Source + " " + c.ownVerdict() + "."
+	case c.Status == CheckUnsupported:
+		return c.Source + " could not be checked."
+	case c.Status == CheckFailed:
+		return c.Source + " is valid, but fails a requirement" + c.clauses() + "."
+	case c.Status == CheckOK:
+		return c.Source + " is valid and holds " + holds + c.clauses() + "."
+	case len(c.Remedies) > 0:
+		return c.Source + " is damaged. A repair " + c.Remedies[0].Outcome + "."
+	}
+	return c.Source + " is damaged. " + holds + " can be read."
+}
+
+func (c Check) nextSteps() []page.Block {
+	blocks := (&Repair{SetAside: c.SetAside}).blocks()
+	if c.Repair != nil {
+		blocks = append(blocks, c.Repair.blocks()...)
+	} else if len(c.Remedies) > 0 {
+		blocks = append(blocks, page.Paragraph("Nothing was changed. To write a repaired copy:"), page.Preformatted(remedyText(c.Remedies)))
+	}
+	if c.Fallback != nil && (c.Repair == nil || len(c.Repair.Doubts) > 0) {
+		blocks = append(blocks, page.Paragraph("Or give up the AOF for the RDB beside it:"), page.Preformatted(c.Fallback.Advice()))
+	}
+	return blocks
+}
+
+func (v checksView) blocks() (blocks []page.Block) {
 	for _, c := range v {
-		blocks = append(blocks, page.Heading(c.Source), page.Paragraph(c.description()))
+		if c.Status != CheckOK {
+			blocks = append(blocks, page.Heading("Found in "+c.Source))
+		} else if len(v) > 1 {
+			blocks = append(blocks, page.Heading(c.Source))
+		}
+		blocks = append(blocks, page.Paragraph(c.description()))
 		if c.Status == CheckDamaged {
 			blocks = append(blocks, c.fileMaps()...)
 		}
 		blocks = append(blocks, findingBlocks(c.Findings)...)
-		blocks = append(blocks, (&Repair{SetAside: c.SetAside}).blocks()...)
 		if c.Stats != nil {
 			blocks = append(blocks, c.Stats.blocks()...)
-		}
-		if c.Repair != nil {
-			blocks = append(blocks, c.Repair.blocks()...)
-		} else if len(c.Remedies) > 0 {
-			blocks = append(blocks, page.Paragraph("Nothing was changed. To write a repaired copy:"), page.Preformatted(remedyText(c.Remedies)))
-		}
-		if c.Fallback != nil && (c.Repair == nil || len(c.Repair.Doubts) > 0) {
-			blocks = append(blocks, page.Paragraph("Or give up the AOF for the RDB beside it:"), page.Preformatted(c.Fallback.Advice()))
 		}
 	}
 	return blocks
@@ -173,7 +223,7 @@ func (f *Fallback) Advice() string {
 	if name := filepath.Base(f.Path); name != "dump.rdb" {
 		flags = append(flags, "--dbfilename", name)
 	}
-	return fmt.Sprintf(`%s is sound: %s, written %s. It lacks any later write.
+	return fmt.Sprintf(`%s is valid: %s, written %s. It lacks any later write.
 A server with appendonly yes ignores it. To start from it, move the AOF away,
 start with %s, and then send CONFIG SET appendonly yes.`,
 		display.Printable(f.Path), contents(f.Keys, 0), written, display.Printable(shell.Join(flags...)))
@@ -196,16 +246,18 @@ func (c Check) description() string {
 	return text + "."
 }
 
+// findingBlocks shows only the first of many damaged places, so that the command to run stays in sight.
 func findingBlocks(findings []Finding) []page.Block {
-	var blocks []page.Block
+	var shown, rest []page.Block
+	seen := map[Severity]int{}
 	for _, f := range findings {
-		blocks = append(blocks, page.Preformatted(f.text()))
+		if seen[f.Severity]++; seen[f.Severity] <= lo.Ternary(f.Severity == SeverityDamage, shownDamage, shownFindings) {
+			shown = append(shown, page.Preformatted(f.text()))
+		} else {
+			rest = append(rest, page.Preformatted(f.text()))
+		}
 	}
-	if more := len(blocks) - shownFindings; more > 0 {
-		rest := page.Details{Label: "The other findings", Body: slices.Clone(blocks[shownFindings:]), Lengthy: true}
-		blocks = append(blocks[:shownFindings], page.Paragraph(display.Count(more, "more finding")+": --format json lists them."), rest)
-	}
-	return blocks
+	return append(shown, foldedRest(display.Count(len(rest), "more finding"), rest)...)
 }
 
 func (f Finding) text() string {
@@ -245,6 +297,7 @@ func (r *Repair) blocks() []page.Block {
 		}
 		blocks = append(blocks, page.Paragraph(label), page.Preformatted(strings.Join(lines, "\n")))
 	}
+	list("Warnings:", r.Doubts, len(r.Doubts))
 	list("Done:", r.Actions, len(r.Actions))
 	list("Keys left out, as far as their names can be read:", r.Dropped, shownNames)
 	var sideFiles []string
@@ -253,7 +306,6 @@ func (r *Repair) blocks() []page.Block {
 	}
 	list("Set aside, in files that no server loads:", sideFiles, shownNames)
 	list("Keys with older values, from the backup:", r.OlderKeys, shownNames)
-	list("In doubt:", r.Doubts, len(r.Doubts))
 	list("Keys that may not be as they were:", r.DoubtfulKeys, shownNames)
 	list("The originals are kept as:", r.Backups, len(r.Backups))
 	return blocks
@@ -303,7 +355,7 @@ func (v checksView) junit() []junit.Suite {
 			texts = append(texts, f.text())
 		}
 		detail := strings.Join(append(texts, remedyText(c.Remedies)), "\n")
-		testCase := c.Outcome().testCase(c.Source, "is sound", c.verdictText(), detail)
+		testCase := c.Outcome().testCase(c.Source, "is valid", c.verdictText(), detail)
 		if c.Outcome() == Clean {
 			testCase.Output = c.description() + "\n" + detail
 		}

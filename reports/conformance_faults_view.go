@@ -14,21 +14,9 @@ import (
 const (
 	// topFixes is how many fixes a report opens with.
 	topFixes = 5
-	// faultsInRows is how many more a terminal or Markdown gives a row, beside every crash.
-	faultsInRows = 10
 	// mostNames is how many commands a line names.
 	mostNames = 12
 )
-
-// scorecard has a row for each target.
-func (v conformanceView) scorecard() page.Table {
-	t := page.NewTable("Server", "Valid use", "Errors and limits", "All rules", "Crash or hang")
-	for _, run := range v {
-		s := run.scores()
-		t.Add(run.Target, s[ValidUse].String(), s[ErrorsAndLimits].String(), s.total().String(), display.Number(run.ruleCounts()[Crash]))
-	}
-	return t
-}
 
 // fixes leaves out the known failures and the flaky specs.
 func (c Conformance) fixes() []fault {
@@ -36,16 +24,26 @@ func (c Conformance) fixes() []fault {
 }
 
 // topFixBlocks gives the scores after each of the fixes that gain most, and then an example of each.
-func (c Conformance) topFixBlocks() []page.Block {
+// Plain text has room for the examples of one server only.
+func (c Conformance) topFixBlocks(isAlone bool) []page.Block {
 	fixes := lo.Slice(c.fixes(), 0, topFixes)
-	t := page.NewTable("#", "Fix first", "Rules", "Then: valid use", "errors and limits", "all rules")
+	if len(fixes) == 0 {
+		return nil
+	}
+	wide := page.NewTable("#", "Fix first", "Rules", "Score after", "Valid use", "Errors and limits")
+	narrow := keyedTable(1, wide.Header[:4]...)
 	var examples []page.Block
 	for i, f := range fixes {
 		after := c.scoresAfter(fixes[:i+1]...)
-		t.Add(display.Number(i+1), f.title(), display.Number(f.rules), after[ValidUse].percent(), after[ErrorsAndLimits].percent(), after.total().percent())
+		row := []string{display.Number(i + 1), f.title(), display.Number(f.rules), after.total().percent()}
+		narrow.Add(row...)
+		wide.Add(append(row, after[ValidUse].percent(), after[ErrorsAndLimits].percent())...)
 		examples = append(examples, f.details(i+1))
 	}
-	return append(t.Under(), examples...)
+	if !isAlone {
+		examples = folded("An example of each", examples)
+	}
+	return append([]page.Block{page.Either{HTML: wide.Under(), Text: narrow.Under()}}, examples...)
 }
 
 func (f fault) details(rank int) page.Details {
@@ -70,30 +68,17 @@ func someOf(names []string) string {
 	return strings.Join(names, ", ")
 }
 
-// otherFixBlocks lists the fixes after the top ones.
+// otherFixBlocks lists the fixes after the top ones. No crash is left to the details.
 func (c Conformance) otherFixBlocks() []page.Block {
-	all := page.NewTable("#", "Verdict", "Rules", "Cause", "Example")
-	short := all
-	for i, f := range c.fixes() {
-		if i < topFixes {
-			continue
-		}
-		row := []string{display.Number(i + 1), string(f.key.verdict), display.Number(f.rules), f.title(), f.example().ID}
-		if all.Add(row...); i < topFixes+faultsInRows || f.key.verdict == Crash {
-			short.Add(row...)
+	all, crashes := page.NewTable("#", "Verdict", "Rules", "Cause", "Example"), page.NewTable("Crash or hang", "Example")
+	for i, f := range lo.Drop(c.fixes(), topFixes) {
+		all.Add(display.Number(topFixes+i+1), string(f.key.verdict), display.Number(f.rules), f.title(), f.example().ID)
+		if f.key.verdict == Crash {
+			crashes.Add(f.title(), f.example().ID)
 		}
 	}
-	if len(all.Rows) == 0 {
-		return nil
-	}
-	text := short.Under(page.Paragraph("The next fixes, and every crash or hang. `respgauge test --id EXAMPLE` shows one in full."))
-	if more := len(all.Rows) - len(short.Rows); more > 0 {
-		text = append(text, page.Paragraph(display.Number(more)+" more: --format html has them all."))
-	}
-	return []page.Block{page.Either{
-		HTML: []page.Block{page.Details{Label: "The other fixes, which the matrix shows in full", Body: all.Under()}},
-		Text: text,
-	}}
+	const advice = page.Paragraph("`respgauge test --id EXAMPLE` shows one in full.")
+	return append(crashes.Under("The other crashes and hangs. "+advice), foldedRest(display.Count(len(all.Rows), "more cause"), all.Under(advice))...)
 }
 
 // baselineBlocks says where the run departs from the known failures. It has a row
@@ -126,21 +111,27 @@ func (c Conformance) gapBlocks() []page.Block {
 		blocks = append(blocks, page.Either{HTML: unsupported(strings.Join(lacking, ", ")), Text: unsupported(someOf(lacking))})
 	}
 
-	const mostShown = 5
-	skipped := page.NewTable("Why rules were skipped", "Rules")
+	skipped := keyedTable(1, "Why rules were skipped", "Rules")
 	for _, f := range c.faults(func(s Spec) bool { return s.Verdict == Skipped && s.Lacks == "" && !s.Known }) {
 		skipped.Add(f.title(), display.Number(f.rules))
 	}
-	if len(skipped.Rows) > 0 {
-		blocks = append(blocks, page.Either{HTML: []page.Block{page.Details{Label: "Skipped", Body: skipped.Under()}}, Text: skipped.First(mostShown).Under()})
+	// The reasons are the answer if the run fails for what it skipped.
+	if c.Counts()[Pass] == 0 || len(c.Unexamined) > 0 {
+		blocks = append(blocks, skipped.Under()...)
+	} else {
+		blocks = append(blocks, folded("Skipped rules", skipped.Under())...)
 	}
+	return append(blocks, folded("Coverage", c.Coverage.blocks())...)
+}
 
-	if sent := c.Coverage; sent != nil {
-		blocks = append(blocks, page.Paragraph(fmt.Sprintf("The run sent %d of the profile's %d commands and subcommands, and %d of its %d options.",
-			sent.Commands-len(sent.UnsentCommands), sent.Commands, sent.Options-len(sent.UnsentOptions), sent.Options)))
-		if unsent := slices.Concat(sent.UnsentCommands, sent.UnsentOptions); len(unsent) > 0 {
-			blocks = append(blocks, page.Details{Label: "Not sent", Lengthy: true, Body: []page.Block{page.Paragraph(strings.Join(unsent, ", "))}})
-		}
+func (c *Coverage) blocks() []page.Block {
+	if c == nil {
+		return nil
 	}
-	return blocks
+	text := fmt.Sprintf("The run sent %d of the profile's %d commands and subcommands, and %d of its %d options.",
+		c.Commands-len(c.UnsentCommands), c.Commands, c.Options-len(c.UnsentOptions), c.Options)
+	if unsent := slices.Concat(c.UnsentCommands, c.UnsentOptions); len(unsent) > 0 {
+		text += " Not sent: " + strings.Join(unsent, ", ") + "."
+	}
+	return []page.Block{page.Paragraph(text)}
 }

@@ -17,7 +17,7 @@ func (v conformanceView) support() []page.Block {
 	if len(v) == 1 {
 		columns = []string{"Valid use", "Errors and limits", "All rules"}
 	}
-	t := page.NewTable(append([]string{"Area"}, columns...)...)
+	t := keyedTable(1, append([]string{"Area"}, columns...)...)
 	var flawless []string
 	v.eachGroup(func(s Spec) string { return s.Area }, func(area string, runs conformanceView) {
 		totals := lo.Map(runs, func(run Conformance, _ int) score { return run.scores().total() })
@@ -27,7 +27,7 @@ func (v conformanceView) support() []page.Block {
 		}
 		switch {
 		case slices.ContainsFunc(totals, func(s score) bool { return s.held < s.scored }):
-			t.Add(append(row, lo.Map(totals, func(s score, _ int) string { return s.String() })...)...)
+			t.Add(append(row, lo.Map(totals, func(s score, _ int) string { return s.percent() })...)...)
 		case slices.ContainsFunc(totals, func(s score) bool { return s.scored > 0 }):
 			flawless = append(flawless, area)
 		}

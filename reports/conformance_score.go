@@ -82,8 +82,10 @@ func (s score) String() string {
 	if s.scored == 0 {
 		return s.percent()
 	}
-	return fmt.Sprintf("%s (%s of %s)", s.percent(), display.Number(s.held), display.Number(s.scored))
+	return s.percent() + " (" + s.fraction() + ")"
 }
+
+func (s score) fraction() string { return display.Number(s.held) + " of " + display.Number(s.scored) }
 
 // scores has a score for each kind.
 type scores map[Kind]score

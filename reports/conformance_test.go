@@ -54,7 +54,7 @@ func TestWordingCostsOnlyUnderStrict(t *testing.T) {
 func TestEveryFormatOpensWithTheScorecardAndThenTheFixes(t *testing.T) {
 	for format, matrix := range map[Format]string{Table: "Area", Markdown: "Area", HTML: `class="matrix"`} {
 		text := rendered(t, &Document{Conformance: []Conformance{troubled}}, format)
-		places := lo.Map([]string{"40% (2 of 5)", "Fix first", matrix}, func(part string, _ int) int { return strings.Index(text, part) })
+		places := lo.Map([]string{"2 of 5", "Fix first", matrix}, func(part string, _ int) int { return strings.Index(text, part) })
 		if places[0] < 0 || !slices.IsSorted(places) || !strings.Contains(text, "10 rules") {
 			t.Errorf("%s:\n%s", format, text)
 		}
@@ -66,7 +66,7 @@ func TestAComparisonOpensWithTheCauseThatBrokeMost(t *testing.T) {
 	before.Specs = lo.Map(troubled.Specs, func(s Spec, _ int) Spec { return Spec{ID: s.ID, Verdict: Pass} })
 	changes := Compare(&Document{Conformance: []Conformance{before}}, &Document{Conformance: []Conformance{troubled}})
 	text := rendered(t, &Document{Changes: changes}, Markdown)
-	if _, rest, _ := strings.Cut(strings.Join(strings.Fields(text), " "), "What broke"); !strings.Contains(rest, "| 1 | x | wrapped | 3 |") {
+	if _, rest, _ := strings.Cut(strings.Join(strings.Fields(text), " "), "What broke"); !strings.Contains(rest, "| 1 | wrapped | 3 |") {
 		t.Error(text)
 	}
 }

@@ -49,16 +49,12 @@ func (c Conformance) headline() string {
 }
 
 func (v conformanceView) blocks() []page.Block {
+	more := v.underTargets("More on ", func(run Conformance) []page.Block {
+		return slices.Concat(run.applicationBlocks(), run.otherFixBlocks(), run.measuredBlocks(), run.noteBlocks(), run.flakyBlocks(), run.gapBlocks())
+	})
 	return slices.Concat(
-		v.scorecard().Under(),
-		v.underTargets("Applications on ", Conformance.applicationTable),
-		v.underTargets("What to fix in ", func(run Conformance) []page.Block {
-			return slices.Concat(run.baselineBlocks(), run.topFixBlocks())
-		}),
 		[]page.Block{page.Either{HTML: []page.Block{page.Heading("By area and command"), v.matrix()}, Text: v.support()}},
-		v.underTargets("More on ", func(run Conformance) []page.Block {
-			return slices.Concat(run.otherFixBlocks(), run.measuredBlocks(), run.noteBlocks(), run.flakyBlocks(), run.gapBlocks())
-		}),
+		lo.Ternary(len(v) == 1, more, []page.Block{page.Extra(more)}),
 	)
 }
 
@@ -66,8 +62,8 @@ func (v conformanceView) blocks() []page.Block {
 func (v conformanceView) underTargets(heading string, blocksOf func(Conformance) []page.Block) (all []page.Block) {
 	for _, run := range v {
 		blocks := blocksOf(run)
-		if len(blocks) > 0 && len(v) > 1 {
-			all = append(all, page.Heading(heading+run.Target))
+		if len(v) > 1 {
+			blocks = headed(page.Heading(heading+run.Target), blocks)
 		}
 		all = append(all, blocks...)
 	}
@@ -99,7 +95,7 @@ func (c Conformance) noteBlocks() []page.Block {
 	for _, spec := range lo.UniqBy(lo.Filter(c.Specs, func(s Spec, _ int) bool { return s.Note != "" }), Spec.ruleID) {
 		t.Add(spec.ID, spec.Note)
 	}
-	return t.Under()
+	return folded("Answers of an older release that were accepted", t.Under())
 }
 
 func (v conformanceView) junit() []junit.Suite {

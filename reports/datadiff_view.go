@@ -53,6 +53,8 @@ func (v dataDiffView) summary() (lines []page.Verdict) {
 	return lines
 }
 
+func (dataDiffView) opening() []page.Block { return nil }
+
 func (v dataDiffView) blocks() (blocks []page.Block) {
 	for _, d := range v {
 		t := page.NewTable("Key", "Database", "Type", "Difference")

@@ -59,6 +59,8 @@ func (d Difference) urgency() int {
 	}
 }
 
+func (differentialView) opening() []page.Block { return nil }
+
 func (v differentialView) blocks() []page.Block {
 	var blocks []page.Block
 	for _, run := range v {

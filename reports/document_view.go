@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/respgauge/respgauge/reports/internal/junit"
 	"github.com/respgauge/respgauge/reports/internal/page"
 )
@@ -13,6 +15,9 @@ import (
 type view interface {
 	// summary has one verdict for each target or source, and none without results.
 	summary() []page.Verdict
+	// opening answers the question that the run asked. If it is empty, the summary does.
+	opening() []page.Block
+	// blocks follow the opening.
 	blocks() []page.Block
 	junit() []junit.Suite
 	// records is one flat table of unformatted values, for CSV.
@@ -22,20 +27,22 @@ type view interface {
 type part struct {
 	title string
 	view
+	// opensWithFaults says that the opening tells what went wrong.
+	opensWithFaults bool
 }
 
 // parts returns the views that have results, in the order of a run.
 func (d *Document) parts() []part {
 	applications, conformance := d.onApplications()
 	return slices.DeleteFunc([]part{
-		{"Conformance", conformance},
-		{"Applications", applications},
-		{"Benchmarks", benchmarkView(d.Benchmarks)},
-		{"Files", checksView(d.Checks)},
-		{"Differences", differentialView(d.Differentials)},
-		{"Keys", dataDiffView(d.DataDiffs)},
-		{"Changes", changesView(d.Changes)},
-		{"Not run", omissionsView(d.Omissions)},
+		{"Conformance", conformance, true},
+		{"Applications", applications, false},
+		{"Benchmarks", benchmarkView(d.Benchmarks), false},
+		{"Files", checksView(d.Checks), true},
+		{"Differences", differentialView(d.Differentials), false},
+		{"Keys", dataDiffView(d.DataDiffs), false},
+		{"Changes", changesView(d.Changes), true},
+		{"Not run", omissionsView(d.Omissions), false},
 	}, func(p part) bool { return len(p.summary()) == 0 })
 }
 
@@ -71,7 +78,7 @@ func (d *Document) headline() string {
 	case outcome != Clean:
 		return outcomeWords[outcome].headline
 	case slices.ContainsFunc(d.Checks, func(c Check) bool { return c.Repair != nil && len(c.Repair.Doubts) > 0 }):
-		return "The repair checks clean. Read its doubts before you start a server on it."
+		return "The repair checks clean. Read its warnings before you start a server on it."
 	case slices.ContainsFunc(d.Checks, func(c Check) bool { return c.Repair != nil }):
 		return "The repair checks clean."
 	case slices.ContainsFunc(d.Conformance, func(c Conformance) bool { return c.known() > 0 }):
@@ -86,28 +93,33 @@ func (d *Document) headline() string {
 
 func (d *Document) page(verbose bool) page.Page {
 	d, legend := d.withShortNames()
-	p := page.Page{Headline: d.headline(), Status: int(d.Outcome()), Verbose: verbose}
-	for i, part := range d.parts() {
+	p := page.Page{Headline: d.headline(), Status: int(d.Outcome()), Verbose: verbose, More: "-v and the HTML report have the details."}
+	parts := d.parts()
+	hasSeveral := len(parts) > lo.Ternary(len(d.Omissions) > 0, 2, 1)
+	var details []page.Block
+	for i, part := range parts {
+		opening, blocks, isClean := part.opening(), part.blocks(), true
 		for _, verdict := range part.summary() {
-			verdict.Part = part.title
+			isFault := verdict.Status != int(Clean)
+			// No answer comes before a fault of which it says nothing.
+			verdict.Leads = i == 0 && len(opening) == 0 || isFault && (i > 0 || !part.opensWithFaults)
+			verdict.Part, isClean = part.title, isClean && !isFault
 			p.Verdicts = append(p.Verdicts, verdict)
 		}
-		var blocks []page.Block
-		switch benchmarks, areBenchmarks := part.view.(benchmarkView); {
-		case !areBenchmarks:
-			blocks = part.blocks()
-		case i > 0:
-			blocks = benchmarks.inBrief()
-		case d.Outcome() == Clean:
-			// Speed is the first thing to say only if nothing went wrong.
-			p.Opening, p.Body = benchmarks.opening(), benchmarks.blocks()
-		default:
-			blocks = append(benchmarks.opening(), benchmarks.blocks()...)
+		if benchmarks, areBenchmarks := part.view.(benchmarkView); i > 0 && areBenchmarks {
+			opening, blocks = benchmarks.inBrief(), append(benchmarks.overviewIfVerbose(), blocks...)
+		} else if i > 0 {
+			opening, blocks = nil, append(opening, blocks...)
 		}
-		if len(blocks) > 0 {
-			p.Body = append(append(p.Body, page.Title(part.title)), blocks...)
+		if hasSeveral && len(blocks) > 0 {
+			if blocks = append([]page.Block{page.Title(part.title)}, blocks...); isClean {
+				blocks = []page.Block{page.Extra(blocks)}
+			}
 		}
+		p.Body, details = append(p.Body, opening...), append(details, blocks...)
 	}
+	p.Body = append(p.Body, details...)
+	p.HeadlineLeads = d.Interrupted || slices.ContainsFunc(p.Verdicts, func(v page.Verdict) bool { return v.Leads })
 	if d.Command != "" {
 		p.Footer = append([]page.Block{page.Title("To repeat this run"), page.Preformatted(d.Command)}, legend.Under()...)
 		p.Footer = append(p.Footer, page.Paragraph("respgauge "+d.Version+", started "+d.Started.UTC().Format(time.DateTime)+" UTC"))

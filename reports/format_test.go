@@ -35,6 +35,19 @@ func TestNoFormatPassesOnControlCharacters(t *testing.T) {
 	}
 }
 
+func TestJSONEscapesWhatATerminalWouldObeyAndKeepsItsValue(t *testing.T) {
+	const obeyed = "\x00\x1b\x7f\u0085\u009b\u061c\u200e\u200f\u2028\u202a\u202e\u2066\u2069\ufeff\U000e0041"
+	d := everyPart(`é緑\` + obeyed)
+	out := rendered(t, d, JSON)
+	if strings.ContainsAny(out, obeyed) || !strings.Contains(out, "é緑") {
+		t.Errorf("%q", out)
+	}
+	d.Schema = Schema
+	if got, err := Read(strings.NewReader(out)); err != nil || !reflect.DeepEqual(got, d) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
 func TestHTMLShowsMarkupAsText(t *testing.T) {
 	if out := rendered(t, hostileDocument(), HTML); strings.Contains(out, "<script>x") || !strings.Contains(out, "&lt;script&gt;x") {
 		t.Error(out)

@@ -7,6 +7,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
+
+	"github.com/respgauge/respgauge/internal/display"
 )
 
 // Load reads a saved document from a file.
@@ -45,8 +48,13 @@ func Read(r io.Reader) (*Document, error) {
 func writeJSON(w io.Writer, d *Document) error {
 	stamped := *d
 	stamped.Schema = Schema
-	encoder := json.NewEncoder(w)
+	var encoded strings.Builder
+	encoder := json.NewEncoder(&encoded)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(stamped)
+	if err := encoder.Encode(stamped); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, display.PrintableJSON(encoded.String()))
+	return err
 }

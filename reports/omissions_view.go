@@ -8,6 +8,8 @@ import (
 // omissionsView has nothing to show beyond its lines in the summary.
 type omissionsView []Omission
 
+func (omissionsView) opening() []page.Block { return nil }
+
 func (omissionsView) blocks() []page.Block { return nil }
 
 func (v omissionsView) summary() (lines []page.Verdict) {

@@ -148,7 +148,7 @@ func TestRepairInPlaceOfADataDirectory(t *testing.T) {
 
 func TestASoundRDBBesideADamagedAOFIsOffered(t *testing.T) {
 	sound := fixtures.RDBs()["redis-7.2/common"]
-	offer := regexp.MustCompile(`dump.rdb is sound: 24 keys, written 20\d\d-.* UTC(?s).*appendonly yes ignores it.*--appendonly no,`)
+	offer := regexp.MustCompile(`dump.rdb is valid: 24 keys, written 20\d\d-.* UTC(?s).*appendonly yes ignores it.*--appendonly no,`)
 	for name, c := range map[string]struct {
 		dump     []byte
 		lostBase bool

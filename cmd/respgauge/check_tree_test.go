@@ -186,7 +186,7 @@ func TestCheckTakesACompressedAppendonlydirAsOneAOF(t *testing.T) {
 
 func TestAnRDBInAnotherFolderIsNotOffered(t *testing.T) {
 	dir := folder(t, map[string]string{"a/appendonly.aof": setA + "*2\r", "b/dump.rdb": string(fixtures.RDBs()["redis-7.2/common"])})
-	if got := respgauge(t, "check", dir); got.status != 1 || strings.Contains(got.stdout, "is sound") {
+	if got := respgauge(t, "check", dir); got.status != 1 || strings.Contains(got.stdout, "the RDB beside it") {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/respgauge/respgauge/bench/internal/workload"
+	"github.com/respgauge/respgauge/internal/display"
 	"github.com/respgauge/respgauge/internal/secret"
 )
 
@@ -25,7 +26,7 @@ func quote(text string) string {
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(text) // Every string can be encoded.
-	return strings.TrimSpace(out.String())
+	return display.PrintableJSON(strings.TrimSpace(out.String()))
 }
 
 func text(name, value string) member { return member{name, quote(value)} }

@@ -49,6 +49,19 @@ type (
 		Tone              string
 	}
 
+	// Scorecards stand one above the other, so that their scores line up.
+	Scorecards []Scorecard
+	// Scorecard is the scores of one target.
+	Scorecard struct {
+		Name, Note string
+		Scores     []Score
+	}
+	// Score is a large figure above a meter, which is filled to a Share from 0 to 1.
+	Score struct {
+		Label, Figure, Detail string
+		Share                 float64
+	}
+
 	// Matrix has a column for each target, and rows that unfold. Legend lists the
 	// verdicts in a bar, and Filters those that a reader can select.
 	Matrix struct {

@@ -2,16 +2,20 @@
 // is raw: each format escapes it.
 package page
 
+import "github.com/samber/lo"
+
 // Page is a report for people to read.
 type Page struct {
 	Headline string
 	// Status is the run's exit status, which gives the headline its colour.
 	Status   int
 	Verdicts []Verdict
-	// Opening answers the run's question, before the headline.
-	Opening []Block
+	// HeadlineLeads puts the headline before the body, where a page is read from the top.
+	HeadlineLeads bool
 	// Verbose has the formats that are plain text show lengthy details too.
 	Verbose bool
+	// More follows the body if plain text has left such details out.
+	More Paragraph
 	// Footer follows Body, except on a terminal.
 	Body, Footer []Block
 }
@@ -20,6 +24,13 @@ type Page struct {
 type Verdict struct {
 	Status                    int
 	Mark, Part, Subject, Text string
+	// Leads puts it before the body, with the headline.
+	Leads bool
+}
+
+// Around returns the verdicts that come before the body, and those that follow it.
+func (p Page) Around() (before, after []Verdict) {
+	return lo.FilterReject(p.Verdicts, func(v Verdict, _ int) bool { return v.Leads })
 }
 
 // Block is a piece of a page.
@@ -47,6 +58,9 @@ type (
 		Lengthy bool
 	}
 
+	// Extra is in plain text only if the page is verbose. HTML always has it.
+	Extra []Block
+
 	// Either has some blocks for HTML, and others for the formats that are plain text.
 	Either struct{ HTML, Text []Block }
 
@@ -69,7 +83,9 @@ func (Lead) block()         {}
 func (Paragraph) block()    {}
 func (Preformatted) block() {}
 func (Details) block()      {}
+func (Extra) block()        {}
 func (Either) block()       {}
+func (Scorecards) block()   {}
 func (Table) block()        {}
 func (Charts) block()       {}
 func (Matrix) block()       {}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"html"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/respgauge/respgauge/internal/display"
@@ -36,14 +35,20 @@ func HTML(w io.Writer, p page.Page) error {
 %s</style>
 <h1>respgauge report</h1>
 `, base64.StdEncoding.EncodeToString(digest[:]), styleSheet)
-	h.draw(p.Opening)
-	h.printf(`<p class="headline outcome-%d">%s</p>`+"\n"+`<ul class="verdicts">`, p.Status, htmlText(p.Headline))
-	for _, v := range p.Verdicts {
-		h.printf(`<li class="outcome-%d"><b>%s</b><span><strong>%s</strong> <code>%s</code><br>%s</span></li>`+"\n",
-			v.Status, htmlText(v.Mark), htmlText(v.Part), htmlText(v.Subject), htmlText(v.Text))
+	before, after := p.Around()
+	if p.HeadlineLeads {
+		h.headline(p)
+		h.verdicts(before)
 	}
-	h.printf("</ul>\n")
-	h.draw(slices.Concat(p.Body, p.Footer))
+	h.draw(p.Body)
+	if len(after) > 0 {
+		h.printf("<h2>Summary</h2>\n")
+	}
+	if !p.HeadlineLeads {
+		h.headline(p)
+	}
+	h.verdicts(after)
+	h.draw(p.Footer)
 	h.printf("<script>%s</script>\n</html>\n", script)
 	_, err := io.WriteString(w, h.out.String())
 	return err
@@ -62,6 +67,22 @@ func htmlText(text string) string {
 	return html.EscapeString(display.Printable(text))
 }
 
+func (h *htmlPage) headline(p page.Page) {
+	h.printf(`<p class="headline outcome-%d">%s</p>`+"\n", p.Status, htmlText(p.Headline))
+}
+
+func (h *htmlPage) verdicts(verdicts []page.Verdict) {
+	if len(verdicts) == 0 {
+		return
+	}
+	h.printf(`<ul class="verdicts">`)
+	for _, v := range verdicts {
+		h.printf(`<li class="outcome-%d"><b>%s</b><span><strong>%s</strong> <code>%s</code> %s</span></li>`+"\n",
+			v.Status, htmlText(v.Mark), htmlText(v.Part), htmlText(v.Subject), htmlText(v.Text))
+	}
+	h.printf("</ul>\n")
+}
+
 func (h *htmlPage) draw(blocks []page.Block) {
 	for _, block := range blocks {
 		switch b := block.(type) {
@@ -77,6 +98,8 @@ func (h *htmlPage) draw(blocks []page.Block) {
 			h.printf("<pre>%s</pre>\n", html.EscapeString(display.PrintableLines(string(b))))
 		case page.Table:
 			h.table(b)
+		case page.Extra:
+			h.draw(b)
 		case page.Either:
 			h.draw(b.HTML)
 		case page.Details:
@@ -89,6 +112,8 @@ func (h *htmlPage) draw(blocks []page.Block) {
 				h.chart(c)
 			}
 			h.printf("</div>\n")
+		case page.Scorecards:
+			h.scorecards(b)
 		case page.Matrix:
 			h.matrix(b)
 		case page.FileMap:

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/samber/lo"
+
 	"github.com/respgauge/respgauge/internal/display"
 	"github.com/respgauge/respgauge/reports/internal/page"
 )
@@ -37,6 +39,26 @@ func (h *htmlPage) fileMap(m page.FileMap) {
 	h.printf(`</div><small class="scale"><span>0</span><span>%s</span></small></figure>`+"\n", display.Count(m.Bytes, "byte"))
 }
 
+func (h *htmlPage) scorecards(cards page.Scorecards) {
+	for _, card := range cards {
+		h.printf(`<div class="scorecard"><div><b>%s</b><small>%s</small></div>`, htmlText(card.Name), htmlText(card.Note))
+		for _, s := range card.Scores {
+			h.printf(`<div><small>%s</small><strong>%s</strong><span class="bar">`, htmlText(s.Label), htmlText(s.Figure))
+			h.barPart("pass", 100*s.Share)
+			h.barPart(lo.Ternary(s.Detail == "", "skipped", "fail"), 100*(1-s.Share))
+			h.printf(`</span><small>%s</small></div>`, htmlText(s.Detail))
+		}
+		h.printf("</div>\n")
+	}
+}
+
+// barPart leaves out a part of no size, since any other is drawn wide enough to be seen.
+func (h *htmlPage) barPart(class string, size float64) {
+	if size > 0 {
+		h.printf(`<i class="%s" style="flex:%.4g"></i>`, htmlText(class), size)
+	}
+}
+
 // matrix starts with a form by which report.js filters the rows.
 func (h *htmlPage) matrix(m page.Matrix) {
 	h.printf(`<form class="filter" hidden><input type="search" aria-label="Search" placeholder="Search commands and failures">` +
@@ -64,9 +86,7 @@ func (h *htmlPage) matrixRow(class string, row page.Row, legend []string) {
 	for _, cell := range row.Cells {
 		h.printf(`<span title="%s">%s <small>%s</small><span class="bar">`, htmlText(cell.Tooltip), htmlText(cell.Percent), htmlText(cell.Detail))
 		for i, count := range cell.Counts {
-			if count > 0 {
-				h.printf(`<i class="%s" style="flex:%d"></i>`, htmlText(legend[i]), count)
-			}
+			h.barPart(legend[i], float64(count))
 		}
 		h.printf("</span></span>")
 	}

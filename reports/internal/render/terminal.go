@@ -15,9 +15,11 @@ import (
 
 // Terminal puts the verdict last, where the eye is when the output ends.
 func Terminal(w io.Writer, p page.Page) error {
-	t := &terminal{verbose: p.Verbose}
-	t.draw(p.Opening)
+	t := &terminal{brevity: brevity{verbose: p.Verbose}}
 	t.draw(p.Body)
+	if t.hasMore {
+		t.paragraph(string(p.More))
+	}
 	for _, v := range p.Verdicts {
 		t.line(fmt.Sprintf("%-5s %s, %s: %s", v.Mark, v.Part, v.Subject, v.Text))
 	}
@@ -27,9 +29,20 @@ func Terminal(w io.Writer, p page.Page) error {
 }
 
 type terminal struct {
-	out     strings.Builder
-	err     error
-	verbose bool
+	brevity
+	out strings.Builder
+	err error
+}
+
+// brevity decides what plain text leaves out, and remembers whether it has.
+type brevity struct {
+	verbose, hasMore bool
+}
+
+func (b *brevity) shows(isLengthy bool) bool {
+	isLeftOut := isLengthy && !b.verbose
+	b.hasMore = b.hasMore || isLeftOut
+	return !isLeftOut
 }
 
 func (t *terminal) draw(blocks []page.Block) {
@@ -53,10 +66,14 @@ func (t *terminal) draw(blocks []page.Block) {
 			for _, part := range fitted(b) {
 				t.err = cmp.Or(t.err, writeTable(&t.out, part, alreadyEscaped))
 			}
+		case page.Extra:
+			if t.shows(len(b) > 0) {
+				t.draw(b)
+			}
 		case page.Either:
 			t.draw(b.Text)
 		case page.Details:
-			if !b.Lengthy || t.verbose {
+			if t.shows(b.Lengthy) {
 				t.line(b.Label)
 				t.draw(b.Body)
 			}

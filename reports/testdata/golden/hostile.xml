@@ -15,7 +15,7 @@
     </testcase>
   </testsuite>
   <testsuite name="files" tests="1" failures="1" errors="0" skipped="0">
-    <testcase classname="=1 &lt;b&gt;|`[d](http://e)\x1b\u202e\n&#34;x" name="is sound" time="0.000">
+    <testcase classname="=1 &lt;b&gt;|`[d](http://e)\x1b\u202e\n&#34;x" name="is valid" time="0.000">
       <failure message="damaged, 0 keys">damage: =1 &lt;b&gt;|`[d](http://e)\x1b\u202e\n&#34;x, offset 25: =1 &lt;b&gt;|`[d](http://e)\x1b\u202e\n&#34;x&#xA;  key:          =1 &lt;b&gt;|`[d](http://e)\x1b\u202e\n&#34;x&#xA;# =1 &lt;b&gt;|`[d](http://e)\x1b\u202e\n&#34;x&#xA;=1 &lt;b&gt;|`[d](http://e)\x1b\u202e\n&#34;x</failure>
     </testcase>
   </testsuite>
