@@ -46,6 +46,8 @@ var commandLoads = map[string][]string{
 		"GET s", "SET k value; GETDEL k", "SETNX k v; GETSET k w; GETEX k EX 99; DEL k", "SETEX k 99 v; PSETEX k 99000 v",
 		"INCR n; DECR n; INCRBY n 5; DECRBY n 5", "INCRBYFLOAT f 1.5", "MGET key:1 key:2 key:3 key:4 key:5",
 		"MSET a 1 b 2 c 3; MSETNX a 1 d 2", "APPEND k abc; STRLEN k; DEL k", "SETRANGE s2 5 abc; GETRANGE s 2 9; SUBSTR s 0 3", "LCS word word",
+		"SET k v; SET k w IFEQ v; DELEX k IFNE v", "DIGEST s; DELEX s IFDEQ 0123456789abcdef", "MSETEX 3 a 1 b 2 c 3 EX 99",
+		"INCREX k BYINT 5 UBOUND 1000 SATURATE EX 99 ENX", "INCREX k BYFLOAT 1.5 LBOUND 0",
 	},
 	"bitmap": {
 		"SETBIT s2 9 1; GETBIT s2 9", "BITFIELD s2 INCRBY u8 8 1; BITFIELD_RO s2 GET i13 3", "BITPOS s 1 3",
@@ -84,6 +86,10 @@ var commandLoads = map[string][]string{
 		"XGROUP SETID x g 5-1; XREADGROUP GROUP g c COUNT 2 STREAMS x >; XACK x g 6-1 7-1", "XPENDING x g; XPENDING x g - + 5",
 		"XCLAIM x g d 0 1-1; XAUTOCLAIM x g c 0 0 COUNT 2", "XINFO STREAM x; XINFO GROUPS x",
 		"XADD y 5-1 a b; XADD y 6-1 a b; XDEL y 6-1; XTRIM y MAXLEN 0; XSETID y 9-1; DEL y",
+		"XADD k ACKED MAXLEN 100 * a b; XADD k DELREF MAXLEN 100 * a b", "XADD k IDMPAUTO p * sensor 12 state nominal; XREAD STREAMS x +",
+		"XNACK x g SILENT IDS 2 1-1 2-1; XREADGROUP GROUP g d COUNT 2 CLAIM 99000 STREAMS x >",
+		"XADD y 5-1 a b; XCFGSET y IDMP-MAXSIZE 9; XIDMPRECORD y p i 5-1; XADD y IDMP p j * a b; DEL y",
+		"XADD y 5-1 a b; XADD y 6-1 a b; XGROUP CREATE y g 0; XREADGROUP GROUP g c STREAMS y >; XACKDEL y g ACKED IDS 1 5-1; XDELEX y DELREF IDS 1 6-1; DEL y",
 	},
 	"hyperloglog": {"PFADD p a b c", "PFCOUNT p", "PFCOUNT p p2", "PFMERGE k p p2"},
 	"geo": {

@@ -10,6 +10,7 @@ import (
 
 func TestWritesAreLoggedAndAnnounced(t *testing.T) {
 	const group = "XADD x 1 f v; XADD x 2 f v; XGROUP CREATE x g 0"
+	const read, ahead = group + "; XREADGROUP GROUP g c STREAMS x >", "XADD x 9000000000000 f v"
 	for _, tc := range []struct{ given, command, logged, events string }{
 		{"RPUSH l a", "BLPOP none l 0", "LPOP l", "lpop:l del:l"},
 		{"RPUSH l a b", "BLMPOP 0 1 l RIGHT COUNT 9", "RPOP l 2", "rpop:l del:l"},
@@ -29,6 +30,22 @@ func TestWritesAreLoggedAndAnnounced(t *testing.T) {
 		{group, "XREADGROUP GROUP g c NOACK STREAMS x >",
 			"MULTI; XGROUP CREATECONSUMER x g c; XGROUP SETID x g 2-0 ENTRIESREAD 2; EXEC", "xgroup-createconsumer:x"},
 		{group + "; XREADGROUP GROUP g c STREAMS x >; XDEL x 1", "XCLAIM x g c 0 1", "XACK x g 1-0", ""},
+		{"SET k v", "SET k w IFEQ v GET KEEPTTL", "SET k w KEEPTTL", "set:k"},
+		{"SET k v", "SET k w PXAT 1", "DEL k", "del:k"},
+		{"SET k v", "DELEX k IFNE w", "DEL k", "del:k"},
+		{"SET k v", "MSETEX 2 k 1 k 2 XX", "MULTI; SET k 1; SET k 2; EXEC", "set:k set:k"},
+		{"SET k 1", "INCREX k EXAT 9000000000", "SET k 2 PXAT 9000000000000", "incrby:k expire:k"},
+		{"SET k 1 EX 99", "INCREX k BYFLOAT 0.5 PERSIST", "SET k 1.5", "incrbyfloat:k persist:k"},
+		{"SET k 1", "INCREX k UBOUND 1 EX 99", "", ""},
+		{group, "XADD x KEEPREF MAXLEN 1 3 f v", "XADD x MAXLEN = 1 3-0 f v", "xadd:x xtrim:x"},
+		{group, "XTRIM x MINID 2 KEEPREF", "XTRIM x MINID = 2-0", "xtrim:x"},
+		{read, "XADD x DELREF MAXLEN 2 3 f v", "MULTI; XADD x 3-0 f v; XACK x g 1-0; XTRIM x MAXLEN = 2; EXEC", "xadd:x xtrim:x"},
+		{read + "; XACK x g 1", "XTRIM x MAXLEN 0 ACKED", "XTRIM x MAXLEN = 1", "xtrim:x"},
+		{read + "; XACK x g 2", "XTRIM x MAXLEN 0 ACKED", "XTRIM x MINID = 2-1 ACKED", "xtrim:x"},
+		{read, "XACKDEL x g IDS 2 1 9", "MULTI; XACK x g 1-0; XDEL x 1; EXEC", "xdel:x"},
+		{read + "; XDEL x 1", "XDELEX x DELREF IDS 1 1", "XACK x g 1-0", ""},
+		{ahead, "XADD x IDMP p i * f v", "MULTI; XADD x 9000000000000-1 f v; XIDMPRECORD x p i 9000000000000-1; EXEC", "xadd:x"},
+		{ahead + "; XADD x IDMP p i * f v", "XADD x IDMP p i * f v", "", ""},
 		{"PFADD p a", "PFCOUNT p", "PFCOUNT p", ""},
 		{"PFADD p a; PFCOUNT p", "PFCOUNT p", "", ""},
 		{"SETBIT b 0 1", "SETBIT b 1 0", "", ""},
@@ -62,6 +79,9 @@ var writes = []string{
 	"XGROUP CREATE x g# 0", "XGROUP CREATE y g# $", "XGROUP DESTROY x g#1", "XGROUP DELCONSUMER x g# c#",
 	"XREADGROUP GROUP g# c# COUNT 2 STREAMS x >", "XREADGROUP GROUP g# c# NOACK STREAMS x >", "XREADGROUP GROUP g# c# STREAMS x 0",
 	"XCLAIM y g# c# # 9#-# FORCE IDLE # LASTID 9#", "XAUTOCLAIM x g# c# ## 0 COUNT 3", "XACK y g# 9#-#",
+	"XADD x ACKED MAXLEN ~ 1# * f #", "XTRIM x MAXLEN 2# DELREF", "XTRIM y MINID ## ACKED", "XDELEX y DELREF IDS 2 9#-# 9#-#",
+	"XACKDEL y g# ACKED IDS 2 9#-# 9#-#", "XNACK y g# SILENT IDS 2 9#-# 9#-# FORCE", "XREADGROUP GROUP g# c# CLAIM ## COUNT 3 STREAMS x y > >",
+	"XADD x IDMP p# ######## * f #", "SET k# # IFNE #", "DELEX k# IFEQ #", "INCREX k# BYINT # UBOUND ## SATURATE", "MSETEX 2 k# # k# # NX",
 	"SETBIT b# ## 1", "BITFIELD b# OVERFLOW FAIL INCRBY u2 ## #", "BITOP XOR b# b# b#",
 	"PFADD p# ####", "PFCOUNT p#", "PFMERGE p# p#", "GEOADD g# #.# #.# #", "GEORADIUS g# # # #00 km STOREDIST z#",
 }

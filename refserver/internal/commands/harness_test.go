@@ -103,7 +103,9 @@ func describe(dbs []*keyspace.DB) string {
 				}
 			}
 			stream.Nodes = nil // The digest has the entries, and each server ends nodes by its own limits.
-			lines = append(lines, fmt.Sprint(key, *stream))
+			memory := stream.Idempotence
+			stream.Idempotence = nil // Within the stream, its address would be printed.
+			lines = append(lines, fmt.Sprint(key, *stream, memory))
 		}
 	}
 	slices.Sort(lines)

@@ -188,6 +188,7 @@ func xadd(c *engine.Call) error {
 		return err
 	}
 	w.add(c, stream, id)
+	c.CountAs(1)
 	replyID(c.Reply, id)
 	return nil
 }
@@ -223,7 +224,9 @@ func xtrim(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	c.Reply.Count(w.applyTrim(c, stream, true))
+	removed := w.applyTrim(c, stream, true)
+	c.CountAs(removed)
+	c.Reply.Count(removed)
 	return nil
 }
 

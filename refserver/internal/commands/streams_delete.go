@@ -19,6 +19,7 @@ func xdel(c *engine.Call, stream *value.Stream) error {
 	}
 	if deleted > 0 {
 		c.DB.Changed(c.Args[0], "xdel")
+		c.CountAs(deleted)
 	}
 	c.Reply.Count(deleted)
 	return nil
@@ -105,11 +106,12 @@ func (d deletion) run(c *engine.Call, g groupWriter) error {
 	if err != nil {
 		return err
 	}
-	logged := [][]byte{g.key}
+	logged, unacknowledged := [][]byte{g.key}, 0
 	c.Reply.Array(len(ids))
 	for i, id := range ids {
 		switch {
 		case g.Group != nil && !g.forget(id):
+			unacknowledged++
 			c.Reply.Int(entryNotFound)
 		case !d.policy.clear(c, g.stream, id):
 			c.Reply.Int(entryReferenced)
@@ -125,6 +127,10 @@ func (d deletion) run(c *engine.Call, g groupWriter) error {
 	if len(logged) > 1 {
 		c.DB.Changed(g.key, "xdel")
 		c.PropagateAs("XDEL", logged...)
+		c.CountAs(len(logged) - 1)
+	}
+	if g.Group != nil {
+		c.CountAs(len(ids) - unacknowledged)
 	}
 	return nil
 }

@@ -35,6 +35,7 @@ func xack(c *engine.Call) error {
 	}
 	if acknowledged > 0 {
 		c.DB.Updated(c.Args[0], "")
+		c.CountAs(acknowledged)
 	}
 	c.Reply.Count(acknowledged)
 	return nil

@@ -181,20 +181,34 @@ func xreadgroup(c *engine.Call) error {
 			return err
 		}
 	}
+	changes := 0 // Redis counts one for a new consumer, and one for each stream that it serves.
 	return r.reply(c, func(i int) bool {
 		g := groups[i]
-		consumer := g.meet(r.consumer)
-		switch {
-		case after[i] != undelivered:
-			replyEntries(c.Reply, g.deliverAgain(consumer, after[i], r.count))
-			return true
-		case r.claims:
-			return r.claimAndDeliver(g, consumer)
+		if g.Consumer(r.consumer) == nil {
+			changes++
 		}
-		return replyEntries(c.Reply, g.deliverNew(consumer, r.count, r.noAck))
+		served := r.serve(g, after[i])
+		if served {
+			changes++
+		}
+		c.CountAs(changes)
+		return served
 	}, func() error {
 		return c.Block(engine.Wait{Keys: r.keys, Type: "stream", OnDelete: true, Timeout: r.timeout, RetryAt: r.claimAt(groups)})
 	})
+}
+
+// serve writes the entries that the consumer gets from one stream, and reports whether that stream belongs in the reply.
+func (r *streamRead) serve(g groupWriter, after value.StreamID) bool {
+	consumer := g.meet(r.consumer)
+	switch {
+	case after != undelivered:
+		replyEntries(g.c.Reply, g.deliverAgain(consumer, after, r.count))
+		return true
+	case r.claims:
+		return r.claimAndDeliver(g, consumer)
+	}
+	return replyEntries(g.c.Reply, g.deliverNew(consumer, r.count, r.noAck))
 }
 
 // claimAndDeliver writes idle entries and then new ones, each with its idle time and its count

@@ -94,6 +94,7 @@ func xnack(c *engine.Call) error {
 	}
 	if released > 0 {
 		c.DB.Updated(key, "")
+		c.CountAs(released)
 		c.Server.Blocking.MarkReady(c.DB, key)
 	}
 	c.Reply.Count(released)

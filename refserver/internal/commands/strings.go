@@ -280,7 +280,9 @@ func msetex(c *engine.Call) error {
 		}
 	}
 	for pair := range slices.Chunk(pairs, 2) {
+		oldType := c.DB.TypeToOverwrite(pair[0])
 		c.DB.SetString(pair[0], pair[1], o.deadline)
+		c.DB.Overwrote(pair[0], oldType)
 		if o.deadline >= 0 {
 			c.DB.Announce(pair[0], "expire") // Unlike SET, Redis announces this first.
 		}

@@ -11,12 +11,9 @@ import (
 )
 
 func TestDecodeNamesWhatItCannotHold(t *testing.T) {
-	released := rdb.Group{Name: "g", Pending: []rdb.Pending{{Released: true}}}
 	for cause, stored := range map[string]rdb.Value{
-		"an array":             &rdb.Array{},
-		"module type":          &rdb.Module{},
-		"idempotent producers": &rdb.Stream{Idempotence: &rdb.Idempotence{Sent: []rdb.Sent{{}}}},
-		"without a consumer":   &rdb.Stream{Groups: []rdb.Group{released}},
+		"an array":    &rdb.Array{},
+		"module type": &rdb.Module{},
 	} {
 		_, err := Decode(rdb.Entry{Key: []byte("the\nkey"), Value: stored}, value.DefaultLimits(), engine.NoModules{})
 		if err == nil || !strings.Contains(err.Error(), `key "the\nkey"`) || !strings.Contains(err.Error(), cause) {

@@ -28,7 +28,7 @@ var (
 	dataGroups = strings.Fields("string bitmap hyperloglog list hash set sorted-set geo stream array")
 	// unpromised lists the commands whose effect lies outside the keys, or
 	// whose reply describes one implementation.
-	unpromised = strings.Fields(`dump restore migrate move pfdebug arinfo xcfgset xidmprecord
+	unpromised = strings.Fields(`dump restore migrate move pfdebug arinfo
 		object|encoding object|freq object|idletime object|refcount`)
 	// builders are the commands that give a group something to work on.
 	builders = strings.Fields("set setbit pfadd rpush hset sadd zadd geoadd xadd xgroup|create xreadgroup arset")

@@ -43,8 +43,12 @@ var (
 	streamIDs   = poolOf("1-1 1-2 2-1 2-2 3-0 5-1 7 9-9", "0 0-0 0-1 - + $ > 1- -1 x (1-1 1-* 18446744073709551615-18446744073709551615 18446744073709551616")
 	streamSpans = pool{strings.Fields("- + - + 1 2-1 (1-1 (5-1 9"), streamIDs.odd}
 	instants    = pool{strings.Fields("4102444800 4102454800 4102444800000 4102454800000 1"), oddIntegers}
-	distances   = poolOf("50 200 1000 100000 300000", "0 -1 x nan")
-	degrees     = strings.Fields("0 180 -180 181 85.06 -85.05112878 x nan")
+	// digests are those of "a", "0" and "1".
+	digests = poolOf("e6c632b61e964e1f 1982e3a7bb241055 65cd25028f98f158", "D0698444ED39C832 zzzzzzzzzzzzzzzz 0 x")
+	// futureIDs name entries whose messages are not forgotten during a run.
+	futureIDs = strings.Fields("4102444800000-1 4102444800000-2")
+	distances = poolOf("50 200 1000 100000 300000", "0 -1 x nan")
+	degrees   = strings.Fields("0 180 -180 181 85.06 -85.05112878 x nan")
 )
 
 // pools are looked up by "COMMAND NAME", "GROUP NAME", "NAME" and then the type.
@@ -55,6 +59,7 @@ var pools = map[string]pool{
 
 	"count": counts, "seconds": counts, "milliseconds": counts, "cursor": {[]string{"0"}, oddIntegers},
 	"timeout": poolOf("0 1 0.5", "-1 x 1e30 inf"), "weight": {floats, oddFloats}, "zincrby increment": {floats, oddFloats},
+	"ifdeq-digest": digests, "ifdne-digest": digests,
 	"lowerbound": {integers, oddIntegers}, "upperbound": {integers, oddIntegers},
 
 	"bit": poolOf("0 1", "2 -1 x"), "setbit value": poolOf("0 1", "2 -1 x"),
@@ -66,8 +71,10 @@ var pools = map[string]pool{
 	"group": poolOf("g g g h", "x"), "consumer": poolOf("c d", "e"), "min-idle-time": poolOf("0 0 0 9007199254740993", "-1 x"),
 	"id": streamIDs, "lastid": streamIDs, "last-id": streamIDs, "max-deleted-id": streamIDs,
 	"xreadgroup id": {strings.Fields("> > > 0 1-1"), streamIDs.odd},
-	"xadd id":       {append(strings.Fields("5-* 9-* 9-*"), streamIDs.usual...), streamIDs.odd},
-	"stream start":  streamSpans, "stream end": streamSpans, "threshold": poolOf("0 1 2 3 10", "-1 2-1 x"),
+	"xadd id":       {slices.Concat(strings.Fields("5-* 9-* 9-*"), streamIDs.usual, futureIDs), streamIDs.odd},
+	"pid":           {strings.Fields("p p q"), []string{""}}, "iid": {strings.Fields("i j k"), []string{""}},
+	"stream-id": {futureIDs, strings.Fields("0 x +")}, "idmp-duration": counts, "idmp-maxsize": counts,
+	"stream start": streamSpans, "stream end": streamSpans, "threshold": poolOf("0 1 2 3 10", "-1 2-1 x"),
 }
 
 func (a *author) value(argument catalog.Argument) string {

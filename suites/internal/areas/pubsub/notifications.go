@@ -52,6 +52,11 @@ var announcements = []struct {
 		{"DECR $key", "incrby"}, {"INCRBYFLOAT $key 1", "incrbyfloat"}, {"APPEND $key 0", "append"},
 		{"SETRANGE $key 0 2", "setrange"}, {"MSET $key 1 $other 2", "set other:set"}, {"GET $key", ""}, {"GETDEL $key", "del"},
 	}},
+	{"$", "strings under a condition or a bound", Nothing, [][2]string{
+		{"INCREX $key EX 100", "incrby expire"}, {"INCREX $key UBOUND 1", ""}, {"INCREX $key BYFLOAT 1 PERSIST", "incrbyfloat persist"},
+		{"SET $key 3 IFEQ 1", ""}, {"SET $key 3 IFEQ 2", "set"}, {"DELEX $key IFEQ 3", "del"},
+		{"MSETEX 1 $key 1 EX 100", "expire set"}, {"SET $key 1 PXAT 1", "del"}, {"SET $key 1 PXAT 1", ""},
+	}},
 	{"$", "bitmaps and HyperLogLogs", Nothing, [][2]string{
 		{"SETBIT $key 1 1", "setbit"}, {"BITFIELD $key SET u8 8 1", "setbit"}, {"BITOP NOT $other $key", "other:set"},
 		{"PFADD $third a", "third:pfadd"}, {"PFADD $third a", ""}, {"PFMERGE $fourth $third", "fourth:pfadd"},
@@ -84,6 +89,10 @@ var announcements = []struct {
 	{"z", "places", Nothing, [][2]string{
 		{"GEOADD $key 1 1 a", "zadd"}, {"GEORADIUS $key 1 1 1 km STORE $other", "other:georadiusstore"},
 		{"GEOSEARCHSTORE $other $key FROMMEMBER a BYRADIUS 1 km", "other:geosearchstore"},
+	}},
+	{"t", "streams under a policy", AStream, [][2]string{
+		{"XGROUP CREATE $key g 2-1", "xgroup-create"}, {"XDELEX $key ACKED IDS 1 3-1", ""}, {"XDELEX $key IDS 2 1-1 2-1", "xdel"},
+		{"XNACK $key g FAIL IDS 1 3-1 FORCE", ""}, {"XACKDEL $key g IDS 1 3-1", "xdel"},
 	}},
 	{"t", "streams", AStream, [][2]string{
 		{"XADD $key MAXLEN 3 4-1 d 4", "xadd xtrim"}, {"XDEL $key 2-1", "xdel"}, {"XTRIM $key MAXLEN 1", "xtrim"},

@@ -42,6 +42,9 @@ var _ = Describe("XGROUP CREATE", func() {
 })
 
 func setsEntriesRead(sample Sample, line string) {
+	Runs("lowers ENTRIESREAD to the number of entries ever added", sample, OnlyOn(Redis88), AddedIn("redis 8.6.0"),
+		Gets(line+" ENTRIESREAD 99", BeOK()),
+		groupHas(Fields{"entries-read": BeInt(3)}))
 	Runs("sets the read counter with ENTRIESREAD", sample, OnlyOn(Since72),
 		Gets(line+" ENTRIESREAD 2", BeOK()),
 		groupHas(Fields{"entries-read": BeInt(2), "lag": BeInt(1)}))

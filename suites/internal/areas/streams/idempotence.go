@@ -31,6 +31,14 @@ var _ = Describe("XADD", func() {
 		Gets("XADD $key IDMPAUTO p * f v", beAhead(1)),
 		Gets("XADD $key IDMPAUTO p * f v", beAhead(1)),
 		Gets("XADD $key IDMPAUTO p * f other", beAhead(2)))
+	Runs("ignores the order of the fields, but not their borders, with IDMPAUTO", ahead,
+		Gets("XADD $key IDMPAUTO p * ab c d e", beAhead(1)),
+		Gets("XADD $key IDMPAUTO p * d e ab c", beAhead(1)),
+		Gets("XADD $key IDMPAUTO p * a bc d e", beAhead(2)))
+	Runs("neither trims for a duplicate nor forgets a deleted entry's message", ahead,
+		Given("XADD $key IDMP p 1 * f v", "XDEL $key 99999999999999-1"),
+		Gets("XADD $key IDMP p 1 MAXLEN 0 * f v", beAhead(1)),
+		Gets("XLEN $key", BeInt(1)))
 })
 
 var _ = Describe("XCFGSET", func() {
@@ -48,6 +56,11 @@ var _ = Describe("XCFGSET", func() {
 	Runs("sets both parameters", AStream,
 		Gets("XCFGSET $key IDMP-DURATION 50 IDMP-MAXSIZE 7", BeOK()),
 		streamHas(Fields{"idmp-duration": BeInt(50), "idmp-maxsize": BeInt(7)}))
+	Runs("forgets every message, but only if a value changes", ahead,
+		Given("XCFGSET $key IDMP-MAXSIZE 7", "XADD $key IDMP p 1 * f v", "XCFGSET $key IDMP-MAXSIZE 7"),
+		Gets("XADD $key IDMP p 1 * f v", beAhead(1)),
+		Given("XCFGSET $key IDMP-MAXSIZE 8"),
+		Gets("XADD $key IDMP p 1 * f v", beAhead(2)))
 	Runs("makes XADD forget all but the last IDMP-MAXSIZE messages", ahead,
 		Gets("XCFGSET $key IDMP-MAXSIZE 1", BeOK()),
 		Given("XADD $key IDMP p 1 * f v", "XADD $key IDMP p 2 * f v"),

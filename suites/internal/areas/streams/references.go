@@ -62,6 +62,10 @@ var _ = Describe("XACKDEL", func() {
 		Gets("XACKDEL $key g DELREF IDS 1 2-1", BeInts(deleted)),
 		holds(1, 3),
 		pendingIn("h", 0))
+	Runs("acknowledges a pending entry that is already deleted", delivered,
+		Given("XDEL $key 1-1"),
+		Gets("XACKDEL $key g IDS 1 1-1", BeInts(deleted)),
+		pendingIn("g", 1))
 	Runs("leaves the deleting to the last group with ACKED", twoGroups,
 		Gets("XACKDEL $key g ACKED IDS 2 1-1 2-1", BeInts(deleted, referenced)),
 		holds(2, 3),
@@ -72,6 +76,11 @@ var _ = Describe("XACKDEL", func() {
 
 var _ = Describe("XTRIM", func() {
 	trimsByPolicy(func(policy string, trimmed int) Step { return Gets("XTRIM $key MINID 3 "+policy, BeInt(trimmed)) }, 3)
+	Runs("trims past an entry that is still pending with ACKED", delivered,
+		Given("XACK $key g 2-1"),
+		Gets("XTRIM $key MAXLEN 0 ACKED", BeInt(1)),
+		holds(1, 3),
+		streamHas(Fields{"max-deleted-entry-id": BeBulk("0-0")}))
 	Refuses("two policies", AStream, BeSyntaxError(), "XTRIM $key MAXLEN 0 KEEPREF ACKED")
 })
 

@@ -29,6 +29,12 @@ var _ = Describe("SET", func() {
 	Refuses("a condition without its value", AString, BeSyntaxError(), "SET $key v IFEQ")
 	Refuses("a digest of the wrong length", AString, beBadDigest(), "SET $key v IFDEQ abc", "SET $key v IFDNE abc")
 
+	Runs("creates a missing key with IFNE but not with IFEQ", Nothing,
+		Gets("SET $key a IFEQ a", BeNull()),
+		Gets("SET $key b IFNE a", BeOK()),
+		Gets("GET $key", BeBulk("b")))
+	Runs("takes a digest in upper case", AString, Gets("SET $key v IFDEQ D0698444ED39C832", BeOK()))
+
 	for _, condition := range conditions {
 		It("writes only if "+condition.name+" holds", func(c *Client, key string) {
 			c.Fill(AString, key)

@@ -173,6 +173,10 @@ var _ = Describe("INCREX", func() {
 		Expect(c.Do("TTL", key)).To(BeInt(-1))
 	})
 
+	Runs("answers and removes the key for a time in the past", AString, Gets("INCREX $key PXAT 1", BeInts(11, 1)), Lacks("$key"))
+	Refuses("to saturate by more than an integer holds", AString, BeError("ERR applied increment would overflow"),
+		"INCREX $key UBOUND -"+MaxInt+" SATURATE")
+
 	It("creates no key when out of bounds", func(c *Client, key string) {
 		Expect(c.Line("INCREX $key UBOUND 0 EX 100")).To(BeInts(0, 0))
 		Expect(c.Do("EXISTS", key)).To(BeInt(0))
