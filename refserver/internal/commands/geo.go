@@ -1,7 +1,9 @@
 package commands
 
 import (
+	"math"
 	"slices"
+	"strconv"
 
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 	"github.com/respgauge/respgauge/refserver/internal/geo"
@@ -126,8 +128,15 @@ func geodist(c *engine.Call) (err error) {
 	return nil
 }
 
+// replyDistance writes four decimals. Like Redis, it rounds the scaled number.
 func replyDistance(r *engine.Reply, distance float64) {
-	r.Text(number.Fixed(distance, 4))
+	const scale = 10_000
+	scaled := int64(math.RoundToEven(distance * scale))
+	text := strconv.AppendInt(make([]byte, 0, 24), scaled/scale, 10)
+	point := len(text)
+	text = strconv.AppendInt(text, scale+scaled%scale, 10)
+	text[point] = '.' // It replaces the 1 that kept the leading zeros.
+	r.Bulk(text)
 }
 
 func replyPoint(r *engine.Reply, point geo.Point) {

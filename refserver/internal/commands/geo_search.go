@@ -2,6 +2,7 @@ package commands
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/respgauge/respgauge/refserver/internal/engine"
@@ -257,15 +258,40 @@ func (s *geoSearch) find() []geoMatch {
 
 // scanCells yields the members in the area, from the cells that cover it.
 func (s *geoSearch) scanCells(yield func(geoMatch) bool) {
-	rankOf := func(score float64) int {
-		return s.zset.Search(func(member value.Scored) bool { return member.Score >= score })
-	}
 	sieve := s.area.Sieve()
-	for _, cell := range s.area.Cover() {
-		for member := range s.zset.Range(rankOf(cell.Min), rankOf(cell.End), false) {
-			distance, inside := sieve.Contains(geo.FromScore(member.Score))
-			if inside && !yield(geoMatch{Scored: member, distance: distance / s.unit}) {
-				return
+	for member := range membersOfCells(s.zset, s.area.Cover()) {
+		distance, inside := sieve.Contains(geo.FromScore(member.Score))
+		if inside && !yield(geoMatch{Scored: member, distance: distance / s.unit}) {
+			return
+		}
+	}
+}
+
+// membersOfCells yields the members of each cell in turn. The set may be nil.
+func membersOfCells(zset *value.ZSet, cells []geo.ScoreRange) iter.Seq[value.Scored] {
+	length := zset.Len()
+	if length > 0 && zset.Encoding() == "skiplist" {
+		return func(yield func(value.Scored) bool) {
+			for _, cell := range cells {
+				for member := range zset.Range(zset.Search(value.ScoreEdge(cell.Min, false)), length, false) {
+					if member.Score >= cell.End {
+						break
+					}
+					if !yield(member) {
+						return
+					}
+				}
+			}
+		}
+	}
+	// A listpack can be searched only from its start, so it is unpacked once.
+	members := slices.AppendSeq(make([]value.Scored, 0, length), zset.Range(0, length, false))
+	return func(yield func(value.Scored) bool) {
+		for _, cell := range cells {
+			for _, member := range members {
+				if cell.Min <= member.Score && member.Score < cell.End && !yield(member) {
+					return
+				}
 			}
 		}
 	}

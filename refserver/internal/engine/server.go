@@ -128,7 +128,7 @@ func New(env Environment) *Server {
 	cfg.Follow(func() { s.Keys.AnnounceOverwrites = strings.ContainsAny(cfg.NotifyKeyspaceEvents, "oc") }, "notify-keyspace-events")
 	s.Network = transport.New(s.ctx, cfg, s.Log, executor{s})
 	s.Clients = ClientList{byID: map[int64]*Client{}}
-	s.Blocking, s.watches = Waitlist{queues: keyIndex[*waitQueue]{}}, watchList{keyIndex[map[*Client]bool]{}}
+	s.Blocking, s.watches = Waitlist{queues: keyIndex[*waitQueue]{}}, watchList{keyIndex[[]*Client]{}}
 	s.Pause = Pause{clients: &s.Clients, do: s.Do}
 	s.Time = newTimekeeper(env.DataClock, env.NetworkClock, &s.Keys.Now)
 	s.Latency = LatencyMonitor{Events: map[string]*Spikes{}, config: cfg, time: &s.Time}

@@ -1,6 +1,10 @@
 package engine
 
-import "github.com/respgauge/respgauge/refserver/internal/keyspace"
+import (
+	"slices"
+
+	"github.com/respgauge/respgauge/refserver/internal/keyspace"
+)
 
 // transaction is what a client has queued since MULTI.
 type transaction struct {
@@ -114,10 +118,7 @@ func (c *Client) Watch(key []byte) {
 		c.watched = map[dbKey]bool{}
 	}
 	c.watched[k] = c.DB.For(c.server.Access(c)).Exists(key)
-	if c.server.watches.byKey[k.db][k.key] == nil {
-		c.server.watches.byKey.set(k, map[*Client]bool{})
-	}
-	c.server.watches.byKey[k.db][k.key][c] = true
+	c.server.watches.byKey.set(k, append(c.server.watches.byKey[k.db][k.key], c))
 }
 
 // Watching reports whether the client watches any key.
@@ -132,14 +133,21 @@ func (s *Server) WatchedKeys() int {
 
 // Unwatch forgets every watched key.
 func (c *Client) Unwatch() {
+	const keptKeys = 8
 	for k := range c.watched {
-		watchers := c.server.watches.byKey[k.db][k.key]
-		delete(watchers, c)
+		watchers := slices.DeleteFunc(c.server.watches.byKey[k.db][k.key], func(other *Client) bool { return other == c })
 		if len(watchers) == 0 {
 			c.server.watches.byKey.remove(k)
+		} else {
+			c.server.watches.byKey.set(k, watchers)
 		}
 	}
-	c.watched, c.watchTouched = nil, false
+	// A small map is kept for the next WATCH.
+	if len(c.watched) > keptKeys {
+		c.watched = nil
+	}
+	clear(c.watched)
+	c.watchTouched = false
 }
 
 func (c *Client) watchSpoiled() bool {
@@ -153,14 +161,14 @@ func (c *Client) watchSpoiled() bool {
 
 // watchList is the clients that watch each key.
 type watchList struct {
-	byKey keyIndex[map[*Client]bool]
+	byKey keyIndex[[]*Client]
 }
 
 func (w watchList) touch(e *keyspace.Event) {
 	if len(w.byKey) == 0 {
 		return
 	}
-	for c := range w.byKey[e.DB.ID][string(e.Key)] {
+	for _, c := range w.byKey[e.DB.ID][string(e.Key)] {
 		// Dropping a key that had expired before WATCH changes nothing.
 		if e.Kind != keyspace.Dropped || c.watched[dbKey{e.DB.ID, string(e.Key)}] {
 			c.watchTouched = true

@@ -68,12 +68,14 @@ func (s *Sieve) Contains(p Point) (distance float64, inside bool) {
 	if math.Abs(p.Latitude-a.Center.Latitude) > s.along || across > s.across && 2*maxLongitude-across > s.across {
 		return 0, false
 	}
-	distance = Distance(a.Center, p)
 	if !a.Box {
+		distance = Distance(a.Center, p)
 		return distance, distance <= a.HalfWidth
 	}
-	level := Point{a.Center.Longitude, p.Latitude}
-	return distance, Distance(level, a.Center) <= a.HalfHeight && Distance(p, level) <= a.HalfWidth
+	if level := (Point{a.Center.Longitude, p.Latitude}); Distance(level, a.Center) > a.HalfHeight || Distance(p, level) > a.HalfWidth {
+		return 0, false
+	}
+	return Distance(a.Center, p), true
 }
 
 // ScoreRange is the scores from Min up to but not including End.
