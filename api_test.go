@@ -13,7 +13,7 @@ import (
 
 // Another module could not spell such a signature, and so could not make the call.
 func TestNoExportedDeclarationNamesAnInternalPackage(t *testing.T) {
-	for _, dir := range []string{".", "suites", "bench", "check", "reports", "refserver", "fixtures", "fixtures/modules"} {
+	for _, dir := range []string{".", "suites", "bench", "check", "reports", "refserver", "refserver/modulehost", "fixtures", "fixtures/modules"} {
 		names, _ := filepath.Glob(filepath.Join(dir, "*.go"))
 		if len(names) == 0 {
 			t.Errorf("%s has no Go files", dir)

@@ -13,7 +13,7 @@ import (
 )
 
 func TestModuleAPI(t *testing.T) {
-	addr := Test(t, probeArgs(t)...).Addr()
+	addr := withModules(t, probeArgs(t)...).Addr()
 	probeAPI(t, addr)
 	// A failed assertion ends the process, so it has a test of its own.
 	connect(t, addr).expect("probe.list_uncalled", "*1\r\n$7\r\n_Assert\r\n")

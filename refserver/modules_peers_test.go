@@ -34,7 +34,7 @@ func TestTriesPassBothWays(t *testing.T) {
 					return append(common, directives...)
 				}
 				dir := t.TempDir()
-				ours := Test(t, args(dir, "0")...)
+				ours := withModules(t, args(dir, "0")...)
 				want := writeTries(connect(t, ours.Addr()), directives != nil)
 				ours.Kill()
 				connect(t, realservers.Start(t, peer, args(dir, "1")...).Addr()).expect("DEBUG DIGEST", "+"+want)
@@ -45,7 +45,7 @@ func TestTriesPassBothWays(t *testing.T) {
 					t.Fatalf("the same commands gave the digest %s there, and %s here", got, want)
 				}
 				theirs.Kill()
-				connect(t, Test(t, args(dir, "0")...).Addr()).expect("DEBUG DIGEST", "+"+want)
+				connect(t, withModules(t, args(dir, "0")...).Addr()).expect("DEBUG DIGEST", "+"+want)
 			})
 		}
 	}

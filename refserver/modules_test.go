@@ -14,6 +14,7 @@ import (
 
 	"github.com/respgauge/respgauge/fixtures/modules"
 	"github.com/respgauge/respgauge/internal/rdb"
+	"github.com/respgauge/respgauge/refserver/modulehost"
 )
 
 var moduleLibraries = map[string]func() ([]byte, error){
@@ -79,7 +80,7 @@ func TestALackingFunctionIsNamed(t *testing.T) {
 func expectCrash(t *testing.T, wantOutput string, commands ...string) (dir string) {
 	const variable = "RESPGAUGE_TEST_PROBE"
 	if probe := os.Getenv(variable); probe != "" {
-		server, err := Start(Options{Dir: filepath.Dir(probe), Log: os.Stderr, Args: []string{"--loadmodule", probe}})
+		server, err := Start(Options{Modules: modulehost.New, Dir: filepath.Dir(probe), Log: os.Stderr, Args: []string{"--loadmodule", probe}})
 		check(t, err)
 		c := connect(t, server.Addr())
 		for _, command := range commands {
@@ -115,7 +116,7 @@ func TestWhatIsNoModuleStopsTheStart(t *testing.T) {
 		trie + " ENCODING 2":           "its RedisModule_OnLoad failed",
 		trie + " --loadmodule " + trie: "its RedisModule_OnLoad failed",
 	} {
-		_, err := Start(Options{Dir: dir, Args: strings.Fields("--loadmodule " + args)})
+		_, err := Start(Options{Modules: modulehost.New, Dir: dir, Args: strings.Fields("--loadmodule " + args)})
 		expectError(t, err, want)
 	}
 }
@@ -125,13 +126,13 @@ func TestAFileThatNeedsAModuleNamesTheType(t *testing.T) {
 	server, c := startIn(t, dir, "--loadmodule", moduleFile(t, "trie"))
 	c.given("TRIE.INSERT words a")
 	check(t, server.Close())
-	_, err := Start(Options{Dir: dir})
+	_, err := Start(Options{Modules: modulehost.New, Dir: dir})
 	expectError(t, err, `key "words" holds a value of the module type trie-demo, which is not loaded`)
 }
 
 func TestServersDoNotShareAModule(t *testing.T) {
 	trie := moduleFile(t, "trie")
-	first, second := connect(t, Test(t, "--loadmodule", trie).Addr()), connect(t, Test(t, "--loadmodule", trie).Addr())
+	first, second := connect(t, withModules(t, "--loadmodule", trie).Addr()), connect(t, withModules(t, "--loadmodule", trie).Addr())
 	first.given("TRIE.INSERT words a", "TRIE.INSERT words b")
 	second.expect("TRIE.STATS", "*2\r\n:0\r\n:0\r\n")
 }
@@ -172,7 +173,7 @@ func TestAnAbortInASaveEndsTheServerAndLeavesTheOldFile(t *testing.T) {
 
 // Redis ends its process for these, unless the module handles errors itself.
 func TestRestoreRefusesFieldsThatAModuleDoesNotExpect(t *testing.T) {
-	c := connect(t, Test(t, "--loadmodule", moduleFile(t, "probe")).Addr())
+	c := connect(t, withModules(t, "--loadmodule", moduleFile(t, "probe")).Addr())
 	c.given("probe.box box 1")
 	stored, err := rdb.Restore([]byte(c.do("DUMP box").Text), rdb.Version)
 	check(t, err)
@@ -187,7 +188,7 @@ func TestRestoreRefusesFieldsThatAModuleDoesNotExpect(t *testing.T) {
 }
 
 func TestModuleCommandsLeaveNoMemory(t *testing.T) {
-	c := connect(t, Test(t, "--loadmodule", moduleFile(t, "probe")).Addr())
+	c := connect(t, withModules(t, "--loadmodule", moduleFile(t, "probe")).Addr())
 	used := func() int {
 		c.given("probe.memory", "probe.calls", "probe.keys", "probe.lists", "probe.hashes", "probe.zsets", "probe.box box 1", "FLUSHALL")
 		info := c.do("INFO memory").Text
@@ -199,13 +200,13 @@ func TestModuleCommandsLeaveNoMemory(t *testing.T) {
 }
 
 func TestAModuleCannotNestScripts(t *testing.T) {
-	c := connect(t, Test(t, "--loadmodule", moduleFile(t, "probe")).Addr())
+	c := connect(t, withModules(t, "--loadmodule", moduleFile(t, "probe")).Addr())
 	c.expect(`EVAL "return redis.pcall('probe.as_user', 'EVAL', 'return 1', 0)" 0`, "-ERR a script cannot run within another")
 	c.expect(`probe.as_user EVAL "return 1" 0`, ":1")
 }
 
 func TestCommandsOfAnUnloadedModuleFailInATransaction(t *testing.T) {
-	c := connect(t, Test(t, "--loadmodule", moduleFile(t, "myths"), "--enable-module-command", "yes").Addr())
+	c := connect(t, withModules(t, "--loadmodule", moduleFile(t, "myths"), "--enable-module-command", "yes").Addr())
 	c.given("MULTI", "MODULE UNLOAD myths", "DECRBYFLOAT n 1")
 	c.expect("EXEC", "*2\r\n+OK\r\n-ERR the module of 'decrbyfloat' was unloaded")
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/respgauge/respgauge/refserver/internal/cluster"
 	"github.com/respgauge/respgauge/refserver/internal/commands"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
-	"github.com/respgauge/respgauge/refserver/internal/modules"
+	"github.com/respgauge/respgauge/refserver/internal/modulecmd"
 	"github.com/respgauge/respgauge/refserver/internal/pubsub"
 	"github.com/respgauge/respgauge/refserver/internal/replication"
 	"github.com/respgauge/respgauge/refserver/internal/scripting"
@@ -19,7 +19,10 @@ import (
 )
 
 // assemble makes a server from its parts. Each list is in the order in which its parts are asked.
-func assemble(env engine.Environment, asSentinel bool) (*engine.Server, error) {
+func assemble(env engine.Environment, asSentinel bool, newHost ModuleHost) (*engine.Server, error) {
+	if newHost == nil {
+		newHost = withoutModules
+	}
 	core := engine.New(env)
 	var (
 		administration = admin.New(core)
@@ -27,7 +30,7 @@ func assemble(env engine.Environment, asSentinel bool) (*engine.Server, error) {
 		users          = acl.New(core, hub)
 		tracker        = tracking.New(core)
 		scripts        = scripting.New(core)
-		moduleHost     = modules.New(core, hub)
+		moduleHost     = modulecmd.New(core, newHost(core, hub))
 		saver          = snapshot.NewSaver(core, scripts.Libraries())
 		keeper         = aofkeeper.New(core, saver)
 		replicator     = replication.New(core, saver, keeper)

@@ -44,7 +44,7 @@ func Replay(ctx context.Context, databases int, load func(ReplayServer) error) e
 	if err != nil {
 		return err
 	}
-	core, err := assemble(engine.Environment{Config: cfg}, false)
+	core, err := assemble(engine.Environment{Config: cfg}, false, nil)
 	if err != nil {
 		return err
 	}

@@ -51,9 +51,9 @@ func TestAScriptsErrorIsCountedOnce(t *testing.T) {
 func TestReplicasGetAScriptsEffectsAsOneTransaction(t *testing.T) {
 	s, c := startIn(t, t.TempDir())
 	var sent []byte
-	s.engine.Do(func() {
+	s.engine().Do(func() {
 		stream := engine.Stream{ForReplica: true}
-		s.engine.Writes.Follow(func(e *engine.Effects) { sent = stream.Append(sent, e) })
+		s.engine().Writes.Follow(func(e *engine.Effects) { sent = stream.Append(sent, e) })
 	})
 	c.given(`EVAL "redis.call('INCR', 'a') redis.call('GET', 'a') redis.set_repl(redis.REPL_AOF) redis.call('INCR', 'b')
 		redis.set_repl(redis.REPL_REPLICA) redis.call('PUBLISH', 'c', 'm')" 0`)
@@ -61,7 +61,7 @@ func TestReplicasGetAScriptsEffectsAsOneTransaction(t *testing.T) {
 	for _, line := range []string{"MULTI", "SELECT 0", "INCR a", "PUBLISH c m", "EXEC"} {
 		want = resp.AppendCommand(want, strings.Fields(line)...)
 	}
-	s.engine.Do(func() {
+	s.engine().Do(func() {
 		if string(sent) != string(want) {
 			t.Errorf("sent %q, want %q", sent, want)
 		}

@@ -25,6 +25,8 @@ type Process struct {
 	Signals <-chan os.Signal
 	// Version is respgauge_version in INFO.
 	Version string
+	// Modules, if it is modulehost.New, lets the server load modules.
+	Modules ModuleHost
 }
 
 // Serve runs a server with redis-server's defaults, which are port 6379 and the
@@ -42,7 +44,7 @@ func Serve(process Process) error {
 	if err := cfg.ReadArgs(args, process.Stdin); err != nil {
 		return err
 	}
-	core, err := newEngine(engine.Environment{Config: cfg, Release: process.Version}, asSentinel, process.Log)
+	core, err := newEngine(engine.Environment{Config: cfg, Release: process.Version}, asSentinel, process.Modules, process.Log)
 	if err != nil {
 		return err
 	}

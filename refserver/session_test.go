@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/respgauge/respgauge/internal/resp"
+	"github.com/respgauge/respgauge/refserver/modulehost"
 )
 
 // patience is long, so that a loaded machine fails no test.
@@ -41,10 +42,16 @@ func newSession(t *testing.T, socket net.Conn) *session {
 
 func startIn(t *testing.T, dir string, args ...string) (*Server, *session) {
 	t.Helper()
-	s, err := Start(Options{Dir: dir, Args: args})
+	s, err := Start(Options{Dir: dir, Args: args, Modules: modulehost.New})
 	check(t, err)
 	t.Cleanup(s.Kill)
 	return s, connect(t, s.Addr())
+}
+
+// withModules is Test for a server that can load modules.
+func withModules(t *testing.T, args ...string) *Server {
+	t.Helper()
+	return TestWith(t, Options{Args: args, Modules: modulehost.New})
 }
 
 func check(t *testing.T, err error) {

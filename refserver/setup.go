@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"runtime/debug"
+	"sync"
 
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
@@ -20,7 +21,7 @@ var logLevels = map[string]slog.Level{
 }
 
 // newEngine gives env its log, and returns the server.
-func newEngine(env engine.Environment, asSentinel bool, log io.Writer) (*engine.Server, error) {
+func newEngine(env engine.Environment, asSentinel bool, modules ModuleHost, log io.Writer) (*engine.Server, error) {
 	cfg := env.Config
 	if err := cfg.CheckHonoured(); err != nil {
 		return nil, err
@@ -38,7 +39,7 @@ func newEngine(env engine.Environment, asSentinel bool, log io.Writer) (*engine.
 	cfg.Follow(func() { level.Set(logLevels[cfg.LogLevel]) }, "loglevel")
 	env.Log = slog.New(slog.NewTextHandler(log, &slog.HandlerOptions{Level: &level}))
 	env.Release = cmp.Or(env.Release, "devel")
-	return assemble(env, asSentinel)
+	return assemble(env, asSentinel, modules)
 }
 
 // logFile is opened for each line, so that it can be rotated at any time.
@@ -54,7 +55,7 @@ func (path logFile) Write(line []byte) (int, error) {
 }
 
 // moduleVersion returns the version that an importing program was built with.
-func moduleVersion() string {
+var moduleVersion = sync.OnceValue(func() string {
 	if info, known := debug.ReadBuildInfo(); known {
 		for _, module := range info.Deps {
 			if module.Path == "github.com/respgauge/respgauge" {
@@ -63,4 +64,4 @@ func moduleVersion() string {
 		}
 	}
 	return ""
-}
+})

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/respgauge/respgauge/refserver"
+	"github.com/respgauge/respgauge/refserver/modulehost"
 	"github.com/respgauge/respgauge/suites"
 )
 
@@ -17,7 +18,7 @@ func (inProcess) Launch(port int, dir string, directives []string) (suites.Proce
 	if len(directives) > 0 && !strings.HasPrefix(directives[0], "--") {
 		args, directives = append([]string{directives[0]}, args...), directives[1:]
 	}
-	server, err := refserver.Start(refserver.Options{Args: append(args, directives...), Dir: dir})
+	server, err := refserver.Start(refserver.Options{Args: append(args, directives...), Dir: dir, Modules: modulehost.New})
 	return embedded{server}, err
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/respgauge/respgauge/refserver"
+	"github.com/respgauge/respgauge/refserver/modulehost"
 )
 
 func newServeCommand() *cobra.Command {
@@ -48,5 +49,6 @@ func serve(cmd *cobra.Command, args []string) error {
 		Log:     cmd.ErrOrStderr(),
 		Signals: signals,
 		Version: currentVersion(),
+		Modules: modulehost.New,
 	})
 }

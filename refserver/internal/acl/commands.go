@@ -1,8 +1,6 @@
 package acl
 
 import (
-	"crypto/rand"
-	"encoding/hex"
 	"slices"
 	"strings"
 
@@ -181,8 +179,10 @@ func aclGenPass(c *engine.Call) (err error) {
 		return engine.Errorf("ACL GENPASS argument must be the number of bits for the output password, "+
 			"a positive number up to %d", mostBits)
 	}
-	random := make([]byte, (bits+7)/8)
-	_, _ = rand.Read(random) // It never fails.
-	c.Reply.Text(hex.EncodeToString(random)[:(bits+3)/4])
+	password, digits := "", int(bits+3)/4
+	for len(password) < digits {
+		password += c.Server.NewID() // Its generator is a cryptographic one.
+	}
+	c.Reply.Text(password[:digits])
 	return nil
 }

@@ -32,7 +32,8 @@ func (n *Node) listen(anyPort bool) error {
 	}
 	if err != nil && anyPort {
 		n.busPort = 0
-		return n.relisten()
+		err = n.relisten()
+		_ = cfg.Set("cluster-port", strconv.Itoa(n.busPort)) // It is a valid port.
 	}
 	return err
 }

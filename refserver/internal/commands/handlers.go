@@ -1,9 +1,13 @@
 package commands
 
-import "github.com/respgauge/respgauge/refserver/internal/engine"
+import (
+	"sync"
 
-// Handlers returns the commands that need nothing but the keyspace.
-func Handlers() engine.Handlers {
+	"github.com/respgauge/respgauge/refserver/internal/engine"
+)
+
+// Handlers returns the commands that need nothing but the keyspace. All servers share the table.
+var Handlers = sync.OnceValue(func() engine.Handlers {
 	return engine.Merge(
 		arrayCommands, arrayAggregateCommands, arrayCursorCommands, arraySearchCommands,
 		bitmapCommands, bitmapFieldCommands,
@@ -26,4 +30,4 @@ func Handlers() engine.Handlers {
 		transactionCommands,
 		zsetCommands, zsetAlgebraCommands, zsetPopCommands, zsetRangeCommands,
 	)
-}
+})

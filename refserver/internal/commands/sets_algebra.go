@@ -23,7 +23,7 @@ var setAlgebraCommands = engine.Handlers{
 
 // setOperation yields each member of its result once. It may reorder the sets,
 // which are nil for missing keys.
-type setOperation func([]*value.Set) iter.Seq[string]
+type setOperation func([]*value.Set, *value.Limits) iter.Seq[string]
 
 func (operation setOperation) reply(c *engine.Call) error {
 	sets, err := readSets(c.DB, c.Args)
@@ -31,7 +31,7 @@ func (operation setOperation) reply(c *engine.Call) error {
 		return err
 	}
 	mark, count := c.Reply.Mark(), 0
-	for member := range operation(sets) {
+	for member := range operation(sets, c.Limits()) {
 		c.Reply.Text(member)
 		count++
 	}
@@ -44,7 +44,7 @@ func (operation setOperation) store(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	members, result := slices.Collect(operation(sets)), value.NewSet(c.Limits())
+	members, result := slices.Collect(operation(sets, c.Limits())), value.NewSet(c.Limits())
 	if int64(len(members)) > max(c.Limits().SetMaxIntsetEntries, c.Limits().SetMaxListpackEntries) {
 		result, members = value.SetOf(c.Limits(), members), nil
 	}
@@ -72,7 +72,7 @@ func sintercard(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	c.Reply.Int(countUpTo(setIntersection(sets), limit))
+	c.Reply.Int(countUpTo(setIntersection(sets, nil), limit))
 	return nil
 }
 
@@ -105,7 +105,7 @@ func readSets(db *keyspace.DB, keys [][]byte) (sets []*value.Set, err error) {
 	return sets, nil
 }
 
-func setIntersection(sets []*value.Set) iter.Seq[string] {
+func setIntersection(sets []*value.Set, _ *value.Limits) iter.Seq[string] {
 	slices.SortStableFunc(sets, func(a, b *value.Set) int { return a.Len() - b.Len() })
 	return func(yield func(string) bool) {
 		for member := range sets[0].All() {
@@ -117,8 +117,9 @@ func setIntersection(sets []*value.Set) iter.Seq[string] {
 	}
 }
 
-func setUnion(sets []*value.Set) iter.Seq[string] {
+func setUnion(sets []*value.Set, settings *value.Limits) iter.Seq[string] {
 	limits := value.DefaultLimits()
+	limits.Seeds = settings.Seeds
 	if len(sets) == 2 && int64(sets[0].Len()+sets[1].Len()) > 2*limits.SetMaxIntsetEntries {
 		// The order of so many is nothing to go by, so they need no set of their own.
 		return func(yield func(string) bool) {
@@ -140,7 +141,7 @@ func setUnion(sets []*value.Set) iter.Seq[string] {
 	return union.All()
 }
 
-func setDifference(sets []*value.Set) iter.Seq[string] {
+func setDifference(sets []*value.Set, _ *value.Limits) iter.Seq[string] {
 	operands := make([]operand, len(sets))
 	for i, set := range sets {
 		operands[i] = setOperand{set}

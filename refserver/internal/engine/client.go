@@ -56,6 +56,7 @@ type Client struct {
 	watchTouched bool
 	wait         *wait
 	postponed    [][]byte // a request that waits for a pause to end
+	fault        *Fault   // what is to befall that request
 }
 
 // ClientFlags are a client's roles and modes.

@@ -73,6 +73,17 @@ func (s *Server) readClock() time.Duration {
 	return elapsed
 }
 
+// ClockMoved follows a jump of the data's clock, and expires all that is then due.
+func (s *Server) ClockMoved() {
+	s.readClock()
+	if s.NoActiveExpiry || s.ctx.Err() != nil {
+		return
+	}
+	for id := range s.Keys.DBs() {
+		s.view(id).ExpireDue()
+	}
+}
+
 // Sleep waits in real time, and reports whether d passed before ctx ended. It
 // must be called without the lock.
 func Sleep(ctx context.Context, d time.Duration) bool {

@@ -19,13 +19,17 @@ type Handlers map[string]Handler
 
 // Merge returns the handlers of all the tables, which must not share a name.
 func Merge(tables ...Handlers) Handlers {
-	all := Handlers{}
+	size := 0
+	for _, table := range tables {
+		size += len(table)
+	}
+	all := make(Handlers, size)
 	for _, table := range tables {
 		for name, handler := range table {
-			if all[name] != nil {
+			before := len(all)
+			if all[name] = handler; len(all) == before {
 				panic("engine: two handlers for " + name)
 			}
-			all[name] = handler
 		}
 	}
 	return all
@@ -100,8 +104,16 @@ func (c *Command) Children() []*Command {
 	return sortedCommands(c.subcommands)
 }
 
-func newCommand(spec *catalog.Command, handler Handler) *Command {
-	c := &Command{Command: spec, handler: handler, words: 1 + strings.Count(spec.Name, "|")}
+// newCommands returns a Command without a handler for each spec, followed by those of its subcommands.
+func newCommands(specs ...*catalog.Command) (commands []Command) {
+	for _, spec := range specs {
+		commands = append(append(commands, newCommand(spec)), newCommands(spec.Subcommands...)...)
+	}
+	return commands
+}
+
+func newCommand(spec *catalog.Command) Command {
+	c := Command{Command: spec, words: 1 + strings.Count(spec.Name, "|")}
 	for _, flag := range spec.Flags {
 		c.flags |= flagsByName[flag]
 	}

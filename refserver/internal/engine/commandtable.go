@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/respgauge/respgauge/internal/catalog"
 )
@@ -24,12 +25,13 @@ func (t *CommandTable) changed() {
 	t.all = nil
 }
 
+// catalogCommands are worked out once, and copied by each server, so that a test's starts quickly.
+var catalogCommands = sync.OnceValue(func() []Command { return newCommands(catalog.For(Profile).Commands...) })
+
 func (t *CommandTable) build(specs []*catalog.Command, handlers Handlers, renames [][]string) error {
-	t.byName = map[string]*Command{}
-	handlers = Merge(handlers, Handlers{"debug": debugHandler(handlers)})
-	for _, spec := range slices.Concat(catalog.For(Profile).Commands, specs) {
-		t.Add(spec, handlers)
-	}
+	t.byName = make(map[string]*Command, len(catalog.For(Profile).Commands))
+	t.install(slices.Concat(catalogCommands(), newCommands(specs...)), handlers)
+	t.Add(catalog.For(Profile).Lookup("debug"), Handlers{"debug": debugHandler(handlers)})
 	for _, line := range renames {
 		if err := t.rename(line); err != nil {
 			return fmt.Errorf("rename-command %s: %w", line[0], err)
@@ -41,20 +43,30 @@ func (t *CommandTable) build(specs []*catalog.Command, handlers Handlers, rename
 // Add takes in a command, with those of its subcommands that
 // have a handler. It adds nothing if none has.
 func (t *CommandTable) Add(spec *catalog.Command, byName Handlers) {
-	c := newCommand(spec, byName[spec.Name])
-	subcommands := map[string]*Command{}
-	for _, sub := range spec.Subcommands {
-		if handler := byName[sub.Name]; handler != nil {
-			subcommands[strings.TrimPrefix(sub.Name, spec.Name+"|")] = newCommand(sub, handler)
+	t.install(newCommands(spec), byName)
+}
+
+// install gives the result of newCommands its handlers, and takes in those that have one.
+func (t *CommandTable) install(commands []Command, byName Handlers) {
+	for len(commands) > 0 {
+		c := &commands[0]
+		c.handler = byName[c.Name]
+		for i := range c.Subcommands {
+			sub := &commands[1+i]
+			if sub.handler = byName[sub.Name]; sub.handler == nil {
+				continue
+			}
+			if c.subcommands == nil {
+				c.subcommands = make(map[string]*Command, len(c.Subcommands))
+			}
+			c.subcommands[sub.Name[len(c.Name+"|"):]] = sub
 		}
+		if c.handler != nil || c.subcommands != nil {
+			t.byName[c.Name] = c
+		}
+		commands = commands[1+len(c.Subcommands):]
 	}
-	if len(subcommands) > 0 {
-		c.subcommands = subcommands
-	}
-	if c.handler != nil || c.subcommands != nil {
-		t.byName[spec.Name] = c
-		t.changed()
-	}
+	t.changed()
 }
 
 // Remove takes a top-level command away.

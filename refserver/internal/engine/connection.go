@@ -182,7 +182,11 @@ func (c *Client) runBatch(received int) (more bool) {
 		if request == nil {
 			break
 		}
-		s.dispatch(c, request)
+		if s.Intercept == nil {
+			s.dispatch(c, request)
+		} else {
+			c.dispatchWithFault(request)
+		}
 		more = c.postponed == nil && (n == maxBatchCommands || len(c.reply.buf) >= maxBatchReplies)
 		if c.postponed != nil {
 			break

@@ -24,6 +24,9 @@ func (s *Server) dispatch(client *Client, request [][]byte) {
 	}
 	var failed Check
 	var call *Call
+	if fault := client.fault; fault != nil && fault.Err != nil {
+		failed, err = Routed, fault.Err // Like a redirection, it is passed on as it is.
+	}
 	if err == nil {
 		call = s.newCall(client, command, request)
 		failed, err = call.admit(connectionChecks)

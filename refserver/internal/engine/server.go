@@ -57,10 +57,15 @@ type Environment struct {
 	Disk disk.Disk
 	// DataClock decides when keys expire, and NetworkClock how long a peer has been silent. Nil means real time.
 	DataClock, NetworkClock Clock
-	// Seed fixes the random choices and IDs. Zero means one that nobody can guess.
+	// Seed fixes the random choices, IDs and the order of keys. Zero means one that nobody can guess.
 	Seed [32]byte
 	// Release is respgauge's own version.
 	Release string
+}
+
+// Seeded reports whether a second run is to make the same choices.
+func (e *Environment) Seeded() bool {
+	return e.Seed != [32]byte{}
 }
 
 // Server is one Redis server.
@@ -89,6 +94,8 @@ type Server struct {
 	Stale bool
 	// NoActiveExpiry leaves expired keys until a command meets them.
 	NoActiveExpiry bool
+	// Intercept, if set, sees each request of a connection first, and returns its own Fault for it.
+	Intercept func(*Client, [][]byte) *Fault
 
 	execution
 	lifetime
@@ -111,10 +118,11 @@ type execution struct {
 // New returns a server for Assemble to complete. It opens no file or socket.
 func New(env Environment) *Server {
 	env.Log, env.Disk = cmp.Or(env.Log, slog.New(slog.DiscardHandler)), cmp.Or[disk.Disk](env.Disk, disk.Real{})
-	if env.Seed == [32]byte{} {
-		_, _ = crand.Read(env.Seed[:]) // It never fails.
+	seed := env.Seed
+	if !env.Seeded() {
+		_, _ = crand.Read(seed[:]) // It never fails.
 	}
-	s, cfg := &Server{Environment: env, Mode: Standalone, entropy: rand.NewChaCha8(env.Seed)}, env.Config
+	s, cfg := &Server{Environment: env, Mode: Standalone, entropy: rand.NewChaCha8(seed)}, env.Config
 	if cfg.ClusterEnabled {
 		s.Mode = Cluster
 		_ = cfg.Set("databases", "1") // It is a valid number.
@@ -124,6 +132,9 @@ func New(env Environment) *Server {
 
 	s.Keys = keyspace.New(int(cfg.Databases), s.NewRand(), s.observe)
 	s.Keys.Limits, s.Keys.Slotted = &cfg.Limits, cfg.ClusterEnabled
+	if env.Seeded() {
+		s.Keys.FixOrder()
+	}
 	cfg.Follow(s.readEviction, "maxmemory-policy", "maxmemory-samples", "lfu-log-factor", "lfu-decay-time")
 	cfg.Follow(func() { s.Keys.AnnounceOverwrites = strings.ContainsAny(cfg.NotifyKeyspaceEvents, "oc") }, "notify-keyspace-events")
 	s.Network = transport.New(s.ctx, cfg, s.Log, executor{s})

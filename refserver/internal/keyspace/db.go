@@ -196,7 +196,7 @@ func (db *DB) Flush() {
 	db.signal(Replacing, nil, "")
 	db.space.Stats.LazyFreed += int64(db.Len())
 	foreigners := db.Foreigners()
-	db.contents = contents{keys: &table.Table{}}
+	db.contents = contents{keys: table.New(db.space.Limits.Seeds)}
 	for v := range foreigners {
 		v.Free()
 	}

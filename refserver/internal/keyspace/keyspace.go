@@ -94,6 +94,14 @@ func New(databases int, random *rand.Rand, observe func(*Event)) *Keyspace {
 	return k
 }
 
+// FixOrder makes the order of keys and elements follow from Rand. Call it before any is stored.
+func (k *Keyspace) FixOrder() {
+	k.Limits.Seeds = table.NewSeeds(k.Rand.Uint64())
+	for _, db := range k.dbs {
+		db.keys = table.New(k.Limits.Seeds)
+	}
+}
+
 // DBs returns the databases by number, with the zero Access.
 func (k *Keyspace) DBs() []*DB {
 	return k.dbs

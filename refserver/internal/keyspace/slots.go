@@ -26,6 +26,9 @@ func (db *DB) index(key []byte) {
 		db.slots = &slotIndex{}
 	}
 	names := &db.slots.names[catalog.Slot(key)]
+	if names.Len() == 0 {
+		*names = *table.New(db.space.Limits.Seeds)
+	}
 	before := names.Size()
 	names.Set(packed.View(key), "")
 	db.slots.bytes += names.Size() - before

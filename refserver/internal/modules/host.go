@@ -11,12 +11,12 @@ import (
 	"sync/atomic"
 
 	"github.com/respgauge/respgauge/refserver/internal/engine"
+	"github.com/respgauge/respgauge/refserver/internal/modulecmd"
 	"github.com/respgauge/respgauge/refserver/internal/pubsub"
 )
 
 // Host is the modules of one server.
 type Host struct {
-	engine.Idle
 	server   *engine.Server
 	hub      *pubsub.Hub
 	modules  []*module
@@ -63,13 +63,14 @@ func (l libraryRef) module() *module {
 }
 
 // New returns a host that has loaded no module.
-func New(s *engine.Server, hub *pubsub.Hub) *Host {
+func New(s *engine.Server, hub *pubsub.Hub) modulecmd.Host {
 	h := &Host{server: s, hub: hub, waiting: map[dbKey][]*blocked{}, sleepers: map[*engine.Client]*blocked{}}
 	s.Config.BeforeRewrite(h.record)
 	return h
 }
 
-func (h *Host) load(path string, args []string) error {
+// Load implements modulecmd.Host.
+func (h *Host) Load(path string, args []string) error {
 	library, err := openPrivately(h.server.Config.Path(path))
 	if err != nil {
 		return err
@@ -149,11 +150,12 @@ func (m *module) start() error {
 	return nil
 }
 
-func (h *Host) unload(name string) error {
+// Unload implements modulecmd.Host.
+func (h *Host) Unload(name string) error {
 	m := h.find(name)
 	switch {
 	case m == nil:
-		return errNoSuchModule
+		return modulecmd.ErrNoSuchModule
 	case slices.ContainsFunc(h.types, func(t *dataType) bool { return t.module == m }):
 		return errors.New("the module exports one or more module-side data types, can't unload")
 	case m.blocking > 0:

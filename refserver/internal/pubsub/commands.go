@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/respgauge/respgauge/internal/glob"
-	"github.com/respgauge/respgauge/internal/resp"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 )
 
@@ -101,14 +100,14 @@ func (k kindCommands) list(c *engine.Call) error {
 	if len(c.Args) > 1 {
 		return c.SubcommandError()
 	}
-	mark, count := c.Reply.Mark(), 0
+	var channels []string
 	for channel := range k.hub.subscribers[k.Kind] {
 		if len(c.Args) == 0 || glob.Match(c.Args[0], channel) {
-			c.Reply.Text(channel)
-			count++
+			channels = append(channels, channel)
 		}
 	}
-	c.Reply.Enclose(mark, resp.Array, count)
+	slices.Sort(channels)
+	c.Reply.Texts(channels...)
 	return nil
 }
 

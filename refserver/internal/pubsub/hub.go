@@ -5,6 +5,7 @@ package pubsub
 import (
 	"iter"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/respgauge/respgauge/internal/glob"
@@ -75,11 +76,15 @@ func (h *Hub) Deliver(kind Kind, channel string, message []byte) (copies int) {
 	if kind == Shard {
 		return copies
 	}
-	for pattern, clients := range h.subscribers[Pattern] {
-		if !glob.Match(pattern, channel) {
-			continue
+	matching := make([]string, 0, 8)
+	for pattern := range h.subscribers[Pattern] {
+		if glob.Match(pattern, channel) {
+			matching = append(matching, pattern)
 		}
-		for client := range clients {
+	}
+	slices.Sort(matching)
+	for _, pattern := range matching {
+		for client := range h.subscribers[Pattern][pattern] {
 			out := client.Push()
 			out.Push(4)
 			out.Field("pmessage").Field(pattern).Field(channel).Bulk(message)
@@ -89,19 +94,18 @@ func (h *Hub) Deliver(kind Kind, channel string, message []byte) (copies int) {
 	return copies
 }
 
-// Subscriptions yields the names of one kind that a client is subscribed to.
+// Subscriptions yields the names of one kind that a client is subscribed to, sorted.
 func (h *Hub) Subscriptions(client *engine.Client, kind Kind) iter.Seq[string] {
-	return maps.Keys(h.subscriptions[kind][client])
+	return slices.Values(slices.Sorted(maps.Keys(h.subscriptions[kind][client])))
 }
 
 // CloseShardChannels ends every subscription to the shard channels that have
 // gone elsewhere, and tells the subscribers.
 func (h *Hub) CloseShardChannels(gone func(channel string) bool) {
-	for channel, clients := range h.subscribers[Shard] {
-		if !gone(channel) {
-			continue
-		}
-		for client := range clients {
+	channels := slices.DeleteFunc(slices.Collect(maps.Keys(h.subscribers[Shard])), func(channel string) bool { return !gone(channel) })
+	slices.Sort(channels)
+	for _, channel := range channels {
+		for client := range h.subscribers[Shard][channel] {
 			h.unsubscribe(client, Shard, channel)
 			out := client.Push()
 			out.Push(3)

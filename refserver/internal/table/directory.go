@@ -63,7 +63,7 @@ func (t *Table) Reserve(records int) {
 	// Few pages get so many more than their share that they have to grow.
 	const share, loadAtEnd = maxLength * 5 / 6, 78
 	depth := uint8(bits.Len(uint(records / share)))
-	*t = Table{seed: maphash.MakeSeed(), pages: make([]page, 1<<depth)}
+	*t = Table{seed: maphash.MakeSeed(), fixedSeed: t.fixedSeed, pages: make([]page, 1<<depth)}
 	if depth > 0 {
 		t.directory = &directory{pages: make([]uint32, 1<<depth), depth: depth}
 	}

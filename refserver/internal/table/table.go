@@ -24,7 +24,9 @@ type Table struct {
 	directory *directory
 	// seed differs between tables, so that a client cannot choose keys that collide, and
 	// so that the order of one table does not crowd another.
-	seed           maphash.Seed
+	seed maphash.Seed
+	// fixedSeed, unless it is zero, takes the place of seed.
+	fixedSeed      uint64
 	length, marked int
 	// slots counts those of all pages, and widest is the most that one page ever had.
 	slots, widest int
@@ -63,6 +65,9 @@ func (t *Table) Overhead() int64 {
 }
 
 func (t *Table) hash(key string) uint32 {
+	if t.fixedSeed != 0 {
+		return min(uint32(fixedHash(t.fixedSeed, key))&^markBit, maxHash)
+	}
 	return min(uint32(maphash.String(t.seed, key))&^markBit, maxHash)
 }
 

@@ -226,7 +226,11 @@ func (t *Tracker) keepWithinLimit() {
 	if !over() {
 		return
 	}
-	for key := range t.readers {
+	victims := maps.Keys(t.readers)
+	if t.server.Seeded() {
+		victims = slices.Values(slices.Sorted(victims))
+	}
+	for key := range victims {
 		t.invalidate(key, nil)
 		if !over() {
 			return

@@ -56,6 +56,7 @@ func (n *Network) Listen() error {
 	if err := n.listenTCP(); err != nil {
 		return err
 	}
+	n.FreePort, n.FreeTLSPort = false, false // From now on, zero closes a port.
 	if name := n.config.UnixSocket; name != "" {
 		if err := n.listenUnix(n.config.Path(name)); err != nil {
 			return fmt.Errorf("unixsocket: %w", err)
@@ -81,7 +82,7 @@ func (n *Network) listenTCP() error {
 			return err
 		}
 	}
-	if n.config.TLSPort == 0 {
+	if n.config.TLSPort == 0 && !n.FreeTLSPort {
 		return nil
 	}
 	return n.listenOn("tls-port", n.config.TLSPort)
@@ -113,7 +114,7 @@ func (n *Network) listenOn(directive string, number int64) error {
 		if l == nil {
 			continue
 		}
-		n.tcp, n.FreePort = append(n.tcp, l), false
+		n.tcp = append(n.tcp, l)
 		n.workers.Go(func() { n.acceptClients(l, directive == "tls-port") })
 		_, port, _ = net.SplitHostPort(l.Addr().String())
 		_ = n.config.Set(directive, port) // It is a valid port.

@@ -56,8 +56,8 @@ type Output struct {
 
 // Network is one server's listeners and connections.
 type Network struct {
-	// FreePort lets the system choose the port. Set it before Listen.
-	FreePort bool
+	// FreePort and FreeTLSPort let the system choose those ports. Set them before Listen.
+	FreePort, FreeTLSPort bool
 	// SpareProcessor lets the poller keep one of Go's processors to itself. Set it before Listen.
 	SpareProcessor bool
 	Output         Output

@@ -31,7 +31,7 @@ var tlsVersions = map[string]uint16{
 // loadTLS reads the certificates that new connections will use.
 func (n *Network) loadTLS() error {
 	cfg := n.config
-	if cfg.TLSPort == 0 {
+	if cfg.TLSPort == 0 && !n.FreeTLSPort {
 		return nil
 	}
 	if cfg.TLSCertFile == "" || cfg.TLSKeyFile == "" {

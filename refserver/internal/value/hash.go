@@ -130,7 +130,7 @@ func (h *Hash) enlarge() {
 	if h.large != nil {
 		return
 	}
-	large := &table.Table{}
+	large := table.New(h.limits.Seeds)
 	for field := range h.Fields() {
 		if large.Set(field.Name, field.Value); field.ExpireAt != 0 {
 			large.SetDueAt(large.Locate(field.Name), field.ExpireAt)

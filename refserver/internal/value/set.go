@@ -126,7 +126,7 @@ func (s *Set) enlarge() {
 	if s.large != nil {
 		return
 	}
-	large := &table.Table{}
+	large := table.New(s.limits.Seeds)
 	for member := range s.All() {
 		large.Set(member, "")
 	}

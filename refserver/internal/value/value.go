@@ -55,6 +55,9 @@ func FromPacked(limits *Limits, layout packed.Layout, data []byte) Packer {
 // those of the nodes of lists and streams. A value keeps a pointer to them, and
 // reads them only when it is written to.
 type Limits struct {
+	// Seeds fixes the order of large collections, unless it is nil.
+	Seeds *table.Seeds
+
 	ArraySliceSize         int64
 	ArraySparseKMax        int64
 	ListMaxListpackSize    int64

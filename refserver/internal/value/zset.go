@@ -61,7 +61,7 @@ func ZSetOf(limits *Limits, members []Scored) *ZSet {
 		return z.outgrows(len(members), len(s.Member)) || size > packed.MaxSize
 	})
 	if isLarge {
-		z.small, z.large = nil, largeOf(members)
+		z.small, z.large = nil, largeOf(members, z.limits.Seeds)
 		return z
 	}
 	for _, s := range members {
@@ -71,8 +71,8 @@ func ZSetOf(limits *Limits, members []Scored) *ZSet {
 }
 
 // largeOf takes members that are in order.
-func largeOf(members []Scored) *largeZSet {
-	large := &largeZSet{scores: &table.Table{}}
+func largeOf(members []Scored, seeds *table.Seeds) *largeZSet {
+	large := &largeZSet{scores: table.New(seeds)}
 	large.scores.Reserve(len(members))
 	ordered := make([]member, 0, len(members))
 	fill(large.scores, members, func(s Scored) string { return s.Member }, func(s Scored) {
@@ -202,7 +202,7 @@ func (z *ZSet) Expect(members int) {
 func (z *ZSet) enlarge() {
 	if z.large == nil {
 		// A listpack from a file need not be in order.
-		z.small, z.large = nil, largeOf(slices.SortedFunc(z.Range(0, z.Len(), false), Scored.Compare))
+		z.small, z.large = nil, largeOf(slices.SortedFunc(z.Range(0, z.Len(), false), Scored.Compare), z.limits.Seeds)
 	}
 }
 
