@@ -152,12 +152,6 @@ func expectRecording(t *testing.T, server string) {
 	}
 }
 
-func TestTheManualShowsTheExample(t *testing.T) {
-	if !strings.Contains(readCases(t, "../docs/specs.md"), readCases(t, exampleCases)) {
-		t.Error("docs/specs.md and its example differ")
-	}
-}
-
 func TestOwnCasesAreJudgedAndGuarded(t *testing.T) {
 	server := refserver.Test(t).Addr()
 	owner, err := resp.Dial(server, time.Minute)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -9,8 +10,12 @@ import (
 	"github.com/respgauge/respgauge/reports"
 )
 
-// TestMain lets the test binary stand in for respgauge, as `ref` needs it to.
+// TestMain lets the test binary stand in for respgauge, as `ref` needs it to, and
+// for the server that the manual's examples test.
 func TestMain(m *testing.M) {
+	if filepath.Base(os.Args[0]) == "myserver" {
+		serveMiniredis(os.Args[2])
+	}
 	if len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-test.") {
 		main()
 	}

@@ -1,5 +1,5 @@
 // Package jsonl owns the JSON lines of an export: it writes them, and reads them back as a data set.
-// docs/check.md describes the format.
+// docs/convert.md describes the format.
 package jsonl
 
 import (
