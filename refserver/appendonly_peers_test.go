@@ -4,6 +4,7 @@ package refserver
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -29,32 +30,69 @@ func startPeerOnLog(t *testing.T, peer, dir string) *session {
 // No command sets these times of a consumer, so a log of commands gives it the time of the load.
 var consumerTimes = regexp.MustCompile(`(seen|active)-time\\r\\n:-?\d+`)
 
+func withoutConsumerTimes(facts []string) []string {
+	for i, fact := range facts {
+		facts[i] = consumerTimes.ReplaceAllString(fact, "")
+	}
+	return facts
+}
+
 func expectSameLoggedData(t *testing.T, got, want *session) {
 	t.Helper()
 	describe := func(c *session) []string {
-		facts := append(unseenByDigest(c), c.must("DEBUG DIGEST").Text)
-		for i, fact := range facts {
-			facts[i] = consumerTimes.ReplaceAllString(fact, "")
-		}
-		return facts
+		return append(withoutConsumerTimes(unseenByDigest(c)), c.must("DEBUG DIGEST").Text)
 	}
 	expectSameFacts(t, describe(got), describe(want))
 }
 
 func TestCorpusLogs(t *testing.T) {
 	corpus := realservers.Shared(t, "corpus")
-	sets, _ := filepath.Glob(filepath.Join(corpus, "redis-[67].2", "aof-*"))
+	sets, _ := filepath.Glob(filepath.Join(corpus, "*", "aof-*"))
 	if len(sets) == 0 {
 		t.Error("the corpus has no AOF")
 	}
 	for _, set := range sets {
 		t.Run(strings.TrimPrefix(set, corpus), func(t *testing.T) {
-			dir := copyOfDir(t, set)
+			dir, writer := copyOfDir(t, set), filepath.Base(filepath.Dir(set))
 			_, ours := startIn(t, dir, logging...)
-			expectSameLoggedData(t, ours, startPeerOnLog(t, "redis-7.2", set))
+			reader, isRedis := corpusReaders[writer]
+			if !isRedis {
+				expectSameAsValkey(t, ours, startPeerOnLog(t, writer, set))
+				return
+			}
+			expectSameLoggedData(t, ours, startPeerOnLog(t, reader, set))
 			ours.given("INCR appended")
-			expectSameLoggedData(t, ours, startPeerOnLog(t, "redis-7.2", dir))
+			expectSameLoggedData(t, ours, startPeerOnLog(t, reader, dir))
 		})
+	}
+}
+
+func TestEveryTypeOfRedis88PassesBothWaysInFiles(t *testing.T) {
+	start := func(t *testing.T, server, dir string, args ...string) *session {
+		if args = slices.Concat(allowDebug, args); server != "ref" {
+			return connect(t, realservers.Start(t, server, append(args, "--dir", dir)...).Addr())
+		}
+		_, c := startIn(t, dir, args...)
+		return c
+	}
+	for _, pair := range [][2]string{{"ref", "redis-8.8"}, {"redis-8.8", "ref"}} {
+		for _, preamble := range []string{"yes", "no"} {
+			t.Run(pair[0]+" to "+pair[1]+" preamble "+preamble, func(t *testing.T) {
+				writes := newerWrites
+				if pair[0] != "ref" && preamble == "no" { // Redis has no commands to rewrite a vector set as.
+					writes = slices.DeleteFunc(slices.Clone(writes), func(line string) bool { return line[0] == 'V' })
+				}
+				dir, random := t.TempDir(), rand.New(rand.NewPCG(5, 5))
+				from := start(t, pair[0], dir, "--appendonly", "yes", "--aof-use-rdb-preamble", preamble)
+				from.churn(random, 8000, writes...)
+				from.given("BGREWRITEAOF")
+				from.churn(random, 4000, writes...)
+				from.awaitInfo("aof_rewrite_in_progress", "0")
+				from.given("SAVE")
+				expectSameData(t, start(t, pair[1], copyOfDir(t, dir)), from)
+				expectSameLoggedData(t, start(t, pair[1], copyOfDir(t, dir), logging...), start(t, pair[0], copyOfDir(t, dir), logging...))
+			})
+		}
 	}
 }
 

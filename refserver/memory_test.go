@@ -34,7 +34,7 @@ func TestUsedMemoryCountsUnreadRepliesAndTrackedKeys(t *testing.T) {
 	}
 
 	stalled.write(strings.Repeat("GET k\r\n", 100) + "SET done 1\r\n")
-	observer.awaitInfo("db0", "keys=2,expires=0,avg_ttl=0")
+	observer.awaitInfo("db0", "keys=2,expires=0,avg_ttl=0,subexpiry=0")
 	// The sockets hold some of them.
 	if got := grown(); got < 50*megabyte {
 		t.Errorf("100 MiB of unread replies count as %d bytes", got)

@@ -89,7 +89,7 @@ func TestRedisBenchmarkDefaultRun(t *testing.T) {
 }
 
 func TestStockConfigurationGivesRedissValues(t *testing.T) {
-	program := realservers.Bin(t, "redis-7.2", "redis-server")
+	program := realservers.Bin(t, "redis-8.8", "redis-server")
 	text, err := os.ReadFile(filepath.Join(filepath.Dir(program), "..", "etc", "redis.conf"))
 	check(t, err)
 	// The packaged file has two paths that lead out of the test's directory.
@@ -114,15 +114,27 @@ func TestStockConfigurationGivesRedissValues(t *testing.T) {
 	}
 }
 
-// unseenByDigest describes what DEBUG DIGEST leaves out: exact deadlines,
-// consumer groups and functions.
+// unseenByDigest describes what DEBUG DIGEST leaves out: exact deadlines of keys and
+// fields, the cursors of arrays, consumer groups and functions.
 func unseenByDigest(c *session) (facts []string) {
 	for db := range 16 {
 		c.given(fmt.Sprint("SELECT ", db))
 		for _, key := range c.do("KEYS *").Texts() {
 			key = resp.Quote(key)
 			facts = append(facts, fmt.Sprint(db, key, c.do("PEXPIRETIME "+key).Int))
-			if c.do("TYPE "+key).Text != "stream" {
+			switch c.do("TYPE " + key).Text {
+			case "hash":
+				for _, field := range c.do("HKEYS " + key).Texts() {
+					if reply := c.do("HPEXPIRETIME " + key + " FIELDS 1 " + resp.Quote(field)); !reply.IsError() && reply.Items[0].Int > 0 {
+						facts = append(facts, fmt.Sprint(db, key, field, reply.Items[0].Int))
+					}
+				}
+				continue
+			case "array":
+				facts = append(facts, fmt.Sprint(db, key, c.do("ARNEXT "+key)))
+				continue
+			case "stream":
+			default:
 				continue
 			}
 			for _, group := range c.do("XINFO STREAM " + key + " FULL COUNT 0").Field("groups").Items {
@@ -171,15 +183,15 @@ func startPeerOn(t *testing.T, peer, path string) *session {
 	return connect(t, realservers.Start(t, peer, append(allowDebug, "--dir", withCopyOf(t, path))...).Addr())
 }
 
-// expectRoundTrip loads a file that Redis wrote, saves it again, and compares
-// each real server on our file with the same server on the original.
+// expectRoundTrip loads a file that a real server wrote, and compares us with the first reader on it.
+// It then saves, and compares each reader on our file with the same server on the original.
 func expectRoundTrip(t *testing.T, path string, readers ...string) {
 	dir := withCopyOf(t, path)
 	_, ours := startIn(t, dir, allowDebug...)
-	expectSameData(t, ours, startPeerOn(t, "redis-7.2", path))
+	expectSameData(t, ours, startPeerOn(t, readers[0], path))
 	ours.given("SAVE")
 	saved := filepath.Join(dir, "dump.rdb")
-	expectText(t, runTool(t, "redis-7.2", "redis-check-rdb", "", saved), "RDB looks OK")
+	expectText(t, runTool(t, readers[0], "redis-check-rdb", "", saved), "RDB looks OK")
 	for _, peer := range readers {
 		expectSameData(t, startPeerOn(t, peer, saved), startPeerOn(t, peer, path))
 	}
@@ -195,17 +207,46 @@ func TestSnapshotsPassBothWays(t *testing.T) {
 	expectRoundTrip(t, filepath.Join(redis.Dir, "dump.rdb"), "redis-7.2", "redis-8.8", "valkey-9.1")
 }
 
+// corpusReaders has, for each set of the corpus, the oldest Redis that must load it as we save it.
+var corpusReaders = map[string]string{"redis-6.2": "redis-7.2", "redis-7.2": "redis-7.2", "redis-7.4": "redis-7.4", "redis-8.8": "redis-8.8"}
+
 func TestCorpusSnapshots(t *testing.T) {
 	corpus := realservers.Shared(t, "corpus")
-	for _, pattern := range []string{"redis-[67].2/dump.rdb", "redis-[67].2/*/dump.rdb"} {
+	for _, pattern := range []string{"*/dump.rdb", "*/*/dump.rdb"} {
 		paths, _ := filepath.Glob(filepath.Join(corpus, pattern))
 		if len(paths) == 0 {
 			t.Error("no file matches", pattern)
 		}
 		for _, path := range paths {
-			t.Run(strings.TrimPrefix(path, corpus), func(t *testing.T) { expectRoundTrip(t, path, "redis-7.2") })
+			name := strings.TrimPrefix(path, corpus+"/")
+			t.Run(name, func(t *testing.T) {
+				writer, _, _ := strings.Cut(name, "/")
+				if reader, isRedis := corpusReaders[writer]; isRedis {
+					expectRoundTrip(t, path, reader)
+					return
+				}
+				_, ours := startIn(t, withCopyOf(t, path), allowDebug...)
+				expectSameAsValkey(t, ours, startPeerOn(t, writer, path))
+			})
 		}
 	}
+}
+
+// expectSameAsValkey takes the deadlines of fields away once it has compared them, since Valkey's digest treats those otherwise.
+func expectSameAsValkey(t *testing.T, ours, valkey *session) {
+	t.Helper()
+	expectSameFacts(t, withoutConsumerTimes(unseenByDigest(ours)), withoutConsumerTimes(unseenByDigest(valkey)))
+	for _, c := range []*session{ours, valkey} {
+		c.call("EVAL", `for db = 0, 15 do
+			redis.call('SELECT', db)
+			for _, key in ipairs(redis.call('KEYS', '*')) do
+				if redis.call('TYPE', key).ok == 'hash' then
+					for _, field in ipairs(redis.call('HKEYS', key)) do redis.call('HPERSIST', key, 'FIELDS', 1, field) end
+				end
+			end
+		end`, "0")
+	}
+	expectEqual(t, "the digest", ours.must("DEBUG DIGEST").Text, valkey.must("DEBUG DIGEST").Text)
 }
 
 func TestDebugProtocolMatchesRedis(t *testing.T) {
@@ -216,7 +257,7 @@ func TestDebugProtocolMatchesRedis(t *testing.T) {
 			script += "DEBUG PROTOCOL " + name + "\r\n"
 		}
 	}
-	ours, theirs := connect(t, Test(t, allowDebug...).Addr()), connect(t, realservers.Start(t, "redis-7.2", allowDebug...).Addr())
+	ours, theirs := connect(t, Test(t, allowDebug...).Addr()), connect(t, realservers.Start(t, "redis-8.8", allowDebug...).Addr())
 	ours.write(script + "QUIT\r\n")
 	theirs.write(script + "QUIT\r\n")
 	if got, want := ours.rest(), theirs.rest(); got != want {

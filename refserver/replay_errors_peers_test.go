@@ -4,7 +4,6 @@ package refserver
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/respgauge/respgauge/internal/realservers"
@@ -18,9 +17,12 @@ var laterWrites = []string{
 	"XREADGROUP GROUP g other CLAIM 0 STREAMS s >", "XREADGROUP GROUP g other STREAMS s >", "XAUTOCLAIM s g other 0 0",
 	"HEXPIRE h 5000 FIELDS 1 f", "HGETDEL h FIELDS 1 f", "HSETEX h FIELDS 1 f 2", "HINCRBYFLOAT h f 0.5", "INCRBYFLOAT n 0.5",
 	"ZUNIONSTORE d 1 z AGGREGATE COUNT", "GETEX a EX 5000", "SPOP set 1",
+	"INCREX n BYINT 5 EX 5000", "HGETEX h EX 5000 FIELDS 1 f", "HSETEX h FNX EX 5000 FIELDS 1 g 2", "HSETEX h NX KEEPTTL FIELDS 1 g 2",
+	"HSETEX h XX EX 5000 FIELDS 1 f 2", "HEXPIRE h 5000 NX FIELDS 2 f g", "MSETEX 2 k v l w NX KEEPTTL", "SET a new IFEQ abc EX 5000",
+	"ARRING ring 2 a b c", "ARMSET array 1 a 9000 b", "VADD v REDUCE 2 VALUES 3 1 2 3 e SETATTR {}",
 }
 
-func TestALogOfALaterServerLoadsWholeOrNotAtAll(t *testing.T) {
+func TestTheLogsOfCurrentServersLoad(t *testing.T) {
 	for _, peer := range []string{"redis-7.4", "redis-8.8", "valkey-9.1"} {
 		dir := t.TempDir()
 		theirs := connect(t, realservers.Start(t, peer, slices.Concat(allowDebug, []string{"--dir", dir, "--appendfsync", "always"})...).Addr())
@@ -34,9 +36,7 @@ func TestALogOfALaterServerLoadsWholeOrNotAtAll(t *testing.T) {
 			}
 			s, err := Start(Options{Dir: copyOfDir(t, dir), Args: logging})
 			if err != nil {
-				refusal, _, _ := strings.Cut(err.Error(), "\n")
-				t.Log(peer, line, refusal)
-				expectError(t, err, ": cannot ")
+				t.Errorf("%s: after %s: %v", peer, line, err)
 				continue
 			}
 			if got, want := connect(t, s.Addr()).must("DEBUG DIGEST").Text, theirs.must("DEBUG DIGEST").Text; got != want {

@@ -21,12 +21,12 @@ func typed(t *testing.T, lines ...string) (wire string) {
 
 // beyondUs are writes that the server cannot carry out, whatever the data, by what its message must name.
 var beyondUs = map[string]string{
-	"BITOP DIFF d a b":       "BITOP DIFF d a b",
-	"XADD s KEEPREF":         "XADD s KEEPREF 1-1 f v",
-	"SET k v IFEQ":           "SET k v IFEQ old",
-	"ZUNIONSTORE d 1 z":      "ZUNIONSTORE d 1 z AGGREGATE COUNT",
+	"BITOP NEWER d a b":      "BITOP NEWER d a b",
+	"XADD s NEWER":           "XADD s NEWER 1-1 f v",
+	"SET k v IFGT":           "SET k v IFGT old",
+	"ZUNIONSTORE d 1 z":      "ZUNIONSTORE d 1 z AGGREGATE MEAN",
 	"XGROUP NEWER":           "XGROUP NEWER s g",
-	"HPEXPIREAT":             "HPEXPIREAT h 99999999999999 FIELDS 1 f",
+	"HNEWER":                 "HNEWER h 99999999999999 FIELDS 1 f",
 	"INCR n 5":               "INCR n 5",
 	"databases is set to 16": "COPY n m DB 20",
 }
@@ -34,8 +34,8 @@ var beyondUs = map[string]string{
 // beyondUsWhenRun are those that show only once they have begun to run.
 var beyondUsWhenRun = map[string]string{
 	"payload version":  `RESTORE k 0 "\x00\x01v\x63\x0012345678"`,
-	"SET k v IFNE":     `EVAL "redis.call('SET', 'k', 'v', 'IFNE', 'old')" 0`,
-	"DELEX k":          `EVAL "redis.pcall('DELEX', 'k')" 0`,
+	"SET k v IFGT":     `EVAL "redis.call('SET', 'k', 'v', 'IFGT', 'old')" 0`,
+	"NEWER k":          `EVAL "redis.pcall('NEWER', 'k')" 0`,
 	"GET k k":          `EVAL "redis.pcall('GET', 'k', 'k')" 0`,
 	"INCRBY n one":     "INCRBY n one",
 	"NOSCRIPT":         "EVALSHA 0123456789012345678901234567890123456789 0",

@@ -4,6 +4,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"net"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -100,9 +101,21 @@ var churnWrites = []string{
 	`EVAL "redis.call('INCR', KEYS[1]) return redis.call('SPOP', KEYS[2])" 2 n# s#`,
 }
 
+// newerWrites use what Redis 7.2 lacks. Redis 8.8 does not log a VADD that replaces a vector, so each adds one.
+var newerWrites = []string{
+	"HSETEX h# EX 9###0 FIELDS 2 # # ## #", "HEXPIRE h# 9###0 GT FIELDS 2 # ##", "HPERSIST h# FIELDS 1 #", "HGETDEL h# FIELDS 1 #",
+	"HGETEX h# PXAT 1 FIELDS 1 #", "HSETEX h# KEEPTTL FIELDS 1 # " + strings.Repeat("#", 70), "HGETEX h# EX 9###0 FIELDS 1 #",
+	"SET k## # IFNE #", "DELEX k## IFNE #", "MSETEX 2 k## # k## # EX 9###0", "INCREX n# BYINT # UBOUND ### SATURATE", "BITOP ONE b# b# b# b#",
+	"XADD x# ACKED MAXLEN 1# * f #", "XTRIM x# MAXLEN 1# DELREF", "XADD x# IDMP p# ## * f #", "ZUNIONSTORE z# 2 z# z# AGGREGATE COUNT",
+	"ARSET r# 1### # #.5 text#", "ARMSET r# # v# 1###### v#", "ARINSERT r# # #", "ARRING q# 1# # #", "ARDELRANGE r# 1### 1###", "ARSEEK r# 1#",
+	"VADD v# VALUES 5 # -# #.# 0.# 1 e########", "VADD w# VALUES 2 # -# e######## NOQUANT M 4 SETATTR {}",
+	"VADD y# REDUCE 2 VALUES 3 # -# #.# e######## BIN", "VREM u# e#; VADD u# VALUES 2 1 1 e#", "VSETATTR u# e# #",
+}
+
 // churn sends random writes of every type, of which some fail.
-func (s *session) churn(random *rand.Rand, count int) {
+func (s *session) churn(random *rand.Rand, count int, more ...string) {
 	s.t.Helper()
+	writes := slices.Concat(churnWrites, more)
 	digit := func(r rune) rune {
 		if r == '#' {
 			return '0' + random.Int32N(10)
@@ -112,7 +125,7 @@ func (s *session) churn(random *rand.Rand, count int) {
 	var wire []byte
 	sent := 0
 	for range count {
-		for line := range strings.SplitSeq(strings.Map(digit, churnWrites[random.IntN(len(churnWrites))]), "; ") {
+		for line := range strings.SplitSeq(strings.Map(digit, writes[random.IntN(len(writes))]), "; ") {
 			words, err := resp.Split(line)
 			check(s.t, err)
 			wire, sent = resp.AppendCommand(wire, words...), sent+1
@@ -127,7 +140,7 @@ func (s *session) churn(random *rand.Rand, count int) {
 
 // replicateUnderWrites syncs a replica while writes go on, breaks its link at
 // random bytes, and checks that it resumes each time and ends with equal data.
-func replicateUnderWrites(t *testing.T, primaryAddr, replicaAddr string, breaks int) {
+func replicateUnderWrites(t *testing.T, primaryAddr, replicaAddr string, breaks int, more ...string) {
 	primary, replica, link := connect(t, primaryAddr), connect(t, replicaAddr), newRelay(t, primaryAddr)
 	random := rand.New(rand.NewPCG(8, 8))
 	// Only some rounds are writes, lest a long wait outgrow the backlog.
@@ -135,19 +148,19 @@ func replicateUnderWrites(t *testing.T, primaryAddr, replicaAddr string, breaks 
 		rounds := 0
 		eventually(t, what, func() bool {
 			if rounds++; rounds < 500 {
-				primary.churn(random, 20)
+				primary.churn(random, 20, more...)
 			}
 			return holds()
 		})
 	}
-	primary.churn(random, 3000)
+	primary.churn(random, 3000, more...)
 	replica.given("SET stale 1", "REPLICAOF "+hostAndPort(link.addr))
 	churnUntil("the link come up", func() bool { return replica.info("master_link_status") == "up" })
 	replica.catchUpWith(primary)
 	for n := 1; n <= breaks; n++ {
 		link.left.Store(random.Int64N(5000))
 		churnUntil("a partial sync", func() bool { return primary.info("sync_partial_ok") == strconv.Itoa(n) })
-		primary.churn(random, 500)
+		primary.churn(random, 500, more...)
 		replica.catchUpWith(primary)
 	}
 	primary.expectSyncs(1, breaks)

@@ -24,13 +24,17 @@ func startNode(t *testing.T, peer string, directives ...string) string {
 
 func TestReplicationWithRealServers(t *testing.T) {
 	for _, pair := range [][2]string{
-		{"redis-7.2", "ref"}, {"redis-7.0", "ref"}, {"redis-6.2", "ref"}, {"valkey-9.1", "ref"},
+		{"redis-7.2", "ref"}, {"redis-7.0", "ref"}, {"redis-6.2", "ref"}, {"redis-7.4", "ref"}, {"redis-8.8", "ref"}, {"valkey-9.1", "ref"},
 		{"ref", "redis-7.2"}, {"ref", "redis-8.8"}, {"ref", "valkey-9.1"},
 	} {
 		for _, diskless := range []string{"yes", "no"} {
 			t.Run(pair[0]+" to "+pair[1]+" diskless "+diskless, func(t *testing.T) {
 				t.Parallel()
-				replicateUnderWrites(t, startNode(t, pair[0], "--repl-diskless-sync", diskless), startNode(t, pair[1]), 2)
+				var more []string
+				if pair[1] == "ref" || pair[1] == "redis-8.8" {
+					more = newerWrites
+				}
+				replicateUnderWrites(t, startNode(t, pair[0], "--repl-diskless-sync", diskless), startNode(t, pair[1]), 2, more...)
 			})
 		}
 	}

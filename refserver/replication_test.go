@@ -125,7 +125,7 @@ func TestReplicaAppliesATransactionWholeOrNotAtAll(t *testing.T) {
 	link = a.accept(fmt.Sprint("PSYNC ", streamID, " ", 101+len(applied)))
 	c.expect("GET n", "$1\r\n1")
 	link.write("+CONTINUE\r\n" + spellCommands("MULTI", "INCR n", "SELECT 3", "INCR n", "EXEC"))
-	c.awaitInfo("db3", "keys=1,expires=0,avg_ttl=0")
+	c.awaitInfo("db3", "keys=1,expires=0,avg_ttl=0,subexpiry=0")
 	c.expect("GET n", "$1\r\n2")
 }
 

@@ -11,7 +11,7 @@ import (
 func TestMalformedResultsAreErrors(t *testing.T) {
 	_, c := startIn(t, t.TempDir())
 	c.expect(`EVAL "error({})" 0`, "-ERR unknown error")
-	c.expect(`EVAL "error({err = 1})" 0`, "-ERR unknown error")
+	c.expect(`EVAL "error({err = 1})" 0`, "-1 script: ")
 	c.expect(`EVAL "redis.acl_check_cmd('SET')" 0`, "-ERR Wrong number of args")
 	reply := c.do(`EVAL "local t = {} t[1] = t return t" 0`)
 	for len(reply.Items) == 1 {

@@ -73,10 +73,8 @@ func TestMigrateCarriesEveryType(t *testing.T) {
 		theirs := connect(t, addr)
 		ours.given("SELECT 0", "MIGRATE "+hostAndPort(addr)+everything)
 		expectSameData(t, theirs, ours)
-		if peer == "redis-7.2" { // Later ones write payloads that 7.2 refuses.
-			ours.given("FLUSHALL")
-			theirs.given("SELECT 0", "MIGRATE "+hostAndPort(server.Addr())+everything)
-			expectSameData(t, ours, theirs)
-		}
+		ours.given("FLUSHALL")
+		theirs.given("SELECT 0", "MIGRATE "+hostAndPort(server.Addr())+everything)
+		expectSameData(t, ours, theirs)
 	}
 }

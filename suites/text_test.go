@@ -164,7 +164,7 @@ func TestOwnCasesAreJudgedAndGuarded(t *testing.T) {
 	}
 	path := writeCases(t, filepath.Join(t.TempDir(), "my cases"), `# GET: sees its own key
 GET k -> "x"
--> redis-7.2: nil
+-> redis-8.8: nil
 
 # wrong
 SET k v

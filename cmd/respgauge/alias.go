@@ -49,7 +49,7 @@ func executeAs(ctx context.Context, argv []string, stdin io.Reader, stdout, stde
 	return status
 }
 
-// versionLine has the layout of the program's own in Redis 7.2, since scripts
+// versionLine has the layout of the program's own in Redis, since scripts
 // read the version from it. Where that one names its build, this one names respgauge.
 func versionLine(program string) string {
 	if program == "memtier_benchmark" {

@@ -35,12 +35,12 @@ func TestAnAliasHasTheExitStatusOfItsOriginal(t *testing.T) {
 var versionLayouts = map[string]*regexp.Regexp{
 	"redis-server":    serverVersion,
 	"redis-sentinel":  serverVersion,
-	"redis-cli":       regexp.MustCompile(`^redis-cli 7\.2\.\d+ \(\S+\)\n$`),
-	"redis-benchmark": regexp.MustCompile(`^redis-benchmark 7\.2\.\d+ \(\S+\)\n$`),
-	"redis-check-rdb": regexp.MustCompile(`^redis-check-rdb 7\.2\.\d+ \(\S+\)\n$`),
+	"redis-cli":       regexp.MustCompile(`^redis-cli 8\.8\.\d+ \(\S+\)\n$`),
+	"redis-benchmark": regexp.MustCompile(`^redis-benchmark 8\.8\.\d+ \(\S+\)\n$`),
+	"redis-check-rdb": regexp.MustCompile(`^redis-check-rdb 8\.8\.\d+ \(\S+\)\n$`),
 }
 
-var serverVersion = regexp.MustCompile(`^Redis server v=7\.2\.\d+ sha=[0-9a-f]{8}:[01] malloc=\S+ bits=64 build=\S+\n$`)
+var serverVersion = regexp.MustCompile(`^Redis server v=8\.8\.\d+ sha=[0-9a-f]{8}:[01] malloc=\S+ bits=64 build=\S+\n$`)
 
 func TestAnAliasGivesItsVersionInItsOriginalsLayout(t *testing.T) {
 	for program, layout := range versionLayouts {

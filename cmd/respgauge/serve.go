@@ -16,7 +16,7 @@ func newServeCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "serve [redis.conf] [--directive value...]",
 		Short: "Run the reference server",
-		Long: `Run the reference server, which follows Redis 7.2 and takes redis-server's arguments.
+		Long: `Run the reference server, which follows Redis 8.8 and takes redis-server's arguments.
 
 It listens on loopback, port 6379, and keeps its files in the current directory.
 SIGINT, SIGTERM and SHUTDOWN save the data and stop it. With "-" in place of a

@@ -35,6 +35,12 @@ for i = 1, size do
 	redis.call('XADD', 'x', i .. '-1', 'sensor', n, 'state', 'nominal')
 	redis.call('PFADD', 'p', i, -i)
 	redis.call('PFADD', 'p2', 2 * i, 'e' .. i)
+	redis.call('HSETEX', 'timed', 'EX', 9000 + n, 'FIELDS', 1, 'm' .. i, 'value' .. n)
+	redis.call('ARSET', 'r', i, 'value' .. n)
+	redis.call('ARSET', 'numbers', 3 * i, n)
+	if i <= 1000 then
+		redis.call('VADD', 'v', 'FP32', struct.pack('<ffff', n % 97, n % 13 - 6, i % 7, 5):rep(16), 'm' .. i, 'SETATTR', '{"n":' .. n .. '}')
+	end
 	redis.call('GEOADD', 'g', 13 + n / size, 52 + i / size, 'm' .. i)
 end
 redis.call('XGROUP', 'CREATE', 'x', 'g', 0)
@@ -67,6 +73,20 @@ var commandLoads = map[string][]string{
 	"hash": {
 		"HGET h m5; HEXISTS h m6; HSTRLEN h m7; HLEN h", "HSET h f v; HSETNX h f w; HDEL h f", "HMSET h m1 a m2 b; HMGET h m1 m2 m9",
 		"HINCRBY h n 1", "HINCRBYFLOAT h f 0.25", "HGETALL h", "HKEYS h; HVALS h", "HRANDFIELD h 3 WITHVALUES", "HSCAN h 0 COUNT 50",
+		"HEXPIRE h 99 FIELDS 1 m1; HPEXPIRE h 99000 FIELDS 1 m2; HPERSIST h FIELDS 2 m1 m2",
+		"HEXPIREAT timed 4102444800 FIELDS 1 m1; HPEXPIREAT timed 4102444800000 FIELDS 1 m2",
+		"HTTL timed FIELDS 1 m3; HPTTL timed FIELDS 1 m4; HEXPIRETIME timed FIELDS 1 m5; HPEXPIRETIME timed FIELDS 1 m6",
+		"HSETEX timed EX 99 FIELDS 1 f v; HGETEX timed EX 999 FIELDS 1 f; HGETDEL timed FIELDS 1 f",
+	},
+	"array": {
+		"ARSET r 0 a; ARGET r 5; ARDEL r 0", "ARMSET r 20001 a 20002 b; ARMGET r 1 9; ARDELRANGE r 20000 20009", "ARLEN r; ARCOUNT r; ARINFO r",
+		"ARINSERT k a b; ARNEXT k; ARSEEK k 0", "ARRING k 100 a; ARLASTITEMS k 5", "ARGETRANGE r 0 99", "ARSCAN numbers 0 299",
+		"AROP numbers 0 99999 SUM", "ARGREP r 0 99999 MATCH e77",
+	},
+	// These are the vector sets. Their search is exact, so it is timed on at most 1,000 elements.
+	"module": {
+		"VADD v FP32 " + strings.Repeat("ab?@ba?A", 32) + " new; VREM v new", "VSIM v ELE m5", "VSIM v ELE m5 FILTER .n>3 WITHSCORES",
+		"VCARD v; VDIM v; VISMEMBER v m5; VINFO v", "VSETATTR v m1 {}; VGETATTR v m1", "VEMB v m5", "VLINKS v m5", "VRANDMEMBER v 3; VRANGE v [m2 + 9",
 	},
 	"set": {
 		"SADD t new; SREM t new", "SISMEMBER t m5; SMISMEMBER t m1 none; SCARD t", "SMOVE t t2 m1; SMOVE t2 t m1", "SADD k a; SPOP k",
@@ -113,7 +133,7 @@ var commandLoads = map[string][]string{
 var untimedCommands = strings.Fields("migrate restore wait waitaof pfdebug pfselftest evalsha evalsha_ro fcall fcall_ro function script auth quit reset")
 
 func TestPaceLoadsNameEveryCommandOnData(t *testing.T) {
-	for _, command := range catalog.For(catalog.Redis72).All() {
+	for _, command := range catalog.For(catalog.Redis88).All() {
 		name, _, _ := strings.Cut(command.Name, "|")
 		isTimed := slices.ContainsFunc(commandLoads[command.Group], func(load string) bool {
 			return strings.Contains("; "+strings.ReplaceAll(load, ";", " ;")+" ", "; "+strings.ToUpper(name)+" ")

@@ -34,6 +34,11 @@ var dataShapes = []dataShape{
 	{"small lists", "RPUSH recent:%k item-%r", 4 * million, 500_000},
 	{"a large list", "RPUSH queue job-%r-%r-%n", 4 * million, 1},
 	{"a stream", "XADD events * sensor %r reading %r.25 status nominal", 3 * million, 1},
+	{"small hashes with deadlines", "HSETEX session:%k EX 1%r FIELDS 1 field%n text-%r", 2 * million, 250_000},
+	{"a large hash with deadlines", "HSETEX hash EX 1%r FIELDS 1 field:%n value:%r", million, 1},
+	{"small arrays", "ARINSERT recent:%k item-%r", 2 * million, 250_000},
+	{"a large array", "ARINSERT log event-%r-%n", 4 * million, 1},
+	{"vector sets", "VADD shop:%k VALUES 8 %r -%r %r -%r %r -%r %r -%r item:%n EF 20", 100_000, 10},
 }
 
 // fill sends the shape's commands in pipelines, those of one key together, and calls between after each pipeline.

@@ -63,7 +63,7 @@ func (f saveFlag) save(cmd *cobra.Command, targets []string, access suites.Acces
 	}
 	access.Log = nil
 	config := suites.SaveConfig{Path: string(f), Oracle: target.Ref, Faulty: targets[len(targets)-1], Access: access}
-	source := "the reference server, a Redis 7.2"
+	source := "the reference server, a Redis 8.8"
 	if len(targets) == 2 {
 		config.Oracle, source = targets[0], "the first target"
 	}

@@ -278,17 +278,24 @@ func (e *Encoder) hash(t Type, fields Hash) {
 func (e *Encoder) module(module *Module) {
 	e.length(uint64(module.ID))
 	for _, field := range module.Fields {
-		e.length(uint64(field.Tag))
-		switch field.Tag {
-		case ModuleString:
-			e.string(field.String)
-		case ModuleFloat:
-			e.buf = binary.LittleEndian.AppendUint32(e.buf, uint32(field.Number))
-		case ModuleDouble:
-			e.uint64(field.Number)
-		default:
-			e.length(field.Number)
-		}
+		e.moduleField(field)
+	}
+	if module.Source != nil {
+		module.Source(e.moduleField)
 	}
 	e.length(uint64(moduleEnd))
+}
+
+func (e *Encoder) moduleField(field ModuleField) {
+	e.length(uint64(field.Tag))
+	switch field.Tag {
+	case ModuleString:
+		e.string(field.String)
+	case ModuleFloat:
+		e.buf = binary.LittleEndian.AppendUint32(e.buf, uint32(field.Number))
+	case ModuleDouble:
+		e.uint64(field.Number)
+	default:
+		e.length(field.Number)
+	}
 }

@@ -205,6 +205,8 @@ type ArrayElement struct {
 type Module struct {
 	ID     ModuleID
 	Fields []ModuleField
+	// Source, which only an encoder reads, gives the fields that follow those in Fields.
+	Source func(emit func(ModuleField))
 }
 
 // ModuleTag says which of a module's save functions wrote a field.

@@ -134,7 +134,7 @@ func (d *Users) lines() (lines []string) {
 	return lines
 }
 
-// aclLoad disconnects all but the default user's clients, as Redis 7.2 does.
+// aclLoad disconnects the clients whose user is gone, or may no longer have their subscriptions.
 func (d *Users) aclLoad(c *engine.Call) error {
 	if d.path() == "" {
 		return errNoFile
@@ -142,7 +142,7 @@ func (d *Users) aclLoad(c *engine.Call) error {
 	if err := d.loadFile(); err != nil {
 		return err
 	}
-	d.disconnect(func(client *engine.Client) bool { return client.User != engine.DefaultUser || d.overhears(client) })
+	d.disconnect(func(client *engine.Client) bool { return d.users[client.User] == nil || d.overhears(client) })
 	c.Reply.OK()
 	return nil
 }

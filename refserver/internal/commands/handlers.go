@@ -28,6 +28,7 @@ var Handlers = sync.OnceValue(func() engine.Handlers {
 		streamDeleteCommands, streamIdempotenceCommands, streamReleaseCommands,
 		stringCommands, stringCompareCommands, stringCounterCommands, lcsCommands,
 		transactionCommands,
+		vectorCommands, vectorSearchCommands,
 		zsetCommands, zsetAlgebraCommands, zsetPopCommands, zsetRangeCommands,
 	)
 })

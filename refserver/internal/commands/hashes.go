@@ -60,6 +60,7 @@ func setFields(c *engine.Call) (added int, err error) {
 		}
 	}
 	c.DB.ChangedFields(key, "hset", keyspace.Fields{Words: pairs, WithValues: true})
+	c.CountAs(len(pairs) / 2)
 	return added, nil
 }
 
@@ -82,6 +83,7 @@ func hdel(c *engine.Call, hash *value.Hash) error {
 	removed := those(c.Args[1:], func(field []byte) bool { return hash.Len() > 0 && hash.Remove(field) })
 	if len(removed) > 0 {
 		c.DB.ChangedFields(c.Args[0], "hdel", keyspace.Fields{Words: removed})
+		c.CountAs(len(removed))
 	}
 	c.Reply.Count(len(removed))
 	return nil

@@ -89,10 +89,12 @@ func retimed(c *engine.Call, names [][]byte, deadline int64) {
 		c.DB.ChangedFields(key, "hexpire", fields)
 		logDeadline(c, names, deadline)
 	}
+	c.CountAs(len(names))
 }
 
 func deletedFields(c *engine.Call, names [][]byte) {
 	c.DB.ChangedFields(c.Args[0], "hdel", keyspace.Fields{Words: names})
+	c.CountAs(len(names))
 	if c.Propagating() {
 		c.PropagateAs("HDEL", slices.Concat(c.Args[:1], names)...)
 	}
@@ -246,6 +248,7 @@ func hsetex(c *engine.Call) error {
 		}
 	}
 	c.DB.ChangedFields(key, "hset", fields)
+	c.CountAs(len(fields.Words) / 2)
 	c.Reply.Int(1)
 	if hasPassed {
 		names := slices.Collect(fields.Names())

@@ -3,6 +3,7 @@ package commands
 import (
 	"bytes"
 
+	"github.com/respgauge/respgauge/internal/rdb"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
 )
@@ -134,6 +135,9 @@ func copyKey(c *engine.Call) (err error) {
 	case !c.DB.Touch(key) || !replace && to.Use(newKey):
 		c.Reply.Int(0)
 		return nil
+	}
+	if item, _ := c.DB.Peek(key); item.Type() == rdb.VectorSetType {
+		return engine.ErrNoModuleCopy
 	}
 	oldType := to.TypeToOverwrite(newKey)
 	if err := c.DB.Copy(key, to, newKey); err != nil {

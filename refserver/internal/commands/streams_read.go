@@ -203,6 +203,7 @@ func (r *streamRead) serve(g groupWriter, after value.StreamID) bool {
 	consumer := g.meet(r.consumer)
 	switch {
 	case after != undelivered:
+		r.claims = false // In Redis a history ends CLAIM for the streams that follow it too.
 		replyEntries(g.c.Reply, g.deliverAgain(consumer, after, r.count))
 		return true
 	case r.claims:

@@ -196,7 +196,8 @@ func FuzzRead(f *testing.F) {
 func TestEveryFieldHasADirective(t *testing.T) {
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[Values]()) {
 		isBound := slices.ContainsFunc(directives, func(d *directive) bool { return slices.Equal(fields[d], field.Index) })
-		if !isBound && !field.Anonymous {
+		// The server's options give the seeds.
+		if !isBound && !field.Anonymous && field.Name != "Seeds" {
 			t.Errorf("no directive is named as %s is", field.Name)
 		}
 	}

@@ -131,5 +131,9 @@ func newCommand(spec *catalog.Command) Command {
 
 // ArityError is the error for a wrong number of arguments.
 func (c *Command) ArityError() error {
-	return Errorf("wrong number of arguments for '%s' command", c.Name)
+	name := c.Name
+	if c.Module == "" && c.Has("module") { // The vector sets register theirs in upper case.
+		name = strings.ToUpper(name)
+	}
+	return Errorf("wrong number of arguments for '%s' command", name)
 }

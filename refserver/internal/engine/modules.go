@@ -43,3 +43,6 @@ func (NoModules) SaveAux() (before, after []*rdb.Module, err error) { return nil
 func (NoModules) LoadAux(stored *rdb.Module) error {
 	return fmt.Errorf("it holds data of the module type %s, which is not loaded", stored.ID.Name())
 }
+
+// ErrNoModuleCopy is COPY's error for a type whose module cannot copy it.
+const ErrNoModuleCopy = Error("ERR not supported for this module key")

@@ -135,7 +135,7 @@ func (v *native) Copy(db int, key string) (value.Value, error) {
 	case v.duplicate != 0:
 		copied.pointer = visit.invoke(v.duplicate, uintptr(visit.lend(v.key)), uintptr(visit.lend(key)), v.pointer)
 	default:
-		return nil, engine.Error("ERR not supported for this module key")
+		return nil, engine.ErrNoModuleCopy
 	}
 	if copied.pointer == 0 {
 		return nil, engine.Error("ERR module key failed to copy")

@@ -8,6 +8,7 @@ import (
 	"github.com/respgauge/respgauge/internal/rdb"
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
 	"github.com/respgauge/respgauge/refserver/internal/value"
+	"github.com/respgauge/respgauge/refserver/internal/vectors"
 )
 
 // Loader reads the values of modules.
@@ -16,8 +17,7 @@ type Loader interface {
 }
 
 // Decode returns the item, for DB.Restore, that holds a key read from a file of
-// any version by a decoder that keeps values packed. If Redis 7.2 has no place for some of its data, the error names
-// the key and the data.
+// any version by a decoder that keeps values packed. An error names the key and what it holds.
 func Decode(entry rdb.Entry, limits *value.Limits, modules Loader) (keyspace.Item, error) {
 	item := keyspace.Item{Deadline: keyspace.NoDeadline}
 	if entry.HasExpiry {
@@ -29,7 +29,11 @@ func Decode(entry rdb.Entry, limits *value.Limits, modules Loader) (keyspace.Ite
 	case rdb.String:
 		item.Text = stored
 	case *rdb.Module:
-		item.Value, err = modules.LoadValue(entry)
+		if stored.ID.Name() == rdb.VectorSetType {
+			item.Value, err = vectors.Load(stored)
+		} else {
+			item.Value, err = modules.LoadValue(entry)
+		}
 	default:
 		item.Value, err = decodeCollection(stored, limits)
 	}

@@ -12,8 +12,8 @@ import (
 
 func TestDecodeNamesWhatItCannotHold(t *testing.T) {
 	for cause, stored := range map[string]rdb.Value{
-		"an array":    &rdb.Array{},
-		"module type": &rdb.Module{},
+		"a malformed vector set": &rdb.Module{ID: 0xbde72da2bb1eb400},
+		"module type":            &rdb.Module{},
 	} {
 		_, err := Decode(rdb.Entry{Key: []byte("the\nkey"), Value: stored}, value.DefaultLimits(), engine.NoModules{})
 		if err == nil || !strings.Contains(err.Error(), `key "the\nkey"`) || !strings.Contains(err.Error(), cause) {

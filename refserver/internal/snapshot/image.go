@@ -142,15 +142,10 @@ func (i *Image) WriteCommands(ctx context.Context, w io.Writer) error {
 			send("SELECT", strconv.Itoa(db.ID))
 		}
 		err := i.eachEntry(ctx, db, func(entry rdb.Entry, commands [][]string) error {
-			if entry.Value == nil {
-				for _, words := range commands {
-					send(words...)
+			if entry.Value == nil || !entry.Commands(send) {
+				if err := sendModuleValue(entry, commands, send); err != nil {
+					return err
 				}
-				if entry.HasExpiry {
-					send("PEXPIREAT", string(entry.Key), strconv.FormatInt(entry.ExpireAt, 10))
-				}
-			} else if !entry.Commands(send) {
-				return fmt.Errorf("key %q: no command makes a module's value", entry.Key)
 			}
 			_, err := out.Write(nil)
 			return err

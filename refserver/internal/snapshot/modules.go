@@ -1,6 +1,8 @@
 package snapshot
 
 import (
+	"strconv"
+
 	"github.com/respgauge/respgauge/internal/rdb"
 	"github.com/respgauge/respgauge/refserver/internal/engine"
 	"github.com/respgauge/respgauge/refserver/internal/keyspace"
@@ -57,4 +59,22 @@ func (d moduleData) encode(item keyspace.Item) (rdb.Value, [][]string, error) {
 	}
 	stored, err := rdbvalue.Encode(item)
 	return stored, nil, err
+}
+
+// sendModuleValue sends the commands that a module gave. A vector set has none, since VADD would round its vectors again, and is restored.
+func sendModuleValue(entry rdb.Entry, commands [][]string, send func(words ...string)) error {
+	if entry.Value != nil {
+		payload, err := rdb.Dump(entry.Value)
+		if err != nil {
+			return err
+		}
+		send("RESTORE", string(entry.Key), "0", string(payload))
+	}
+	for _, words := range commands {
+		send(words...)
+	}
+	if entry.HasExpiry {
+		send("PEXPIREAT", string(entry.Key), strconv.FormatInt(entry.ExpireAt, 10))
+	}
+	return nil
 }

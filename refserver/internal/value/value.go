@@ -19,7 +19,7 @@ import (
 type Value interface {
 	// Type is the name that TYPE reports.
 	Type() string
-	// Encoding is the name that OBJECT ENCODING reports in Redis 7.2.
+	// Encoding is the name that OBJECT ENCODING reports.
 	Encoding() string
 	// Size estimates the bytes of memory in use, in constant time.
 	Size() int64
@@ -75,7 +75,7 @@ type Limits struct {
 	HLLSparseMaxBytes      int64
 }
 
-// DefaultLimits returns Redis 7.2's defaults.
+// DefaultLimits returns Redis's defaults.
 func DefaultLimits() *Limits {
 	return &Limits{
 		ArraySliceSize:         4096,

@@ -231,7 +231,7 @@ COMMAND(flags) { return RM(ReplyWithLongLong)(ctx, RM(GetContextFlags)(ctx)); }
 
 COMMAND(identity) {
     CHECK(RM(Milliseconds)() > 1700000000000);
-    CHECK(RM(Microseconds)() > 1700000000000000 && RM(GetServerVersion)() >> 8 == 0x0702 && RM(GetTypeMethodVersion)() == 5);
+    CHECK(RM(Microseconds)() > 1700000000000000 && RM(GetServerVersion)() >> 8 >= 0x0702 && RM(GetTypeMethodVersion)() == 5);
     CHECK(strcmp(RM(GetCurrentCommandName)(ctx), "probe.identity") == 0 && !RM(AvoidReplicaTraffic)());
     RM(LatencyAddSample)("probing", 20000);
     CHECK(RM(IsModuleNameBusy)("probe") && !RM(IsModuleNameBusy)("nonesuch"));

@@ -111,7 +111,7 @@ func (c call) chooses() bool {
 	case c.isGeoSearch():
 		return c.has("COUNT") || c.has("STOREDIST")
 	default:
-		return c.is("spop", "srandmember", "hrandfield", "zrandmember")
+		return c.is("spop", "srandmember", "hrandfield", "zrandmember", "vrandmember")
 	}
 }
 

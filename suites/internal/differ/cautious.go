@@ -26,6 +26,9 @@ func (c call) isCautious() bool {
 	switch {
 	case reserved != nil && slices.ContainsFunc(c.keys(), isShared):
 		return false
+	case c.command.Group == "module":
+		// A vector set answers from other threads, and several releases have fixed crashes in that.
+		return false
 	case c.is("sort", "sort_ro"):
 		// Kvrocks aborts if a weight is missing.
 		return !c.has("BY") || !c.has("ALPHA")

@@ -25,13 +25,14 @@ type step struct {
 }
 
 var (
-	dataGroups = strings.Fields("string bitmap hyperloglog list hash set sorted-set geo stream array")
+	// The only module in a catalog is that of vector sets.
+	dataGroups = strings.Fields("string bitmap hyperloglog list hash set sorted-set geo stream array module")
 	// unpromised lists the commands whose effect lies outside the keys, or
 	// whose reply describes one implementation.
-	unpromised = strings.Fields(`dump restore migrate move pfdebug arinfo
+	unpromised = strings.Fields(`dump restore migrate move pfdebug arinfo vinfo vlinks
 		object|encoding object|freq object|idletime object|refcount`)
 	// builders are the commands that give a group something to work on.
-	builders = strings.Fields("set setbit pfadd rpush hset sadd zadd geoadd xadd xgroup|create xreadgroup arset")
+	builders = strings.Fields("set setbit pfadd rpush hset sadd zadd geoadd xadd xgroup|create xreadgroup arset vadd")
 )
 
 // repertoire is the commands to draw on, by group.

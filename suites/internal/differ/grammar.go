@@ -51,6 +51,9 @@ func (a *author) argument(argument catalog.Argument) {
 		}
 		return
 	}
+	if a.command.Group == "module" && a.vectorArgument(argument) {
+		return
+	}
 	if argument.Optional && !a.chance(35) {
 		return
 	}

@@ -12,8 +12,10 @@ func promised(c call, v resp.Value) resp.Value {
 	switch {
 	case c.chooses() && v.Kind == resp.Int && !c.is("xtrim"):
 		return v
-	case c.chooses() && c.is("sort", "sort_ro"):
-		// Which of the values that GET fetches are missing is a part of the choice.
+	case c.is("vsim") && !c.has("COUNT") && !c.has("WITHSCORES") && !c.has("WITHATTRIBS") && len(v.Items) < 10:
+		return sorted(v, 1) // Elements can be equally near.
+	case c.chooses() && c.is("sort", "sort_ro"), c.is("vsim"):
+		// Which of the values that GET fetches are missing is a part of the choice, and so are the attributes of a tie.
 		return resp.Value{Kind: v.Kind, Items: make([]resp.Value, len(v.Items))}
 	case c.chooses():
 		return shape(v)

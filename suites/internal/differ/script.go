@@ -39,6 +39,7 @@ var probes = []struct {
 	{"stream", []string{"XRANGE"}, []string{"-", "+"}},
 	{"stream", []string{"XINFO", "STREAM"}, []string{"FULL", "COUNT", "0"}},
 	{"array", []string{"ARSCAN"}, []string{"0", "9223372036854775807"}},
+	{"vectorset", []string{"VRANGE"}, []string{"-", "+"}},
 }
 
 // script spells out an episode. It reads the state at the end or, to find the

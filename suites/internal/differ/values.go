@@ -66,6 +66,9 @@ var pools = map[string]pool{
 	"bitmap offset": {strings.Fields("0 1 7 8 9 30 100"), append(strings.Fields("#0 #1 #2 #-1 -1"), oddIntegers...)},
 	"encoding":      poolOf("u1 u4 u8 i5 i8 i16 i64 u63", "u64 i65 u0 x8 I8"),
 
+	"vadd attributes": attributes, "vsetattr json": attributes, "vsim expression": filters, "vrange start": lexBounds, "vrange end": lexBounds,
+	"vadd numlinks": poolOf("4 16", "0 5000 x"), "vsim max_distance": poolOf("0.26 0.77 2", "0 -1 x"),
+
 	"radius": distances, "width": distances, "height": distances,
 
 	"group": poolOf("g g g h", "x"), "consumer": poolOf("c d", "e"), "min-idle-time": poolOf("0 0 0 9007199254740993", "-1 x"),

@@ -59,6 +59,16 @@ var _ = Describe("ACL LOAD", func() {
 		Expect(admin.Do("ACL", "USERS")).To(BeBulks("default", "newcomer"))
 		user.ExpectClosed()
 	}, RESP2Only, Launches)
+
+	It("keeps the connections of a user who remains, under the new rules", func(c *Client) {
+		admin, rewrite, _ := withFile(c, openDefault+reader)
+		user := admin.Another()
+		user.Given("AUTH", username, "secret")
+		rewrite(openDefault + "user " + username + " on >secret ~* +set\n")
+		Expect(admin.Do("ACL", "LOAD")).To(BeOK())
+		Expect(user.Line("SET $key v")).To(BeOK())
+		Expect(user.Line("GET $key")).To(beDeniedCommand("get"))
+	}, RESP2Only, Launches, Only(Since74))
 })
 
 var _ = Describe("ACL SAVE", func() {

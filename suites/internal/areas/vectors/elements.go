@@ -47,6 +47,9 @@ var _ = Describe("VADD", func() {
 
 var _ = Describe("VREM", func() {
 	TypicalOfType(compass, "VREM $key east", BeBool(true))
+	Runs("trips a WATCH even if it removes nothing", compass,
+		Given("WATCH $key", "VREM $key south", "MULTI"),
+		Gets("EXEC", BeNullArray()))
 	Runs("removes the key that it empties", compass, Given(Each("VREM $key ?", "east", "northeast", "north", "west")...), Lacks("$key"))
 	Runs("removes an element once, also from searches", compass,
 		Gets("VREM $key northeast", BeBool(true)),
