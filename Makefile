@@ -38,7 +38,7 @@ define install-package
 	micromamba create --quiet --yes --prefix "$(CURDIR)/$(1)" --override-channels --channel conda-forge $(2)
 endef
 
-.PHONY: build test report lint install install-aliases dist peers test-peers test-versions test-baseline cluster-scale test-durability test-salvage test-suites test-gate test-namespaces mutation bench-peers catalog matrix clean
+.PHONY: build test report compare lint install install-aliases dist peers test-peers test-versions test-baseline cluster-scale test-durability test-salvage test-suites test-gate test-namespaces mutation bench-peers catalog matrix clean
 
 build:
 	go build -ldflags '-X main.version=$(VERSION)' -o bin/respgauge ./cmd/respgauge
@@ -60,6 +60,20 @@ endif
 
 report: build
 	bin/respgauge run
+
+# Redis, Valkey, Kvrocks and the reference server take turns under the same loads, with their default settings but no snapshots.
+LISTEN   := --bind 127.0.0.1 --port {port} --dir {dir}
+COMPARED := "launch:$(CACHE)/peers/redis-8.8/bin/redis-server $(LISTEN) --save ''" \
+	"launch:$(CACHE)/peers/valkey-9.1/bin/valkey-server $(LISTEN) --save ''" \
+	"launch:$(CACHE)/peers/kvrocks/bin/kvrocks $(LISTEN) --log-dir stdout" ref \
+	--name 'Redis 8.8,Valkey 9.1,Kvrocks 2.14,respgauge' -r 100000 -d 100 --seed 1 --warmup 0.1s --no-progress --format json
+compare: build $(addprefix $(CACHE)/peers/,redis-8.8/bin valkey-9.1/bin kvrocks/bin)
+	@mkdir -p comparison
+	@echo "Measuring throughput, the highest rate with a p99 of 5 ms, and pipelines. That takes about three minutes."
+	@bin/respgauge bench $(COMPARED) -t get,set,hset,zadd --duration 0.5s > comparison/throughput.json
+	@bin/respgauge bench $(COMPARED) --mix get=9,set=1 --slo p99=5ms --duration 1s > comparison/latency.json
+	@bin/respgauge bench $(COMPARED) --mix get=9,set=1 -P 1,4,16,64 --duration 0.3s > comparison/pipelines.json
+	@bin/respgauge report $(addprefix comparison/,throughput.json latency.json pipelines.json) --out comparison
 
 # The linter's cache holds absolute paths. Shared between checkouts, it gives one the other's, which no path rule matches.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/$(CACHE)/lint$(CURDIR)
@@ -183,7 +197,7 @@ matrix: $(VERSIONS:%=$(CACHE)/peers/%/bin)
 	go run ./suites/internal/matrix/record suites/internal/matrix/answers.txt $(VERSIONS)
 
 clean:
-	rm -rf bin dist respgauge-report
+	rm -rf bin dist respgauge-report comparison
 
 # Only Debian builds RediSearch. Package lists of its own spare apt the need for root.
 $(CACHE)/peers/redisearch/redisearch.so:

@@ -39,9 +39,13 @@ func TestTheLogsOfCurrentServersLoad(t *testing.T) {
 				t.Errorf("%s: after %s: %v", peer, line, err)
 				continue
 			}
-			if got, want := connect(t, s.Addr()).must("DEBUG DIGEST").Text, theirs.must("DEBUG DIGEST").Text; got != want {
-				t.Errorf("%s: after %s, the log loads as other data", peer, line)
-			}
+			t.Run(peer+" "+line, func(t *testing.T) {
+				if ours := connect(t, s.Addr()); peer == "valkey-9.1" {
+					expectSameAsValkey(t, ours, connect(t, theirs.socket.RemoteAddr().String()))
+				} else {
+					expectEqual(t, "the digest", ours.must("DEBUG DIGEST").Text, theirs.must("DEBUG DIGEST").Text)
+				}
+			})
 			s.Kill()
 		}
 	}

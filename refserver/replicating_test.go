@@ -107,7 +107,7 @@ var newerWrites = []string{
 	"HGETEX h# PXAT 1 FIELDS 1 #", "HSETEX h# KEEPTTL FIELDS 1 # " + strings.Repeat("#", 70), "HGETEX h# EX 9###0 FIELDS 1 #",
 	"SET k## # IFNE #", "DELEX k## IFNE #", "MSETEX 2 k## # k## # EX 9###0", "INCREX n# BYINT # UBOUND ### SATURATE", "BITOP ONE b# b# b# b#",
 	"XADD x# ACKED MAXLEN 1# * f #", "XTRIM x# MAXLEN 1# DELREF", "XADD x# IDMP p# ## * f #", "ZUNIONSTORE z# 2 z# z# AGGREGATE COUNT",
-	"ARSET r# 1### # #.5 text#", "ARMSET r# # v# 1###### v#", "ARINSERT r# # #", "ARRING q# 1# # #", "ARDELRANGE r# 1### 1###", "ARSEEK r# 1#",
+	"ARSET r# 1## # #.5 text#", "SELECT 0; ARMSET r1 # v# 1#### v#", "ARINSERT r# # #", "ARRING q# 1# # #", "ARDELRANGE r# 1## 1##", "ARSEEK r# 1#",
 	"VADD v# VALUES 5 # -# #.# 0.# 1 e########", "VADD w# VALUES 2 # -# e######## NOQUANT M 4 SETATTR {}",
 	"VADD y# REDUCE 2 VALUES 3 # -# #.# e######## BIN", "VREM u# e#; VADD u# VALUES 2 1 1 e#", "VSETATTR u# e# #",
 }

@@ -31,7 +31,7 @@ func TestReplicationWithRealServers(t *testing.T) {
 			t.Run(pair[0]+" to "+pair[1]+" diskless "+diskless, func(t *testing.T) {
 				t.Parallel()
 				var more []string
-				if pair[1] == "ref" || pair[1] == "redis-8.8" {
+				if pair[0] == "redis-7.4" || slices.Contains(pair[:], "redis-8.8") {
 					more = newerWrites
 				}
 				replicateUnderWrites(t, startNode(t, pair[0], "--repl-diskless-sync", diskless), startNode(t, pair[1]), 2, more...)

@@ -73,8 +73,10 @@ func TestMigrateCarriesEveryType(t *testing.T) {
 		theirs := connect(t, addr)
 		ours.given("SELECT 0", "MIGRATE "+hostAndPort(addr)+everything)
 		expectSameData(t, theirs, ours)
-		ours.given("FLUSHALL")
-		theirs.given("SELECT 0", "MIGRATE "+hostAndPort(server.Addr())+everything)
-		expectSameData(t, ours, theirs)
+		if peer != "valkey-9.1" { // Its payloads have a version that Redis refuses.
+			ours.given("FLUSHALL")
+			theirs.given("SELECT 0", "MIGRATE "+hostAndPort(server.Addr())+everything)
+			expectSameData(t, ours, theirs)
+		}
 	}
 }

@@ -33,7 +33,7 @@ func TestVectorsAreStoredAndRankedAsInRedis(t *testing.T) {
 				theirs.given(line)
 				for _, raw := range []string{"", " RAW"} {
 					read := fmt.Sprintf("VEMB k%d e%d%s", dimension, n, raw)
-					expectEqual(t, line+raw, ours.must(read).Texts(), theirs.must(read).Texts())
+					expectEqual(t, line+raw, fmt.Sprint(ours.must(read).Texts()), fmt.Sprint(theirs.must(read).Texts()))
 				}
 			}
 			search := fmt.Sprintf("VSIM k%d %s WITHSCORES TRUTH COUNT 30", dimension, clusteredVector(random, dimension))
@@ -102,7 +102,7 @@ func TestFiltersSelectAsInRedis(t *testing.T) {
 		request := []string{"VSIM", "k", "VALUES", "1", "1", "COUNT", "99", "TRUTH", "NOTHREAD", "FILTER", strings.Join(words, " ")}
 		got, _ := ours.Do(request...)
 		want, _ := theirs.Do(request...)
-		if got.IsError() != want.IsError() || !slices.Equal(slices.Sorted(slices.Values(got.Texts())), slices.Sorted(slices.Values(want.Texts()))) {
+		if got.Text != want.Text || !slices.Equal(slices.Sorted(slices.Values(got.Texts())), slices.Sorted(slices.Values(want.Texts()))) {
 			t.Errorf("%s: got %v, want %v", words, got, want)
 		}
 	}

@@ -33,7 +33,11 @@ var writesToExpired = strings.Split(`SET k v; SET k v NX; SET k v XX; SET k v GE
 	GEOSEARCHSTORE k missing FROMLONLAT 0 0 BYRADIUS 1 km;
 	XADD k 1-1 f v; XADD k NOMKSTREAM 1-1 f v; XDEL k 1-1; XTRIM k MAXLEN 0; XSETID k 9-9; XACK k g 1-1; XCLAIM k g c 0 1-1; XAUTOCLAIM k g c 0 0;
 	XREADGROUP GROUP g c STREAMS k >; XGROUP CREATE k g 0; XGROUP CREATE k g 0 MKSTREAM; XGROUP SETID k g 0; XGROUP DESTROY k g;
-	XGROUP CREATECONSUMER k g c; XGROUP DELCONSUMER k g c; EVAL "return redis.call('INCR', KEYS[1])" 1 k; GET k`, ";")
+	XGROUP CREATECONSUMER k g c; XGROUP DELCONSUMER k g c; EVAL "return redis.call('INCR', KEYS[1])" 1 k; GET k;
+	DELEX k IFNE a; MSETEX 1 k v NX; INCREX k BYINT 2; HSETEX k FIELDS 1 f v; HGETEX k PERSIST FIELDS 1 f; HGETDEL k FIELDS 1 f; HPERSIST k FIELDS 1 f;
+	HEXPIRE k 99 FIELDS 1 f; HPEXPIRE k 99 FIELDS 1 f; HEXPIREAT k 1 FIELDS 1 f; HPEXPIREAT k 1 FIELDS 1 f;
+	XACKDEL k g IDS 1 1; XDELEX k IDS 1 1; XNACK k g FAIL IDS 1 1; XCFGSET k IDMP-MAXSIZE 5; XIDMPRECORD k p i 1-1;
+	ARSET k 0 a; ARMSET k 0 a; ARINSERT k a; ARRING k 2 a; ARSEEK k 1; ARDEL k 0; ARDELRANGE k 0 1; VADD k VALUES 1 1 e; VREM k e; VSETATTR k e {}`, ";")
 
 // afterWriteToExpired returns the replies to a write, sent twice, and what it leaves.
 func afterWriteToExpired(c *session, line string) (transcript string) {
@@ -52,15 +56,15 @@ func TestWritesToExpiredKeysOnAWritableReplicaMatchRedis(t *testing.T) {
 		c.given("DEBUG SET-ACTIVE-EXPIRE 0", "REPLICAOF "+hostAndPort(c.socket.RemoteAddr().String()))
 		return c
 	}
-	ours, theirs, sent := start("ref"), start("redis-7.2"), map[string]bool{"restore-asking": true}
+	ours, theirs, sent := start("ref"), start("redis-8.8"), map[string]bool{"restore-asking": true}
 	for _, line := range writesToExpired {
 		line = strings.Replace(strings.TrimSpace(line), "PORT", nobody, 1)
 		if got, want := afterWriteToExpired(ours, line), afterWriteToExpired(theirs, line); got != want {
 			t.Errorf("%s:\n got %q\nwant %q", line, got, want)
 		}
-		sent[catalog.Find(catalog.Redis72, strings.Fields(line)).Name] = true
+		sent[catalog.Find(catalog.Redis88, strings.Fields(line)).Name] = true
 	}
-	for _, command := range catalog.For(catalog.Redis72).All() {
+	for _, command := range catalog.For(catalog.Redis88).All() {
 		if command.Has("write") && len(command.KeySpecs) > 0 && !sent[command.Name] {
 			t.Errorf("%s is not tried", command.Name)
 		}

@@ -141,7 +141,7 @@ func (db *DB) Delete(key []byte) bool {
 // Unlink is Delete, and counts a value of many pieces as freed lazily.
 func (db *DB) Unlink(key []byte) bool {
 	const mostFreedAtOnce = 64
-	if e := db.peek(key, toWrite); e.exists() && e.box() != nil && pieces(e.box().value) > mostFreedAtOnce {
+	if e := db.peek(key, toRead); e.exists() && e.box() != nil && pieces(e.box().value) > mostFreedAtOnce {
 		db.space.Stats.LazyFreed++
 	}
 	return db.Delete(key)

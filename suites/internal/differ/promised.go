@@ -12,6 +12,8 @@ func promised(c call, v resp.Value) resp.Value {
 	switch {
 	case c.chooses() && v.Kind == resp.Int && !c.is("xtrim"):
 		return v
+	case c.is("vsim") && (c.has("EF") || c.has("FILTER-EF")):
+		return resp.Value{Kind: v.Kind} // With little effort a search may miss any element.
 	case c.is("vsim") && !c.has("COUNT") && !c.has("WITHSCORES") && !c.has("WITHATTRIBS") && len(v.Items) < 10:
 		return sorted(v, 1) // Elements can be equally near.
 	case c.chooses() && c.is("sort", "sort_ro"), c.is("vsim"):

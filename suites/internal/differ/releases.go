@@ -1,6 +1,7 @@
 package differ
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -52,6 +53,15 @@ func releasesOf(id identity.Identity) releases {
 		before = m.is
 	}
 	return before
+}
+
+// releasesFollowedBy returns those of the profiles by which another product is judged.
+func releasesFollowedBy(id identity.Identity) (followed releases) {
+	for _, profile := range id.Profiles {
+		release := profile.Release()
+		followed |= releasesOf(identity.Identity{Server: release.Product, Version: release.Version})
+	}
+	return followed
 }
 
 // scope is the calls that a change between releases concerns.
@@ -111,6 +121,10 @@ func (r *run) recallReleases() {
 		return
 	}
 	both := [2]releases{releasesOf(a), releasesOf(b)}
+	// The reference server stands in for whichever release the other server follows, so its own newer answers are no fault of that one.
+	if a.Server == "respgauge" || b.Server == "respgauge" {
+		both = [2]releases{cmp.Or(both[0], releasesFollowedBy(a)), cmp.Or(both[1], releasesFollowedBy(b))}
+	}
 	for _, f := range forms {
 		if f.divides(both[0], both[1]) || f.divides(both[1], both[0]) {
 			r.forms = append(r.forms, f)

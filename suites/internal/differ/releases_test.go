@@ -20,6 +20,7 @@ var servers = map[string]identity.Identity{
 	"8.8":     {Server: "redis", Version: "8.8.0", Profiles: []catalog.Profile{catalog.Redis88}},
 	"v9.0":    {Server: "valkey", Version: "9.0.3", Profiles: []catalog.Profile{catalog.Valkey91}},
 	"v9.1":    {Server: "valkey", Version: "9.1.0", Profiles: []catalog.Profile{catalog.Valkey91}},
+	"ref":     {Server: "respgauge", Version: "devel", Profiles: []catalog.Profile{catalog.Redis88}},
 	"kvrocks": {Server: "kvrocks", Version: "7.2.0", Profiles: []catalog.Profile{catalog.Redis72}},
 }
 
@@ -51,6 +52,10 @@ func TestAKnownDifferenceIsNarrow(t *testing.T) {
 		{"7.4 8.8", "GEOPOS k m", short, long, false},
 		{"7.2 7.4", "GEOPOS k m", long, short, false},
 		{"kvrocks 8.8", "GEOPOS k m", long, short, false},
+		{"kvrocks ref", "GEOPOS k m", long, short, true},
+		{"ref 7.2", "GEOPOS k m", short, long, true},
+		{"ref 8.8", "GEOPOS k m", short, long, false},
+		{"ref 8.8", "GEOPOS k m", long, short, false},
 		{"7.4 8.8", "GEOPOS k m", long, "*1 *1 $17 37.73510009050368", false},
 		{"7.4 8.8", "GEOPOS k m n", "*2 $20 37.73510009050369263 $1 1", "*2 $17 37.73510009050369 $1 2", false},
 		{"7.4 8.8", "LRANGE k 0 -1", long, short, false},

@@ -3,6 +3,7 @@
 package filter
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -35,6 +36,8 @@ var (
 	operatorToken = regexp.MustCompile(`^(?:\*\*|[<>=!]=|&&|\|\||and|or|not|in|[-+*/%<>!()])`)
 	// Redis takes null for a longer word if a letter or an operator touches it.
 	nullToken = regexp.MustCompile(`^null(?:$|[^-+*/%<>=!()|&a-zA-Z])`)
+	// An error shows what follows this.
+	badToken = regexp.MustCompile(`(?s)^(?:["'].*|` + numberPattern + `|[-+*/%<>=!()|&a-zA-Z]+)`)
 )
 
 // parser orders operators with a shunting yard.
@@ -44,24 +47,27 @@ type parser struct {
 	// waiting has nil for an open parenthesis.
 	waiting []*operator
 	// depth is the number of operands that the steps leave.
-	depth        int
-	afterOperand bool
+	depth                     int
+	afterOperand, isMalformed bool
 }
 
 // Compile returns Redis's error for a malformed expression.
 func Compile(expression string) (*Filter, error) {
 	p := parser{rest: strings.TrimLeft(expression, space)}
-	isValid := true
-	for ; isValid && p.rest != ""; p.rest = strings.TrimLeft(p.rest, space) {
-		isValid = p.operand() || p.operator()
+	for ; p.rest != ""; p.rest = strings.TrimLeft(p.rest, space) {
+		if !p.operand() && !p.operator() {
+			p.take(badToken)
+			return nil, syntaxError(cmp.Or(p.rest, expression))
+		}
 	}
-	if isValid && p.release(func(*operator) bool { return true }) && len(p.waiting) == 0 && p.depth == 1 {
-		return &Filter{steps: p.steps}, nil
+	if p.release(nil); p.isMalformed || len(p.waiting) > 0 || p.depth != 1 {
+		return nil, syntaxError(expression)
 	}
-	if p.rest == "" {
-		p.rest = expression
-	}
-	return nil, fmt.Errorf("syntax error in FILTER expression near: %s", p.rest)
+	return &Filter{steps: p.steps}, nil
+}
+
+func syntaxError(near string) error {
+	return fmt.Errorf("syntax error in FILTER expression near: %s", near)
 }
 
 func (p *parser) take(token *regexp.Regexp) string {
@@ -114,11 +120,11 @@ func (p *parser) constant() (operand, bool) {
 }
 
 func (p *parser) list() (operand, bool) {
-	start, value := p.rest, operand{kind: list}
+	value := operand{kind: list}
 	for p.skip("["); !p.skip("]"); {
 		item, found := p.constant()
 		if !found || !p.skip(",") && !strings.HasPrefix(p.rest, "]") {
-			p.rest = start
+			p.isMalformed = true
 			return value, false
 		}
 		value.items = append(value.items, item)
@@ -135,31 +141,26 @@ func (p *parser) operator() bool {
 	case "(":
 		p.waiting = append(p.waiting, nil)
 	case ")":
-		if !p.release(func(*operator) bool { return true }) || len(p.waiting) == 0 {
-			return false
-		}
-		p.waiting = p.waiting[:len(p.waiting)-1]
+		p.release(nil)
+		p.isMalformed = p.isMalformed || len(p.waiting) == 0
+		p.waiting = p.waiting[:max(len(p.waiting)-1, 0)]
 	default:
-		// Only a power groups to the right.
-		if !p.release(func(o *operator) bool { return o.rank > next.rank || o.rank == next.rank && token != "**" }) {
-			return false
-		}
+		p.release(next)
 		p.waiting = append(p.waiting, next)
 	}
 	return true
 }
 
-// release turns the operators that are due into steps, back to an open parenthesis. It reports whether each has its operands.
-func (p *parser) release(isDue func(*operator) bool) bool {
+// release turns the operators that bind before next into steps, or with nil all back to an open parenthesis.
+func (p *parser) release(next *operator) {
 	for len(p.waiting) > 0 {
 		last := p.waiting[len(p.waiting)-1]
-		if last == nil || !isDue(last) {
-			break
+		// Only a power groups to the right.
+		if last == nil || next != nil && (last.rank < next.rank || last == next && next == operators["**"]) {
+			return
 		}
-		if p.depth -= last.arity - 1; p.depth < 1 {
-			return false
-		}
+		p.depth -= last.arity - 1
+		p.isMalformed = p.isMalformed || p.depth < 1
 		p.steps, p.waiting = append(p.steps, step{operator: last}), p.waiting[:len(p.waiting)-1]
 	}
-	return true
 }
