@@ -62,18 +62,20 @@ report: build
 	bin/respgauge run
 
 # Redis, Valkey, Kvrocks and the reference server take turns under the same loads, with their default settings but no snapshots.
+# Without pipelines the generator would be the limit on a small machine.
 LISTEN   := --bind 127.0.0.1 --port {port} --dir {dir}
 COMPARED := "launch:$(CACHE)/peers/redis-8.8/bin/redis-server $(LISTEN) --save ''" \
 	"launch:$(CACHE)/peers/valkey-9.1/bin/valkey-server $(LISTEN) --save ''" \
-	"launch:$(CACHE)/peers/kvrocks/bin/kvrocks $(LISTEN) --log-dir stdout" ref \
-	--name 'Redis 8.8,Valkey 9.1,Kvrocks 2.14,respgauge' -r 100000 -d 100 --seed 1 --warmup 0.1s --no-progress --format json
+	"launch:$(CACHE)/peers/kvrocks/bin/kvrocks $(LISTEN) --log-dir stdout" \
+	"launch:bin/respgauge serve $(LISTEN) --save ''" \
+	--name 'Redis 8.8,Valkey 9.1,Kvrocks 2.14,ref' -r 100000 -P 16 --seed 1 --warmup 0.1s --no-progress --format json
 compare: build $(addprefix $(CACHE)/peers/,redis-8.8/bin valkey-9.1/bin kvrocks/bin)
 	@mkdir -p comparison
-	@echo "Measuring throughput, the highest rate with a p99 of 5 ms, and pipelines. That takes about three minutes."
-	@bin/respgauge bench $(COMPARED) -t get,set,hset,zadd --duration 0.5s > comparison/throughput.json
-	@bin/respgauge bench $(COMPARED) --mix get=9,set=1 --slo p99=5ms --duration 1s > comparison/latency.json
-	@bin/respgauge bench $(COMPARED) --mix get=9,set=1 -P 1,4,16,64 --duration 0.3s > comparison/pipelines.json
-	@bin/respgauge report $(addprefix comparison/,throughput.json latency.json pipelines.json) --out comparison
+	@echo "Measuring throughput, the highest rate with a p99 of 5 ms, and sizes of values. That takes about three minutes."
+	@bin/respgauge bench $(COMPARED) -t get,set,hset,zadd,lrange_100,leaderboard -d 100 --duration 0.4s > comparison/throughput.json
+	@bin/respgauge bench $(COMPARED) --mix get=9,set=1 -d 100 --slo p99=5ms --duration 1s > comparison/latency.json
+	@bin/respgauge bench $(COMPARED) --mix get=9,set=1 -d 10,100,1k --duration 0.3s > comparison/sizes.json
+	@bin/respgauge report $(addprefix comparison/,throughput.json latency.json sizes.json) --out comparison
 
 # The linter's cache holds absolute paths. Shared between checkouts, it gives one the other's, which no path rule matches.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/$(CACHE)/lint$(CURDIR)

@@ -1,4 +1,4 @@
-// Package check tells whether RDB and AOF files are sound, repairs those that are not, and exports their data.
+// Package check tells whether RDB and AOF files are valid, repairs those that are not, and exports their data.
 package check
 
 import (

@@ -43,7 +43,7 @@ func exportOf(t *testing.T, in check.Input, format check.ExportFormat) string {
 	return out.String()
 }
 
-// converted returns a sound RDB, or an error after which its directory is empty.
+// converted returns a valid RDB, or an error after which its directory is empty.
 func converted(t *testing.T, config check.ConvertConfig, inputs ...check.Input) (string, check.Conversion, error) {
 	t.Helper()
 	dir := t.TempDir()

@@ -110,7 +110,7 @@ func (d *data) validate(ctx context.Context, how reading) error {
 
 func (d *data) accept(check reports.Check) error {
 	if problem := firstProblem(check); problem != "" {
-		return fmt.Errorf("%s; only sound files can be read for their data, so see respgauge check", problem)
+		return fmt.Errorf("%s; only valid files can be read for their data, so see respgauge check", problem)
 	}
 	d.notes = check.Findings
 	return nil

@@ -86,7 +86,7 @@ func (o RepairOptions) withChoice(repair func(RepairOptions) ([]reports.Check, e
 	return checks, err
 }
 
-// Cuts reports whether the options take sound commands out of an AOF.
+// Cuts reports whether the options take valid commands out of an AOF.
 func (o RepairOptions) Cuts() bool {
 	return !o.TruncateTo.IsZero() || o.BeforeCommand != "" || len(o.Undo) > 0
 }

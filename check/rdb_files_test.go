@@ -21,7 +21,7 @@ type storedKey struct {
 	bytes          string
 }
 
-// storedKeys returns the keys of a sound RDB by name, each with a record for every database that has it.
+// storedKeys returns the keys of a valid RDB by name, each with a record for every database that has it.
 func storedKeys(t testing.TB, data []byte) map[string][]storedKey {
 	t.Helper()
 	keys := map[string][]storedKey{}

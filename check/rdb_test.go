@@ -229,7 +229,7 @@ func TestExportOfAnRDB(t *testing.T) {
 func TestExportWritesNothingUnlessItCanWriteAll(t *testing.T) {
 	for want, data := range map[string][]byte{
 		"module type vectorset": fixtures.RDBs()["redis-8.8/vectors"],
-		"only sound files":      fixtures.Flip(fixtures.RDBs()["redis-8.8/full"], 5000, 1),
+		"only valid files":      fixtures.Flip(fixtures.RDBs()["redis-8.8/full"], 5000, 1),
 	} {
 		var out bytes.Buffer
 		err := check.Export(t.Context(), check.Input{Stream: bytes.NewReader(data)}, &out, check.RESP)

@@ -168,7 +168,7 @@ func copyName(source input.Source) (string, error) {
 	return filepath.Base(dir), err
 }
 
-// recheck reads a repaired copy back, and fails unless it is sound.
+// recheck reads a repaired copy back, and fails unless it is valid.
 func recheck(ctx context.Context, original input.Source, path string) (check reports.Check, err error) {
 	sources, err := input.Resolve(ctx, path)
 	if err != nil {

@@ -45,7 +45,7 @@ func TestTheAnswerNamesAWinnerOnlyWhereTheRoundsDo(t *testing.T) {
 		"b has the highest throughput in get: +100.0% against a (99% interval +90.0% to +110.0%). The generator was the limit, so this may not be the servers' own order.": limited,
 		"The throughput of a is 100/s in get and 2,000/s in set.":                                                                                                          {flatOut("get", "a", 100), flatOut("set", "a", 2000)},
 	} {
-		if got := view.answer(ClosedLoop); got != want {
+		if got := strings.Join(view.answer(ClosedLoop), " "); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	}
@@ -55,7 +55,7 @@ func TestLatencyIsRankedAtOneRateOnly(t *testing.T) {
 	at := func(target string, rate, p99 float64) Benchmark {
 		return Benchmark{Target: target, Workload: "get", Mode: FixedRate, Settings: Settings{Rate: rate}, Latency: Latency{P99: p99}}
 	}
-	got := benchmarkView{at("a", 100, 400), at("b", 100, 300), at("c", 5, 1)}.answer(FixedRate)
+	got := strings.Join(benchmarkView{at("a", 100, 400), at("b", 100, 300), at("c", 5, 1)}.answer(FixedRate), " ")
 	if !strings.HasPrefix(got, "b has the lowest p99 latency in get at 100/s: -25.0% against a") || strings.Contains(got, "c ") {
 		t.Errorf("got %s", got)
 	}

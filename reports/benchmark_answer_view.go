@@ -15,14 +15,21 @@ import (
 // opening says who is faster, by how much and how surely, and shows the figures that say so.
 func (v benchmarkView) opening() (blocks []page.Block) {
 	for i, answer := range v.answers() {
-		blocks = append(blocks, lo.Ternary[page.Block](i == 0, page.Lead(answer), page.Paragraph(answer)))
+		if i == 0 {
+			blocks, answer = append(blocks, page.Lead(answer[0])), answer[1:]
+		}
+		if len(answer) > 0 {
+			blocks = append(blocks, page.Paragraph(strings.Join(answer, " ")))
+		}
 	}
 	main, _ := v.charts()
 	return append(blocks, page.Either{HTML: chartBlocks(main), Text: v.overview()})
 }
 
-func (v benchmarkView) answers() []string {
-	return lo.Compact([]string{v.answer(ClosedLoop), v.trailing(), v.answer(RateSearch), v.answer(FixedRate)})
+// answers returns paragraphs, each as its sentences.
+func (v benchmarkView) answers() [][]string {
+	paragraphs := [][]string{v.answer(ClosedLoop), lo.Compact([]string{v.trailing()}), v.answer(RateSearch), v.answer(FixedRate)}
+	return lo.Filter(paragraphs, func(sentences []string, _ int) bool { return len(sentences) > 0 })
 }
 
 // trailing says how far behind the targets are that lead under no load. The answer itself says that of two.
@@ -63,16 +70,15 @@ func (v benchmarkView) compares() bool {
 }
 
 // answer sums up the benchmarks of one mode, and is empty if they allow no statement.
-func (v benchmarkView) answer(mode Mode) string {
+func (v benchmarkView) answer(mode Mode) (sentences []string) {
 	if !v.compares() {
-		return v.loneAnswer(contest(v.inMode(mode)).ranked())
+		return lo.Compact([]string{v.loneAnswer(contest(v.inMode(mode)).ranked())})
 	}
 	// mostSentences keeps the answer short when many workloads have different winners.
 	const mostSentences = 3
 	all := lo.Filter(contests(v.inMode(mode)), func(c contest, _ int) bool { return len(c.ranked()) > 1 })
 	alike := lo.PartitionBy(all, func(c contest) string { return fmt.Sprint(c.leaderNames(), c.margin().Interval == nil) })
 	slices.SortStableFunc(alike, func(a, b []contest) int { return cmp.Compare(len(b), len(a)) })
-	var sentences []string
 	for _, same := range lo.Slice(alike, 0, mostSentences) {
 		sentences = append(sentences, v.sentence(same, len(all)))
 	}
@@ -82,7 +88,7 @@ func (v benchmarkView) answer(mode Mode) string {
 	if len(all) > 0 && slices.ContainsFunc(v.inMode(mode), func(b Benchmark) bool { return b.Generator.Limiting }) {
 		sentences = append(sentences, "The generator was the limit, so this may not be the servers' own order.")
 	}
-	return strings.Join(sentences, " ")
+	return sentences
 }
 
 func (c contest) leaderNames() []string {

@@ -44,7 +44,8 @@ func (v benchmarkView) sweepCharts() (charts page.Charts) {
 			s.take(&b.Settings)
 			return held.loadName(b)
 		}
-		for _, same := range lo.PartitionBy(results, loadOf) {
+		// Merged runs can have one load in several modes, whose scores are of different kinds.
+		for _, same := range lo.PartitionBy(results, func(b Benchmark) string { return loadOf(b) + " " + string(b.Mode) + " " + b.scoreName() }) {
 			charts = append(charts, s.chart(same, loadOf(same[0]), v.colours()))
 		}
 	}

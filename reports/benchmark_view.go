@@ -106,7 +106,7 @@ func (v benchmarkView) blocks() []page.Block {
 func (v benchmarkView) inBrief() []page.Block {
 	var text []page.Block
 	if answers := v.answers(); len(answers) > 0 {
-		text = append(text, page.Paragraph(strings.Join(answers, " ")))
+		text = append(text, page.Paragraph(strings.Join(slices.Concat(answers...), " ")))
 	}
 	return []page.Block{page.Either{HTML: v.opening(), Text: text}}
 }

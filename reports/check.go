@@ -33,7 +33,7 @@ type Check struct {
 	Keys int64 `json:"keys"`
 	// Commands counts the valid commands of an AOF.
 	Commands int64 `json:"commands,omitempty"`
-	// Loaded is set for a sound AOF whose commands were replayed.
+	// Loaded is set for a valid AOF whose commands were replayed.
 	Loaded *Loaded `json:"loaded,omitempty"`
 	// LoadsIn names the profiles, such as "redis-7.2", whose servers can read the source's format and content.
 	LoadsIn  []string  `json:"loads_in,omitempty"`

@@ -32,6 +32,9 @@ func (v conformanceView) support() []page.Block {
 			flawless = append(flawless, area)
 		}
 	})
+	if len(t.Rows) == 1 && len(flawless) == 0 {
+		return nil // It would repeat the scorecard.
+	}
 	if len(t.Rows) > 0 && len(flawless) > 0 {
 		return []page.Block{t, page.Paragraph("Every rule that was examined holds in: " + strings.Join(flawless, ", ") + ".")}
 	}

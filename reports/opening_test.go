@@ -113,3 +113,16 @@ func TestTheMemoryChartNamesATargetThatDoesNotTell(t *testing.T) {
 		t.Errorf("got %s of %d charts", got, len(charts))
 	}
 }
+
+func TestASweepIsDrawnFromOneModeOnly(t *testing.T) {
+	v := race("get", 100, 200)
+	searched := v[0]
+	searched.Mode, searched.Search = RateSearch, &Search{}
+	v = append(v, searched)
+	for i := range v {
+		v[i].Settings.Connections = 50
+	}
+	if charts := v.sweepCharts(); len(charts) != 0 {
+		t.Errorf("nothing was swept, but there is the chart %q", charts[0].Title)
+	}
+}

@@ -274,7 +274,7 @@ func TestExportWritesNothingOfALogThatItCannotReplay(t *testing.T) {
 	migrate := fmt.Sprintf(`EVAL "redis.call('MIGRATE', '127.0.0.1', %d, 'k', 0, 10)" 0`, listener.Addr().(*net.TCPAddr).Port)
 	start := aofText(t, "SET k "+strings.Repeat("v", 10_000))
 	for cause, log := range map[string]string{
-		"only sound files":                     "*3\r\n$3\r\nSET",
+		"only valid files":                     "*3\r\n$3\r\nSET",
 		`JSON\.SET.* start the server that`:    aofText(t, "JSON.SET doc $ 1"),
 		`SET k v SOMEDAY.* start the server`:   aofText(t, "SET k v SOMEDAY"),
 		`HSETEX.* not understood`:              aofText(t, "HSETEX h FIELDS 9 f v"),

@@ -87,13 +87,14 @@ func excerpt(output, sample string) string {
 var (
 	durations    = regexp.MustCompile(`\b\d[\d,.]* (ns|µs|ms|s)\b`)
 	measurements = regexp.MustCompile(`\b\d[\d,.]* (B|KiB|MiB)\b|│ +[\d,]+ `)
+	runPrefix    = regexp.MustCompile(`respgauge:\w{8}:`)
 	padding      = regexp.MustCompile(`[ ─]+`)
 )
 
-// steady leaves out what differs from run to run: durations, a benchmark's rates
+// steady leaves out what differs from run to run: durations, the keys' prefix, a benchmark's rates
 // and sizes, and the widths of the columns that hold them.
 func steady(output string, isTimed bool) string {
-	output = durations.ReplaceAllString(output, "TIME")
+	output = runPrefix.ReplaceAllString(durations.ReplaceAllString(output, "TIME"), "PREFIX")
 	if isTimed {
 		output = measurements.ReplaceAllString(output, "FIGURE")
 	}

@@ -34,7 +34,7 @@ func runAndRead(t *testing.T, args ...string) (result, *reports.Document, string
 	return got, document, written
 }
 
-// wantWholeRun checks for passed specs, figures and a sound snapshot with keys in it.
+// wantWholeRun checks for passed specs, figures and a valid snapshot with keys in it.
 func wantWholeRun(t *testing.T, got result, document *reports.Document) {
 	t.Helper()
 	if got.status != 0 || len(document.Conformance) == 0 || len(document.Benchmarks) == 0 || len(document.Checks) == 0 {

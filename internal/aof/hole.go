@@ -33,14 +33,14 @@ type Span struct{ Start, End int64 }
 
 // Hole is a damaged stretch of a log.
 type Hole struct {
-	// Offset is the start of the first damaged record. End is where sound commands resume, or the end of the log.
+	// Offset is the start of the first damaged record. End is where valid commands resume, or the end of the log.
 	Offset, End int64
 	// Fault is the offset of the first byte that does not fit, or the end of the log.
 	Fault int64
 	Cause Cause
 	// Zeros is the length of the run of zero bytes, if the cause is Zeroed.
 	Zeros int64
-	// Torn says that the hole is a tail with no sound command beyond it, so that cutting it off is the one right answer.
+	// Torn says that the hole is a tail with no valid command beyond it, so that cutting it off is the one right answer.
 	Torn bool
 	// Mended is not nil if one damaged byte explains the hole. It holds the words of the one record that was lost.
 	Mended [][]byte

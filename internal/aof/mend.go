@@ -11,7 +11,7 @@ const (
 	smallestCommand = 14
 )
 
-// mend is a change of one byte that gives a record sound framing with a sound record behind it.
+// mend is a change of one byte that gives a record sound framing with a valid record behind it.
 type mend struct {
 	patch patch
 	end   int64

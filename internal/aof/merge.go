@@ -44,7 +44,7 @@ func Merge(w io.Writer, first, second Copy, start int64, isValid func(args [][]b
 type version struct {
 	probe
 	found frame
-	// raw is the record, if it is sound.
+	// raw is the record, if it is valid.
 	raw []byte
 	// resumesAt is the end of the last hole that was measured.
 	resumesAt int64

@@ -117,7 +117,7 @@ type span struct{ start, end int64 }
 type frame struct {
 	start int64
 	sound bool
-	// stop is the end of a sound record, or else the first byte that does not fit. It lies at or
+	// stop is the end of a valid record, or else the first byte that does not fit. It lies at or
 	// beyond the end of the file if the record is cut short.
 	stop int64
 	// name is where the first word lies, and value where the last one that was begun lies.

@@ -69,7 +69,7 @@ func NewReader(file io.ReaderAt, start, end int64) *Reader {
 }
 
 // Next returns the next record, or io.EOF after the last. Damage is returned as a *[Hole], after
-// which Next goes on with the first sound command beyond it.
+// which Next goes on with the first valid command beyond it.
 func (r *Reader) Next() (*Record, error) {
 	args, size := split(r.unread, r.record.Args[:0])
 	if size == 0 || size == len(r.unread) || r.unread[size] != '*' {

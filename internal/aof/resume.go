@@ -17,7 +17,7 @@ const (
 	maxName = 128
 )
 
-// run is a stretch of sound records.
+// run is a stretch of valid records.
 type run struct {
 	start    int64
 	commands int64

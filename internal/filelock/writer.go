@@ -11,7 +11,7 @@ import (
 // Writer finds a process that has one of the files open for writing, as Redis has its AOF without taking
 // a lock. The path is empty if there is none among those that Linux's /proc lets it look into.
 func Writer(paths ...string) (path string, pid int) {
-	descriptors, _ := filepath.Glob("/proc/[0-9]*/fd/*") // The pattern is sound.
+	descriptors, _ := filepath.Glob("/proc/[0-9]*/fd/*") // The pattern is valid.
 	for _, descriptor := range descriptors {
 		// The name comes first, as following a link into a dead network mount would hang.
 		name, _ := os.Readlink(descriptor)

@@ -167,7 +167,7 @@ func TestLayoutsThatNoCurrentServerWrites(t *testing.T) {
 		{"early packed field expiries", "\x17\x01k" + str(pack("f", "v", "9")), Hash{{"f", "v", 9}}},
 		{"expiry in seconds", "\xfd\x01\x00\x00\x00\x00\x01k\x01v", String("v")},
 		{"key metadata", "\xf3\x01abcd\x02\x07\x00\x00\x01k\x01v", String("v")},
-		{"module data", "\xf7\x05\x02\x01\x05\x01x\x00\x07\x01k\x05\x03\x00\x00\x80\x3f\x00", &Module{5, []ModuleField{{Tag: ModuleFloat, Number: 0x3f800000}}}},
+		{"module data", "\xf7\x05\x02\x01\x05\x01x\x00\x07\x01k\x05\x03\x00\x00\x80\x3f\x00", &Module{ID: 5, Fields: []ModuleField{{Tag: ModuleFloat, Number: 0x3f800000}}}},
 	} {
 		entries, err := decodeAll(bytes.NewReader(file(c.record)))
 		if err != nil || len(entries) != 1 || !reflect.DeepEqual(entries[0].Value, c.want) {

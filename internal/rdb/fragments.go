@@ -220,7 +220,7 @@ func expandStart(data []byte) []byte {
 }
 
 // NextStreamTail reads all that follows the nodes of a stream, of which some entries up to an ID are left. It returns
-// the offset behind the count of entries. It is false unless the bytes are sound, and those of such a stream.
+// the offset behind the count of entries. It is false unless the bytes are valid, and those of such a stream.
 func (s *Scanner) NextStreamTail(t Type, entries int64, last StreamID) (afterCount int64, ok bool) {
 	p := &s.parser
 	p.record, p.fault = Record{}, ""

@@ -241,7 +241,7 @@ func (p *parser) keyAndValue(t Type) {
 	}
 }
 
-// isEmpty reports whether the value just read is sound, but a collection that cannot exist without elements.
+// isEmpty reports whether the value just read is valid, but a collection that cannot exist without elements.
 func (p *parser) isEmpty(t Type) bool {
 	return p.record.Elements == 0 && p.ok() && p.fault == "" && t.Name() != "stream" && t != typeModule
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/respgauge/respgauge/internal/resp"
 )
 
-// cursor reads a reply whose framing is known to be sound, an element at a
+// cursor reads a reply whose framing is known to be valid, an element at a
 // time and without allocating. A read of the wrong type marks it as failed.
 type cursor struct {
 	rest   []byte

@@ -120,7 +120,7 @@ func (s *scanner) noteReach(args [][]byte, v *verb) {
 	}
 }
 
-// setAside makes a gap of sound commands, or lengthens the one that they follow.
+// setAside makes a gap of valid commands, or lengthens the one that they follow.
 func (s *scanner) setAside(from mark, end int64) {
 	if n := len(s.gaps); n > 0 && s.gaps[n-1].fate == setAside && s.gaps[n-1].end == from.start {
 		from = s.gaps[n-1].mark

@@ -113,7 +113,7 @@ func (l *Log) finding(index int, d damage) reports.Finding {
 		following += later.sound
 	}
 	f.Message += fmt.Sprintf("; %s before it in this file, %s after it",
-		display.Count(d.after, "sound command"), display.Number(following))
+		display.Count(d.after, "valid command"), display.Number(following))
 	return f
 }
 

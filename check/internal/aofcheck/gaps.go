@@ -21,7 +21,7 @@ const (
 	lost fate = iota
 	// blank holds no command.
 	blank
-	// setAside is sound commands whose database is not proved.
+	// setAside is valid commands whose database is not proved.
 	setAside
 	// undone is a command that the user wants gone.
 	undone

@@ -130,7 +130,7 @@ func (a position) before(b position) bool {
 	return a.part < b.part || a.part == b.part && a.offset < b.offset
 }
 
-// step is a sound record as a salvage sees it.
+// step is a valid record as a salvage sees it.
 type step struct {
 	*aof.Record
 	part int
@@ -148,7 +148,7 @@ func (s *step) position() position {
 	return position{s.part, s.Offset}
 }
 
-// walk shows each sound record to visit, until that returns false.
+// walk shows each valid record to visit, until that returns false.
 func (l *Log) walk(ctx context.Context, visit func(*step) bool) error {
 	return l.walkFrom(ctx, position{}, 0, visit)
 }

@@ -52,7 +52,7 @@ type damage struct {
 	hole          *aof.Hole
 	code, problem string
 	cause         reports.Cause
-	// after counts the sound commands before the damage.
+	// after counts the valid commands before the damage.
 	after int64
 	// db is the database selected before the damage.
 	db int64
@@ -154,7 +154,7 @@ func (s *scanner) selectDB(record *aof.Record, v *verb) bool {
 	return true
 }
 
-// admit notes which servers can run a command, and reports whether it is sound. One that is not is dropped.
+// admit notes which servers can run a command, and reports whether it is valid. One that is not is dropped.
 func (s *scanner) admit(record *aof.Record, v *verb) bool {
 	accepting := v.acceptedBy(len(record.Args))
 	switch {

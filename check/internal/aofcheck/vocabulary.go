@@ -171,7 +171,7 @@ func oneByteApart(spelling, name string) bool {
 	return differences <= 1
 }
 
-// selected returns the database that a command selects, if it is a sound SELECT.
+// selected returns the database that a command selects, if it is a valid SELECT.
 func selected(v *verb, args [][]byte) (int64, bool) {
 	if v == nil || v.role != selects || len(args) != 2 {
 		return 0, false

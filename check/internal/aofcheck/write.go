@@ -179,7 +179,7 @@ func (p *part) actions(limit int64) []string {
 	}
 	if dropped > 0 && limit == p.text.Size() {
 		actions = append(actions, fmt.Sprintf("Those bytes include %s of transactions that are not whole.",
-			display.Count(dropped, "sound command")))
+			display.Count(dropped, "valid command")))
 	}
 	return actions
 }

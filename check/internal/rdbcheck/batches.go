@@ -13,7 +13,7 @@ import (
 const (
 	sectionSize = 2 << 20
 	maxReaders  = 8
-	// A reader that starts anywhere is in step with the real records after this many sound keys, all but surely.
+	// A reader that starts anywhere is in step with the real records after this many valid keys, all but surely.
 	warmUp = 16
 	// maxGuesses is how far into its section a reader looks for a key.
 	maxGuesses = 32 << 10

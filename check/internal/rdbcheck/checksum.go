@@ -72,7 +72,7 @@ func (s *sums) trailersAt(ends []int64) ([]trailer, error) {
 }
 
 // undoFlip makes the survey that of the file as it was saved, if exactly one change of one byte gives a
-// file that matches its checksum and is sound in depth. It returns the wider changes that the checksum points to.
+// file that matches its checksum and is valid in depth. It returns the wider changes that the checksum points to.
 func (s *Survey) undoFlip(trailers []trailer) (wider []rdb.Flip, err error) {
 	var mended []*Survey
 	for _, t := range trailers {
@@ -154,7 +154,7 @@ func (s *Survey) placesOfFlips() (places []span) {
 	return places
 }
 
-// without returns the survey of the file with the flips undone, or nil if that is not sound in depth.
+// without returns the survey of the file with the flips undone, or nil if that is not valid in depth.
 func (s *Survey) without(t trailer, flips ...rdb.Flip) (*Survey, error) {
 	trial := &Survey{file: s.file, options: s.options, seal: sealIntact, flips: flips, converted: s.converted}
 	trial.content = content{ReaderAt: s.content.ReaderAt, size: t.end}

@@ -158,7 +158,7 @@ func (s *Survey) sortDifferences(own content, copies []*Survey) (taken, open []b
 	return taken, open, nil
 }
 
-// isRemnantOf reports whether this file is what damage has left of a sound one, which differs from it in the
+// isRemnantOf reports whether this file is what damage has left of a valid one, which differs from it in the
 // taken spans. A checksum that was taken proves nothing of that, since any backup matches its own.
 func (s *Survey) isRemnantOf(sound *Survey, taken []borrowed) bool {
 	end := sound.content.size - rdb.ChecksumSize

@@ -52,7 +52,7 @@ func (s *salvager) weighDamage() {
 			s.likelyFlips = append(s.likelyFlips, change.at)
 			accountedUpTo, accountedKeys = change.end, accountedKeys+max(0, change.keys)
 		case d.isSuspicion:
-			accountedKeys++ // It may be sound, and then its key only seems lost.
+			accountedKeys++ // It may be valid, and then its key only seems lost.
 		default:
 			// Beside a flipped bit, this may be another, or the same one's wake. Then only lost keys show a hole.
 			s.isExplained = len(s.likelyFlips) == 0 || s.isUncounted || s.lost > accountedKeys

@@ -192,7 +192,7 @@ func (s *Survey) doubts() []string {
 		doubts = append(doubts, "The checksum failed and the damage was not found, so some name, value or expiry in the copy is probably wrong. "+
 			"The copy has a new checksum, which hides that from servers and later checks. Prefer a backup or a replica.")
 	default:
-		doubts = append(doubts, "No checksum vouches for the keys that were kept. They are sound in structure, "+
+		doubts = append(doubts, "No checksum vouches for the keys that were kept. They are valid in structure, "+
 			"but further damage wholly inside a name, value or expiry would not show. The copy has a new checksum.")
 	}
 	if len(s.damages) > 0 && s.damages[0].db == noDatabase && s.seal != sealIntact {

@@ -14,7 +14,7 @@ type tally struct {
 	keys      int64
 	databases map[int]*database
 	current   *database
-	// lastStart is the offset of the last sound record, and end the offset after the checksum, if the walk came to it.
+	// lastStart is the offset of the last valid record, and end the offset after the checksum, if the walk came to it.
 	lastStart, end int64
 	blanks         blanks
 

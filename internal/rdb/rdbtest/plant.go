@@ -43,7 +43,7 @@ func (l Layout) Plantings(seed uint64) iter.Seq[Plants] {
 	return slices.Values(all)
 }
 
-// File returns an RDB with a true checksum that holds the record between two sound keys.
+// File returns an RDB with a true checksum that holds the record between two valid keys.
 func (l Layout) File(plants Plants) []byte {
 	w := writer{plants: plants, data: l.header.Append(nil)}
 	w.raw(l.preamble + "\xfe\x00\x00\x05first\x01v")

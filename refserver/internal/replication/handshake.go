@@ -129,7 +129,7 @@ func parseAnswer(reply string) (answer, error) {
 	return answer{}, fmt.Errorf("PSYNC gave %s", resp.Quote(reply))
 }
 
-// receiveSnapshot leaves the data alone until the new has arrived whole and sound.
+// receiveSnapshot leaves the data alone until the new has arrived whole and valid.
 func (s *session) receiveSnapshot(from answer) error {
 	var incoming *snapshot.Incoming
 	err := s.locked(func() (err error) {

@@ -106,7 +106,7 @@ func (p *prober) blame(x exchange, subject, reason, expected string) finding {
 var (
 	saysUnknown = regexp.MustCompile(`(?i)unknown (\w+ )?(sub-?)?command|not supported|unsupported|not implemented`).MatchString
 	saysDenied  = regexp.MustCompile(`^NOPERM .* to run `).MatchString
-	// saysNothing matches the errors that a sample may get from a sound server, as its keys and groups do not exist.
+	// saysNothing matches the errors that a sample may get from a valid server, as its keys and groups do not exist.
 	saysNothing = regexp.MustCompile(`(?i)^(NOGROUP|NOSCRIPT|NOPERM|MOVED|ASK|CROSSSLOT|OOM) |no such key|to exist|not exist|not found|cluster mode`).MatchString
 )
 

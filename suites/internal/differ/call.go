@@ -133,7 +133,7 @@ func (c call) surroundings(r *repertoire) []call {
 	if c.is("sort", "sort_ro") {
 		// Redis's SORT takes the C library's last range error for its own, be it from an
 		// earlier command or from unpacking a sorted set. So the set is unpacked first, and
-		// the reading of a sound score clears the error. Neither changes any data.
+		// the reading of a valid score clears the error. Neither changes any data.
 		calls = []call{r.call("SORT", keys[0], "LIMIT", "0", "0", "ALPHA"), r.call("ZADD", keys[0], "XX", "0", "no such member"), c}
 	}
 	if group, consumer, found := c.consumer(); found && r.createsConsumers {

@@ -9,7 +9,7 @@ import (
 	"github.com/respgauge/respgauge/internal/resp"
 )
 
-// Canonical spells a RESP2 reply without what may differ between two sound servers:
+// Canonical spells a RESP2 reply without what may differ between two valid servers:
 // the prefix of the keys, the order of what has none, and readings of the clock.
 func Canonical(request []string, reply resp.Value, prefix string) string {
 	if tidy := tidiers[strings.ToUpper(request[0])]; tidy != nil {

@@ -1,4 +1,4 @@
-// Package proxy stands in front of a sound server and plants faults, to prove
+// Package proxy stands in front of a valid server and plants faults, to prove
 // that the suite sees them.
 package proxy
 
