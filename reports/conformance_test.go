@@ -10,17 +10,17 @@ import (
 
 // troubled has five rules of valid use, four of errors and limits, and one that does not apply.
 var troubled = Conformance{Target: "x", Specs: []Spec{
-	{ID: "a/good", Kind: ValidUse, Verdict: Pass},
-	{ID: "a/good/resp3", Kind: ValidUse, Verdict: Pass},
-	{ID: "a/two-faults", Kind: ValidUse, Verdict: Fail, Reason: "GET is wrong"},
-	{ID: "a/two-faults/resp3", Kind: ValidUse, Verdict: Fail, Reason: "GET errs", Cause: "wrapped"},
-	{ID: "a/lacks", Kind: ValidUse, Verdict: Unsupported, Lacks: "SORT", Reason: "the server lacks SORT"},
-	{ID: "a/needs", Kind: ValidUse, Verdict: Skipped, Lacks: "SORT", Reason: "needs SORT"},
-	{ID: "a/reworded", Kind: ValidUse, Verdict: Wording, Reason: "SET words it"},
-	{ID: "b/set", Kind: ErrorsAndLimits, Verdict: Fail, Reason: "SET errs", Cause: "wrapped", Repro: []string{"SET"}},
-	{ID: "b/del", Kind: ErrorsAndLimits, Verdict: Fail, Reason: "DEL errs", Cause: "wrapped"},
-	{ID: "b/hang", Kind: ErrorsAndLimits, Verdict: Crash, Reason: "LPOP hangs", Cause: "on one rule"},
-	{ID: "b/hang-too", Kind: ErrorsAndLimits, Verdict: Crash, Reason: "LPOP hangs", Cause: "on another rule"},
+	{ID: "a/good", Area: "a", Kind: ValidUse, Verdict: Pass},
+	{ID: "a/good/resp3", Area: "a", Kind: ValidUse, Verdict: Pass},
+	{ID: "a/two-faults", Area: "a", Kind: ValidUse, Verdict: Fail, Reason: "GET is wrong"},
+	{ID: "a/two-faults/resp3", Area: "a", Kind: ValidUse, Verdict: Fail, Reason: "GET errs", Cause: "wrapped"},
+	{ID: "a/lacks", Area: "a", Kind: ValidUse, Verdict: Unsupported, Lacks: "SORT", Reason: "the server lacks SORT"},
+	{ID: "a/needs", Area: "a", Kind: ValidUse, Verdict: Skipped, Lacks: "SORT", Reason: "needs SORT"},
+	{ID: "a/reworded", Area: "a", Kind: ValidUse, Verdict: Wording, Reason: "SET words it"},
+	{ID: "b/set", Area: "b", Kind: ErrorsAndLimits, Verdict: Fail, Reason: "SET errs", Cause: "wrapped", Repro: []string{"SET"}},
+	{ID: "b/del", Area: "b", Kind: ErrorsAndLimits, Verdict: Fail, Reason: "DEL errs", Cause: "wrapped"},
+	{ID: "b/hang", Area: "b", Kind: ErrorsAndLimits, Verdict: Crash, Reason: "LPOP hangs", Cause: "on one rule"},
+	{ID: "b/hang-too", Area: "b", Kind: ErrorsAndLimits, Verdict: Crash, Reason: "LPOP hangs", Cause: "on another rule"},
 	{ID: "c/other-profile", Verdict: Skipped, Gap: Inapplicable, Reason: "does not apply"},
 }}
 

@@ -25,8 +25,12 @@ const (
 	hasAttributes = 1 << 1
 )
 
-// DefaultM, LeastM and MostM are Redis's bounds of Set.M.
-const DefaultM, LeastM, MostM = 16, 4, 4096
+// These are Redis's bounds of Set.M.
+const (
+	DefaultM = 16
+	LeastM   = 4
+	MostM    = 4096
+)
 
 var errMalformed = errors.New("a malformed vector set")
 
