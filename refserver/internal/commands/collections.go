@@ -229,15 +229,15 @@ func firstInOrder[T any](items []T, count int, compare func(a, b T) int) []T {
 	// Only the best so far and their challengers are ever sorted.
 	kept := min(len(items), 2*count)
 	slices.SortFunc(items[:kept], compare)
-	for _, item := range items[kept:] {
-		if compare(item, items[count-1]) >= 0 {
+	for i := kept; i < len(items); i++ {
+		if compare(items[i], items[count-1]) >= 0 {
 			continue
 		}
 		if kept == 2*count {
 			slices.SortFunc(items[:kept], compare)
 			kept = count
 		}
-		items[kept] = item
+		items[kept], items[i] = items[i], items[kept]
 		kept++
 	}
 	slices.SortFunc(items[:kept], compare)

@@ -216,9 +216,21 @@ func (s *sorting) limit(length int) (first, end int) {
 }
 
 func (s *sorting) sort(db *keyspace.DB, elements []string) ([]string, error) {
-	items, order := make([]sortItem, len(elements)), make([]*sortItem, len(elements))
+	// With a LIMIT, the items that have lost make room for the next batch.
+	const batch = 256
+	first, end := s.limit(len(elements))
+	items := make([]sortItem, min(len(elements), 4*end+batch))
+	order, held := make([]*sortItem, len(items)), 0
+	for i := range items {
+		order[i] = &items[i]
+	}
 	for i, element := range elements {
-		item := sortItem{element: element, text: element, hasText: true}
+		if held == len(order) {
+			held = len(firstInOrder(order, end, s.compare))
+		}
+		item := order[held]
+		held++
+		*item = sortItem{element: element, text: element, hasText: true, position: i}
 		if s.by != nil {
 			item.text, item.hasText = s.lookUp(db, s.by, element)
 		}
@@ -228,11 +240,8 @@ func (s *sorting) sort(db *keyspace.DB, elements []string) ([]string, error) {
 				return nil, engine.DataError("ERR One or more scores can't be converted into double")
 			}
 		}
-		item.position = i
-		items[i], order[i] = item, &items[i]
 	}
-	first, end := s.limit(len(items))
-	for i, item := range firstInOrder(order, end, s.compare)[first:] {
+	for i, item := range firstInOrder(order[:held], end, s.compare)[first:] {
 		elements[i] = item.element
 	}
 	return elements[:end-first], nil

@@ -137,7 +137,7 @@ func vlinks(c *engine.Call) error {
 		c.Reply.Null()
 		return nil
 	}
-	layers := set.Neighbours(e)
+	layers := set.Neighbours(e, s.withScores)
 	c.Reply.Array(len(layers))
 	for _, neighbours := range slices.Backward(layers) {
 		s.reply(c.Reply, neighbours)

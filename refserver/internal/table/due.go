@@ -3,6 +3,7 @@ package table
 import (
 	"iter"
 	"math"
+	"sync"
 )
 
 // A record may have a due time, which is above zero and stays when the record is replaced. Only the pages that
@@ -17,6 +18,17 @@ type dueTimes struct {
 }
 
 const dueTimeSize = 8
+
+// spareDueTimes are all zero. They save an allocation where a page's only due time comes and goes.
+var spareDueTimes sync.Pool
+
+func newDueTimes(slots int, earliest int64) *dueTimes {
+	if d, _ := spareDueTimes.Get().(*dueTimes); d != nil && len(d.at) == slots {
+		d.earliest = earliest
+		return d
+	}
+	return &dueTimes{at: make([]int64, slots), earliest: earliest}
+}
 
 // resized returns a copy with so many slots.
 func (d *dueTimes) resized(slots int) *dueTimes {
@@ -39,7 +51,7 @@ func (p *page) setDueAt(slot int, time int64) (change int) {
 		return 0
 	}
 	if p.due == nil {
-		p.due = &dueTimes{at: make([]int64, len(p.hashes)), earliest: time}
+		p.due = newDueTimes(len(p.hashes), time)
 	}
 	if old != 0 {
 		change--
@@ -50,6 +62,7 @@ func (p *page) setDueAt(slot int, time int64) (change int) {
 	}
 	p.due.at[slot] = time
 	if p.due.count += change; p.due.count == 0 {
+		spareDueTimes.Put(p.due)
 		p.due = nil
 	}
 	return change

@@ -161,6 +161,10 @@ func (a *Array) leafWithRoom(index uint64) int {
 	}
 	n := a.leafOf(index)
 	l := a.leaves[n]
+	if n == len(a.leaves)-1 && l.count >= leafLength/8 && l.turnsSparseAfter(index) {
+		a.replace(n+1, n+1, &leaf{first: index, slots: make([]slot, 1)})
+		return n + 1
+	}
 	if l.count < leafLength {
 		return n
 	}

@@ -92,6 +92,11 @@ func largeSize(e ArrayElement) int64 {
 // isCrowded reports whether so many elements take no more memory in a dense leaf than in a sparse one.
 func isCrowded(count int, first, last uint64) bool { return last-first < 2*uint64(count) }
 
+// turnsSparseAfter reports whether index lies so far after a dense leaf that taking it would make the leaf sparse.
+func (l *leaf) turnsSparseAfter(index uint64) bool {
+	return l.indexes == nil && index > l.last() && !isCrowded(int(l.count)+1, l.first, index)
+}
+
 // part returns a new leaf, without spare room, of the elements between two positions. There must be some.
 func (l *leaf) part(from, to int) *leaf {
 	for l.slots[from] == 0 {

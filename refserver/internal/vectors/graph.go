@@ -31,12 +31,16 @@ func (s *Set) Level() int {
 	return len(s.elements[s.entry].layers) - 1
 }
 
-// Neighbours returns those of an element in each layer, from the lowest up.
-func (s *Set) Neighbours(e *Element) [][]Match {
+// Neighbours returns those of an element in each layer, from the lowest up. Their distances are zero unless measured.
+func (s *Set) Neighbours(e *Element, measured bool) [][]Match {
 	layers := make([][]Match, len(e.layers))
 	for layer, links := range e.layers {
-		for _, i := range links {
-			layers[layer] = append(layers[layer], Match{s.elements[i], s.distance(&e.Vector, &s.elements[i].Vector)})
+		layers[layer] = make([]Match, len(links))
+		for n, i := range links {
+			m := &layers[layer][n]
+			if m.Element = s.elements[i]; measured {
+				m.Distance = s.distance(&e.Vector, &m.Vector)
+			}
 		}
 	}
 	return layers
