@@ -111,6 +111,7 @@ func checkAll(ctx context.Context, sources []input.Source, opts Options) ([]repo
 		checks = append(checks, check)
 	}
 	offerFallbacks(ctx, sources, checks)
+	separateCopies(checks)
 	return checks, nil
 }
 

@@ -91,7 +91,7 @@ func TestEachDifferenceIsToldWithItsKey(t *testing.T) {
 		{stream, stream + ";XSETID k 2 ENTRIESADDED 7", "value: entries added 2 in A, 7 in B"},
 		{stream, stream + ";XGROUP SETID k g 1", "value: 1 group differs (g)"},
 		{stream, stream + ";XCLAIM k g c 0 1 TIME 5 FORCE", "value: 1 consumer is only in B (c of g); 1 pending entry is only in B (1-0 of g)"},
-		{"VADD k VALUES 1 1 e", "VADD k VALUES 1 2 e", "not-comparable: only the server that wrote the AOF can work out its value"},
+		{"VADD k VALUES 1 1 e", "VADD k VALUES 1 2 e", "not-comparable: only a server that loads the AOF can work out its value"},
 	} {
 		diff := diffOf(t, logOf(strings.Split(c.a, ";")...), logOf(strings.Split(c.b, ";")...))
 		var got []string

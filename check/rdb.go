@@ -56,9 +56,13 @@ func (s *surveys) examine(ctx context.Context, source input.Source, isSalvage bo
 	return rdbcheck.Examine(ctx, source.File, rdbcheck.Options{Salvage: isSalvage})
 }
 
-func salvageRemedy(source input.Source, survey *rdbcheck.Survey) reports.Remedy {
+func salvageRemedy(source input.Source, survey *rdbcheck.Survey, others ...string) reports.Remedy {
 	keep := string(KeepSalvage)
-	return reports.Remedy{Keep: keep, Command: describe.RepairCommand(source.Path, "--keep", keep), Outcome: survey.SalvageOutcome()}
+	flags := []string{"--keep", keep}
+	for _, path := range others {
+		flags = append(flags, "--with", path)
+	}
+	return reports.Remedy{Keep: keep, Command: describe.RepairCommand(source.Path, flags...), Outcome: survey.SalvageOutcome()}
 }
 
 func repairRDB(ctx context.Context, source input.Source, out *outdir.Dir, opts RepairOptions) (repair reports.Repair, err error) {
@@ -80,7 +84,7 @@ func repairRDB(ctx context.Context, source input.Source, out *outdir.Dir, opts R
 		return repair, fmt.Errorf("%s is an RDB, which holds no earlier state to keep: use --keep salvage", source.Path)
 	}
 	if opts.Keep != KeepSalvage && (survey.NeedsConsent() || survey.Lossy && opts.OnlyExact) {
-		return repair, &ChoiceError{Remedies: []reports.Remedy{salvageRemedy(source, survey)}, file: source.File, survey: survey}
+		return repair, &ChoiceError{Remedies: []reports.Remedy{salvageRemedy(source, survey, opts.With...)}, file: source.File, survey: survey}
 	}
 	err = out.WriteFile(source.File.Name, source.File.Mode, func(w io.Writer) error {
 		repair, err = survey.Repair(ctx, w)

@@ -71,6 +71,11 @@ func repairTo(ctx context.Context, sources []input.Source, out string, opts Repa
 	repairs := make([]reports.Repair, len(sources))
 	for i, source := range sources {
 		if repairs[i], err = stage(ctx, source, checks[i], dir, opts); err != nil {
+			if choice, isChoice := errors.AsType[*ChoiceError](err); isChoice {
+				// The check's own remedies know nothing of this run's options, such as another copy.
+				checks[i].Remedies = choice.Remedies
+				redirect(checks[i], out)
+			}
 			return checks, err
 		}
 	}

@@ -60,6 +60,7 @@ func (t *tree) results(ctx context.Context, name string) ([]reports.Check, error
 		return nil, input.NoData(name)
 	}
 	offerFallbacks(ctx, t.sources, t.checks)
+	separateCopies(t.checks)
 	t.checks[0].Findings = append(t.checks[0].Findings, t.passedOver...)
 	return t.checks, nil
 }

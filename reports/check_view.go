@@ -154,6 +154,8 @@ func (c Check) answer() string {
 		holds += "; " + c.Loaded.text() + " would load"
 	}
 	switch {
+	case c.Repair != nil && c.Status == CheckOK && len(c.Repair.Actions)+len(c.Repair.Doubts) == 0:
+		return c.Source + " is valid, and was copied to " + c.Repair.Out + "."
 	case c.Repair != nil:
 		return "The repair of " + c.Source + " " + c.ownVerdict() + "."
 	case c.Status == CheckUnsupported:

@@ -130,7 +130,7 @@ func detailOf(kind reports.DifferenceKind, a, b *digest) string {
 		if (a.flags|b.flags)&hasMetadata != 0 {
 			return "it has a module's metadata, which is not compared"
 		}
-		return "only the server that wrote the AOF can work out its value"
+		return "only a server that loads the AOF can work out its value"
 	}
 	var details []string
 	note := func(applies bool, what, inA, inB string) {

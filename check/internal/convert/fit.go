@@ -53,7 +53,7 @@ func (c *Converter) refusal(item dataset.Item, servers rdb.Servers) string {
 	case item.HasMetadata:
 		return "a module's metadata on a key cannot be converted"
 	case item.Carried != nil:
-		return "only the server that wrote the AOF can work these out, so load it there and convert its dump"
+		return "only a server can work these out, so load the AOF in `respgauge serve` or the server that wrote it, and convert its dump"
 	case servers.Has(target):
 		return ""
 	case item.Kind == rdb.KindFunction && rdb.WithFunctions.Has(target):

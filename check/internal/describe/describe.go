@@ -3,6 +3,7 @@ package describe
 
 import (
 	"fmt"
+	"strings"
 	"io"
 
 	"github.com/respgauge/respgauge/internal/display"
@@ -32,10 +33,25 @@ func Excerpt(file io.ReaderAt, offset int64) string {
 	return fmt.Sprintf("% x", excerpt[:n])
 }
 
+// DefaultOut is the directory that a RepairCommand writes to.
+const DefaultOut = "fixed"
+
 // RepairCommand returns the command line that repairs path, safe to paste into a shell.
 func RepairCommand(path string, flags ...string) string {
+	return repairCommand(path, DefaultOut, flags)
+}
+
+// WithOut changes the directory of a RepairCommand for path. Any other command stays as it is.
+func WithOut(command, path, out string) string {
+	if flags, found := strings.CutPrefix(command+" ", RepairCommand(path)+" "); found {
+		return strings.TrimSuffix(repairCommand(path, out, nil)+" "+flags, " ")
+	}
+	return command
+}
+
+func repairCommand(path, out string, flags []string) string {
 	if len(path) > 1 && path[0] == '-' {
 		path = "./" + path
 	}
-	return shell.Join(append([]string{"respgauge", "repair", path, "--out", "fixed"}, flags...)...)
+	return shell.Join(append([]string{"respgauge", "repair", path, "--out", out}, flags...)...)
 }
