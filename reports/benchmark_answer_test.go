@@ -41,7 +41,7 @@ func TestTheAnswerNamesAWinnerOnlyWhereTheRoundsDo(t *testing.T) {
 		"The rounds show no significant difference in throughput between a and b in get: b is +2.0% against a (99% interval -3.1% to +7.1%).":                              race("get", 100, 102),
 		"b and c have the highest throughput in get, with no significant difference: c is +2.0% against b (99% interval -3.1% to +7.1%).":                                  race("get", 10, 100, 102),
 		"b has the highest throughput in get and set: +20.0% to +50.0% against a (each significant at 99%).":                                                               append(race("get", 100, 150), race("set", 100, 120)...),
-		"b has the highest throughput in get: +1.0% against a (not compared in rounds, so with no interval).":                                                              {flatOut("get", "a", 100), flatOut("get", "b", 101)},
+		"It takes more rounds to confirm that b has the highest throughput in get: +1.0% against a (not compared in rounds, so with no interval).":                         {flatOut("get", "a", 100), flatOut("get", "b", 101)},
 		"b has the highest throughput in get: +100.0% against a (99% interval +90.0% to +110.0%). The generator was the limit, so this may not be the servers' own order.": limited,
 		"The throughput of a is 100/s in get and 2,000/s in set.":                                                                                                          {flatOut("get", "a", 100), flatOut("set", "a", 2000)},
 	} {
@@ -56,7 +56,7 @@ func TestLatencyIsRankedAtOneRateOnly(t *testing.T) {
 		return Benchmark{Target: target, Workload: "get", Mode: FixedRate, Settings: Settings{Rate: rate}, Latency: Latency{P99: p99}}
 	}
 	got := strings.Join(benchmarkView{at("a", 100, 400), at("b", 100, 300), at("c", 5, 1)}.answer(FixedRate), " ")
-	if !strings.HasPrefix(got, "b has the lowest p99 latency in get at 100/s: -25.0% against a") || strings.Contains(got, "c ") {
+	if !strings.HasPrefix(got, "It takes more rounds to confirm that b has the lowest p99 latency in get at 100/s: -25.0% against a") || strings.Contains(got, "c ") {
 		t.Errorf("got %s", got)
 	}
 }

@@ -115,8 +115,12 @@ func (v benchmarkView) sentence(same []contest, total int) string {
 		}
 		return text + "."
 	}
+	claim := leaders[0] + " has"
+	if margin.Interval == nil {
+		claim = "It takes more rounds to confirm that " + claim
+	}
 	if len(same) == 1 {
-		return fmt.Sprintf("%s has the %s in %s: %s.", leaders[0], best, where, margin.describe())
+		return fmt.Sprintf("%s the %s in %s: %s.", claim, best, where, margin.describe())
 	}
 	changes := lo.Map(same, func(c contest, _ int) float64 { return c.margin().Change })
 	rivals := lo.Uniq(lo.Map(same, func(c contest, _ int) string { return c[1].Target }))
@@ -124,7 +128,7 @@ func (v benchmarkView) sentence(same []contest, total int) string {
 	if margin.Interval != nil {
 		sureness = "each significant at " + margin.Interval.describeConfidence()
 	}
-	return fmt.Sprintf("%s has the %s in %s: %s to %s against %s (%s).", leaders[0], best, where,
+	return fmt.Sprintf("%s the %s in %s: %s to %s against %s (%s).", claim, best, where,
 		display.Change(slices.Min(changes)), display.Change(slices.Max(changes)), lo.Ternary(len(rivals) == 1, rivals[0], "the next"), sureness)
 }
 

@@ -14,6 +14,9 @@ import (
 // opening says how well each server conforms, and what to fix first.
 func (v conformanceView) opening() []page.Block {
 	blocks := []page.Block{page.Lead(v.answer())}
+	if len(v) == 1 && v[0].news() != "" {
+		blocks = []page.Block{page.Lead(v[0].news()), page.Paragraph(v.answer())}
+	}
 	for _, run := range v {
 		if run.Stopped != "" {
 			blocks = append(blocks, page.Paragraph("The run on "+run.Target+" ended early, so its scores are partial: "+run.Stopped))
@@ -64,6 +67,25 @@ func (c Conformance) answer() string {
 		text += fmt.Sprintf(" %s would make it %s.", lo.Ternary(len(fixes) == 1, "One fix", display.Number(len(fixes))+" fixes"), after.percent())
 	}
 	return text
+}
+
+// news says what a gate with known failures wants to know first. It is empty for any other run.
+func (c Conformance) news() string {
+	known := c.known()
+	if c.ForApplications || known+len(c.Stale) == 0 && !slices.ContainsFunc(c.Specs, func(s Spec) bool { return s.Regressed }) {
+		return ""
+	}
+	var news []string
+	if failures := c.countRules(c.IsFinding); failures > 0 {
+		news = append(news, display.Count(failures, "new failure"))
+	}
+	if len(c.Stale) > 0 {
+		news = append(news, display.Count(len(c.Stale), "stale known failure"))
+	}
+	if news == nil && c.Failed() {
+		return ""
+	}
+	return fmt.Sprintf("%s has %s (%s known).", c.Target, lo.Ternary(news == nil, "no new failure", listed(news)), display.Number(known))
 }
 
 // scoreTable has a row for each target.

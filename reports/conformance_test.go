@@ -70,3 +70,19 @@ func TestAComparisonOpensWithTheCauseThatBrokeMost(t *testing.T) {
 		t.Error(text)
 	}
 }
+
+func TestAGateOpensWithWhatIsNew(t *testing.T) {
+	pass, known := Spec{ID: "a/pass", Verdict: Pass}, Spec{ID: "a/known", Verdict: Fail, Known: true}
+	for want, run := range map[string]Conformance{
+		"x has no new failure (1 known).":        {Specs: []Spec{pass, known}},
+		"x has 1 new failure (1 known).":         {Specs: []Spec{pass, known, {ID: "a/new", Verdict: Fail}}},
+		"x has 1 new failure (0 known).":         {Specs: []Spec{pass, {ID: "a/new", Verdict: Skipped, Regressed: true}}},
+		"x has 1 stale known failure (1 known).": {Specs: []Spec{pass, known}, Stale: []string{"a/pass"}},
+		"x meets 50%":                            {Specs: []Spec{pass, known}, Stopped: "the server is gone"},
+	} {
+		run.Target = "x"
+		if text := rendered(t, &Document{Conformance: []Conformance{run}}, Table); !strings.HasPrefix(text, want) {
+			t.Errorf("want %s\n%s", want, text)
+		}
+	}
+}
