@@ -87,3 +87,16 @@ func TestNoConnectionNoticesAdvance(t *testing.T) {
 	stats := infoLines(primary, "stats")
 	expectEqual(t, "one sync only", slices.Contains(stats, "sync_full:1") && slices.Contains(stats, "sync_partial_ok:0"), true)
 }
+
+func TestADeadlineThatAdvanceReachesHasPassedWithoutASweep(t *testing.T) {
+	s := Test(t, "--enable-debug-command", "yes")
+	s.Freeze()
+	s.Must("DEBUG", "SET-ACTIVE-EXPIRE", "0")
+	s.Must("SET", "key", "v", "EX", "5")
+	s.Must("SET", "later", "v", "PX", "5001")
+	s.Must("HSETEX", "hash", "EX", "5", "FIELDS", "1", "f", "v")
+	s.Advance(5 * time.Second)
+	expectEqual(t, "the key", s.Must("GET", "key").String(), "(nil)")
+	expectEqual(t, "the field", s.Must("HGET", "hash", "f").String(), "(nil)")
+	expectEqual(t, "the later key's time", s.Must("PTTL", "later").String(), "1")
+}

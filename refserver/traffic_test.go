@@ -93,3 +93,15 @@ func TestTheRecordHasWhatClientsSent(t *testing.T) {
 	s.Record()
 	expectEqual(t, "a new record", len(s.Received()), 0)
 }
+
+func TestABlockedCommandIsServedBeforeItsReplyIsDropped(t *testing.T) {
+	s := Test(t)
+	s.Inject(Fault{Command: "BLPOP", DropReply: true})
+	c := connect(t, s.Addr())
+	check(t, c.Send("BLPOP", "queue", "0"))
+	connect(t, s.Addr()).awaitInfo("blocked_clients", "1")
+	s.Must("RPUSH", "queue", "lost", "kept")
+	_, err := c.Receive()
+	expectEqual(t, "it hung up", resp.HungUp(err), true)
+	expectEqual(t, "what is left", s.Must("LLEN", "queue").String(), "1")
+}

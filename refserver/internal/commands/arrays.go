@@ -120,6 +120,7 @@ func arset(c *engine.Call) error {
 		array.Set(start+uint64(i), text)
 	}
 	c.DB.Changed(key, "arset")
+	c.CountAs(len(texts))
 	c.Reply.Count(array.Len() - before)
 	return nil
 }
@@ -142,6 +143,7 @@ func armset(c *engine.Call) error {
 		array.Set(index, pairs[2*i+1])
 	}
 	c.DB.Changed(key, "armset")
+	c.CountAs(len(indexes))
 	c.Reply.Count(array.Len() - before)
 	return nil
 }
@@ -172,6 +174,7 @@ func deleteRanges(c *engine.Call, width int, event string) error {
 	}
 	if array.Len() < before {
 		c.DB.Changed(key, event)
+		c.CountAs(before - array.Len())
 	}
 	c.Reply.Count(before - array.Len())
 	return nil

@@ -31,6 +31,7 @@ func arinsert(c *engine.Call) error {
 		array.Cursor++
 	}
 	c.DB.Changed(key, "arinsert")
+	c.CountAs(len(texts))
 	replyIndex(c.Reply, array.Cursor-1)
 	return nil
 }
@@ -55,6 +56,7 @@ func arring(c *engine.Call) error {
 		array.Cursor++
 	}
 	c.DB.Changed(key, "arring")
+	c.CountAs(len(texts))
 	replyIndex(c.Reply, array.Cursor-1)
 	return nil
 }

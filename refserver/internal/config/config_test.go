@@ -84,8 +84,8 @@ func TestArguments(t *testing.T) {
 	expectValues(t, c, map[string]string{"save": "", "requirepass": "--odd", "port": "7", "bind": "::1 -127.0.0.2"})
 }
 
-func TestABareSaveLineRemovesThePoints(t *testing.T) {
-	for text, want := range map[string]string{"save": "", "save 1 1\nsave": "", "save\nsave 2 2": "2 2"} {
+func TestABareSaveLineRemovesOnlyTheDefaultPoints(t *testing.T) {
+	for text, want := range map[string]string{"save": "", "save 1 1\nsave": "1 1", "save 1 1\nsave ''": "", "save\nsave 2 2": "2 2"} {
 		expectValues(t, mustRead(t, writeFiles(t, "redis.conf", text), "redis.conf"), map[string]string{"save": want})
 	}
 }

@@ -70,7 +70,7 @@ func nextOption(args []string) (line, rest []string, err error) {
 	}
 	rest = args[1:]
 	if len(line) == 1 && strings.EqualFold(line[0], "save") && (len(rest) == 0 || isOption(rest[0])) {
-		return line, rest, nil
+		return append(line, ""), rest, nil
 	}
 	// The first value may itself start with dashes, as a password can.
 	for len(rest) > 0 && (len(line) == 1 || !isOption(rest[0])) {
@@ -96,9 +96,9 @@ func (r *reader) set(name string, args []string) error {
 }
 
 // addSavePoints lets the first line replace the default, and later ones add to it.
-// A line without points removes them all.
+// An empty argument removes them all, whereas a later line without any changes nothing.
 func (r *reader) addSavePoints(args []string) error {
-	if r.sawSave && strings.Join(args, "") != "" {
+	if r.sawSave && !slices.Equal(args, []string{""}) {
 		args = append(strings.Fields(r.config.value(named("save"))), args...)
 	}
 	r.sawSave = true

@@ -97,12 +97,12 @@ func (c *Call) AdmitAsWrite() error {
 	return err
 }
 
-// flagsOf returns a command's flags, with those that it takes on by being in a transaction.
+// flagsOf returns a command's flags. EXEC takes on those of all that was queued.
 func (c *Client) flagsOf(command *Command) commandFlags {
-	if c.transaction == nil {
+	if c.transaction == nil || command.Name != "exec" {
 		return command.flags
 	}
-	return command.flags | c.transaction.inheritedFlags(command)
+	return command.flags | c.transaction.flags&(writes|mayReplicate|growsMemory)
 }
 
 // checkLogin refuses what the connection may not send, whoever its user is.

@@ -177,6 +177,7 @@ func (c *Client) resume(replyMark int) {
 	if c.Replies != RepliesOn {
 		c.withholdReply(replyMark)
 	}
+	c.endFault(replyMark)
 	c.LastActive = c.server.Time.Network()
 	c.flushPushes()
 	c.sendSoon()

@@ -76,6 +76,7 @@ func (s *Server) readClock() time.Duration {
 // ClockMoved follows a jump of the data's clock, and expires all that is then due.
 func (s *Server) ClockMoved() {
 	s.readClock()
+	s.Keys.Reached = s.Keys.Now
 	if s.NoActiveExpiry || s.ctx.Err() != nil {
 		return
 	}

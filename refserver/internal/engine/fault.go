@@ -29,11 +29,16 @@ func (c *Client) dispatchWithFault(request [][]byte) {
 	case !fault.Drop:
 		c.server.dispatch(c, request)
 	}
-	if c.postponed != nil {
-		return
+	if c.postponed == nil && c.wait == nil {
+		c.endFault(mark)
 	}
-	if c.fault = nil; fault.Drop || fault.DropReply {
-		c.reply.Rewind(mark)
+}
+
+// endFault follows the answer to a request, which may have blocked first.
+func (c *Client) endFault(replyMark int) {
+	fault := c.fault
+	if c.fault = nil; fault != nil && (fault.Drop || fault.DropReply) {
+		c.reply.Rewind(replyMark)
 		c.Quit()
 	}
 }

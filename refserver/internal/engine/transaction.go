@@ -19,19 +19,6 @@ type queued struct {
 	request [][]byte
 }
 
-// inheritedFlags returns the flags that a command takes on by being in the
-// transaction: queueing takes memory, and EXEC does all that was queued.
-func (t *transaction) inheritedFlags(command *Command) commandFlags {
-	switch command.Name {
-	case "exec":
-		return t.flags & (writes | mayReplicate | growsMemory)
-	case "discard", "quit", "reset":
-		return 0
-	default:
-		return growsMemory
-	}
-}
-
 // Writes reports whether the call is a write command, or an EXEC of one.
 func (c *Call) Writes() bool {
 	tx := c.Client.transaction

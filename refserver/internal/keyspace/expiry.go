@@ -21,6 +21,9 @@ type sweep struct {
 	averageTTL int64
 }
 
+// cutoff returns the earliest deadline that has not passed.
+func (k *Keyspace) cutoff() int64 { return max(k.Now, k.Reached+1) }
+
 // Deadline returns when key expires, or NoDeadline.
 func (db *DB) Deadline(key []byte) int64 {
 	e := db.locate(key)
@@ -60,7 +63,7 @@ const (
 // expireIfDue reports whether a key is to be treated as missing because of its deadline.
 func (db *DB) expireIfDue(key []byte, e *entry, why purpose) bool {
 	mode := db.expiry()
-	if mode == KeepExpired || !e.volatile() || e.deadline() >= db.space.Now {
+	if mode == KeepExpired || !e.volatile() || e.deadline() >= db.space.cutoff() {
 		return false
 	}
 	if mode == DropExpired || mode == DropExpiredOnWrite && why == toWrite {
@@ -92,7 +95,7 @@ func (db *DB) sweepKeys() (again bool) {
 	visit := func(r table.Record) {
 		e := entryOf(r)
 		deadline := e.deadline()
-		if deadline < db.space.Now {
+		if deadline < db.space.cutoff() {
 			due = append(due, r.Key())
 			return
 		}
@@ -110,15 +113,11 @@ func (db *DB) sweepKeys() (again bool) {
 	return float64(len(due))*100 > alive*worthwhilePercent
 }
 
-// ExpireDue drops all that has reached its deadline, the earliest first. It is for a clock that
-// has jumped or stands still, so unlike a lookup it does not wait for the deadline's millisecond to end.
+// ExpireDue drops all that has expired, the earliest first. It is for a clock that has jumped.
 func (db *DB) ExpireDue() {
 	if db.expiry() != DropExpired {
 		return
 	}
-	// Lookups and sweeps drop only what is before Now.
-	db.space.Now++
-	defer func() { db.space.Now-- }()
 	type dueKey struct {
 		name     string
 		deadline int64
@@ -126,11 +125,11 @@ func (db *DB) ExpireDue() {
 	}
 	var due []dueKey
 	db.keys.ScanMarked(0, math.MaxInt, func(r table.Record) {
-		if e := entryOf(r); e.deadline() < db.space.Now {
+		if e := entryOf(r); e.deadline() < db.space.cutoff() {
 			due = append(due, dueKey{r.Key(), e.deadline(), false})
 		}
 	})
-	for _, r := range db.keys.Due(db.space.Now, math.MaxInt) {
+	for _, r := range db.keys.Due(db.space.cutoff(), math.MaxInt) {
 		due = append(due, dueKey{r.Key(), r.DueAt, true})
 	}
 	slices.SortFunc(due, func(a, b dueKey) int {

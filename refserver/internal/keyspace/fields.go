@@ -53,7 +53,7 @@ func (db *DB) FieldClock() int64 {
 	if db.expiry() == KeepExpired {
 		return 0
 	}
-	return db.space.Now
+	return db.space.cutoff()
 }
 
 // ExpireFields removes those of the named fields that have expired, if this is a primary. It is given the hash
@@ -79,16 +79,16 @@ func (db *DB) ExpireAllFields(key []byte, hash *value.Hash) *value.Hash {
 	if !db.mayDropFields(hash) {
 		return hash
 	}
-	return db.dropFields(key, hash, hash.Expired(db.space.Now, math.MaxInt), true)
+	return db.dropFields(key, hash, hash.Expired(db.space.cutoff(), math.MaxInt), true)
 }
 
 func (db *DB) mayDropFields(hash *value.Hash) bool {
-	return hash.MayHaveExpired(db.space.Now) && db.expiry() == DropExpired
+	return hash.MayHaveExpired(db.space.cutoff()) && db.expiry() == DropExpired
 }
 
 func (db *DB) expiredAmong(hash *value.Hash, fields Fields) (expired [][]byte) {
 	for name := range fields.Names() {
-		if hash.HasExpired(name, db.space.Now) {
+		if hash.HasExpired(name, db.space.cutoff()) {
 			expired = append(expired, name)
 		}
 	}
@@ -126,7 +126,7 @@ func (db *DB) dropFields(key []byte, hash *value.Hash, names [][]byte, announces
 // sweepFields drops some expired fields, and reports whether more may be waiting.
 func (db *DB) sweepFields() (again bool) {
 	const mostHashes, mostFields = 128, 1024
-	due, budget := db.keys.Due(db.space.Now, mostHashes), mostFields
+	due, budget := db.keys.Due(db.space.cutoff(), mostHashes), mostFields
 	for _, r := range due {
 		if budget -= db.sweepHash([]byte(r.Key()), budget); budget == 0 {
 			return true
@@ -142,7 +142,7 @@ func (db *DB) sweepHash(key []byte, limit int) (dropped int) {
 	if e.DueAt() == 0 {
 		return 0
 	}
-	now := db.space.Now
+	now := db.space.cutoff()
 	if e.volatile() {
 		now = min(now, e.deadline())
 	}

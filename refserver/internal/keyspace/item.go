@@ -180,7 +180,7 @@ func (db *DB) Boxed() iter.Seq[value.Value] {
 
 // Expired reports whether commands treat the item as missing.
 func (db *DB) Expired(item Item) bool {
-	return item.Deadline != NoDeadline && item.Deadline < db.space.Now && db.expiry() != KeepExpired
+	return item.Deadline != NoDeadline && item.Deadline < db.space.cutoff() && db.expiry() != KeepExpired
 }
 
 // Scan visits about count keys, expired or not, and returns the cursor to go on from.

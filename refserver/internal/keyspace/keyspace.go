@@ -19,6 +19,9 @@ type Keyspace struct {
 	// Now is the Unix time in milliseconds. The engine moves it between
 	// commands, so that no key expires in the middle of one.
 	Now int64
+	// Reached is where the clock last jumped to. Since it may stand still there, a deadline
+	// in that millisecond has passed, whereas any other waits for its millisecond to end.
+	Reached int64
 	// Slotted keeps the keys of each hash slot together, for a cluster. Set it before any is stored.
 	Slotted bool
 	// AnnounceOverwrites turns on the events of Overwrote, which cost a lookup.

@@ -148,6 +148,15 @@ var _ = Describe("noeviction", func() {
 		Expect(c.Do("SET", key, "v")).To(beOutOfMemory())
 		Expect(c.Do("EXEC")).To(BeAborted())
 	})
+
+	It("runs a transaction that only reads and deletes", func(c *Client, key string) {
+		c.Given("SET", key, "v")
+		c.ExhaustMemory()
+		c.Given("MULTI")
+		Expect(c.Do("GET", key)).To(BeQueued())
+		Expect(c.Do("DEL", key)).To(BeQueued())
+		Expect(c.Do("EXEC")).To(BeArray(BeBulk("v"), BeInt(1)))
+	}, Only(Since74|Valkey91))
 }, RESP2Only)
 
 var _ = Describe("maxmemory", func() {
