@@ -13,13 +13,19 @@ import (
 const memtierVersion = "2.2.0"
 
 func newMemtierCommand() *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "memtier [flags]",
 		Short: "Measure as memtier_benchmark does, with its flags and its output",
 		// Its flags have getopt's habits, and are read by package bench.
 		DisableFlagParsing: true,
 		RunE:               runMemtier,
 	}
+	cmd.SetHelpFunc(func(cmd *cobra.Command, _ []string) {
+		if _, err := (bench.Memtier{Args: []string{"--help"}, Output: cmd.OutOrStdout()}).Run(cmd.Context()); err != nil {
+			cmd.PrintErrln(err)
+		}
+	})
+	return cmd
 }
 
 func runMemtier(cmd *cobra.Command, args []string) error {
