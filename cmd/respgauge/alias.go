@@ -52,13 +52,15 @@ func executeAs(ctx context.Context, argv []string, stdin io.Reader, stdout, stde
 // versionLine has the layout of the program's own in Redis, since scripts
 // read the version from it. Where that one names its build, this one names respgauge.
 func versionLine(program string) string {
-	if program == "memtier_benchmark" {
+	switch program {
+	case "memtier_benchmark":
 		return memtierVersionLine()
+	case "redis-cli", "redis-benchmark":
+		return fmt.Sprintf("%s %s (respgauge)", program, refserver.RedisVersion)
+	case "redis-server", "redis-sentinel":
+		program = "Redis server"
 	}
-	if program == "redis-server" || program == "redis-sentinel" {
-		return fmt.Sprintf("Redis server v=%s sha=00000000:0 malloc=go bits=%d build=respgauge-%s", refserver.RedisVersion, strconv.IntSize, currentVersion())
-	}
-	return fmt.Sprintf("%s %s (respgauge)", program, refserver.RedisVersion)
+	return fmt.Sprintf("%s v=%s sha=00000000:0 malloc=go bits=%d build=respgauge-%s", program, refserver.RedisVersion, strconv.IntSize, currentVersion())
 }
 
 // calledAs returns the name of the Redis program that is being stood in for, if any.

@@ -37,7 +37,7 @@ var versionLayouts = map[string]*regexp.Regexp{
 	"redis-sentinel":  serverVersion,
 	"redis-cli":       regexp.MustCompile(`^redis-cli 8\.8\.\d+ \(\S+\)\n$`),
 	"redis-benchmark": regexp.MustCompile(`^redis-benchmark 8\.8\.\d+ \(\S+\)\n$`),
-	"redis-check-rdb": regexp.MustCompile(`^redis-check-rdb 8\.8\.\d+ \(\S+\)\n$`),
+	"redis-check-rdb": regexp.MustCompile(`^redis-check-rdb v=8\.8\.\d+ sha=[0-9a-f]{8}:[01] malloc=\S+ bits=64 build=\S+\n$`),
 }
 
 var serverVersion = regexp.MustCompile(`^Redis server v=8\.8\.\d+ sha=[0-9a-f]{8}:[01] malloc=\S+ bits=64 build=\S+\n$`)

@@ -67,7 +67,7 @@ func TestCLIPrintsWhatRedisCLIPrints(t *testing.T) {
 
 func TestTheVersionLayoutsAreTheRealPrograms(t *testing.T) {
 	for program, layout := range versionLayouts {
-		out, err := exec.CommandContext(t.Context(), realservers.Bin(t, "redis-7.2", program), "--version").Output()
+		out, err := exec.CommandContext(t.Context(), realservers.Bin(t, "redis-8.8", program), "--version").Output()
 		if err != nil || !layout.Match(out) {
 			t.Errorf("%s: %q, %v", program, out, err)
 		}

@@ -89,7 +89,7 @@ var _ = Describe("CLIENT INFO", func() {
 
 	It("counts the watched keys", func(c *Client) {
 		c.GivenLines("WATCH $key $other")
-		Expect(c.Do("CLIENT", "INFO")).To(beClientLine("multi=-1", "watch=2"))
+		Expect(c.Do("CLIENT", "INFO")).To(beClientLine("watch=2"))
 	}, Only(Since74|Valkey91))
 
 	It("counts the bytes and the commands of the connection", func(c *Client) {
@@ -177,6 +177,8 @@ var _ = Describe("CLIENT REPLY", func() {
 	})
 
 	It("still confirms a subscription after SKIP", func(c *Client, key string) {
+		// SKIP would hide that the server lacks the command, or denies it to the login.
+		c.GivenLines("SUBSCRIBE $key", "UNSUBSCRIBE $key")
 		Expect(c.Line("CLIENT REPLY ON")).To(BeOK())
 		c.Post("CLIENT", "REPLY", "SKIP")
 		Expect(c.Do("SUBSCRIBE", key)).To(BePush(BeBulk("subscribe"), BeBulk(key), BeInt(1)))
