@@ -182,7 +182,7 @@ var _ = Describe("CLIENT REPLY", func() {
 		Expect(c.Line("CLIENT REPLY ON")).To(BeOK())
 		c.Post("CLIENT", "REPLY", "SKIP")
 		Expect(c.Do("SUBSCRIBE", key)).To(BePush(BeBulk("subscribe"), BeBulk(key), BeInt(1)))
-	}, Only(Since72))
+	}, Only(Since72), First(BreaksBefore("redis 7.0.10")))
 
 	It("silences a command that blocks with SKIP", func(c *Client, key string) {
 		Expect(c.Line("CLIENT REPLY ON")).To(BeOK())
