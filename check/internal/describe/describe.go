@@ -3,8 +3,8 @@ package describe
 
 import (
 	"fmt"
-	"strings"
 	"io"
+	"strings"
 
 	"github.com/respgauge/respgauge/internal/display"
 	"github.com/respgauge/respgauge/internal/shell"
