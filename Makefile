@@ -71,8 +71,8 @@ COMPARED := "launch:$(CACHE)/peers/redis-8.8/bin/redis-server $(LISTEN) --save '
 	--name 'Redis 8.8,Valkey 9.1,Kvrocks 2.14,ref' -r 100000 -P 16 --seed 1 --warmup 0.1s --no-progress --format json
 compare: build $(addprefix $(CACHE)/peers/,redis-8.8/bin valkey-9.1/bin kvrocks/bin)
 	@mkdir -p comparison
-	@echo "Measuring throughput, the highest rate with a p99 of 5 ms, and sizes of values. That takes about three minutes."
-	@bin/respgauge bench $(COMPARED) -t get,set,hset,zadd,lrange_100,leaderboard -d 100 --duration 0.4s > comparison/throughput.json
+	@echo "Measuring throughput, the highest rate with a p99 of 5 ms, and sizes of values. That takes about four minutes."
+	@bin/respgauge bench $(COMPARED) -t get,set,hset,zadd,lrange_100,incr -d 100 --rounds 12 --duration 0.4s > comparison/throughput.json
 	@bin/respgauge bench $(COMPARED) --mix get=9,set=1 -d 100 --slo p99=5ms --duration 1s > comparison/latency.json
 	@bin/respgauge bench $(COMPARED) --mix get=9,set=1 -d 10,100,1k --duration 0.3s > comparison/sizes.json
 	@bin/respgauge report $(addprefix comparison/,throughput.json latency.json sizes.json) --out comparison
