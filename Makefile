@@ -59,7 +59,7 @@ test:
 endif
 
 report: build
-	bin/respgauge run
+	bin/respgauge run --phase 0.3s
 
 # Redis, Valkey, Kvrocks and the reference server take turns under the same loads, with their default settings but no snapshots.
 # Without pipelines the generator would be the limit on a small machine.

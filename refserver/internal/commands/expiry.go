@@ -66,18 +66,26 @@ type expireCondition struct {
 	none, some, later, sooner bool
 }
 
+// take reports whether the next option is a condition, and adds it if so.
+func (when *expireCondition) take(options *engine.Options) bool {
+	switch {
+	case options.Flag("NX"):
+		when.none = true
+	case options.Flag("XX"):
+		when.some = true
+	case options.Flag("GT"):
+		when.later = true
+	case options.Flag("LT"):
+		when.sooner = true
+	default:
+		return false
+	}
+	return true
+}
+
 func parseExpireCondition(options engine.Options) (when expireCondition, err error) {
 	for options.More() {
-		switch {
-		case options.Flag("NX"):
-			when.none = true
-		case options.Flag("XX"):
-			when.some = true
-		case options.Flag("GT"):
-			when.later = true
-		case options.Flag("LT"):
-			when.sooner = true
-		default:
+		if !when.take(&options) {
 			return when, engine.Errorf("Unsupported option %s", options.Next())
 		}
 	}

@@ -61,14 +61,7 @@ func (u *timeUnit) fieldDeadline(c *engine.Call, arg []byte) (int64, error) {
 func parseConditionalFields(options engine.Options) (when expireCondition, names [][]byte, err error) {
 	for options.More() && err == nil {
 		switch {
-		case options.Flag("NX"):
-			when.none = true
-		case options.Flag("XX"):
-			when.some = true
-		case options.Flag("GT"):
-			when.later = true
-		case options.Flag("LT"):
-			when.sooner = true
+		case when.take(&options):
 		case !options.Flag("FIELDS"):
 			err = errUnknownArgument(options.Next())
 		case names != nil:

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/respgauge/respgauge/internal/resp"
 )
@@ -15,13 +16,19 @@ type aligner = func(this, that resp.Value) resp.Value
 
 // pair takes two whole replies, as regular expressions for the way that reports show them.
 func pair(this, that string) aligner {
-	isThis, isThat := regexp.MustCompile(`^(?:`+this+`)$`), regexp.MustCompile(`^(?:`+that+`)$`)
+	isThis, isThat := matchesWhole(this), matchesWhole(that)
 	return func(a, b resp.Value) resp.Value {
-		if isThis.MatchString(a.String()) && isThat.MatchString(b.String()) {
+		if isThis(a.String()) && isThat(b.String()) {
 			return b
 		}
 		return a
 	}
+}
+
+// matchesWhole compiles on first use, since there are hundreds of these and every start would pay for them.
+func matchesWhole(expression string) func(string) bool {
+	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:` + expression + `)$`) })
+	return func(text string) bool { return compiled().MatchString(text) }
 }
 
 // anyOf joins expressions for pair.

@@ -39,7 +39,7 @@ var (
 
 // hasWord reports whether an argument is wholly matched by a regular expression.
 func hasWord(expression string) func(call) bool {
-	matches := regexp.MustCompile(`^(?:` + expression + `)$`).MatchString
+	matches := matchesWhole(expression)
 	return func(c call) bool { return slices.ContainsFunc(c.arguments(), matches) }
 }
 
