@@ -89,7 +89,7 @@ var _ = Describe("CLIENT INFO", func() {
 
 	It("counts the watched keys", func(c *Client) {
 		c.GivenLines("WATCH $key $other")
-		Expect(c.Do("CLIENT", "INFO")).To(beClientLine("watch=2"))
+		Expect(c.Do("CLIENT", "INFO")).To(beClientLine("multi=-1", "watch=2").On(Valkey91, beClientLine("multi=0", "watch=2")))
 	}, Only(Since74|Valkey91))
 
 	It("counts the bytes and the commands of the connection", func(c *Client) {
