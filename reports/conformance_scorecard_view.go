@@ -13,10 +13,7 @@ import (
 
 // opening says how well each server conforms, and what to fix first.
 func (v conformanceView) opening() []page.Block {
-	blocks := []page.Block{page.Lead(v.answer())}
-	if len(v) == 1 && v[0].news() != "" {
-		blocks = []page.Block{page.Lead(v[0].news()), page.Paragraph(v.answer())}
-	}
+	blocks := v.lead()
 	for _, run := range v {
 		if run.Stopped != "" {
 			blocks = append(blocks, page.Paragraph("The run on "+run.Target+" ended early, so its scores are partial: "+run.Stopped))
@@ -26,6 +23,16 @@ func (v conformanceView) opening() []page.Block {
 	return append(blocks, v.underTargets("What to fix in ", func(run Conformance) []page.Block {
 		return slices.Concat(run.baselineBlocks(), run.topFixBlocks(len(v) == 1))
 	})...)
+}
+
+// lead puts a gate's news before its score.
+func (v conformanceView) lead() []page.Block {
+	if len(v) == 1 {
+		if news := v[0].news(); news != "" {
+			return []page.Block{page.Lead(news), page.Paragraph(v.answer())}
+		}
+	}
+	return []page.Block{page.Lead(v.answer())}
 }
 
 func (v conformanceView) answer() string {
